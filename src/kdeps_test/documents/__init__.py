@@ -1,0 +1,1 @@
+"""YAML files read with positions and limits, and checked against our schemas."""

@@ -1,0 +1,79 @@
+"""A YAML value that remembers where and how it was written."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from kdeps_test.results import Location
+
+
+class Node:
+    """`value` is a scalar, a list of nodes, or a dict from each key's text to a node."""
+
+    __slots__ = ("column", "file", "key", "line", "style", "text", "value")
+
+    def __init__(self, value: Any, file: str, line: int, column: int, text: str = "", style: str = "") -> None:
+        self.value = value
+        self.file = file
+        self.line = line
+        self.column = column
+        self.text = text  # a scalar as written, less its quotes
+        self.style = style  # "" if plain or a block collection; else the quote, `|`, `>`, or "flow"
+        self.key: Node | None = None
+
+    @property
+    def location(self) -> Location:
+        """Where the value starts."""
+        return Location(self.file, self.line, self.column)
+
+    @property
+    def entry_location(self) -> Location:
+        """Where its key stands, if it has one: the line that a person would point at."""
+        return (self.key or self).location
+
+    def get(self, *path: str | int) -> Node | None:
+        node = self
+        for step in path:
+            if isinstance(node.value, dict) and step in node.value:
+                node = node.value[step]
+            elif isinstance(node.value, list) and isinstance(step, int) and 0 <= step < len(node.value):
+                node = node.value[step]
+            else:
+                return None
+        return node
+
+    def nearest(self, path: Iterable[str | int]) -> Node:
+        """The node at the path, or its deepest ancestor that exists."""
+        node = self
+        for step in path:
+            if (child := node.get(step)) is None:
+                break
+            node = child
+        return node
+
+    def plain(self) -> Any:
+        """The value as ordinary dicts, lists and scalars."""
+        if isinstance(self.value, dict):
+            return {key: child.plain() for key, child in self.value.items()}
+        if isinstance(self.value, list):
+            return [child.plain() for child in self.value]
+        return self.value
+
+    def children(self) -> Iterable[tuple[str | int, Node]]:
+        if isinstance(self.value, dict):
+            return self.value.items()
+        return enumerate(self.value) if isinstance(self.value, list) else ()
+
+    def walk(self) -> Iterator[tuple[tuple[str | int, ...], Node]]:
+        """This node and all below it, with their paths, in file order."""
+        pending: list[tuple[tuple[str | int, ...], Node]] = [((), self)]
+        while pending:
+            path, node = pending.pop()
+            yield path, node
+            pending.extend(reversed([((*path, step), child) for step, child in node.children()]))
+
+
+def dotted(path: Iterable[str | int]) -> str:
+    """A path as people write it: `spec.files.deny[1]`."""
+    return "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in path).removeprefix(".")
