@@ -1,0 +1,125 @@
+"""What the analysis of a command line reports. Nothing here depends on a policy."""
+
+from enum import Enum, IntEnum
+from typing import NamedTuple
+
+
+class Refusal(Exception):
+    """The line cannot be analysed. The message says why, and names the limit if there is one."""
+
+    rule: str
+
+
+class TooLarge(Refusal):
+    rule = "error.commandTooLarge"
+
+
+class Unparseable(Refusal):
+    rule = "error.unparseable"
+
+
+class TooComplex(Refusal):
+    rule = "error.tooComplex"
+
+
+class Kind(IntEnum):
+    """How much is known of a word, most certain first."""
+
+    FIXED = 0  # one argument of known value
+    SINGLE = 1  # one argument of unknown value
+    GLOB = 2  # any number of arguments that fit a known pattern
+    MULTI = 3  # any number of unknown arguments
+
+
+class Word(NamedTuple):
+    """One word of an argument vector.
+
+    `text` is the value of a fixed word, and a glob of the possible values of any other: `*` if nothing is known.
+    `source` is the word as written; it is empty for one that a wrapper supplies.
+    `shape` is the known text around the unknown parts: `/proc/$p/environ` has ("/proc/", "/environ"), and
+    `$d/x` has ("", "/x"). It is empty for a word without a shape.
+    """
+
+    kind: Kind
+    text: str
+    source: str = ""
+    shape: tuple[str, ...] = ()
+
+    @property
+    def fixed(self) -> bool:
+        return self.kind is Kind.FIXED
+
+    @property
+    def spread(self) -> bool:
+        """Whether it may stand for no argument, or for several."""
+        return self.kind >= Kind.GLOB
+
+
+Layer = tuple[Word, ...]
+
+ANY_WORDS = Word(Kind.MULTI, "*")
+WILDCARD: Layer = (ANY_WORDS,)
+
+
+class Command(NamedTuple):
+    """A simple command: its words as written, then each vector that it launches, then perhaps `WILDCARD`.
+
+    No layer is empty. `feeds` has the indexes, in `Analysis.commands`, of all the commands that its output can
+    reach, directly or through others.
+    """
+
+    layers: tuple[Layer, ...]
+    feeds: frozenset[int]
+    source: str
+
+
+class InlineCode(NamedTuple):
+    """Text that becomes code, such as `bash -c`. It is analysed if its commands are among the line's."""
+
+    construct: str
+    analysed: bool
+
+
+class HiddenEvaluation(NamedTuple):
+    """A place where the shell may execute the content of a variable."""
+
+    construct: str
+    source: str
+
+
+class Certainty(Enum):
+    CERTAIN = "certain"
+    TAIL = "tail"
+    UNRESOLVED = "unresolved"
+
+
+class Access(IntEnum):
+    MENTION = 0  # not opened
+    LIST = 1  # opened
+    RECURSIVE = 2  # opened, and descended into
+
+
+class Reference(NamedTuple):
+    """A path that the line may touch.
+
+    `path` is absolute and uncleaned if certain, relative for a tail, and empty if unresolved.
+    `source` is the word or redirection that it came from, or the command that implies it.
+    `alternatives` are further readings of a certain path. `shape` is that of the word, for an uncertain one.
+    `repository` says that the path stands for the git work tree around it.
+    """
+
+    certainty: Certainty
+    path: str
+    access: Access
+    source: str
+    alternatives: tuple[str, ...] = ()
+    shape: tuple[str, ...] = ()
+    modifies: bool = False
+    repository: bool = False
+
+
+class Analysis(NamedTuple):
+    commands: tuple[Command, ...]
+    inline_code: tuple[InlineCode, ...]
+    hidden_evaluations: tuple[HiddenEvaluation, ...]
+    references: tuple[Reference, ...]
