@@ -1,0 +1,1 @@
+"""From a path to a validated `Workflow`. `loader.load` is the way in."""
