@@ -6,8 +6,10 @@ relative before a reporter sees them, and only then may a text be cut.
 
 from __future__ import annotations
 
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, Protocol
 
 Kind = Literal["policy", "workflow"]
 Status = Literal["passed", "failed", "error", "skipped"]
@@ -95,10 +97,73 @@ class Suite:
     started: float = 0.0  # seconds since the epoch
 
 
+class Shard(NamedTuple):
+    number: int
+    total: int
+
+    def __str__(self) -> str:
+        return f"{self.number}/{self.total}"
+
+
+class Totals(NamedTuple):
+    passed: int
+    failed: int
+    errors: int
+    skipped: int
+    warnings: int
+
+
 @dataclass(slots=True)
 class Run:
     suites: list[Suite] = field(default_factory=list)
-    findings: list[Finding] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)  # those that belong to no one suite
+    base: str | None = None  # the revision that the policies were compared with
+    shard: Shard | None = None
+
+    def cases(self) -> Iterator[Case]:
+        return (case for suite in self.suites for case in suite.cases)
+
+    def all_findings(self) -> list[Finding]:
+        return [finding for suite in self.suites for finding in suite.findings] + self.findings
+
+    def totals(self) -> Totals:
+        count = Counter(case.status for case in self.cases())
+        warnings = sum(finding.level == "warning" for finding in self.all_findings())
+        return Totals(count["passed"], count["failed"], count["error"], count["skipped"], warnings)
+
+    def exit_reasons(self) -> list[str]:
+        reasons = [
+            "invalid" if case.invalid else "mismatch" if case.status == "failed" else "error"
+            for case in self.cases()
+            if case.status in ("failed", "error")
+        ]
+        reasons += [finding.gate or finding.code for finding in self.all_findings() if finding.level == "error"]
+        return list(dict.fromkeys(reasons))
+
+    def exit_code(self) -> int:
+        reasons = self.exit_reasons()
+        return 2 if "usage" in reasons else 1 if reasons else 0
+
+
+class Observer(Protocol):
+    """Sees the suites as they run, one after another and in the order of the reports."""
+
+    def suite_started(self, suite: Suite) -> None: ...
+    def case_finished(self, suite: Suite, case: Case) -> None: ...
+    def suite_finished(self, suite: Suite) -> None: ...
+    def progress(self, message: str) -> None: ...
+
+
+def numbered(names: Iterable[str]) -> list[str]:
+    """The names made unique, since both tools allow two cases of one name: `a`, `a (2)`."""
+    uses: Counter[str] = Counter()
+    unique: dict[str, None] = {}
+    for name in names:
+        uses[name] += 1
+        while (candidate := name if uses[name] == 1 else f"{name} ({uses[name]})") in unique:
+            uses[name] += 1
+        unique[candidate] = None
+    return list(unique)
 
 
 class InputError(Exception):
@@ -113,3 +178,8 @@ class InputError(Exception):
 
     def __str__(self) -> str:
         return self.message
+
+    def as_case(self, file: str) -> Case:
+        """The one case that stands for a file that cannot load."""
+        where = self.location or Location(file)
+        return Case("(load)", where, "error", message=self.message, help=self.help, invalid=True)

@@ -1,0 +1,5 @@
+import sys
+
+from kdeps_test.cli import main
+
+sys.exit(main())

@@ -1,0 +1,154 @@
+"""Which files below a folder are ours. Their text decides, so that breaking a file cannot hide it."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from kdeps_test.documents import reader
+from kdeps_test.documents.nodes import Node
+from kdeps_test.results import InputError, Location
+from kdeps_test.runner.settings import FILE_NAME
+
+Role = Literal["workflow", "policy", "cases", "settings"]
+
+MANIFESTS = ("workflow.yaml", "workflow.yaml.j2", "workflow.yml", "workflow.yml.j2", "workflow.j2")
+CASES_SUFFIXES = (".tests.yaml", ".tests.yml")
+_SUFFIXES = (".yaml", ".yml", ".j2")
+_PASSED_OVER = frozenset((".git", "node_modules"))
+_ENVIRONMENT_MARKS = frozenset(("pyvenv.cfg", "conda-meta"))
+_KEY = r"""["']?[ \t]*:[ \t]*["']?"""
+_OUR_VERSION = rf"(?i)apiVersion{_KEY}[^\s,]*?(kdeps|cyberboar)"
+_NO_WORKFLOW = rf"(?m)^kind{_KEY}(Agency|Component|Resource)\b"
+
+
+class Candidate(NamedTuple):
+    role: Role
+    path: Path
+    error: InputError | None = None
+
+
+def below(start: Path) -> Iterator[Candidate]:
+    pending = [str(start)]
+    while pending:
+        folder = pending.pop()
+        try:
+            with os.scandir(folder) as listing:
+                entries = list(listing)
+        except OSError:
+            continue  # git could not have checked a suite out into a folder that we cannot list
+        if not _ENVIRONMENT_MARKS.isdisjoint([entry.name for entry in entries]) and folder != str(start):
+            continue
+        pending += [e.path for e in entries if e.is_dir(follow_symlinks=False) and e.name not in _PASSED_OVER]
+        names = {entry.name for entry in entries if entry.name.endswith(_SUFFIXES) and entry.is_file()}
+        yield from _in_folder(folder, names)
+
+
+def _in_folder(folder: str, names: set[str]) -> Iterator[Candidate]:
+    manifests = (classify(os.path.join(folder, name)) for name in MANIFESTS if name in names)
+    if first := next(filter(None, manifests), None):
+        yield first
+    for name in names.difference(MANIFESTS):
+        if name == FILE_NAME:
+            yield Candidate("settings", Path(folder, name))
+        elif not name.endswith(".j2") and (candidate := classify(os.path.join(folder, name))):
+            yield candidate
+
+
+def classify(file: str, named: bool = False) -> Candidate | None:
+    """`named` is for a file given by hand, which need not have the usual name."""
+    name = os.path.basename(file)
+    if named and name.endswith(".kdeps"):
+        return Candidate("workflow", Path(file))
+    try:
+        text = text_of(file)
+    except OSError as error:
+        role: Role | None = "workflow" if name in MANIFESTS else "cases" if name.endswith(CASES_SUFFIXES) else None
+        problem = InputError(f"open {file}: {error.strerror}", Location(file), "check its permissions")
+        return role and Candidate(role, Path(file), problem)
+    owner = _owner(text, file) if "kdeps" in (lowered := text.lower()) or "cyberboar" in lowered else None
+    if owner == "cyberboar":
+        return Candidate("policy", Path(file))
+    if owner == "kdeps" or (name in MANIFESTS and re.search(rf"targetActionId{_KEY}", text)):
+        return _workflow(text, Path(file), is_manifest=named or name in MANIFESTS)
+    if (named or name.endswith(CASES_SUFFIXES)) and _holds_cases(text, file):
+        return Candidate("cases", Path(file))
+    return None
+
+
+def text_of(file: str | Path) -> str:
+    """Only for searching. Without its NULs, a UTF-16 file is found, and then refused for what it is."""
+    with open(file, "rb", buffering=0) as stream:
+        data = stream.read(min(os.fstat(stream.fileno()).st_size, reader.KDEPS.max_bytes))
+    return data.replace(b"\0", b"").decode("utf-8-sig", "ignore").replace("\r", "\n" if b"\n" not in data else "")
+
+
+def _parsed(text: str, file: str | Path) -> Node | InputError:
+    try:
+        return reader.parse(text, str(file), reader.KDEPS).root
+    except InputError as error:
+        return error
+
+
+def _owner(text: str, file: str) -> str | None:
+    """The tool that the file's own `apiVersion` names, rather than one in a comment or an embedded script."""
+    if match := re.search(_OUR_VERSION.replace("(?i)", "(?im)^"), text):
+        return match[1].lower()
+    if not (match := re.search(_OUR_VERSION, re.sub(r"(?m)^[ \t]*#.*", "", text))):
+        return None
+    root = _parsed(text, file)
+    return match[1].lower() if isinstance(root, InputError) or _names(root.get("apiVersion"), match[1]) else None
+
+
+def _names(version: Node | None, tool: str) -> bool:
+    return version is not None and tool in version.text
+
+
+def _holds_cases(text: str, file: str) -> bool:
+    if re.search(rf"(?i)\bexpect{_KEY}(allow|ask|deny)\b", text):
+        return True
+    has_actions = re.search(rf"(?i)\baction{_KEY}[\s{{\"']*(read|write|list|command|mcp){_KEY}", text)
+    return bool(has_actions) or (
+        bool(re.search(rf"(?i)\bexpect{_KEY}", text))
+        and (bool(re.search(rf"(?i)\baction{_KEY}", text)) or isinstance(_parsed(text, file), InputError))
+    )
+
+
+def _workflow(text: str, path: Path, is_manifest: bool) -> Candidate | None:
+    """Under another name than a manifest's, a workflow counts when it has cases or is broken."""
+    if re.search(_NO_WORKFLOW, text):
+        return None
+    if not is_manifest and (path.parent.name == "resources" or path.stem in ("agency", "component")):
+        return None
+    misplaced = _misplaced_tests(text, path)
+    if is_manifest or misplaced or re.search(rf"(?m)^tests{_KEY}", text):
+        return Candidate("workflow", path, misplaced)
+    root = _parsed(text, path)
+    return Candidate("workflow", path, root) if isinstance(root, InputError) else None
+
+
+def _misplaced_tests(text: str, path: Path) -> InputError | None:
+    """kdeps ignores a key that it does not know, so a slip in `tests:` would drop every case in silence."""
+    keys = {match[1]: match.start() for match in re.finditer(rf"""(?m)^["']?([\w-]+){_KEY}""", text)}
+    lines = {key: text.count("\n", 0, offset) + 1 for key, offset in keys.items()}
+    if not keys and isinstance(root := _parsed(text, path), Node):
+        lines = {str(key): node.entry_location.line for key, node in root.children()}
+    for key, line in lines.items():
+        if key != "tests" and _is_slip_of_tests(key.lower()):
+            message = f"`{key}` is no key of a workflow, so the cases under it would never run"
+            return InputError(message, Location(str(path), line), "did you mean `tests`?")
+    nested = "tests" not in lines and re.search(r"(?m)^[ \t]+tests:[ \t]*\n\s*- name:.*\n\s*(request|timeout):", text)
+    if nested:
+        where = Location(str(path), text.count("\n", 0, nested.start()) + 1)
+        return InputError("`tests` is indented, so the cases under it would never run", where, "move it to the margin")
+    return None
+
+
+def _is_slip_of_tests(key: str) -> bool:
+    if key.startswith("test") or sorted(key) == sorted("tests"):
+        return True
+    shorter = {key, *(key[:n] + key[n + 1 :] for n in range(len(key)))} if len(key) <= 6 else set()
+    return not shorter.isdisjoint({"tests", "ests", "tsts", "tets", "tess", "test"})

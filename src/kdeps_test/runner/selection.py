@@ -1,0 +1,70 @@
+"""Which of the suites that exist this run takes, and in what order."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from kdeps_test.results import Finding, InputError, Location, Shard, Suite
+from kdeps_test.runner.discovery import Discovery, Found
+from kdeps_test.runner.options import Options
+from kdeps_test.runner.settings import Settings, absolute
+
+# These events give a job secrets and a token that can write, while a checkout may hold a stranger's code.
+_PRIVILEGED_EVENTS = ("pull_request_target", "workflow_run")
+
+
+class Selection(NamedTuple):
+    suites: list[Found]
+    named: dict[Path, list[Found]]  # all that each path given by hand yields, whether or not this run takes it
+
+    def barren_paths(self, ran: list[Suite], filtered: bool) -> Iterator[Finding]:
+        """A path named by hand must yield a case."""
+        empty = set() if filtered else {suite.file for suite in ran if not suite.cases}
+        for path, found in self.named.items():
+            if not os.path.exists(path):
+                yield Finding("error", "missing-path", "no such file or folder", Location(str(path)), "check the path")
+            elif all(str(suite.file) in empty for suite in found):
+                advice = "name a workflow that has `tests:`, a cases file, or a folder that holds one"
+                yield Finding("error", "no-cases", "this path yields no case", Location(str(path)), advice)
+
+
+def discover(options: Options, settings: Settings, root: Path, start: Path) -> Selection:
+    """Every suite under the options' paths, policies first."""
+    discovery = Discovery(root, settings)
+    named = {path: discovery.suites(path) for path in (absolute(given, start) for given in options.paths)}
+    found = [suite for suites in named.values() for suite in suites]
+    if options.policy and options.cases:
+        pair = Found("policy", absolute(options.cases, start), absolute(options.policy, start))
+        found = [pair, *(suite for suite in found if suite.file not in (pair.file, pair.policy))]
+    elif not named:
+        found = discovery.suites(start)
+    unique = {suite.file: suite for suite in found}
+    return Selection(sorted(unique.values(), key=lambda suite: (suite.kind, suite.file)), named)
+
+
+def select(options: Options, settings: Settings, root: Path) -> Selection:
+    found = discover(options, settings, root, Path.cwd())
+    wanted = [suite for suite in found.suites if options.only in (None, suite.kind)]
+    share = [suite for suite in wanted if in_share(suite.subject, root, options.shard)]
+    return found._replace(suites=[_trusted(suite, options) for suite in share])
+
+
+def in_share(subject: Path, root: Path, shard: Shard | None) -> bool:
+    """By the path alone, so other suites do not move it; and a policy's suites stay together for its coverage."""
+    if shard is None:
+        return True
+    digest = hashlib.sha256(os.fsencode(os.path.relpath(subject, root))).digest()
+    return int.from_bytes(digest[:8]) % shard.total == shard.number - 1
+
+
+def _trusted(suite: Found, options: Options) -> Found:
+    event = os.environ.get("GITHUB_EVENT_NAME")
+    if suite.kind == "policy" or options.only == "workflow" or event not in _PRIVILEGED_EVENTS:
+        return suite
+    message = f"a workflow suite runs code from the checkout, so it is not run under {event} unless asked for"
+    advice = "set `only: policy`, or `only: workflow` if you trust this checkout with the job's secrets"
+    return suite._replace(error=InputError(message, Location(str(suite.file)), advice))

@@ -1,0 +1,48 @@
+"""The reasons to fail that only a whole run shows. Each becomes an error among its findings."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from kdeps_test.results import Finding, Location, Run, Target
+
+
+def pool_coverage(run: Run) -> None:
+    """A rule is reached if any of its policy's suites reached it."""
+    reached = {target for suite in run.suites if suite.policy for target in suite.coverage if target.reached}
+    for suite in run.suites:
+        if suite.policy:
+            suite.coverage = [t._replace(reached=t._replace(reached=True) in reached) for t in suite.coverage]
+
+
+def coverage_shortfalls(run: Run, minimum: float) -> Iterator[Finding]:
+    subjects: dict[str, list[Target]] = {suite.policy or suite.file: suite.coverage for suite in run.suites}
+    for file, targets in subjects.items():
+        gaps = [target for target in targets if not target.reached]
+        reached = len(targets) - len(gaps)
+        if 100 * reached < minimum * len(targets):
+            percent = 1000 * reached // len(targets) / 10
+            names = "; ".join(f"{gap.kind} {gap.name} (line {gap.location.line})" for gap in gaps)
+            message = f"the cases reach {reached} of {len(targets)} ({percent:g}%), under the minimum of {minimum:g}%"
+            where = gaps[0].location if gaps[0].location.file == file else Location(file)
+            yield Finding("error", "low-coverage", message, where, f"add cases for: {names}", gate="min-coverage")
+
+
+def strict_failure(run: Run) -> Iterator[Finding]:
+    if count := run.totals().warnings:
+        advice = "mend each, or silence it with the comment `# kdeps-test: ignore[CODE]` on its line"
+        yield Finding("error", "strict", f"{count} warning(s), which fail the run under strict", help=advice)
+
+
+def unproven(run: Run, name_filter: str = "") -> Iterator[Finding]:
+    """Green needs a case that passed, and none that was left out for no reason."""
+    totals = run.totals()
+    if run.exit_reasons():
+        return
+    if totals.skipped:
+        yield Finding("error", "incomplete", f"{totals.skipped} case(s) did not run")
+    elif totals.passed == 0 and name_filter:
+        yield Finding("error", "no-cases", f'no case has "{name_filter}" in its name', help="check the filter")
+    elif totals.passed == 0:
+        advice = "add `tests:` to a workflow.yaml, or NAME.tests.yaml beside a policy; `kdeps-test init` writes both"
+        yield Finding("error", "no-cases", "no cases were found", help=advice)
