@@ -12,6 +12,8 @@ from kdeps_test.documents.nodes import Node
 from kdeps_test.results import Finding, Location
 from kdeps_test.workflow.editions import Edition
 
+METHODS = ("GET", "POST", "PUT", "DELETE", "PATCH")
+
 
 class Text(str):
     """A string that knows where it was written."""
@@ -158,7 +160,7 @@ class Component(NamedTuple):
     python_packages: tuple[Text, ...]  # from both places where they can be written
     os_packages: tuple[Text, ...]
     folder: Path  # holds its `.env`
-    shipped: bool
+    shipped: bool  # it comes with kdeps: it has no files, and `shipped.run` does its work
     location: Location
     node: Node
 
@@ -266,7 +268,7 @@ class Workflow(NamedTuple):
     description: Text
     target: Text
     resources: dict[str, Resource]  # by id: inline ones, then `resources/`, then those of components
-    components: dict[str, Component]  # by name, with the shipped ones that it calls
+    components: dict[str, Component]  # by name: local and installed ones, and the shipped ones that are called
     api_server: ApiServer | None
     web_server_port: int | None  # None without a `webServer`; 0 if it names no port
     session: Session | None

@@ -1,0 +1,162 @@
+"""The `tests:` list: checked as kdeps checks it, then as we do, and turned into cases."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+
+from kdeps_test.documents.nodes import dotted
+from kdeps_test.documents.schema import nearest, suggest
+from kdeps_test.results import InputError, Location
+from kdeps_test.workflow.golang.durations import parse_duration
+from kdeps_test.workflow.golang.printing import quote
+from kdeps_test.workflow.loading.decoding import Fields, unknown_keys
+from kdeps_test.workflow.loading.shapes import CASE
+from kdeps_test.workflow.model import METHODS, Assertions, CaseRequest, PathCheck, WorkflowCase
+
+DEFAULT_TIMEOUT = 30 * 10**9
+_PATH_STEP = re.compile(r"\.([^.\[]+)|\[(\+?0*[0-9]{1,18}|-0{1,18})\]")
+_PATH_ADVICE = "write it like `$.data.items[0].name`; there are no wildcards, filters or quoted keys"
+
+
+def check_cases(cases: Sequence[Fields], with_details: bool) -> None:
+    for index, case in enumerate(cases):
+        if not case.get("name"):
+            raise InputError(f"tests[{index}]: name is required", case.node.location, _advice(case, "add `name:`"))
+        _check_request_and_status(case)
+        if with_details:
+            _check_timeout(case)
+            for entry in _path_entries(case):
+                _check_path_entry(case, entry)
+
+
+def refuse_silent_passes(cases: Sequence[Fields]) -> None:
+    """What kdeps accepts and then does not check, so that a case could pass by accident."""
+    for case in cases:
+        for path, node, section in unknown_keys(case.node, CASE):
+            raise _fault(case, f"unknown key `{dotted(path)}`", node.entry_location, _key_advice(path, section.keys))
+        for entry in _path_entries(case):
+            if "*" in (_path_steps(entry.text("path")) or ()):
+                raise _invalid_path(case, entry)
+
+
+def build_case(case: Fields) -> WorkflowCase:
+    request, expected = case.section("request"), case.section("assert")
+    body = expected.section("body")
+    return WorkflowCase(
+        name=case.text("name"),
+        request=CaseRequest(
+            method=request.text("method").upper() or "GET",
+            path=request.text("path"),
+            headers=request.get("headers", {}),
+            query=request.get("query", {}),
+            body=request.get("body"),
+            location=request.node.entry_location,
+        ),
+        assertions=Assertions(
+            status=expected.get("status", 0),
+            status_location=expected.node.nearest(["status"]).entry_location,
+            headers=expected.get("headers", {}),
+            body_contains=body.text("contains"),
+            body_equals=body.text("equals"),
+            json_paths=tuple(map(_path_check, _path_entries(case))),
+        ),
+        timeout=_nanoseconds(case.text("timeout")) or DEFAULT_TIMEOUT,
+        location=case.node.location,
+    )
+
+
+def _check_request_and_status(case: Fields) -> None:
+    request, expected = case.section("request"), case.section("assert")
+    if not request.get("path"):
+        advice = _advice(case, "add `path:` under `request:`")
+        raise _fault(case, "request.path is required", request.node.entry_location, advice)
+    method = request.text("method")
+    if method and method.upper() not in METHODS:
+        message = f"invalid method {quote(method)} (use {', '.join(METHODS)})"
+        raise _fault(case, message, method.location, "a case can send no other method")
+    status = expected.get("status", 0)
+    if status and not 100 <= status <= 599:
+        where = expected.node.nearest(["status"]).location
+        raise _fault(case, f"assert.status {status} out of range (100-599)", where, "use an HTTP status, such as 200")
+
+
+def _check_timeout(case: Fields) -> None:
+    timeout = case.text("timeout")
+    if timeout and _nanoseconds(timeout) <= 0:
+        message = f"invalid timeout {quote(timeout)} (use a positive duration such as 30s)"
+        raise _fault(case, message, timeout.location, "the units are ms, s, m and h")
+
+
+def _check_path_entry(case: Fields, entry: Fields) -> None:
+    if _path_steps(entry.text("path")) is None:
+        raise _invalid_path(case, entry)
+    checks = _checks(entry)
+    if len(checks) != 1:
+        advice = "give each check an entry of its own" if checks else _advice(case, "add one of them")
+        if not checks and entry.node.get("equals"):
+            advice = '`equals: null` counts as no check; to expect null, write `contains: "<nil>"`'
+        message = f"jsonPath {quote(entry.text('path'))} needs exactly one of equals, contains, or exists"
+        raise _fault(case, message, entry.node.location, advice)
+
+
+def _nanoseconds(text: str) -> int:
+    return int(parse_duration(text) or 0) if text else 0
+
+
+def _path_entries(case: Fields) -> tuple[Fields, ...]:
+    return case.section("assert").section("body").entries("jsonPath")
+
+
+def _checks(entry: Fields) -> list[str]:
+    return [key for key in entry if key != "path" and (key != "contains" or entry[key])]
+
+
+def _path_check(entry: Fields) -> PathCheck:
+    return PathCheck(
+        path=entry.text("path"),
+        steps=_path_steps(entry.text("path")) or (),
+        equals=entry.get("equals"),
+        contains=entry.text("contains"),
+        exists=entry.get("exists"),
+        location=entry.node.nearest(_checks(entry)).entry_location,
+    )
+
+
+def _path_steps(path: str) -> tuple[str | int, ...] | None:
+    if not path.startswith("$"):
+        return None
+    steps: list[str | int] = []
+    position = 1
+    while match := _PATH_STEP.match(path, position):
+        steps.append(match[1] or int(match[2][-18:]))
+        position = match.end()
+    return tuple(steps) if position == len(path) else None
+
+
+def _invalid_path(case: Fields, entry: Fields) -> InputError:
+    path = entry.text("path")
+    return _fault(case, f"invalid jsonPath {quote(path)} (use $, .key, and [n] steps)", path.location, _PATH_ADVICE)
+
+
+def _fault(case: Fields, message: str, location: Location, advice: str) -> InputError:
+    return InputError(f"test {quote(case.text('name'))}: {message}", location, advice)
+
+
+def _advice(case: Fields, usual: str) -> str:
+    """Something that is missing has most often been misspelt or misplaced."""
+    for path, _, section in unknown_keys(case.node, CASE):
+        return f"`{dotted(path)}` is unknown: {_key_advice(path, section.keys)}"
+    return usual
+
+
+_HOMES = {
+    **dict.fromkeys(("method", "path", "query"), "request"),
+    **dict.fromkeys(("status", "body"), "assert"),
+    **dict.fromkeys(("contains", "equals", "jsonPath"), "assert.body"),
+}
+
+
+def _key_advice(path: Sequence[str | int], known: Iterable[str]) -> str:
+    key = str(path[-1])
+    return f"it belongs under `{_HOMES[key]}`" if key in _HOMES and not nearest(key, known) else suggest(key, known)

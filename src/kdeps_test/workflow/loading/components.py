@@ -1,0 +1,111 @@
+"""Finding and reading a workflow's components."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from kdeps_test.results import InputError
+from kdeps_test.workflow import shipped
+from kdeps_test.workflow.editions import Edition
+from kdeps_test.workflow.loading.decoding import Fields
+from kdeps_test.workflow.loading.faults import prefixed
+from kdeps_test.workflow.loading.files import ProjectFiles, list_folder
+from kdeps_test.workflow.loading.manifest import manifest_in
+from kdeps_test.workflow.loading.resources import build_resource
+from kdeps_test.workflow.model import Component, ComponentInput, Resource, Text
+
+
+def load_components(
+    manifest: Path, files: ProjectFiles, edition: Edition, scratch: Path
+) -> Iterator[tuple[Component, list[Resource]]]:
+    """The installed components and then the project's, each with all the resources that it adds to the workflow."""
+    installed = Path(os.environ.get("KDEPS_COMPONENT_DIR") or os.path.expanduser("~/.kdeps/components")).absolute()
+    for parent in filter(os.path.isdir, (installed, manifest.parent / "components")):
+        for entry in list_folder(parent):
+            with prefixed(f"failed to process component {entry.name}: "):
+                folder = _component_folder(entry, scratch)
+                if folder and (path := manifest_in(folder, "component")):
+                    yield _load_component(path, files, edition)
+
+
+def shipped_components(callers: Iterable[Resource]) -> dict[str, Component]:
+    """Those that the resources call. Having no file, each stands at a call."""
+    calls = (action for caller in callers for action in caller.actions() if action.kind == "component")
+    components = {}
+    for name, call in {call.fields.get("name", ""): call for call in calls}.items():
+        if found := shipped.find(name):
+            where = call.location
+            components[name] = Component(
+                name=name,
+                version=Text(found.version, where),
+                inputs=tuple(
+                    ComponentInput(Text(key, where), Text(each.type, where), each.required, each.default)
+                    for key, each in found.inputs.items()
+                ),
+                output=None,
+                resources=(),
+                setup_commands=(),
+                teardown_commands=(),
+                python_packages=(),
+                os_packages=(),
+                folder=Path(os.devnull),
+                shipped=True,
+                location=where,
+                node=call.node,
+            )
+    return components
+
+
+def _component_folder(entry: os.DirEntry[str], scratch: Path) -> Path | None:
+    if entry.is_dir(follow_symlinks=False):
+        return Path(entry.path)
+    if not entry.name.endswith(".komponent"):
+        return None
+    from kdeps_test.workflow.loading.archives import unpack
+
+    return unpack(Path(entry.path), scratch)
+
+
+def _load_component(path: Path, files: ProjectFiles, edition: Edition) -> tuple[Component, list[Resource]]:
+    with prefixed("failed to parse component: "):
+        fields = files.read(path, "component")
+        if not edition.scoped_component_calls:
+            _refuse_later_interface(fields.section("interface"), edition)
+    component = _build_component(fields, path.parent)
+    in_files = [build_resource(resource, component.name) for resource in files.resources_beside(path)]
+    return component, [*component.resources, *in_files]
+
+
+def _refuse_later_interface(interface: Fields, edition: Edition) -> None:
+    prefix = f"[3] component schema validation failed: the edition {edition.name} has no"
+    advice = "remove it, or use the edition v2, in which native actions stand only inside components"
+    if output := interface.node.get("output"):
+        raise InputError(f"{prefix} `interface.output`", output.entry_location, advice)
+    for declared in interface.entries("inputs"):
+        if (kind := declared.text("type")) in ("array", "object"):
+            raise InputError(f"{prefix} inputs of type {kind}", kind.location, advice)
+
+
+def _build_component(fields: Fields, folder: Path) -> Component:
+    metadata, interface, setup = map(fields.section, ("metadata", "interface", "setup"))
+    name = metadata.text("name")
+    return Component(
+        name=name,
+        version=metadata.text("version"),
+        inputs=tuple(
+            ComponentInput(item.text("name"), item.text("type"), item.get("required", False), item.get("default"))
+            for item in interface.entries("inputs")
+        ),
+        output=interface.get("output"),
+        resources=tuple(build_resource(resource, name) for resource in fields.entries("resources")),
+        setup_commands=setup.entries("commands"),
+        teardown_commands=fields.section("teardown").entries("commands"),
+        python_packages=fields.entries("pythonPackages") + setup.entries("pythonPackages"),
+        os_packages=setup.entries("osPackages"),
+        folder=folder,
+        shipped=False,
+        location=name.location,
+        node=fields.node,
+    )

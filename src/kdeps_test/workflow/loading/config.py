@@ -1,0 +1,158 @@
+"""kdeps' config file, and how it, the environment and `agentSettings.env` override each other."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator, Mapping
+from decimal import Decimal
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote
+
+from kdeps_test.documents.reader import KDEPS, parse
+from kdeps_test.results import Finding, InputError
+from kdeps_test.workflow.golang.json import encode
+from kdeps_test.workflow.loading.config_keys import CONFIG, CONNECTION_VARIABLES, PROVIDER_KEYS, VARIABLES
+from kdeps_test.workflow.loading.decoding import Fields, decode
+from kdeps_test.workflow.loading.shapes import Section
+from kdeps_test.workflow.loading.sources import read_source
+from kdeps_test.workflow.model import Config, Workflow
+
+_TOKEN = "KDEPS_API_AUTH_TOKEN"
+_ROUTER = "KDEPS_LLM_ROUTER"
+_SECRET_VARIABLES = (_TOKEN, "KDEPS_MANAGEMENT_TOKEN", *PROVIDER_KEYS.values())
+_SECRET_KEYS = frozenset(
+    (
+        *("api_auth_token", "password", "token", "value", "apiKey", *PROVIDER_KEYS),
+        *("botToken", "appToken", "signingSecret", "accessToken", "webhookSecret"),
+    )
+)
+_PASSWORD_IN_ADDRESS = re.compile(r"^(?:[\w+]+://)?[^:/@]*:(?!//)(.+)@|(?i:password|pwd)=(?:'([^']*)'|([^\s;&]+))")
+
+
+def api_token() -> str:
+    return os.environ.get(_TOKEN, "").strip()
+
+
+def export_agent_environment(workflow: Workflow) -> None:
+    """Only variables that do not exist at all are set."""
+    for name, value in workflow.agent_settings.env.items():
+        if not name or "=" in name or "\0" in name + value:
+            message = f"environment setup failed: {str(name)!r} cannot be set as a variable"
+            raise InputError(message, value.location, "a name holds no `=`, and neither it nor its value a NUL")
+        os.environ.setdefault(name, value)
+
+
+def read_config(findings: list[Finding]) -> Fields | None:
+    """Empty if the file is missing; None if it is malformed, which kdeps passes over too."""
+    path = Path(os.environ.get("KDEPS_CONFIG_PATH") or os.path.expanduser("~/.kdeps/config.yaml")).absolute()
+    try:
+        text = read_source(path).text if os.path.isfile(path) else ""
+        return decode(parse(text, str(path), KDEPS).root, CONFIG)
+    except InputError as error:
+        message = "kdeps' config file is malformed here, so all of it is passed over"
+        findings.append(Finding("warning", "config-ignored", message, error.location, error.help))
+        return None
+
+
+def fill_environment(file: Fields | None) -> None:
+    """Before the workflow is read, the file only fills variables that are unset or empty."""
+    for name, value in _variables(file or {}).items():
+        if not os.environ.get(name):
+            os.environ[name] = value
+
+
+def apply_profile(file: Fields | None, workflow_name: str, declared_env: Mapping[str, str]) -> Config:
+    """Afterwards it overrides the environment, with the workflow's profile merged over it."""
+    data = _copied(file or {})
+    _overlay_connections(data)
+    _merge(data, _copied(data.get("agents", {}).get(workflow_name, {})), CONFIG)
+    secrets = secrets_in(data, os.environ, declared_env)
+    if file is not None:
+        for name in (*VARIABLES.values(), _ROUTER):
+            if not os.environ.get(name, "").strip():
+                os.environ.pop(name, None)
+        os.environ.update(_variables(data))
+    sql = {name: each.get("connection", "") for name, each in data.get("sql_connections", {}).items()}
+    return Config(data, sql, data.get("http_connections", {}), secrets)
+
+
+def secrets_in(data: Mapping[str, Any], *environments: Mapping[str, str]) -> tuple[str, ...]:
+    in_variables = [environment.get(name, "") for environment in environments for name in _SECRET_VARIABLES]
+    return tuple(dict.fromkeys(str(each.strip()) for each in (*_secret_values(data), *in_variables) if each.strip()))
+
+
+def _secret_values(data: Mapping[str, Any]) -> Iterator[str]:
+    for key, value in data.items():
+        if isinstance(value, dict):
+            yield from _secret_values(value)
+        elif key in _SECRET_KEYS:
+            yield value
+        elif key in ("connection", "proxy", "base_url"):
+            for password in map("".join, _PASSWORD_IN_ADDRESS.findall(value)):
+                yield from (password, unquote(password))
+
+
+def _copied(data: Mapping[str, Any]) -> dict[str, Any]:
+    return {key: _copied(value) if isinstance(value, dict) else value for key, value in data.items()}
+
+
+def _merge(base: dict[str, Any], profile: Mapping[str, Any], shape: Section) -> None:
+    """Sections merge by key, and a connection is replaced whole. A zero value counts as not set."""
+    for key, value in profile.items():
+        inner = shape.keys[key]
+        if isinstance(inner, Section) and inner.always_present:
+            _merge(base.setdefault(key, {}), value, inner)
+        elif isinstance(value, dict) and not isinstance(inner, Section):
+            base.setdefault(key, {}).update(value)
+        elif value or inner == "optional number":
+            base[key] = value
+
+
+def _overlay_connections(data: dict[str, Any]) -> None:
+    for variable, value in os.environ.items():
+        match = re.fullmatch(r"KDEPS_([A-Z]+)_CONNECTIONS_(.*)", variable)
+        if not (match and value.strip()):
+            continue
+        for suffix, path in CONNECTION_VARIABLES.get(match[1], {}).items():
+            if match[2].endswith(f"_{suffix}"):
+                *parents, key = f"{match[1].lower()}_connections", match[2][: -len(suffix) - 1].lower(), *path
+                holder = data
+                for parent in parents:
+                    holder = holder.setdefault(parent, {})
+                holder[key] = _connection_value(key, value)
+
+
+def _connection_value(key: str, value: str) -> object:
+    if key == "port":
+        return int(value) if re.fullmatch(r"[0-9]{1,9}", value) else 0
+    return value.strip().lower() in ("1", "true", "yes", "on") if key in ("tls", "insecureSkipVerify") else value
+
+
+def _variables(data: Mapping[str, Any]) -> dict[str, str]:
+    variables = {_ROUTER: _router(data.get("llm", {}))}
+    for path, name in VARIABLES.items():
+        value: Any = data
+        for key in path.split("."):
+            value = (value or {}).get(key)
+        variables[name] = _variable_text(value)
+    return {name: value for name, value in variables.items() if value and "\0" not in value}
+
+
+def _variable_text(value: Any) -> str:
+    if isinstance(value, list):
+        return ",".join(entry.get("model", "") for entry in value)
+    if isinstance(value, float):
+        return f"{Decimal(repr(value)).normalize():f}"
+    if isinstance(value, int):
+        return str(value).lower() if value > 0 else ""
+    return str(value or "")
+
+
+def _router(llm: Mapping[str, Any]) -> str:
+    models = llm.get("models", [])
+    if not (llm.get("strategy") or any(entry.get("backend") or entry.get("base_url") for entry in models)):
+        return ""
+    strategy = {"strategy": llm["strategy"]} if llm.get("strategy") else {}
+    return encode(strategy | {"models": [dict(entry) for entry in models] or None})

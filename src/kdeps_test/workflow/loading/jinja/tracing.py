@@ -1,0 +1,99 @@
+"""Rewrites a template's tree so that each value passes a `Tracer`, which keeps its line and counts its cost."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from jinja2 import Undefined, nodes, pass_context
+from jinja2.visitor import NodeTransformer
+
+from kdeps_test.workflow.loading.jinja.gonja import FailedLookup, LimitError, check_size, compare, printed
+
+MAX_STEPS = 500_000
+MAX_WORK = 256 * 1024 * 1024
+_VALUES = (nodes.Getattr, nodes.Getitem, nodes.Call, nodes.Filter, nodes.CondExpr, nodes.BinExpr)
+
+
+class Tracer:
+    def __init__(self) -> None:
+        self.line = 1
+        self.written: str | None = None  # the literal text that was evaluated last, which starts on `line`
+        self.emptied: dict[tuple[int, str], None] = {}  # each `{{ name }}` that printed an undefined name
+        self.steps = self.work = 0
+
+    def filters(self) -> dict[str, Callable[..., Any]]:
+        """Taking the context keeps Jinja2 from evaluating them while it compiles."""
+
+        def at_line(method: Callable[..., Any]) -> Callable[..., Any]:
+            @pass_context
+            def apply(_: object, value: Any, line: int, *arguments: Any) -> Any:
+                self.line, self.written = line or self.line, None
+                return self.value(method(value, *arguments))
+
+            return apply
+
+        methods: dict[str, Callable[..., Any]] = {
+            "trace.value": lambda value: value,
+            "trace.text": self.text,
+            "trace.name": self.printed_name,
+            "trace.loop": self.rounds,
+            "trace.compare": compare,
+            "trace.concat": lambda parts: "".join(map(printed, parts)),
+        }
+        return {name: at_line(method) for name, method in methods.items()}
+
+    def value(self, value: Any) -> Any:
+        size = len(value) if isinstance(value, str | list) else 0
+        check_size(size)
+        self.steps += 1
+        self.work += size
+        if self.steps > MAX_STEPS or self.work > MAX_WORK:
+            raise LimitError(f"rendering is over the limit of {MAX_STEPS:,} steps or {MAX_WORK:,} characters handled")
+        return None if isinstance(value, Undefined) and not isinstance(value, FailedLookup) else value
+
+    def text(self, text: str) -> str:
+        self.written = text
+        return text
+
+    def printed_name(self, value: Any, name: str) -> Any:
+        if type(value) is Undefined:
+            self.emptied[self.line, name] = None
+        return value
+
+    def rounds(self, values: Any, in_pairs: bool) -> Iterator[Any]:
+        return map(self.value, values.items() if in_pairs and isinstance(values, dict) else values or ())
+
+
+class Instrumenter(NodeTransformer):
+    def __init__(self, included: bool) -> None:
+        self.included = included  # its lines are not those of the file that is being rendered
+
+    def visit(self, node: nodes.Node, *arguments: Any, **options: Any) -> Any:
+        if isinstance(node, nodes.Output):
+            node.nodes = [self.output(child) for child in node.nodes]
+            return node
+        if isinstance(node, nodes.CallBlock):  # its call must stay a bare call
+            node.body = [self.visit(child) for child in node.body]
+            return node
+        self.generic_visit(node)
+        if isinstance(node, nodes.For):
+            node.iter = self.traced("loop", node.iter, nodes.Const(isinstance(node.target, nodes.Tuple)))
+        if isinstance(node, nodes.Compare) and len(node.ops) == 1:
+            return self.traced("compare", node.expr, nodes.Const(node.ops[0].op), node.ops[0].expr)
+        if isinstance(node, nodes.Concat):
+            return self.traced("concat", nodes.List(node.nodes, lineno=node.lineno))
+        if isinstance(node, _VALUES) or (isinstance(node, nodes.Name) and node.ctx == "load"):
+            return self.traced("value", node)
+        return node
+
+    def output(self, node: nodes.Expr) -> Any:
+        if isinstance(node, nodes.TemplateData):
+            return self.traced("value" if self.included else "text", nodes.Const(node.data, lineno=node.lineno))
+        if isinstance(node, nodes.Name):
+            return self.traced("name", node, nodes.Const(node.name))
+        return self.visit(node)
+
+    def traced(self, method: str, node: nodes.Expr, *arguments: nodes.Expr) -> nodes.Filter:
+        line = nodes.Const(0 if self.included else node.lineno)
+        return nodes.Filter(node, f"trace.{method}", [line, *arguments], [], None, None, lineno=node.lineno)

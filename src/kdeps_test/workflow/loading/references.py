@@ -1,0 +1,118 @@
+"""kdeps' last load check: references to unknown resources, found by a scan of the text, and missing inputs."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from kdeps_test.documents.schema import nearest
+from kdeps_test.results import InputError, Location
+from kdeps_test.workflow.golang.printing import quote
+from kdeps_test.workflow.model import Action, Component, Resource, Text
+
+_KNOWN_ROOTS = frozenset(
+    (
+        *("request", "loop", "error", "item", "config", "input", "workflow", "data", "r"),
+        *("telephony", "http", "outputs", "inputTranscript", "inputMedia"),
+    )
+)
+# The fields that the scan reads, as dotted paths that pass through lists. It reads fewer of them in a step.
+_SCANNED_IN_STEPS = {
+    "chat": ("prompt",),
+    "python": ("script",),
+    "exec": ("command",),
+    "httpClient": ("url", "data"),
+    "sql": ("queries.query",),
+}
+_SCANNED = _SCANNED_IN_STEPS | {
+    "chat": ("prompt", "scenario.prompt", "files"),
+    "sql": ("queries.query", "queries.params"),
+    "scraper": ("url",),
+    "embedding": ("text",),
+    "searchLocal": ("query",),
+    "searchWeb": ("query",),
+    "browser": ("url", "waitFor", "actions.url", "actions.selector", "actions.value", "actions.script"),
+}
+# An end that is optional lets a match consume a start that has none, which keeps the scan linear.
+_OUTPUT_CALL = re.compile(r"""output\s*\(\s*['"]([\w-]+)(?:\.[^'"]*)?['"]\s*\)""", re.ASCII)
+_BLOCK = re.compile(r"\{\{([^}]+)(\}\})?")
+_LOOKUP = re.compile(r"(?:get|output)\s*\([^)]*(\))?", re.ASCII)
+_DOTTED_ROOT = re.compile(r"(?:^|[^\w.-])(\w[\w-]*)\.\w", re.ASCII)
+
+
+class _Problem(NamedTuple):
+    message: str
+    location: Location
+    unknown_id: str = ""
+
+
+def check_references(resources: Sequence[Resource], components: Mapping[str, Component]) -> None:
+    ids = {resource.id for resource in resources}
+    known = _KNOWN_ROOTS | ids | components.keys()
+    problems = [
+        *(problem for resource in resources for problem in _unknown_references(resource, known)),
+        *(problem for resource in resources for problem in _missing_inputs(resource, components)),
+    ]
+    if problems:
+        first = problems[0]
+        advice = _reference_advice(first.unknown_id, ids) if first.unknown_id else "add it under `with:`"
+        raise InputError("; ".join(problem.message for problem in problems), first.location, advice)
+
+
+def _reference_advice(name: str, ids: Iterable[str]) -> str:
+    if not name.isdigit() and (match := nearest(name, ids)):
+        return f"did you mean `{match}`?"
+    return (
+        f"in this field kdeps takes the `{name}` of any `{name}.x` inside `{{{{ }}}}` for a resource; "
+        "compute the value in a `before:` step with `set()`, and read it here with `get()`"
+    )
+
+
+def _unknown_references(resource: Resource, known: Container[str]) -> Iterator[_Problem]:
+    seen = set()
+    for text in _scanned_texts(resource):
+        for name, offset in _references(text):
+            if name not in known and name not in seen:
+                seen.add(name)
+                message = f"[error] {resource.id}: expression references unknown actionId {quote(name)}"
+                yield _Problem(message, text.at(offset), name)
+
+
+def _references(text: str) -> Iterator[tuple[str, int]]:
+    for call in _OUTPUT_CALL.finditer(text):
+        yield call[1], call.start()
+    for block in _BLOCK.finditer(text):
+        if block[2]:
+            rest = _LOOKUP.sub(lambda lookup: "" if lookup[1] else lookup[0], block[1])
+            yield from ((root, block.start()) for root in _DOTTED_ROOT.findall(rest))
+
+
+def _scanned_texts(resource: Resource) -> Iterator[Text]:
+    if resource.on_error:
+        yield from resource.on_error.expr + resource.on_error.when
+    yield from resource.validations.skip + resource.validations.check
+    yield from _action_texts(resource.action, _SCANNED)
+    for step in resource.before + resource.after:
+        yield step.text
+        yield from _action_texts(step.action, _SCANNED_IN_STEPS)
+
+
+def _action_texts(action: Action | None, scanned: Mapping[str, Sequence[str]]) -> Iterator[Text]:
+    for path in scanned.get(action.kind, ()) if action else ():
+        values: list[Any] = [action and action.fields]
+        for key in path.split("."):
+            values = [value.get(key) for value in values if value]
+            if key != "data":
+                values = [item for value in values for item in (value if isinstance(value, list) else [value])]
+        yield from (value for value in values if isinstance(value, Text))
+
+
+def _missing_inputs(resource: Resource, components: Mapping[str, Component]) -> Iterator[_Problem]:
+    call = resource.action
+    if not call or call.kind != "component" or not (component := components.get(call.fields.get("name", ""))):
+        return
+    for declared in component.inputs:
+        if declared.required and declared.name not in call.fields.get("with", {}):
+            message = f"component {quote(component.name)} requires input {quote(declared.name)}"
+            yield _Problem(f"[error] {resource.id}: {message} but it is not provided in 'with'", call.locate("with"))

@@ -1,0 +1,83 @@
+"""A manifest's `settings`: checked, and turned into the model's types."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from kdeps_test.results import InputError
+from kdeps_test.workflow.loading.decoding import Fields
+from kdeps_test.workflow.model import AgentSettings, ApiServer, Component, Cors, Route, Session
+
+_BOT_PLATFORMS = ("discord", "slack", "telegram", "whatsApp")
+
+
+def build_api_server(fields: Fields) -> ApiServer:
+    cors, rate_limit = fields.section("cors"), fields.section("rateLimit")
+    return ApiServer(
+        port=fields.get("portNum", 0),
+        routes=tuple(
+            Route(route.text("path"), route.entries("methods"), route.get("public", False), route.text("path").location)
+            for route in fields.entries("routes")
+        ),
+        trusted_proxies=fields.entries("trustedProxies"),
+        cors=Cors(
+            allow_origins=cors.entries("allowOrigins"),
+            allow_methods=cors.entries("allowMethods"),
+            allow_headers=cors.entries("allowHeaders"),
+            allow_credentials=cors.get("allowCredentials", False),
+        ),
+        requests_per_minute=rate_limit.get("requestsPerMinute", 0),
+        burst=rate_limit.get("burst", 0),
+        max_body_bytes=fields.get("maxBodyBytes", 0),
+        max_concurrent=fields.get("maxConcurrent", 0),
+        location=fields.node.entry_location,
+    )
+
+
+def build_session(fields: Fields) -> Session:
+    return Session(fields.text("type"), fields.text("path"), fields.text("ttl"))
+
+
+def build_agent_settings(fields: Fields, components: Iterable[Component]) -> AgentSettings:
+    """The components' Python packages join the workflow's own."""
+    inherited = [package for component in components for package in component.python_packages]
+    return AgentSettings(
+        env=fields.get("env", {}),
+        python_version=fields.text("pythonVersion"),
+        python_packages=tuple(dict.fromkeys([*fields.entries("pythonPackages"), *inherited])),
+        requirements_file=fields.text("requirementsFile"),
+        pyproject_file=fields.text("pyprojectFile"),
+        lock_file=fields.text("lockFile"),
+        location=fields.node.entry_location,
+    )
+
+
+def check_settings(settings: Fields) -> None:
+    """What the schema leaves open."""
+    if "apiServer" in settings and not settings["apiServer"].get("routes"):
+        where = settings["apiServer"].node.entry_location
+        raise InputError("apiServer must have at least one route", where, "add `routes:` with a `path` and `methods`")
+    web_server = settings.section("webServer")
+    if not 0 <= web_server.get("portNum", 0) <= 65535:
+        where = web_server.node.nearest(["portNum"]).location
+        raise InputError("server port must be between 1 and 65535", where, "choose another port")
+    sources = settings.section("input").entries("sources")
+    for source in sources:
+        if source not in ("api", "bot", "file"):
+            message = f"invalid input source: {source}. Available options: [api, bot, file]"
+            raise InputError(message, source.location, "use api, bot or file")
+    if "bot" in sources:
+        _check_bot(settings["input"])
+
+
+def _check_bot(source: Fields) -> None:
+    bot = source.section("bot")
+    where, mode = bot.node.entry_location, bot.get("executionType") or "polling"
+    if "bot" not in source:
+        raise InputError("input.bot is required when sources includes bot", where, "add `bot:` beside `sources`")
+    if mode not in ("polling", "stateless"):
+        message = f'input.bot.executionType must be "polling" or "stateless", got "{mode}"'
+        raise InputError(message, bot.text("executionType").location, "use one of the two")
+    if mode == "polling" and not any(platform in bot for platform in _BOT_PLATFORMS):
+        message = "input.bot must configure at least one platform when executionType is polling"
+        raise InputError(message, where, f"add one of: {', '.join(_BOT_PLATFORMS)}")

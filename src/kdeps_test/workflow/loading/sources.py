@@ -1,0 +1,95 @@
+"""A file's text on its way through the two Jinja2 passes, with the way back to the lines that were written."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from kdeps_test.documents.reader import KDEPS, read_text
+from kdeps_test.results import Finding, InputError, Location
+from kdeps_test.suites import Emit, Temporary
+
+TEMPLATE_SUFFIX = ".j2"
+
+
+class Source(NamedTuple):
+    text: str
+    file: str
+    lines: tuple[int, ...] = ()  # for rendered text, the line of the file that each of its lines came from
+
+    def written_line(self, line: int) -> int:
+        return self.lines[min(line, len(self.lines)) - 1] if self.lines else line
+
+    def at_line(self, line: int) -> Location:
+        return Location(self.file, self.written_line(line))
+
+
+def read_source(path: Path) -> Source:
+    if path.exists() and not path.is_file():
+        raise InputError(f"open {path}: not a regular file", Location(str(path)), "put a file there", "unreadable")
+    return Source(read_text(path, KDEPS.max_bytes), str(path))
+
+
+def has_tags(text: str) -> bool:
+    """Whether a YAML file is rendered when it is read."""
+    return "{%" in text or "{#" in text
+
+
+def rendered(source: Source, findings: list[Finding]) -> Source:
+    from kdeps_test.workflow.loading.jinja.rendering import render
+
+    return render(source, findings)
+
+
+def render_folder(folder: Path, announce: Emit | None, findings: list[Finding]) -> dict[Path, Source]:
+    """Write each template's output beside it, unless one is there. Gives the outputs that are up to date."""
+    outputs = {}
+    for template in _templates(folder):
+        source = rendered(read_source(template), findings)
+        output = Path(str(template).removesuffix(TEMPLATE_SUFFIX))
+        if not os.path.lexists(output):
+            if announce:
+                announce(Temporary(output))
+            _write(output, source.text, template)
+        elif not _holds(output, source.text):
+            findings.append(_stale(output, template))
+            continue
+        outputs[output] = source
+    return outputs
+
+
+def _templates(folder: Path) -> Iterator[Path]:
+    if folder.name.startswith("."):
+        return
+    for parent, folders, names in os.walk(folder):
+        folders[:] = sorted(name for name in folders if not name.startswith("."))
+        yield from (Path(parent, name) for name in sorted(names) if os.path.splitext(name)[1] == TEMPLATE_SUFFIX)
+
+
+def _write(output: Path, text: str, template: Path) -> None:
+    try:
+        output.write_bytes(_encoded(text))
+        output.chmod(template.stat().st_mode & 0o777)
+    except OSError as error:
+        advice = "templates are rendered in place, so their folder must be writable"
+        raise InputError(f"write {output}: {error.strerror}", Location(str(template)), advice) from None
+
+
+def _holds(output: Path, text: str) -> bool:
+    content = _encoded(text)
+    usable = output.is_file() and os.access(output, os.R_OK)
+    return usable and output.stat().st_size == len(content) and output.read_bytes() == content
+
+
+def _encoded(text: str) -> bytes:
+    return text.encode(errors="surrogateescape")
+
+
+def _stale(output: Path, template: Path) -> Finding:
+    message = (
+        f"{output.name} differs from what {template.name} renders to; kdeps never overwrites it, and uses it as it is"
+    )
+    advice = f"delete {output.name}, and keep it out of git"
+    return Finding("warning", "stale-template-output", message, Location(str(template)), advice)

@@ -1,0 +1,19 @@
+"""`workflow validate`: load a workflow without running or writing anything, and look for traps."""
+
+from __future__ import annotations
+
+import tempfile
+from pathlib import Path
+
+from kdeps_test.results import Finding
+from kdeps_test.suites import Emit
+from kdeps_test.workflow.loading.loader import load
+from kdeps_test.workflow.model import Workflow
+from kdeps_test.workflow.traps import find_traps
+
+
+def validate(path: Path, edition: str | None = None, emit: Emit | None = None) -> tuple[Workflow, list[Finding]]:
+    """Raises `InputError` if it is invalid. `emit` receives the secrets to mask."""
+    with tempfile.TemporaryDirectory(prefix="kdeps-test-") as scratch:
+        workflow = load(path, "validate", Path(scratch), edition, emit)
+    return workflow, find_traps(workflow)
