@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any, Protocol
 
 if TYPE_CHECKING:
+    from kdeps_test.workflow.engine.request import Upload
     from kdeps_test.workflow.model import Workflow
     from kdeps_test.workflow.services import Services
 
@@ -24,6 +25,9 @@ class ActionContext(Protocol):
     @property
     def component(self) -> str:
         """The name of the component whose call is running, or an empty text."""
+
+    @property
+    def uploads(self) -> tuple[Upload, ...]: ...
 
     def text(self, source: str) -> str:
         """Action text: as written unless it has `{{`. A lone block gives its plain print."""
