@@ -2,13 +2,26 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
-from typing import Self
+from functools import cached_property
+from typing import TYPE_CHECKING, Self
+from urllib.parse import urlsplit
 
-from kdeps_test.results import Case, Location
-from kdeps_test.suites import Emit, Job
-from kdeps_test.workflow.outbound.calls import Call, Reply
+from kdeps_test.results import Case, Finding, InputError, Location
+from kdeps_test.suites import Emit, Event, Job, Secret
+from kdeps_test.workflow.errors import CannotRun
+from kdeps_test.workflow.outbound import calls
+from kdeps_test.workflow.outbound.calls import Call, Reply, TransportError
+from kdeps_test.workflow.outbound.seam import Seam
+
+if TYPE_CHECKING:
+    from kdeps_test.workflow.models.local import LocalModels
+
+_IN_ACTION_CONTAINER = (
+    "in the container action, localhost is the container itself: reach a service by its label, or use the native action"
+)
 
 
 class Services:
@@ -16,16 +29,25 @@ class Services:
 
     def __init__(self, job: Job, emit: Emit, *, serving: bool = False) -> None:
         """Reads the stubs and recordings, and starts nothing. Raises `InputError`."""
-        self.emit = emit
+        self._job = job
+        self._emit = emit
+        self._seam = Seam(job, emit)
+        self._warned: set[Finding] = set()
         self.scratch = job.scratch
         self.shared = job.shared
         self.download_models = job.download_models or job.as_upstream
         self.serving = serving
         self.cleanup = ExitStack()  # actions register here what must be closed when the suite ends
-        self.upstreams: tuple[str, ...] = ()
+        self.upstreams = self._seam.upstreams
 
     def __enter__(self) -> Self:
         """Set the environment, run the set-up commands and start the background command. Raises `InputError`."""
+        if self._job.settings:
+            from kdeps_test.workflow.set_up import set_up
+
+            with ExitStack() as started:
+                set_up(self._job, self._job.settings, started)
+                self.cleanup.push(started.pop_all())
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -33,22 +55,82 @@ class Services:
 
     def check_case_names(self, names: Iterable[str]) -> None:
         """Given all the workflow's cases, before any filter. Raises `InputError` if the settings name another."""
+        known = dict.fromkeys(names)
+        entries = self._job.settings.get("cases") if self._job.settings else None
+        for name, entry in entries.children() if entries else ():
+            if name not in known:
+                from kdeps_test.documents.schema import suggest
+
+                raise InputError(f'the workflow has no case "{name}"', entry.entry_location, suggest(str(name), known))
 
     def before_case(self, name: str) -> None:
         """Put the case's own stubs and recordings first."""
+        self._seam.start_case(name)
 
     def after_case(self, case: Case) -> None:
         """Given the case with its verdict: turn a pass into a failure if a stub's demand was not met."""
+        self._seam.stubs.judge(case, self._seam.scrub)
 
     def finish(self, cases: Sequence[Case]) -> None:
         """Given the planned cases after the last has run: save recordings and report what was never used."""
+        self._seam.finish(cases)
 
-    def send(self, call: Call) -> Reply:
-        """Raises `TransportError` where the workflow is to see the failure, else `CannotRun`."""
-        raise NotImplementedError
-
-    def unreachable(self, what: str, cause: str, location: Location | None, host: str = "") -> None:
-        """Raise `CannotRun`, unless the workflow is to see the failure. `what` is like `the database "orders"`."""
+    def emit(self, event: Event) -> None:
+        if isinstance(event, Secret):
+            self._seam.secrets.add(event.value)
+        self._emit(event)
 
     def secret(self, value: str) -> None:
         """Keep a credential out of reports and recordings."""
+        if value and value not in self._seam.secrets:
+            self.emit(Secret(str(value)))
+
+    def warn_once(self, finding: Finding) -> None:
+        if finding not in self._warned:
+            self._warned.add(finding)
+            self.emit(finding)
+
+    @cached_property
+    def models(self) -> LocalModels:
+        from kdeps_test.workflow.models.local import LocalModels
+
+        return LocalModels(self)
+
+    @property
+    def stands_in_for_models(self) -> bool:
+        """Whether recordings or stubs are there to answer chats, so that no model need be made ready."""
+        return self._seam.replay is not None or any(stub.is_for_model for stub in self._seam.stubs)
+
+    def send(self, call: Call) -> Reply:
+        """Raises `TransportError` where the workflow is to see the failure, else `CannotRun`."""
+        calls.check(call)
+        if stand_in := self._seam.stand_in(call):
+            return stand_in.answer(call)
+        if call.chat:
+            call = call._replace(url=call.chat.connect())
+        try:
+            return self._seam.go_live(call)
+        except TransportError as error:
+            if error.unreachable:
+                what = f'the model "{call.chat.model}" at ' if call.chat else ""
+                self.unreachable(
+                    what + calls.address(call.url), error.cause, call.location, urlsplit(call.url).hostname or ""
+                )
+            raise
+
+    def unreachable(self, what: str, cause: str, location: Location | None, host: str = "", help: str = "") -> None:
+        """Raise `CannotRun`, unless the workflow is to see the failure. `what` is like `the database "orders"`."""
+        allowed = self._job.settings.get("allow-unreachable") if self._job.settings else None
+        if self.serving or (allowed and allowed.value):
+            return
+        if calls.is_loopback(host) and _in_container_action():
+            help = _IN_ACTION_CONTAINER
+        help = (
+            help or "start it or stub it; to let the workflow see this failure, set `allow-unreachable` in the settings"
+        )
+        raise CannotRun(f"cannot reach {what}: {cause}", location, help)
+
+
+def _in_container_action() -> bool:
+    """The runner mounts the workspace at this path for a container action alone."""
+    return os.environ.get("GITHUB_WORKSPACE") == "/github/workspace"

@@ -2,10 +2,15 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
+from urllib.parse import urlsplit
 
 from kdeps_test.results import Location
+
+USER_AGENT = "KDeps/2.15.1"
+_DEFAULT_PORTS = {"http": 80, "https": 443}
 
 
 class Tls(NamedTuple):
@@ -21,7 +26,7 @@ class Chat(NamedTuple):
     backend: str
     model: str
     prompt: str  # the text of all the messages
-    answer: Callable[[Any], Any]  # a stub's `reply`, as the JSON body that this backend would send
+    answer: Callable[[str, Mapping[str, Any] | None], Any]  # a stub's `reply` and `call`, as this backend's JSON
     connect: Callable[[], str]  # makes the model ready and gives the URL; called only if the call goes live
 
 
@@ -51,10 +56,51 @@ class Reply(NamedTuple):
 class TransportError(Exception):
     """No reply came. The text is Go's, such as `Get "http://host/": dial tcp host:80: connect: connection refused`."""
 
-    def __init__(self, call: Call, cause: str, *, unreachable: bool = False) -> None:
-        super().__init__(f'{call.method.capitalize()} "{call.url}": {cause}')
+    def __init__(self, call: Call, cause: str, *, unreachable: bool = False, reading: bool = False) -> None:
+        url = re.sub(r"^(\w+://[^/?#:]*):[^/?#]*@", r"\1:***@", call.url)
+        super().__init__(f'{call.method.capitalize()} "{url}": {cause}')
         self.cause = cause
-        self.unreachable = unreachable
+        self.unreachable = unreachable  # no connection was made
+        self.reading = reading  # the head of the reply had arrived
+
+
+def refused(call: Call) -> TransportError:
+    return TransportError(call, f"dial tcp {address(call.url)}: connect: connection refused", unreachable=True)
+
+
+def timed_out(call: Call, *, unreachable: bool = False, reading: bool = False) -> TransportError:
+    phase = "or context cancellation while reading body" if reading else "exceeded while awaiting headers"
+    cause = "context deadline exceeded" if call.chat else f"context deadline exceeded (Client.Timeout {phase})"
+    return TransportError(call, cause, unreachable=unreachable, reading=reading)
+
+
+def check(call: Call) -> None:
+    """Raise `TransportError` for a request that Go would not try to send."""
+    try:
+        url = urlsplit(call.url)
+        host, _ = url.hostname, url.port
+    except ValueError:
+        raise TransportError(call, "dial tcp: invalid address") from None
+    for name, value in call.headers.items():
+        if not re.fullmatch(r"[\w!#$%&'*+.^`|~-]+", name, re.ASCII):
+            raise TransportError(call, f'net/http: invalid header field name "{name}"')
+        if re.search(r"[\x00-\x08\x0a-\x1f\x7f]", value):
+            raise TransportError(call, f'net/http: invalid header field value for "{canonical_name(name)}"')
+    if url.scheme not in _DEFAULT_PORTS:
+        raise TransportError(call, f'unsupported protocol scheme "{url.scheme}"')
+    if not host:
+        raise TransportError(call, "http: no Host in request URL")
+
+
+def address(url: str) -> str:
+    """`host:port`"""
+    parts = urlsplit(url)
+    host = parts.netloc.rpartition("@")[2]
+    return host if parts.port is not None else f"{host.rstrip(':')}:{_DEFAULT_PORTS[parts.scheme]}"
+
+
+def is_loopback(host: str) -> bool:
+    return re.fullmatch(r"localhost|127(\.\d+){3}|::1", host.lower()) is not None
 
 
 def canonical_name(header: str) -> str:

@@ -1,0 +1,109 @@
+"""The `chat` resource: ask a model, run the tools that it calls, and shape its answer."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from kdeps_test.results import InputError
+from kdeps_test.workflow.actions.chat import backends, messages, tools
+from kdeps_test.workflow.actions.chat.asking import ask
+from kdeps_test.workflow.actions.chat.protocols import Question
+from kdeps_test.workflow.actions.chat.values import decode, dig, evaluate, failing_as, positive_setting
+from kdeps_test.workflow.errors import CannotRun, ResourceError
+from kdeps_test.workflow.models import ollama
+
+if TYPE_CHECKING:
+    from kdeps_test.workflow.actions.context import ActionContext
+    from kdeps_test.workflow.model import Action, Workflow
+    from kdeps_test.workflow.services import Services
+
+_DEFAULT_TOOL_ROUNDS = 5
+# These change the prompt or the answer in the later edition. The earlier one ignores them.
+_NOT_BUILT = (
+    "jsonSchema",
+    "outputParser",
+    "fewShot",
+    "promptVars",
+    "goTemplate",
+    "retrieverContext",
+    "chainOfThought",
+    "thinking",
+    "chunkSize",
+    "useCache",
+    "ollamaThink",
+)
+
+
+def prepare(workflow: Workflow, services: Services) -> None:
+    """Start the local backend. A model that cannot be had is an error only of the cases that ask it."""
+    backend = backends.BACKENDS.get(backends.backend_name())
+    if not backend or services.stands_in_for_models:
+        return
+    own = [resource.action for resource in workflow.resources.values() if resource.action]
+    if backend.name == "ollama" and (first := next((action for action in own if action.kind == "chat"), None)):
+        try:
+            ollama.start(services.shared, services.emit)
+        except InputError as error:  # this alone makes kdeps give up
+            raise InputError(f"LLM backend setup failed: {error.message}", first.location, error.help) from None
+    for action in workflow.actions():
+        model = action.fields.get("model") or backends.default_model()
+        if action.kind == "chat" and model and "{{" not in model:
+            services.models.prepare(workflow, backend.name, model, backend.base_url)
+
+
+def run(action: Action, context: ActionContext) -> Any:
+    fields, uniform = action.fields, context.workflow.edition.uniform_chat
+    for option in _NOT_BUILT if uniform else ():
+        if fields.get(option):
+            raise CannotRun(f"kdeps-test does not run `chat.{option}`", action.locate(option), backends.USE_BASE_URL)
+    role = evaluate(context, fields.get("role", ""), "role")
+    keys = [
+        evaluate(context, key, f"JSON response key {n}") for n, key in enumerate(fields.get("jsonResponseKeys", []))
+    ]
+    model = backends.choose_model(evaluate(context, fields.get("model", ""), "model"), action.locate("model"))
+    prompt = evaluate(context, fields.get("prompt", ""), "prompt")
+    opening = messages.compose(action, context, role, prompt, keys)
+    offered = tools.offered(action, context.workflow)
+    backend = backends.current_backend(action.location)
+    question = Question(action, backend, model, opening, [tools.declaration(tool) for tool in offered], uniform)
+    output = _converse(question, offered, context)
+    _check_size(output)
+    return _as_json(output, keys) if question.wants_json else output
+
+
+def _converse(question: Question, offered: Sequence[tools.Tool], context: ActionContext) -> Any:
+    try:
+        output = ask(question, context)
+    except ResourceError as error:
+        return {"error": error.message}
+    rounds = max(question.action.fields.get("maxToolRounds", 0), 0) or _DEFAULT_TOOL_ROUNDS
+    for _ in range(rounds if offered else 0):
+        if not (calls := tools.calls_in(output)):
+            break
+        question.messages.extend(tools.answers(calls, offered, question.action, context))
+        with failing_as("follow-up LLM call failed"):
+            output = ask(question, context)
+    return output
+
+
+def _check_size(output: Any) -> None:
+    limit, content = positive_setting("KDEPS_CHAT_MAX_OUTPUT_BYTES"), dig(output, "message", "content")
+    if limit and isinstance(content, str) and len(content.encode(errors="replace")) > limit:
+        raise ResourceError(f"LLM response content exceeds output limit of {limit} bytes")
+
+
+def _as_json(output: Any, keys: Sequence[str]) -> Any:
+    content = dig(output, "message", "content")
+    if not isinstance(content, str):
+        missing = "content" if isinstance(dig(output, "message"), dict) else "message"
+        message = (
+            f"failed to parse JSON response and cannot extract raw content: invalid response format: missing {missing}"
+        )
+        raise ResourceError(message, explanation=str(dig(output, "error") or "the model's reply has no text"))
+    try:
+        data = decode(content, dict)
+    except ResourceError as error:
+        reason = f"Failed to parse JSON response: failed to parse JSON response: {error.message}"
+        return {"content": content, "error": reason, "raw": output}
+    return data and ({key: data[key] for key in keys if key in data} or data)

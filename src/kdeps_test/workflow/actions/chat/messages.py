@@ -1,0 +1,161 @@
+"""The messages of a chat's first request."""
+
+from __future__ import annotations
+
+import base64
+import errno
+import os
+import re
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+from kdeps_test.workflow.actions.chat.values import decode, dig, evaluate, failing_as
+from kdeps_test.workflow.errors import CannotRun, ResourceError
+from kdeps_test.workflow.golang.printing import quote, type_name
+
+if TYPE_CHECKING:
+    from kdeps_test.workflow.actions.context import ActionContext
+    from kdeps_test.workflow.model import Action
+
+Message = dict[str, Any]
+
+MAX_IMAGE_BYTES = 32 * 2**20
+_HISTORY_ROLES = ("system", "user", "assistant")
+_TYPES_BY_EXTENSION = {"jpg": "jpeg", "jpeg": "jpeg", "png": "png", "gif": "gif", "webp": "webp"}
+_TYPES_BY_START = {
+    rb"\x89PNG\r\n\x1a\n": "png",
+    rb"\xff\xd8\xff": "jpeg",
+    rb"GIF8[79]a": "gif",
+    rb"(?s)RIFF....WEBPVP": "webp",
+    rb"BM": "bmp",
+    rb"\0\0[\1\2]\0": "x-icon",
+}
+
+
+def compose(action: Action, context: ActionContext, role: str, prompt: str, keys: Sequence[str]) -> list[Message]:
+    with failing_as("failed to build message content", action.locate("files")):
+        content = _content(prompt, action.fields.get("files", []), context)
+    history = _history(action, context)
+    scenario = [_scenario_message(entry, context) for entry in action.fields.get("scenario", [])]
+    guidance = _guidance(action.fields, keys)
+    return [
+        *(message for message in scenario if message["role"] == "system"),
+        *([{"role": "system", "content": guidance}] if guidance else []),
+        *history,
+        {"role": role or "user", "content": content},
+        *(message for message in scenario if message["role"] != "system"),
+    ]
+
+
+def fold_system_text(messages: Sequence[Message]) -> list[Message]:
+    """The first other message is changed in place, so that each tool round adds the text again, as in kdeps."""
+    system = [message["content"] for message in messages if message["role"] == "system"]
+    others = [message for message in messages if message["role"] != "system"]
+    if others and (text := "\n\n".join(part for part in system if part and isinstance(part, str))):
+        holder, key = (
+            (others[0], "content") if isinstance(others[0]["content"], str) else (others[0]["content"][0], "text")
+        )
+        holder[key] = f"{text}\n\n{holder[key]}"
+    return others
+
+
+def text_of(messages: Sequence[Message]) -> str:
+    contents = (message["content"] for message in messages)
+    return "\n\n".join(content if isinstance(content, str) else content[0]["text"] for content in contents)
+
+
+def _scenario_message(entry: Mapping[str, str], context: ActionContext) -> Message:
+    prompt, role, name = (
+        evaluate(context, entry.get(key, ""), f"scenario {key}") for key in ("prompt", "role", "name")
+    )
+    return {"role": role, "content": prompt} | ({"name": name} if name else {})
+
+
+def _guidance(fields: Mapping[str, Any], keys: Sequence[str]) -> str:
+    """kdeps adds a system message to the same effect. A change of these words makes users' recordings miss."""
+    lines = []
+    if fields.get("jsonResponse"):
+        wanted = f" that has the keys {', '.join(f'`{key}`' for key in keys)}" if keys else ""
+        lines.append(f"Answer with one JSON object{wanted}.")
+    if not fields.get("tools"):
+        return " ".join([*lines, "There are no tools to call."]) if lines else ""
+    lines.append("Call a tool only if you cannot answer without it. Once you have its result, give a plain answer.")
+    lines.append("The tools are:")
+    for tool in fields["tools"]:
+        lines.append(f"* {tool.get('name', '')}: {tool.get('description', '')}")
+        for name, parameter in tool.get("parameters", {}).items():
+            lines.append(f"  * {name} ({parameter.get('type', '')}): {parameter.get('description', '')}")
+    return "\n".join(lines)
+
+
+def _history(action: Action, context: ActionContext) -> list[Message]:
+    location = action.locate("messages")
+    with failing_as("failed to evaluate chat messages", location):
+        entries = context.interpolate(action.fields.get("messages", ""))
+    with failing_as("invalid chat messages", location):
+        if isinstance(entries, str):
+            with failing_as("expected a JSON array of {role, content} items"):
+                entries = decode(entries.strip() or "null", list)
+        if entries is not None and not isinstance(entries, list):
+            raise ResourceError(f"expected an array of {{role, content}} items, got {type_name(entries)}")
+    history = []
+    for index, entry in enumerate(entries or ()):
+        with failing_as(f"invalid chat messages[{index}]", location):
+            history.append(_history_message(entry))
+    return history
+
+
+def _history_message(entry: Any) -> Message:
+    if not isinstance(entry, dict):
+        raise ResourceError(f"expected a {{role, content}} item, got {type_name(entry)}")
+    role, content, prompt = (
+        text if isinstance(text := dig(entry, key), str) else "" for key in ("role", "content", "prompt")
+    )
+    if not role:
+        raise ResourceError('missing or empty "role"')
+    if role not in _HISTORY_ROLES:
+        raise ResourceError(f"unsupported role {quote(role)} (expected system, user, or assistant)")
+    if not (content or prompt):
+        raise ResourceError('missing or empty "prompt"')
+    return {"role": role, "content": content or prompt}
+
+
+def _content(prompt: str, files: Sequence[str], context: ActionContext) -> str | list[dict[str, Any]]:
+    parts: list[dict[str, Any]] = [{"type": "text", "text": prompt}]
+    for source in files:
+        name = evaluate(context, source, f"file path {source}")
+        with failing_as(f"failed to load image {name}"):
+            media_type, data = _image(name, context)
+        url = f"data:{media_type};base64,{base64.b64encode(data).decode()}"
+        parts.append({"type": "image_url", "image_url": {"url": url}})
+    return parts if files else prompt
+
+
+def _image(name: str, context: ActionContext) -> tuple[str, bytes]:
+    """An upload of the request, whatever its type, or else an image on disk."""
+    uploads = [upload for upload in context.uploads if name in (upload.name, upload.path)]
+    for upload in uploads or (context.uploads if name in ("file", "file[]") else ()):
+        return upload.content_type or "image/jpeg", _read(upload.path, upload.path)
+    path = name if name.startswith("/") or not name else f"./{name}"
+    if kind := _TYPES_BY_EXTENSION.get(path.rpartition(".")[2].lower()):
+        return f"image/{kind}", _read(path, path)
+    data = _read(path, "for MIME detection")
+    for start, kind in _TYPES_BY_START.items():
+        if re.match(start, data):
+            return f"image/{kind}", data
+    raise ResourceError("unsupported image type" if data else "file is empty")
+
+
+def _read(path: str, purpose: str) -> bytes:
+    try:
+        with open(path, "rb") as file:
+            data = file.read(MAX_IMAGE_BYTES + 1)
+    except (OSError, ValueError) as error:
+        step = "read" if isinstance(error, IsADirectoryError) else "open"
+        reason = os.strerror(getattr(error, "errno", errno.EINVAL)).lower()
+        raise ResourceError(f"failed to read file {purpose}: {step} {path}: {reason}") from None
+    if len(data) > MAX_IMAGE_BYTES:
+        raise CannotRun(
+            f"{path} is over the limit of {MAX_IMAGE_BYTES >> 20} MiB for an image", help="use a smaller one"
+        )
+    return data

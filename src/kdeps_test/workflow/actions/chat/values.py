@@ -1,0 +1,63 @@
+"""Evaluating a chat's fields and decoding its JSON, with failures in kdeps' words."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+from kdeps_test.results import Location
+from kdeps_test.workflow.errors import ResourceError
+from kdeps_test.workflow.golang import json
+
+if TYPE_CHECKING:
+    from kdeps_test.workflow.actions.context import ActionContext
+
+_JSON_KINDS = {dict: "object", list: "array", str: "string", float: "number", bool: "bool"}
+_GO_TYPES = {dict: "map[string]interface {}", list: "[]interface {}"}
+
+
+@contextmanager
+def failing_as(prefix: str, location: Location | None = None) -> Iterator[None]:
+    try:
+        yield
+    except ResourceError as error:
+        raise ResourceError(f"{prefix}: {error.message}", error.location or location, error.explanation) from error
+
+
+def evaluate(context: ActionContext, source: str, what: str) -> str:
+    """Text that kdeps takes for a path, such as `/a` or `Q: {{ q }}.`, is used as written."""
+    if source.startswith("/") or (source.encode(errors="replace")[1:2] == b":" and re.search(r"[./\\]", source)):
+        return source
+    with failing_as(f"failed to evaluate {what}"):
+        return context.text(source)
+
+
+def decode(text: str, kind: type, *, first_only: bool = False) -> Any:
+    """JSON that must be a `dict` or a `list`, or null. `first_only` ignores what follows, as a Go stream does."""
+    try:
+        value = json.decode_first(text) if first_only else json.decode(text)
+    except ValueError as error:
+        raise ResourceError(str(error)) from None
+    if value is not None and not isinstance(value, kind):
+        found = _JSON_KINDS[type(value)]
+        raise ResourceError(f"json: cannot unmarshal {found} into Go value of type {_GO_TYPES[kind]}")
+    return value
+
+
+def dig(value: Any, *path: str | int) -> Any:
+    """What is at the path in data of any shape, or None."""
+    for step in path:
+        if isinstance(step, int):
+            value = value[step] if isinstance(value, list) and step < len(value) else None
+        else:
+            value = value.get(step) if isinstance(value, dict) else None
+    return value
+
+
+def positive_setting(variable: str) -> int:
+    """0 unless the variable holds a positive whole number."""
+    text = os.environ.get(variable, "")
+    return int(text) if re.fullmatch(r"\+?[0-9]{1,18}", text) else 0

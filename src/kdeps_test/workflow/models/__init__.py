@@ -1,0 +1,1 @@
+"""Local models: find or fetch one, and start a server for it."""

@@ -1,0 +1,100 @@
+"""A stub or recording, and how it answers a call."""
+
+from __future__ import annotations
+
+import base64
+import binascii
+import json
+import time
+from collections.abc import Sequence
+from http import HTTPStatus
+from typing import Any
+
+from kdeps_test.documents.nodes import Node
+from kdeps_test.results import InputError
+from kdeps_test.workflow.golang.durations import parse_duration
+from kdeps_test.workflow.outbound import calls
+from kdeps_test.workflow.outbound.calls import Call, Reply, TransportError
+from kdeps_test.workflow.outbound.matching import Sent, fits
+
+_MODEL_KEYS = frozenset({"backend", "model", "prompt"})
+_OUTCOMES = ("json", "body", "base64", "refused", "error")
+
+
+class Exchange:
+    def __init__(self, node: Node, *, recorded: bool = False) -> None:
+        """The node has passed the schema. Raises `InputError`."""
+        self.node = node
+        self.written: dict[str, Any] = node.plain()
+        self.response: dict[str, Any] = self.written.get("response", {})
+        self.speaks = "reply" in self.written or "call" in self.written
+        self.request: dict[str, Any] = ({"model": "*"} if self.speaks else {}) | self.written.get("request", {})
+        self.times: int | None = self.written.get("times")
+        self.turns = 1 if recorded else self.times  # then it gives way to a later one; None or 0 is never
+        self.uses = 0
+        self._check()
+
+    def _check(self) -> None:
+        if not self.request:
+            advice = "add `request: {url: ...}`, or `reply:` for a model"
+            raise InputError("this stub does not say what it answers", self.node.location, advice, "schema")
+        outcomes = [key for key in _OUTCOMES if key in self.response] + ["reply"] * self.speaks
+        if len(outcomes) > 1:
+            where = self.node.nearest(("response", outcomes[0])).entry_location
+            raise InputError(f"`{outcomes[0]}` and `{outcomes[1]}` exclude each other", where, "keep one", "schema")
+        try:
+            base64.b64decode(self.response.get("base64", ""))
+        except binascii.Error:
+            where = self.node.nearest(("response", "base64")).entry_location
+            raise InputError("this Base64 text is cut short", where, "write or record it again", "schema") from None
+
+    @property
+    def is_for_model(self) -> bool:
+        return not _MODEL_KEYS.isdisjoint(self.request)
+
+    def answer(self, call: Call) -> Reply:
+        """Raises `TransportError` if it stands for a failure."""
+        self.uses += 1
+        if "delay" in self.response:
+            delay = (parse_duration(self.response["delay"]) or 0) / 1e9
+            time.sleep(min(delay, call.timeout or delay))
+            if 0 < call.timeout <= delay:
+                raise calls.timed_out(call)
+        if "refused" in self.response:
+            raise calls.refused(call)
+        if "error" in self.response:
+            raise TransportError(call, self.response["error"])
+        status, body = int(self.response.get("status", HTTPStatus.OK)), self._body(call)
+        headers = {"Content-Type": "application/json"} if self.speaks or "json" in self.response else {}
+        headers |= {calls.canonical_name(name): value for name, value in self.response.get("headers", {}).items()}
+        reason = self.response.get("reason", usual_reason(status))
+        return Reply(status, reason, headers, body[: call.max_bytes + 1] if call.max_bytes else body)
+
+    def _body(self, call: Call) -> bytes:
+        if self.speaks and call.chat:
+            reply = self.written.get("reply", "")
+            text = reply if isinstance(reply, str) else compact_json(reply)
+            return compact_json(call.chat.answer(text, self.written.get("call"))).encode()
+        if "base64" in self.response:
+            return base64.b64decode(self.response["base64"])
+        body: str = compact_json(self.response["json"]) if "json" in self.response else self.response.get("body", "")
+        return body.encode()
+
+
+def choose(exchanges: Sequence[Exchange], sent: Sent) -> Exchange | None:
+    """The first that fits and has turns left; when all that fit are spent, the last of them."""
+    last = None
+    for exchange in exchanges:
+        if fits(exchange.request, sent):
+            if not exchange.turns or exchange.uses < exchange.turns:
+                return exchange
+            last = exchange
+    return last
+
+
+def compact_json(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+
+
+def usual_reason(status: int) -> str:
+    return next((known.phrase for known in HTTPStatus if known == status), "")
