@@ -1,0 +1,119 @@
+"""Go's JSON: the exact text that it writes, and the values that it reads."""
+
+from __future__ import annotations
+
+import base64
+import json
+import math
+import re
+from typing import Any
+
+from kdeps_test.workflow.golang.printing import format_float, type_name
+from kdeps_test.workflow.golang.values import NilList, Struct, to_bytes, to_text
+
+MAX_DEPTH = 10_000
+
+_PLAIN_POWERS = range(-6, 21)
+_NEEDS_ESCAPE = re.compile('["\\\\\x00-\x1f<>&\u2028\u2029\ud800-\udfff]')
+_SHORT_ESCAPES = {'"': r"\"", "\\": r"\\", "\b": r"\b", "\f": r"\f", "\n": r"\n", "\r": r"\r", "\t": r"\t"}
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
+_SPACE = " \t\r\n"
+
+
+class JsonError(ValueError):
+    """Its text is Go's."""
+
+
+def encode(value: Any, indent: str = "") -> str:
+    """`json.Marshal`, or with an indent `json.MarshalIndent`. Keys are sorted, except those of a `Struct`."""
+    try:
+        return _encode(value, indent, "\n" if indent else "")
+    except RecursionError:
+        raise JsonError(f"json: unsupported value: encountered a cycle via {type_name(value)}") from None
+
+
+def _encode(value: Any, indent: str, margin: str) -> str:
+    if isinstance(value, str):
+        return _encode_text(value)
+    inner = margin + indent
+    if isinstance(value, dict):
+        keys = value if isinstance(value, Struct) else sorted(value, key=to_bytes)
+        colon = ": " if indent else ":"
+        members = [_encode_text(key) + colon + _encode(value[key], indent, inner) for key in keys]
+        return "{" + inner + f",{inner}".join(members) + margin + "}" if members else "{}"
+    if isinstance(value, list) and value:
+        return "[" + inner + f",{inner}".join([_encode(element, indent, inner) for element in value]) + margin + "]"
+    return _encode_scalar(value)
+
+
+def _encode_scalar(value: Any) -> str:
+    if value is None or isinstance(value, NilList):
+        return "null"
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    if isinstance(value, int):
+        return int.__repr__(value)
+    if isinstance(value, float):
+        if not math.isfinite(value):
+            raise JsonError(f"json: unsupported value: {format_float(value)}")
+        return format_float(value, _PLAIN_POWERS, exponent_digits=1)
+    if isinstance(value, list):
+        return "[]"
+    if isinstance(value, bytes):
+        return f'"{base64.b64encode(value).decode()}"'
+    if hasattr(value, "to_json"):
+        return str(value.to_json())
+    raise JsonError(f"json: unsupported type: {type_name(value)}")
+
+
+def _encode_text(text: str) -> str:
+    return '"' + _NEEDS_ESCAPE.sub(_escape, text) + '"'
+
+
+def _escape(match: re.Match[str]) -> str:
+    character = match[0]
+    return _SHORT_ESCAPES.get(character) or (r"\ufffd" if character >= "\ud800" else f"\\u{ord(character):04x}")
+
+
+def _read_number(digits: str) -> float:
+    number = float(digits)
+    if math.isinf(number):
+        raise JsonError(f"json: cannot unmarshal number {digits} into Go value of type float64")
+    return number
+
+
+_DECODER = json.JSONDecoder(parse_float=_read_number, parse_int=_read_number, parse_constant=int)
+
+
+def decode(data: str | bytes, first_only: bool = False) -> Any:
+    """`json.Unmarshal` into `any`, so every number is a float; with `first_only`, one `Decoder.Decode`."""
+    text = to_text(data) if isinstance(data, bytes) else data
+    readable = text.lstrip(_SPACE) if text.isascii() else _SURROGATE.sub("\ufffd", text.lstrip(_SPACE))
+    try:
+        value, end = _DECODER.raw_decode(readable)
+    except (ValueError, RecursionError) as error:
+        _check_syntax(text, first_only)
+        raise JsonError(str(error)) from None
+    trailing = not first_only and readable[end:].strip(_SPACE)
+    if trailing or text.count("[") + text.count("{") > MAX_DEPTH:
+        _check_syntax(text, first_only)
+    return _replace_surrogates(value) if _SURROGATE_ESCAPE.search(text) else value
+
+
+def _check_syntax(text: str, first_only: bool) -> None:
+    from kdeps_test.workflow.golang.json_faults import first_fault
+
+    fault = first_fault(text, first_only, MAX_DEPTH)
+    if fault:
+        raise JsonError(fault) from None
+
+
+def _replace_surrogates(value: Any) -> Any:
+    if isinstance(value, str):
+        return _SURROGATE.sub("\ufffd", value)
+    if isinstance(value, list):
+        return [_replace_surrogates(element) for element in value]
+    if isinstance(value, dict):
+        return {_replace_surrogates(key): _replace_surrogates(member) for key, member in value.items()}
+    return value

@@ -1,0 +1,61 @@
+"""Go's numbers: 64-bit integers that wrap, and how text becomes a number."""
+
+from __future__ import annotations
+
+import math
+import re
+
+MIN_INT = -(2**63)
+MAX_INT = 2**63 - 1
+
+_INTEGER = re.compile(r"([+-]?)0*([0-9]{1,19})")
+_DIGITS = r"[0-9]+(?:_[0-9]+)*"
+_HEX_DIGITS = r"[0-9a-f]+(?:_[0-9a-f]+)*"
+_FLOAT = (
+    rf"(?ai)(?P<named>[+-]?inf(?:inity)?|nan)"
+    rf"|[+-]?(?:{_DIGITS}(?:\.(?:{_DIGITS})?)?|\.{_DIGITS})(?:e[+-]?{_DIGITS})?"
+    rf"|(?P<hex>[+-]?0x(?:_?{_HEX_DIGITS}(?:\.(?:{_HEX_DIGITS})?)?|\.{_HEX_DIGITS})p[+-]?{_DIGITS})"
+)
+
+
+def wrap(number: int) -> int:
+    """What is left of an integer in 64 bits."""
+    return number if MIN_INT <= number <= MAX_INT else (number - MIN_INT) % 2**64 + MIN_INT
+
+
+def truncate(number: float) -> int:
+    """Go's conversion of a float to an integer; out of range it gives the lowest one, as on amd64."""
+    return int(number) if MIN_INT <= number < 2**63 else MIN_INT
+
+
+def quotient(dividend: int, divisor: int) -> int:
+    """Integer division towards zero."""
+    size = abs(dividend) // abs(divisor)
+    return size if (dividend < 0) == (divisor < 0) else -size
+
+
+def remainder(dividend: int, divisor: int) -> int:
+    """The remainder with the sign of the dividend."""
+    return dividend - divisor * quotient(dividend, divisor)
+
+
+def parse_int(text: str) -> int | None:
+    """`strconv.Atoi`, or None."""
+    match = _INTEGER.fullmatch(text)
+    if match is None:
+        return None
+    number = int(match[1] + match[2])
+    return number if MIN_INT <= number <= MAX_INT else None
+
+
+def parse_float(text: str) -> float | None:
+    """`strconv.ParseFloat`, or None; a number too large for a float is none."""
+    match = re.fullmatch(_FLOAT, text)
+    if match is None:
+        return None
+    digits = text.replace("_", "")
+    try:
+        number = float.fromhex(digits) if match["hex"] else float(digits)
+    except OverflowError:
+        return None
+    return number if match["named"] or math.isfinite(number) else None
