@@ -80,6 +80,11 @@ class Case:
     help: str = ""
     invalid: bool = False  # stands for a file that could not load, or a suite that could not start
 
+    @property
+    def fault(self) -> str:
+        """Why it makes the run fail; empty if it does not."""
+        return "invalid" if self.invalid else {"failed": "mismatch", "error": "error"}.get(self.status, "")
+
 
 @dataclass(slots=True)
 class Suite:
@@ -132,11 +137,7 @@ class Run:
         return Totals(count["passed"], count["failed"], count["error"], count["skipped"], warnings)
 
     def exit_reasons(self) -> list[str]:
-        reasons = [
-            "invalid" if case.invalid else "mismatch" if case.status == "failed" else "error"
-            for case in self.cases()
-            if case.status in ("failed", "error")
-        ]
+        reasons = [case.fault for case in self.cases() if case.fault]
         reasons += [finding.gate or finding.code for finding in self.all_findings() if finding.level == "error"]
         return list(dict.fromkeys(reasons))
 

@@ -28,7 +28,7 @@ class Command(NamedTuple):
         names = [f"{f'-{f.short}, ' if f.short else ''}--{f.name} {f.value}".rstrip() for f in self.flags]
         width = max(map(len, names), default=0)
         rows = [f"  {name:{width}}  {flag.help}" for name, flag in zip(names, self.flags, strict=True)]
-        return "\n".join([f"usage: {self.usage}", "", self.summary, *([""] + rows if rows else [])])
+        return "\n".join([f"usage: {self.usage}", "", self.summary, "", *rows]).rstrip()
 
 
 class Arguments(NamedTuple):

@@ -12,10 +12,11 @@ from kdeps_test.documents import reader
 from kdeps_test.documents.nodes import Node
 from kdeps_test.results import InputError, Location
 from kdeps_test.runner.settings import FILE_NAME
+from kdeps_test.workflow.loading.manifest import PACKAGE_SUFFIX, spellings
 
 Role = Literal["workflow", "policy", "cases", "settings"]
 
-MANIFESTS = ("workflow.yaml", "workflow.yaml.j2", "workflow.yml", "workflow.yml.j2", "workflow.j2")
+MANIFESTS = spellings("workflow")
 CASES_SUFFIXES = (".tests.yaml", ".tests.yml")
 _SUFFIXES = (".yaml", ".yml", ".j2")
 _PASSED_OVER = frozenset((".git", "node_modules"))
@@ -61,7 +62,7 @@ def _in_folder(folder: str, names: set[str]) -> Iterator[Candidate]:
 def classify(file: str, named: bool = False) -> Candidate | None:
     """`named` is for a file given by hand, which need not have the usual name."""
     name = os.path.basename(file)
-    if named and name.endswith(".kdeps"):
+    if named and name.endswith(PACKAGE_SUFFIX):
         return Candidate("workflow", Path(file))
     try:
         text = text_of(file)

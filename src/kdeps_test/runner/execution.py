@@ -22,7 +22,7 @@ GRACE_SECONDS = 3.0
 class Execution:
     def __init__(self, job: Job, masks: Masks, progress: Callable[[str], None], error: InputError | None) -> None:
         self.job = job
-        policy = job.policy and str(job.policy)
+        policy = str(job.policy) if job.policy else None
         self.suite = Suite(job.kind, job.file.name, str(job.file), policy, started=time.time())
         self.finished: list[Case] = []
         self.planned = self.done = self.had_children = False

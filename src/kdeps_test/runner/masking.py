@@ -1,9 +1,11 @@
-"""Secrets are taken out of a result here, in each form that they may travel in."""
+"""Secrets are taken out of a result here, in all their spellings."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
+
+from kdeps_test.spellings import spellings
 
 MASK = "***"
 _SECRET_VARIABLE = r"(?i)(TOKEN|SECRET|PASSWORD|PASSWD|(API|ACCESS|PRIVATE|SECRET)_?KEY)$"
@@ -40,41 +42,11 @@ class Masks:
 
     def _expand(self) -> None:
         for secret in self._unexpanded:
-            for form in dict.fromkeys(_forms(secret)):
+            lines = [line.strip() for line in secret.splitlines() if len(line.strip()) >= _DISTINCTIVE_LENGTH]
+            for form in sorted(spellings(secret).union(lines)):
                 if len(form) >= _DISTINCTIVE_LENGTH:
                     self._forms.append(form)
                 elif len(secret) >= 3 and len(form) >= len(secret):
                     self._words.append(form)
         self._unexpanded.clear()
         self._forms.sort(key=len, reverse=True)
-
-
-def _forms(secret: str) -> Iterator[str]:
-    from base64 import b64encode
-
-    data = secret.encode(errors="surrogateescape")
-    yield secret
-    yield b64encode(data).decode()
-    for shift, lead in enumerate((0, 2, 3)):  # inside a longer text, the secret may start at any byte of a group
-        core = b64encode(bytes(shift) + data).decode()[lead : (shift + len(data)) * 4 // 3]
-        yield from (core, core.replace("+", "-").replace("/", "_"))
-        yield core.replace("+", "%2B").replace("/", "%2F")
-    if not re.fullmatch(r"[\w.-]+", secret, re.ASCII):
-        yield from _escaped_forms(secret, data)
-        yield from (line.strip() for line in secret.splitlines() if len(line.strip()) >= _DISTINCTIVE_LENGTH)
-
-
-def _escaped_forms(secret: str, data: bytes) -> Iterator[str]:
-    import html
-    import json
-    from urllib.parse import quote, quote_plus
-
-    for encoded in (quote(data), quote(data, safe=""), quote_plus(data), quote(data, safe="$&+,;=")):
-        yield from (encoded, re.sub(r"%..", lambda escape: escape[0].lower(), encoded))
-    yield html.escape(secret).replace("&quot;", "&#34;").replace("&#x27;", "&#39;")
-    texts = {secret}
-    for _ in range(3):  # JSON in a JSON body, quoted once more by a failure message
-        plain = {json.dumps(text, ensure_ascii=ascii_only)[1:-1] for text in texts for ascii_only in (False, True)}
-        texts = plain | {re.sub("[<>&\u2028\u2029]", lambda c: f"\\u{ord(c[0]):04x}", text) for text in plain}
-        yield from sorted(texts)
-    yield json.dumps(secret)[1:-1].replace("/", "\\/")

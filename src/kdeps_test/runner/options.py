@@ -7,8 +7,7 @@ from collections.abc import Callable, Mapping
 from typing import Any, Literal, NamedTuple
 
 from kdeps_test.results import Kind, Shard
-
-EDITIONS = ("v2", "v2.15")
+from kdeps_test.workflow.editions import EDITIONS
 
 
 class Options(NamedTuple):
@@ -122,7 +121,7 @@ ACTION_DEFAULTS = {"junit-file": "kdeps-test-results/junit.xml", "json-file": "k
 
 _TABLE = (
     Option("paths", PATHS, "Files or folders to search; one a line in the action", "."),
-    Option("policy", FILE, "A policy to test; with cases, nothing else is sought unless paths are given", "", "", ("policy",)),
+    Option("policy", FILE, "A policy to test; nothing else is sought unless paths are given", tests=("policy",)),
     Option("cases", FILE, "The cases file for that policy", tests=("policy",)),
     Option("only", _choice(*BOTH), "Run one kind of suite", "both", in_settings=False),
     Option("filter", _text("TEXT"), "Run the cases whose name holds this text", "all", short="k", tests=BOTH),
@@ -157,7 +156,7 @@ _TABLE = (
         in_settings=False,
         action_only=True,
     ),
-    Option("working-directory", _text("FOLDER"), "Where to start", "the workspace", in_settings=False, action_only=True),
-)  # fmt: skip
+    Option("working-directory", _text("FOLDER"), "Where to start", ".", in_settings=False, action_only=True),
+)
 
 OPTIONS = {option.name: option for option in _TABLE}

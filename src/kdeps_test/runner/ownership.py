@@ -24,9 +24,9 @@ def give_back(root: Path, since: float, also: Iterable[Path] = ()) -> None:
                 os.lchown(path, workspace.st_uid, workspace.st_gid)
 
 
-def _changed(root: Path, since: float) -> Iterator[str]:
+def _changed(root: Path, since: float) -> Iterator[Path]:
     """The entries of each folder that has changed."""
     for folder, folders, files in os.walk(root):
         with suppress(OSError):
             if os.lstat(folder).st_ctime >= since:
-                yield from (os.path.join(folder, name) for name in (*folders, *files))
+                yield from (Path(folder, name) for name in (*folders, *files))

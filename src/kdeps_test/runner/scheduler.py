@@ -4,16 +4,15 @@ from __future__ import annotations
 
 import gc
 import selectors
-import signal
 import time
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 
 from kdeps_test.results import Observer, Suite
 from kdeps_test.runner.execution import Execution
 from kdeps_test.runner.presenting import Presenter
-from kdeps_test.runner.worker import STOP_SIGNALS, suite_module
+from kdeps_test.runner.signals import uninterrupted
+from kdeps_test.runner.worker import suite_module
 
 
 class Scheduler:
@@ -39,18 +38,18 @@ class Scheduler:
             gc.freeze()  # or each worker's collector would copy every page that it shares with us
         try:
             while self._unshown:
-                with _uninterrupted():
+                with uninterrupted():  # so that no worker is forked but unknown, or known but reaped
                     while waiting and len(running) < self._jobs:
                         running.append(waiting.popleft())
                         running[-1].start()
                 ready = _readable(running)
-                with _uninterrupted():
+                with uninterrupted():
                     for execution in running:
                         execution.read() if execution in ready else execution.check_deadline()
                     running = [execution for execution in running if not execution.done]
                     self._show()
         finally:
-            with _uninterrupted():
+            with uninterrupted():
                 for execution in running:
                     execution.cancel()
                 self._unshown = deque(execution for execution in self._unshown if execution.done)
@@ -82,13 +81,3 @@ def _readable(running: list[Execution]) -> list[Execution]:
             selector.register(execution.worker, selectors.EVENT_READ, execution)
         wait = min(execution.deadline for execution in running) - time.monotonic()
         return [key.data for key, _ in selector.select(max(0, min(wait, 60)))]
-
-
-@contextmanager
-def _uninterrupted() -> Iterator[None]:
-    """A signal waits until the books are straight: no worker is forked but unknown, or known but reaped."""
-    signal.pthread_sigmask(signal.SIG_BLOCK, STOP_SIGNALS)
-    try:
-        yield
-    finally:
-        signal.pthread_sigmask(signal.SIG_UNBLOCK, STOP_SIGNALS)

@@ -20,6 +20,7 @@ _PRIVILEGED_EVENTS = ("pull_request_target", "workflow_run")
 class Selection(NamedTuple):
     suites: list[Found]
     named: dict[Path, list[Found]]  # all that each path given by hand yields, whether or not this run takes it
+    left_to_other_shards: bool = False
 
     def barren_paths(self, ran: list[Suite], filtered: bool) -> Iterator[Finding]:
         """A path named by hand must yield a case."""
@@ -50,7 +51,7 @@ def select(options: Options, settings: Settings, root: Path) -> Selection:
     found = discover(options, settings, root, Path.cwd())
     wanted = [suite for suite in found.suites if options.only in (None, suite.kind)]
     share = [suite for suite in wanted if in_share(suite.subject, root, options.shard)]
-    return found._replace(suites=[_trusted(suite, options) for suite in share])
+    return Selection([_trusted(suite, options) for suite in share], found.named, len(share) < len(wanted))
 
 
 def in_share(subject: Path, root: Path, shard: Shard | None) -> bool:

@@ -48,9 +48,11 @@ class Session:
         else:
             settings = Settings.find(Path.cwd(), self.root, flags.paths)
         options = _merged(given, settings)
-        self._run(select(options, settings, self.root), options, settings, as_upstream=False)
-        self.run.shard = flags.shard
-        if flags.shard is None or flags.shard.total == 1 or self.run.totals().skipped:  # an empty share is no failure
+        self.run.shard = options.shard
+        selection = select(options, settings, self.root)
+        self._run(selection, options, settings, as_upstream=False)
+        # An empty share is no failure, unless the settings, which a pull request can edit, made it so.
+        if not (flags.shard and selection.left_to_other_shards) or self.run.totals().skipped:
             self.run.findings += verdict.unproven(self.run, options.filter)
 
     def run_one(self, suite: Found, given: dict[str, object]) -> None:
@@ -105,24 +107,22 @@ def _merged(given: dict[str, object], settings: Settings, **defaults: object) ->
     if any(name in given for name in _SELECTORS):
         stored = {name: value for name, value in stored.items() if name not in _SELECTORS}
     if "edition" not in given:
-        stored.pop("edition", None)  # a suite's own entry comes between the flag and this; see `_job`
+        stored.pop("edition", None)  # a suite's own entry comes between the flag and this
     return Options.of(defaults | stored | given)
 
 
 def _job(suite: Found, options: Options, settings: Settings, scratch: Path, as_upstream: bool) -> Job:
-    entry = settings.entry(suite.kind, suite.file)
-    pinned = entry and entry.get("edition")
     return Job(
         suite.kind,
         suite.file,
         scratch,
         shared=scratch.parent,
         policy=suite.policy,
-        settings=entry,
+        settings=settings.entry(suite.kind, suite.file),
         as_upstream=as_upstream,
         name_filter=options.filter,
         fail_fast=options.fail_fast,
-        edition=options.edition or (pinned.value if pinned else settings.options().get("edition")),
+        edition=options.edition or settings.edition(suite.file),
         recordings=options.recordings,
         download_models=options.download_models,
         base_url=options.base_url,

@@ -98,7 +98,7 @@ class Settings:
     def above(self, path: Path) -> list[SettingsFile]:
         """The files that apply to a path, nearest first."""
         files = [file for folder in self._folders_above(path) if (file := self._in_folder(folder))]
-        return files + [self.main] if self.main and self.main not in files else files
+        return [*files, self.main] if self.main and self.main not in files else files
 
     def _folders_above(self, path: Path) -> list[Path]:
         if self._root is None:
@@ -116,6 +116,11 @@ class Settings:
         names = (file, file.parent) if kind == "workflow" else (file,)
         entries = (settings.entries[kind].get(name) for settings in self.above(file) for name in names)
         return next(filter(None, entries), None)
+
+    def edition(self, manifest: Path) -> str | None:
+        entry = self.entry("workflow", manifest)
+        pinned = (entry and entry.get("edition")) or (self.main and self.main.root.get("edition"))
+        return pinned.text if pinned else None
 
     def files(self) -> list[SettingsFile]:
         """All that have been read."""

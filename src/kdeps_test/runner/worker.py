@@ -17,9 +17,9 @@ from typing import NamedTuple, NoReturn
 
 from kdeps_test import processes
 from kdeps_test.results import InputError, Kind
+from kdeps_test.runner.signals import STOP_SIGNALS
 from kdeps_test.suites import Event, Job
 
-STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 _LENGTH = struct.Struct("I")
 _FILE_COMMANDS = ("GITHUB_ENV", "GITHUB_OUTPUT", "GITHUB_PATH", "GITHUB_STATE", "GITHUB_STEP_SUMMARY")
 

@@ -1,0 +1,111 @@
+name: kdeps-test (native)
+description: kdeps-test on the runner itself, for macOS and for workflows that need the runner's tools or localhost
+# generated: interface (scripts/generate.py)
+inputs:
+  paths:
+    description: "Files or folders to search; one a line in the action. Default: ."
+  policy:
+    description: "A policy to test; with cases, nothing else is sought unless paths are given."
+  cases:
+    description: "The cases file for that policy."
+  only:
+    description: "Run one kind of suite (policy or workflow). Default: both"
+  filter:
+    description: "Run the cases whose name holds this text. Default: all"
+  fail-fast:
+    description: "Stop each suite at its first failure. Default: false"
+  strict:
+    description: "Fail on warnings. Default: false"
+  edition:
+    description: "The kdeps edition to answer as (v2.15 or v2). Default: guessed"
+  junit-file:
+    description: "Write a JUnit XML report here. Default: none; in the action, kdeps-test-results/junit.xml"
+  json-file:
+    description: "Write a JSON report here. Default: none; in the action, kdeps-test-results/results.json"
+  summary-file:
+    description: "Write a Markdown summary here. Default: none"
+  sarif-file:
+    description: "Write a SARIF report here. Default: none"
+  settings:
+    description: "The settings file. Default: kdeps-test.yaml"
+  recordings:
+    description: "Record or replay HTTP and chat calls; auto replays where a workflow has recordings (auto, record, replay or off). Default: auto"
+  download-models:
+    description: "Fetch a local model that is missing. Default: false"
+  base-url:
+    description: "Send the workflow cases to this running server."
+  base:
+    description: "Fail if a policy is looser than at this git revision."
+  allow-loosening:
+    description: "Report what base finds, but pass. Default: false"
+  min-coverage:
+    description: "Fail if the cases reach less of any policy or workflow."
+  mutate:
+    description: "Fail if a policy rule can go without any case noticing. Default: false"
+  jobs:
+    description: "How many suites run side by side. Default: the number of CPUs"
+  shard:
+    description: "Run one stable share of the suites. Default: 1/1"
+  api-auth-token:
+    description: "The value of KDEPS_API_AUTH_TOKEN; pass it from secrets. Default: a throwaway token"
+  working-directory:
+    description: "Where to start. Default: the workspace"
+outputs:
+  exit-code:
+    description: "0 if all passed, 1 if not, 2 for incorrect inputs"
+    value: ${{ steps.run.outputs.exit-code }}
+  passed:
+    description: "How many cases passed"
+    value: ${{ steps.run.outputs.passed }}
+  failed:
+    description: "How many cases got a wrong answer"
+    value: ${{ steps.run.outputs.failed }}
+  errors:
+    description: "How many cases could not run; a file that cannot load counts as one"
+    value: ${{ steps.run.outputs.errors }}
+  skipped:
+    description: "How many cases were not run, as after fail-fast"
+    value: ${{ steps.run.outputs.skipped }}
+  junit-file:
+    description: "The JUnit XML report, relative to the workspace"
+    value: ${{ steps.run.outputs.junit-file }}
+  json-file:
+    description: "The JSON report, relative to the workspace"
+    value: ${{ steps.run.outputs.json-file }}
+  sarif-file:
+    description: "The SARIF report, if one was asked for"
+    value: ${{ steps.run.outputs.sarif-file }}
+# end generated
+runs:
+  using: composite
+  steps:
+    - id: run
+      shell: bash
+      run: '"$GITHUB_ACTION_PATH/run.sh"'
+      env:
+        # generated: variables (scripts/generate.py)
+        INPUT_PATHS: ${{ inputs.paths }}
+        INPUT_POLICY: ${{ inputs.policy }}
+        INPUT_CASES: ${{ inputs.cases }}
+        INPUT_ONLY: ${{ inputs.only }}
+        INPUT_FILTER: ${{ inputs.filter }}
+        INPUT_FAIL_FAST: ${{ inputs.fail-fast }}
+        INPUT_STRICT: ${{ inputs.strict }}
+        INPUT_EDITION: ${{ inputs.edition }}
+        INPUT_JUNIT_FILE: ${{ inputs.junit-file }}
+        INPUT_JSON_FILE: ${{ inputs.json-file }}
+        INPUT_SUMMARY_FILE: ${{ inputs.summary-file }}
+        INPUT_SARIF_FILE: ${{ inputs.sarif-file }}
+        INPUT_SETTINGS: ${{ inputs.settings }}
+        INPUT_RECORDINGS: ${{ inputs.recordings }}
+        INPUT_DOWNLOAD_MODELS: ${{ inputs.download-models }}
+        INPUT_BASE_URL: ${{ inputs.base-url }}
+        INPUT_BASE: ${{ inputs.base }}
+        INPUT_ALLOW_LOOSENING: ${{ inputs.allow-loosening }}
+        INPUT_MIN_COVERAGE: ${{ inputs.min-coverage }}
+        INPUT_MUTATE: ${{ inputs.mutate }}
+        INPUT_JOBS: ${{ inputs.jobs }}
+        INPUT_SHARD: ${{ inputs.shard }}
+        INPUT_API_AUTH_TOKEN: ${{ inputs.api-auth-token }}
+        INPUT_WORKING_DIRECTORY: ${{ inputs.working-directory }}
+        # end generated

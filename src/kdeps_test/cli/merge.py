@@ -1,0 +1,38 @@
+"""`merge REPORT...`."""
+
+from __future__ import annotations
+
+from kdeps_test.cli.flags import Command, UsageError
+from kdeps_test.cli.run import Given, flags_for, reporting_command
+from kdeps_test.report.console import RunView
+from kdeps_test.report.terminal import Console
+from kdeps_test.results import Run
+from kdeps_test.runner.merging import merge
+from kdeps_test.runner.options import OPTIONS
+from kdeps_test.runner.session import Session
+
+COMMAND = Command(
+    "kdeps-test merge REPORT... [FLAGS]",
+    "Join the JSON reports of shards into one set of reports and one exit code.",
+    flags_for(option for option in OPTIONS.values() if option.name.endswith("-file")),
+)
+
+
+class _MergeView(RunView):
+    def run_finished(self, run: Run) -> None:
+        for suite in run.suites:
+            self.suite_started(suite)
+            for case in suite.cases:
+                if case.fault:
+                    self.case_finished(suite, case)
+            self.suite_finished(suite)
+        super().run_finished(run)
+
+
+def main(arguments: list[str], console: Console) -> int:
+    def work(session: Session, _given: Given, reports: list[str]) -> None:
+        if not reports:
+            raise UsageError(f"usage: {COMMAND.usage}")
+        session.run = merge(reports)
+
+    return reporting_command(COMMAND, arguments, work, _MergeView(console), console)

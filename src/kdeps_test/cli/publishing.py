@@ -1,0 +1,116 @@
+"""Run a command's work and write its reports, however the work ends."""
+
+from __future__ import annotations
+
+import os
+import signal
+import time
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from importlib import import_module
+from pathlib import Path
+from typing import Any, Protocol
+
+from kdeps_test.cli.flags import UsageError
+from kdeps_test.report.terminal import Console
+from kdeps_test.results import Finding, InputError, Observer, Run
+from kdeps_test.runner.ownership import give_back
+from kdeps_test.runner.session import Session, find_root
+from kdeps_test.runner.signals import Cancelled, ignore_signals
+from kdeps_test.runner.worker import crash
+
+# Each report option and its module. JSON is last, so that it can tell of another that could not be written.
+_FORMATS = {"junit-file": "junit", "sarif-file": "sarif", "summary-file": "summary", "json-file": "json_report"}
+
+
+class View(Observer, Protocol):
+    def run_finished(self, run: Run) -> None: ...
+
+
+def publish(work: Callable[[Session], None], destinations: Mapping[str, Any], view: View, console: Console) -> int:
+    """`destinations` is read afterwards, so the work may fill it as it reads its flags."""
+    started = time.time()
+    session = Session(find_root(), view)
+    try:
+        try:
+            work(session)
+        finally:
+            ignore_signals()
+    except UsageError as error:
+        session.run.findings.append(Finding("error", "usage", str(error)))
+    except Cancelled as cancelled:
+        message = f"the run was cancelled by {signal.Signals(cancelled.number).name}; suites not listed did not start"
+        session.run.findings.append(Finding("error", "cancelled", message))
+    except Exception as error:
+        code, fault = ("invalid", error) if isinstance(error, InputError) else ("crash", crash(error))
+        session.run.findings.append(Finding("error", code, fault.message, fault.location, fault.help))
+    reports = _Reports(session.presenter.run(session.run), session.root)
+    reports.write_files(destinations)
+    if os.environ.get("GITHUB_ACTIONS") == "true":
+        reports.tell_github(console, session.presenter.path)
+    view.run_finished(reports.run)
+    give_back(session.root, started, reports.created)
+    return reports.run.exit_code()
+
+
+class _Reports:
+    def __init__(self, run: Run, root: Path) -> None:
+        self.run = run
+        self.root = root
+        self.created: list[Path] = []
+        self.written: dict[str, Path] = {}
+
+    def write_files(self, destinations: Mapping[str, Any]) -> None:
+        wanted = {name: Path(os.path.abspath(destinations[name])) for name in _FORMATS if destinations.get(name)}
+        self.written = {name: path for name, path in wanted.items() if self._write(name, path)}
+        if len(self.written) < len(wanted):  # the others must say that the run is red
+            self.written = {name: path for name, path in self.written.items() if self._write(name, path)}
+
+    def _write(self, name: str, path: Path) -> bool:
+        render = import_module(f"kdeps_test.report.{_FORMATS[name]}").render
+        text = render(self.run, self.root) if name == "sarif-file" else render(self.run)
+        try:
+            self.created += [path, *(folder for folder in path.parents if not folder.exists())]
+            _replace_file(path, text.encode())
+        except OSError as error:
+            self._unwritable(name, path, error)
+            return False
+        return True
+
+    def tell_github(self, console: Console, shown_path: Callable[[str], str]) -> None:
+        from kdeps_test.report import outputs, summary
+        from kdeps_test.report.annotations import commands
+
+        files = {name: shown_path(str(path)) for name, path in self.written.items()}
+        self._append("GITHUB_STEP_SUMMARY", lambda size: summary.render(self.run, summary.MOST_BYTES - size))
+        self._append("GITHUB_OUTPUT", lambda _: outputs.render(self.run, files))
+        for command in commands(self.run, self.root):
+            console.out.command(command)
+
+    def _append(self, variable: str, render: Callable[[int], str]) -> None:
+        if path := os.environ.get(variable):
+            try:
+                with open(path, "ab") as file:
+                    file.write(render(os.fstat(file.fileno()).st_size).encode(errors="surrogateescape"))
+            except OSError as error:
+                self._unwritable(variable, Path(path), error)
+
+    def _unwritable(self, name: str, path: Path, error: OSError) -> None:
+        message = f"cannot write {name} to {path}: {(error.strerror or str(error)).lower()}"
+        self.run.findings.append(Finding("error", "unwritable-report", message, help="name a file that may be written"))
+
+
+def _replace_file(path: Path, data: bytes) -> None:
+    """Atomically, so that a reader never meets half a report. A device, such as /dev/stdout, is just written."""
+    if path.exists() and (not path.is_file() or path.is_relative_to("/dev")):
+        with path.open("ab") as device:
+            device.write(data)
+        return
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".kdeps-test-{os.urandom(6).hex()}")
+    try:
+        draft.write_bytes(data)
+        draft.replace(path)
+    finally:
+        with suppress(OSError):
+            draft.unlink()

@@ -1,0 +1,37 @@
+"""`workflow test`, which is `kdeps test`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from kdeps_test.cli.flags import Command, UsageError
+from kdeps_test.cli.run import Given, flags_for, reporting_command
+from kdeps_test.cli.workflow import KDEPS_FLAGS
+from kdeps_test.report.terminal import Console
+from kdeps_test.report.upstream import KdepsView
+from kdeps_test.results import InputError
+from kdeps_test.runner.discovery import Found
+from kdeps_test.runner.options import OPTIONS
+from kdeps_test.runner.session import Session
+from kdeps_test.runner.settings import absolute
+from kdeps_test.workflow.loading.manifest import find_manifest
+
+COMMAND = Command(
+    "kdeps-test workflow test PATH [FLAGS]",
+    "Run the `tests:` of one workflow, exactly as `kdeps test` does.",
+    [*flags_for(option for option in OPTIONS.values() if "workflow" in option.tests), *KDEPS_FLAGS],
+)
+
+
+def main(arguments: list[str], console: Console) -> int:
+    def work(session: Session, given: Given, words: list[str]) -> None:
+        if len(words) != 1:
+            raise UsageError(f"expected one path, got {len(words)}\nusage: {COMMAND.usage}")
+        try:
+            suite = Found("workflow", absolute(find_manifest(Path(words[0]))))
+            console.out.line(f"Workflow: {suite.file}")
+        except InputError as error:
+            suite = Found("workflow", absolute(words[0]), error=error)
+        session.run_one(suite, given)
+
+    return reporting_command(COMMAND, arguments, work, KdepsView(console), console)

@@ -1,0 +1,139 @@
+"""The JSON report, and reading one back. Fields may be added; none changes its meaning."""
+
+from __future__ import annotations
+
+import json
+from typing import Any
+
+from kdeps_test import __version__
+from kdeps_test.results import Case, Finding, GraphNode, Location, Note, Run, Shard, Suite, Target, numbered
+
+Json = dict[str, Any]
+
+# Fields that are written as they are, when they have a value: the report's name, then ours.
+_CASE_FIELDS = {
+    "expected": "expected",
+    "actual": "actual",
+    "expectedType": "expected_type",
+    "actualType": "actual_type",
+    "rule": "rule",
+    "httpStatus": "http_status",
+    "body": "body",
+    "help": "help",
+    "invalid": "invalid",
+}
+_SUITE_FIELDS = {"policy": "policy", "cyberboarVersion": "follows", "edition": "edition", "started": "started"}
+_FINDING_FIELDS = {"help": "help", "gate": "gate", "snippet": "snippet"}
+
+
+def render(run: Run) -> str:
+    report = {
+        "version": 1,
+        "toolVersion": __version__,
+        "exitCode": run.exit_code(),
+        "exitReasons": run.exit_reasons(),
+        "totals": run.totals()._asdict(),
+        "base": run.base,
+        "shard": run.shard and str(run.shard),
+        "suites": list(map(_suite, run.suites)),
+        "findings": list(map(_finding, run.findings)),
+    }
+    return json.dumps(report) + "\n"
+
+
+def _present(holder: object, fields: dict[str, str]) -> Json:
+    return {name: value for name, ours in fields.items() if (value := getattr(holder, ours))}
+
+
+def _place(location: Location | None) -> Json:
+    return location._asdict() if location else {"file": None, "line": None}
+
+
+def _suite(suite: Suite) -> Json:
+    names = numbered(case.name for case in suite.cases)
+    targets = [{"kind": t.kind, "name": t.name, **_place(t.location), "reached": t.reached} for t in suite.coverage]
+    return {
+        "kind": suite.kind,
+        "name": suite.name,
+        "file": suite.file,
+        **_present(suite, _SUITE_FIELDS),
+        "upstreams": suite.upstreams,
+        "cases": [_case(case, f"{suite.file}::{name}") for case, name in zip(suite.cases, names, strict=True)],
+        "findings": list(map(_finding, suite.findings)),
+        "coverage": {"reached": sum(t.reached for t in suite.coverage), "total": len(targets), "targets": targets},
+        "graph": [node._asdict() for node in suite.graph],
+    }
+
+
+def _case(case: Case, identifier: str) -> Json:
+    return {
+        "id": identifier,
+        "name": case.name,
+        "status": case.status,
+        "seconds": round(case.seconds, 6),
+        **_place(case.location),
+        "message": case.message,
+        **_present(case, _CASE_FIELDS),
+        **({"cause": _note(case.cause)} if case.cause else {}),
+        **({"notes": list(map(_note, case.notes))} if case.notes else {}),
+    }
+
+
+def _note(note: Note) -> Json:
+    return {**_place(note.location), "message": note.message}
+
+
+def _finding(finding: Finding) -> Json:
+    fixed = {"level": finding.level, "code": finding.code, **_place(finding.location), "message": finding.message}
+    return fixed | _present(finding, _FINDING_FIELDS)
+
+
+def read(report: Json) -> Run:
+    """The run that a report describes. The report must fit its schema."""
+    shard = Shard(*map(int, report["shard"].split("/"))) if report.get("shard") else None
+    findings = list(map(_read_finding, report.get("findings", ())))
+    return Run(list(map(_read_suite, report["suites"])), findings, report.get("base"), shard)
+
+
+def _given(entry: Json, fields: dict[str, str]) -> Json:
+    return {ours: entry[name] for name, ours in fields.items() if name in entry}
+
+
+def _read_place(entry: Json) -> Location:
+    return Location(entry["file"], entry["line"], entry.get("column", 1))
+
+
+def _read_suite(entry: Json) -> Suite:
+    targets = entry.get("coverage", {}).get("targets", ())
+    return Suite(
+        entry["kind"],
+        entry["name"],
+        entry["file"],
+        upstreams=tuple(entry.get("upstreams", ())),
+        cases=list(map(_read_case, entry["cases"])),
+        findings=list(map(_read_finding, entry["findings"])),
+        coverage=[Target(t["kind"], t["name"], _read_place(t), t["reached"]) for t in targets],
+        graph=[GraphNode(node["id"], tuple(node["requires"]), node["state"]) for node in entry.get("graph", ())],
+        **_given(entry, _SUITE_FIELDS),
+    )
+
+
+def _read_case(entry: Json) -> Case:
+    return Case(
+        entry["name"],
+        _read_place(entry),
+        entry["status"],
+        entry["seconds"],
+        entry["message"],
+        cause=_read_note(entry["cause"]) if "cause" in entry else None,
+        notes=tuple(map(_read_note, entry.get("notes", ()))),
+        **_given(entry, _CASE_FIELDS),
+    )
+
+
+def _read_note(entry: Json) -> Note:
+    return Note(entry["message"], _read_place(entry) if entry["file"] else None)
+
+
+def _read_finding(entry: Json) -> Finding:
+    return Finding(entry["level"], entry["code"], *_read_note(entry), **_given(entry, _FINDING_FIELDS))

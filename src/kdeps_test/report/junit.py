@@ -1,0 +1,94 @@
+"""JUnit XML that Jenkins, GitLab and the common actions all read alike."""
+
+from __future__ import annotations
+
+import re
+import time
+from collections.abc import Iterator
+from xml.etree import ElementTree
+
+from junit_xml import TestCase, TestSuite
+
+from kdeps_test.report import wording
+from kdeps_test.report.terminal import one_line, visible
+from kdeps_test.results import Case, Location, Run, Suite, numbered
+
+# junit-xml leaves out a time of zero, and one reader then shows NaN.
+_LEAST_SECONDS = 1e-6
+
+
+def render(run: Run) -> str:
+    classnames = numbered(_classname(suite) for suite in run.suites)
+    elements = [
+        _suite(suite, classname) for suite, classname in zip(run.suites, classnames, strict=True) if suite.cases
+    ]
+    if gates := list(_failed_gates(run)):
+        elements.append(_suite(Suite("policy", "", "kdeps-test", cases=gates, started=time.time()), "run.gates"))
+    root = ElementTree.Element("testsuites", name="kdeps-test")
+    root.extend(elements)
+    for counter in ("tests", "failures", "errors", "skipped"):
+        root.set(counter, str(sum(int(element.attrib[counter]) for element in elements)))
+    root.set("time", f"{sum(float(element.attrib['time']) for element in elements):.6f}")
+    ElementTree.indent(root)
+    return f'<?xml version="1.0" encoding="UTF-8"?>\n{ElementTree.tostring(root, encoding="unicode")}\n'
+
+
+def _failed_gates(run: Run) -> Iterator[Case]:
+    """A run that is red for another reason than a case must not have a green report."""
+    for finding in run.all_findings():
+        if finding.level == "error":
+            advice = "\n".join(filter(None, (finding.help, finding.snippet)))
+            yield Case(finding.code, finding.location or Location(""), "error", message=finding.message, help=advice)
+
+
+def _classname(suite: Suite) -> str:
+    """Exactly one dot, where Jenkins splits package from class."""
+    stem = re.sub(r"(\.tests)?(\.ya?ml)?(\.j2)?$", "", suite.file, count=1)
+    return f"{suite.kind}.{_line(stem).replace('.', '_')}"
+
+
+def _suite(suite: Suite, classname: str) -> ElementTree.Element:
+    names = numbered(_line(case.name) for case in suite.cases)
+    cases = [_case(case, name, classname) for case, name in zip(suite.cases, names, strict=True)]
+    facts = {
+        "policy": suite.policy,
+        "cyberboar": suite.follows,
+        "edition": suite.edition,
+        "upstreams": ", ".join(suite.upstreams),
+    }
+    element: ElementTree.Element = TestSuite(
+        _line(suite.file),
+        cases,
+        timestamp=time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(suite.started)),
+        properties={name: _line(value) for name, value in facts.items() if value},
+    ).build_xml_doc()
+    element.set("time", f"{float(element.attrib['time']):.6f}")
+    return element
+
+
+def _case(case: Case, name: str, classname: str) -> TestCase:
+    file, line, column = case.location
+    seconds = max(case.seconds, _LEAST_SECONDS)
+    test = TestCase(name, classname, seconds, file=_line(file) or None, line=line if file else None)
+    message = _line(wording.headline(case))
+    lines = [wording.headline(case), *wording.plain_lines(wording.explanation(case))]
+    text = _text("\n".join([*lines, f"at ({file}:{line}:{column})"] if file else lines))
+    if case.status == "failed":
+        test.add_failure_info(message, text, case.fault)
+    elif case.status == "error":
+        test.add_error_info(message, text, case.fault)
+    elif case.status == "skipped":
+        test.add_skipped_info("not run", "not run")
+    return test
+
+
+def _text(text: str) -> str:
+    return visible(_without_colour(text))
+
+
+def _line(text: str) -> str:
+    return one_line(_without_colour(text))
+
+
+def _without_colour(text: str) -> str:
+    return re.sub(r"\x1b\[[0-?]*[ -/]*[@-~]", "", text) if "\x1b" in text else text

@@ -1,0 +1,64 @@
+"""SARIF 2.1.0 for GitHub code scanning: failures only, so a passing run closes the old alerts."""
+
+from __future__ import annotations
+
+import json
+import os
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+from kdeps_test import __version__
+from kdeps_test.report.problems import Problem, problems, repository_path
+from kdeps_test.report.terminal import visible
+from kdeps_test.results import Location, Run
+
+_MOST_RESULTS = 5000  # GitHub keeps no more
+_CASE_RULES = {
+    "mismatch": "A case got another answer than it expects",
+    "error": "A case could not run",
+    "invalid": "A file could not be loaded",
+}
+
+
+def render(run: Run, root: Path) -> str:
+    levels = ("error", "warning") if "strict" in run.exit_reasons() else ("error",)
+    failures = [problem for problem in problems(run) if problem.level in levels]
+    placed = [(problem, problem.location) for problem in failures if problem.location][:_MOST_RESULTS]
+    codes = sorted({problem.code for problem, _ in placed})
+    driver = {"name": "kdeps-test", "version": __version__, "rules": list(map(_rule, codes))}
+    unplaced = [{"level": "error", "message": _message(problem)} for problem in failures if not problem.location]
+    sarif_run = {
+        "tool": {"driver": driver},
+        "invocations": [{"executionSuccessful": not unplaced, "toolExecutionNotifications": unplaced}],
+        "results": [_result(problem, location, root) for problem, location in placed],
+        "properties": {"upstreams": {suite.file: suite.upstreams for suite in run.suites if suite.upstreams}},
+    }
+    schema = "https://json.schemastore.org/sarif-2.1.0.json"
+    return json.dumps({"$schema": schema, "version": "2.1.0", "runs": [sarif_run]}, indent=2) + "\n"
+
+
+def _rule(code: str) -> dict[str, Any]:
+    description = {"text": _CASE_RULES.get(code, f"kdeps-test found: {code.replace('-', ' ')}")}
+    advice = {"text": "The alert's message gives the cause. Run `kdeps-test run` to see it again."}
+    return {"id": code, "shortDescription": description, "fullDescription": description, "help": advice}
+
+
+def _message(problem: Problem) -> dict[str, str]:
+    """In SARIF's plain text, `[text](target)` is a link."""
+    return {"text": visible(problem.text).replace("](", "\\](")}
+
+
+def _result(problem: Problem, location: Location, root: Path) -> dict[str, Any]:
+    file = repository_path(root, os.path.relpath((root / location.file).resolve(), root.resolve()))
+    line, column = location.line, location.column
+    physical = {
+        "artifactLocation": {"uri": quote(os.fsencode(file))},
+        "region": {"startLine": line, "startColumn": column, "endLine": line, "endColumn": column + 1},
+    }
+    return {
+        "ruleId": problem.code,
+        "level": problem.level,
+        "message": _message(problem),
+        "locations": [{"physicalLocation": physical}],
+    }

@@ -1,0 +1,90 @@
+"""The sentences that several formats share."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from kdeps_test.results import Case, Finding, Location, Note, Run, Suite
+
+BODY_BYTES = 400
+INTENT_ONLY = "Policy results show what a policy intends, not that a hook enforces it."
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 's'}"
+
+
+def totals(run: Run) -> str:
+    passed, failed, errors, skipped, warnings = run.totals()
+    extras = (
+        (errors, plural(errors, "error")),
+        (skipped, f"{skipped} skipped"),
+        (warnings, plural(warnings, "warning")),
+    )
+    return ", ".join([f"{passed} passed", f"{failed} failed", *(text for count, text in extras if count)])
+
+
+def about(suite: Suite) -> str:
+    """What the suite's verdicts rest on."""
+    facts = [suite.follows and f"CyberBoar {suite.follows}", suite.edition and f"kdeps {suite.edition}"]
+    return ", ".join([*filter(None, facts), *suite.upstreams])
+
+
+def subject(suite: Suite) -> str:
+    return suite.file if suite.policy in (None, suite.file) else f"{suite.file} against {suite.policy}"
+
+
+def headline(case: Case) -> str:
+    """The first line of the message, with the deciding rule as CyberBoar shows it."""
+    first = case.message.partition("\n")[0] or case.status
+    return f"{first} ({case.rule})" if case.rule and case.status == "failed" else first
+
+
+def cut_body(body: str) -> str:
+    data = body.encode(errors="replace")
+    return body if len(data) <= BODY_BYTES else data[:BODY_BYTES].decode(errors="ignore") + "..."
+
+
+def located(location: Location | None, text: str) -> str:
+    return f"{location}: {text}" if location else text
+
+
+def explanation(case: Case, with_response: bool = True) -> Iterator[tuple[str, str]]:
+    """All that follows a failure's headline, as labelled texts that may span lines."""
+    if rest := case.message.partition("\n")[2].rstrip():
+        yield "detail", rest
+    for label, value, kind in (
+        ("expected", case.expected, case.expected_type),
+        ("actual", case.actual, case.actual_type),
+    ):
+        if value is not None:
+            yield label, f"{value} ({kind})" if kind else value
+    if with_response and case.http_status:
+        yield "status", str(case.http_status)
+    if with_response and case.body:
+        yield "body", cut_body(case.body).rstrip("\n")
+    if case.cause:
+        yield "cause", _note(case.cause)
+    for note in case.notes:
+        yield "note", _note(note)
+    if case.help:
+        yield "help", case.help
+
+
+def advice(finding: Finding) -> Iterator[tuple[str, str]]:
+    if finding.help:
+        yield "help", finding.help
+    if finding.snippet:
+        yield "paste", "\n" + finding.snippet.rstrip("\n")
+
+
+def plain_lines(labelled: Iterator[tuple[str, str]]) -> list[str]:
+    return [f"{label}: {hanging(text, 2)}".replace(": \n", ":\n", 1) for label, text in labelled]
+
+
+def hanging(text: str, indent: int) -> str:
+    return text.replace("\n", "\n" + " " * indent)
+
+
+def _note(note: Note) -> str:
+    return located(note.location, note.message)
