@@ -1,0 +1,63 @@
+"""All that can be learnt about an action without a policy. Each answer is remembered."""
+
+from __future__ import annotations
+
+import posixpath
+from functools import cache, lru_cache, partial
+from typing import TYPE_CHECKING
+
+from kdeps_test.policy.engine.paths import Resolver
+from kdeps_test.policy.engine.scans import scan
+from kdeps_test.policy.filesystem import FileSystem, exists
+from kdeps_test.policy.model import Action
+from kdeps_test.policy.shell.findings import Analysis, Refusal
+
+if TYPE_CHECKING:
+    from kdeps_test.policy.engine.secrets.command_lines import Credentials
+
+_REMEMBERED_SCANS = 32  # each may hold 50,000 entries
+
+
+class Inspector:
+    def __init__(self, filesystem: FileSystem) -> None:
+        self.filesystem = filesystem
+        self.resolver = Resolver(filesystem)
+        self.scan = lru_cache(_REMEMBERED_SCANS)(partial(scan, filesystem, self.resolver))
+        self.analysis = cache(self._analysis)
+        self.credentials = cache(_credentials)
+
+    def texts_to_mask(self, action: Action) -> list[str]:
+        """The credentials in the action, whether or not a policy looks for them."""
+        from kdeps_test.policy.engine.secrets.command_lines import texts_to_mask
+
+        return texts_to_mask(action.text, self.credentials(action.text).found)
+
+    def work_tree(self, path: str) -> str:
+        """The nearest folder with a `.git` entry, at or above the path; else the path itself."""
+        folder = self.resolver.forms(path).resolved
+        while folder:
+            if exists(self.filesystem, posixpath.join(folder, ".git")):
+                return folder
+            folder = "" if folder == "/" else posixpath.dirname(folder)
+        return path
+
+    def _analysis(self, action: Action) -> Analysis | Refusal:
+        from kdeps_test.policy.shell.analysis import analyse
+
+        try:
+            return analyse(action.text, action.cwd, action.home, self.filesystem)
+        except Refusal as refusal:
+            return refusal.with_traceback(None)
+
+
+def named_path(action: Action) -> str:
+    """The absolute path of a read, write or list, not cleaned."""
+    if action.text.startswith("~"):
+        return action.home + action.text[1:]
+    return posixpath.join(action.cwd, action.text)
+
+
+def _credentials(command: str) -> Credentials:
+    from kdeps_test.policy.engine.secrets.command_lines import find_in_command
+
+    return find_in_command(command)

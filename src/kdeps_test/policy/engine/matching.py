@@ -1,0 +1,117 @@
+"""Match command patterns against the commands that a line runs."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+from kdeps_test.policy.folding import fold
+from kdeps_test.policy.globs.automaton import InvalidGlob
+from kdeps_test.policy.globs.words import WordPattern
+from kdeps_test.policy.model import CommandPattern, Stage
+from kdeps_test.policy.shell.findings import Command, Layer, Word
+
+# A command, and its layer that a stage met.
+Meeting = tuple[Command, Layer]
+
+
+def covers(stage: Stage, layer: Layer, folding: bool) -> bool:
+    """The strict reading: the pattern's words are the layer's first words, and all of those are known."""
+    return len(layer) >= len(stage) and all(
+        word.fixed and (wanted.matches_loosely(word.text, fold(word.text)) if folding else wanted.matches(word.text))
+        for wanted, word in zip(stage, layer, strict=False)
+    )
+
+
+def find(pattern: CommandPattern, commands: Sequence[Command], guessing: bool) -> tuple[Meeting, ...]:
+    """The loose reading: one command for each stage, each feeding the next; or nothing.
+
+    With `guessing`, words that are known only at run time take whichever value makes the match.
+    """
+    chains: dict[int, tuple[Meeting, ...]] = dict.fromkeys(range(len(commands)), ())
+    for number, stage in enumerate(pattern):
+        if number:
+            chains = {fed: chain for index, chain in reversed(chains.items()) for fed in commands[index].feeds}
+        extended = {}
+        for index, chain in chains.items():
+            for layer in commands[index].layers:
+                if _meets(stage, layer, guessing):
+                    extended[index] = (*chain, (commands[index], layer))
+                    break
+        if not extended:
+            return ()
+        chains = extended
+    return chains[min(chains)]
+
+
+def _meets(stage: Stage, layer: Layer, guessing: bool) -> bool:
+    program = layer[0]
+    if program.fixed and not stage[0].matches_loosely(program.text, fold(program.text)):
+        return False
+    positions = {0}
+    for number, wanted in enumerate(stage):
+        if not (positions := _seek(wanted, layer, positions, number > 0, guessing)):
+            return False
+    return True
+
+
+def _seek(wanted: WordPattern, layer: Layer, starts: set[int], roaming: bool, guessing: bool) -> set[int]:
+    """Where the layer can go on after this pattern word, from any of the starts. One sweep serves them all."""
+    option_wanted = roaming and _is_option(wanted.literal or "")
+    letters = _cluster_letters(wanted.literal or "") if roaming else frozenset()
+    missing: frozenset[str] | None = None  # the letters that the current run of clusters still lacks
+    reached, ends = set(starts), set()
+    for index in range(min(starts), len(layer)):
+        word = layer[index]
+        if letters and word.fixed and (held := _cluster_letters(word.text)):
+            if missing is not None or index in reached:
+                missing = (letters if missing is None else missing) - held
+                if not missing:
+                    ends.add(index + 1)
+        else:
+            missing = None
+        if index not in reached:
+            continue
+        if word.fixed:
+            if wanted.matches_loosely(word.text, fold(word.text)):
+                ends.add(index + 1)
+            if roaming:
+                reached.update(index + count for count in _passable(word.text, option_wanted))
+        elif guessing:
+            if _could_be(word, wanted):
+                ends.add(index if word.spread else index + 1)
+            if word.spread:
+                reached.add(index + 1)
+    return ends
+
+
+def _passable(text: str, option_wanted: bool) -> tuple[int, ...]:
+    """How many words may be passed over from this one: an option may take the next as its value."""
+    if not _is_option(text):
+        return (1,) if option_wanted else ()
+    if text == "--" and option_wanted:
+        return ()
+    return (1,) if "=" in text else (1, 2)
+
+
+def _is_option(text: str) -> bool:
+    return len(text) > 1 and text[0] == "-"
+
+
+def _cluster_letters(text: str) -> frozenset[str]:
+    letters = text[1:]
+    return frozenset(letters.lower() if text[:1] == "-" and letters.isascii() and letters.isalpha() else "")
+
+
+def _could_be(word: Word, wanted: WordPattern) -> bool:
+    if wanted.literal is None or not (values := _possible_values(word.text)):
+        return True
+    return values.matches_loosely(wanted.literal, fold(wanted.literal))
+
+
+@lru_cache(maxsize=1024)
+def _possible_values(glob: str) -> WordPattern | None:
+    try:
+        return WordPattern(glob)
+    except InvalidGlob:
+        return None

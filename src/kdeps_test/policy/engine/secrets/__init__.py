@@ -1,0 +1,1 @@
+"""Find credentials in the text of a command."""

@@ -1,0 +1,169 @@
+"""Match a glob without backtracking, so that no pattern can take more than its length times the text's.
+
+All the places in the glob that the text so far can have reached form one state. States are built when a text first
+needs them, and after that a character costs one look-up.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Container, Iterable, Sequence
+from typing import Literal
+
+MAX_REMEMBERED_STEPS = 100_000
+
+
+class InvalidGlob(ValueError):
+    """The message says what is wrong with it."""
+
+
+class Characters:
+    """One character that lies in one of the ranges, or in none of them if negated."""
+
+    __slots__ = ("negated", "ranges")
+
+    def __init__(self, ranges: Sequence[tuple[str, str]], negated: bool) -> None:
+        self.ranges = ranges
+        self.negated = negated
+
+    def __contains__(self, character: object) -> bool:
+        return any(low <= str(character) <= high for low, high in self.ranges) != self.negated
+
+
+ANY = Characters((), negated=True)
+NOT_SLASH = Characters([("/", "/")], negated=True)
+
+
+class Star:
+    """Any run of these characters."""
+
+    __slots__ = ("characters",)
+
+    def __init__(self, characters: Characters) -> None:
+        self.characters = characters
+
+
+DOUBLE_STAR = Star(NOT_SLASH)  # crosses folders where it is a whole segment, and is a plain star elsewhere
+
+
+class Fork:
+    """An opening brace: go on at the start of each alternative. `end` is the index after the closing brace."""
+
+    __slots__ = ("end", "targets")
+
+    def __init__(self, first: int) -> None:
+        self.targets = [first]
+        self.end = first
+
+
+class Jump:
+    """A comma or closing brace: go on at the end of its fork."""
+
+    __slots__ = ("fork",)
+
+    def __init__(self, fork: Fork) -> None:
+        self.fork = fork
+
+
+Token = str | Characters | Star | Fork | Jump
+
+# A token's index, and how the text stands there: at a segment's start, inside one, or inside one that `**` skips.
+_Place = tuple[int, Literal["start", "inside", "skipping"]]
+_Step = tuple[Container[str], _Place]
+_BEGINNING: frozenset[_Place] = frozenset([(0, "start")])
+
+
+class _State(dict[str, "_State"]):
+    """Maps each character seen here to the state that follows."""
+
+    __slots__ = ("accepts", "steps")
+    accepts: bool
+    steps: list[_Step]
+
+
+class Glob:
+    __slots__ = ("_remembered", "_required", "_states", "_tokens")
+
+    def __init__(self, tokens: Sequence[Token]) -> None:
+        self._tokens = tokens
+        self._required = _longest_literal(tokens)
+        self._states: dict[frozenset[_Place], _State] = {}
+        self._remembered = 0
+
+    def matches(self, text: str) -> bool:
+        if self._required not in text:
+            return False
+        state = self._state(_BEGINNING)
+        for character in text:
+            if (following := state.get(character)) is None:
+                if not state.steps:
+                    return False
+                following = self._state(place for accepted, place in state.steps if character in accepted)
+                state[character] = following
+            state = following
+        return state.accepts
+
+    def _state(self, reached: Iterable[_Place]) -> _State:
+        places = frozenset(reached)
+        if (state := self._states.get(places)) is None:
+            if self._remembered > MAX_REMEMBERED_STEPS:
+                self._states, self._remembered = {}, 0
+            state = self._states[places] = self._build(places)
+            self._remembered += len(state.steps)
+        return state
+
+    def _build(self, places: frozenset[_Place]) -> _State:
+        state = _State()
+        state.accepts, state.steps = False, []
+        pending, seen = list(places), set(places)
+        while pending:
+            index, _ = place = pending.pop()
+            if index == len(self._tokens):
+                state.accepts = True
+                continue
+            steps, shortcuts = self._moves(place)
+            state.steps += steps
+            pending += (unseen := set(shortcuts) - seen)
+            seen |= unseen
+        return state
+
+    def _moves(self, place: _Place) -> tuple[list[_Step], list[_Place]]:
+        """The steps that take a character, and the places within reach without one."""
+        index, position = place
+        token, end = self._tokens[index], len(self._tokens)
+        if isinstance(token, Fork):
+            return [], [(target, "start") for target in token.targets]
+        if isinstance(token, Jump):
+            return [], [(token.fork.end, position)]
+        after = self._next(index)
+        if token is DOUBLE_STAR and position != "inside":
+            if after == end:
+                return [(ANY, place)], [(end, "start")]
+            if self._tokens[after] == "/":
+                steps: list[_Step] = [(NOT_SLASH, (index, "skipping")), ("/", (index, "start"))]
+                return steps, [(after + 1, "start")] if position == "start" else []
+        if isinstance(token, Star):
+            return [(token.characters, (index, "inside"))], [(after, "inside")]
+        if token == "/":
+            covers_folder_itself = after < end and self._tokens[after] is DOUBLE_STAR and self._next(after) == end
+            return [(token, (after, "start"))], [(end, "start")] if covers_folder_itself else []
+        return [(token, (after, "inside"))], []
+
+    def _next(self, index: int) -> int:
+        index += 1
+        while index < len(self._tokens) and isinstance(jump := self._tokens[index], Jump):
+            index = jump.fork.end
+        return index
+
+
+def _longest_literal(tokens: Sequence[Token]) -> str:
+    """Text that every match holds. Looking for it first turns most texts away at once."""
+    runs: list[list[str]] = [[]]
+    index = 0
+    while index < len(tokens):
+        token = tokens[index]
+        if isinstance(token, str) and token != "/":
+            runs[-1].append(token)
+        else:
+            runs.append([])
+        index = token.end if isinstance(token, Fork) else index + 1
+    return "".join(max(runs, key=len))

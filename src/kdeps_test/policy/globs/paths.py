@@ -1,0 +1,140 @@
+"""File patterns: an anchor, then a glob in the dialect of Go's doublestar library."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping
+from typing import Literal
+
+from kdeps_test.policy.folding import fold
+from kdeps_test.policy.globs.automaton import (
+    DOUBLE_STAR,
+    NOT_SLASH,
+    Characters,
+    Fork,
+    Glob,
+    InvalidGlob,
+    Jump,
+    Star,
+    Token,
+)
+
+Anchor = Literal["root", "home", "workspace"]
+
+# What follows each anchor in some spellings of a path: `/w/a` is "/w/a" from the root and "/a" from the workspace `/w`.
+Remainders = Mapping[Anchor, Iterable[str]]
+
+_PIECE = re.compile(r"\[[!^]?+(?:\\.|[^\\\]])*+\]|\*\*|.", re.DOTALL)
+_MEMBER = r"(?s)(?:\\(.)|(.))(?:-(?:\\(.)|(.)))?"
+_WILDCARDS: dict[str, Token] = {"**": DOUBLE_STAR, "*": Star(NOT_SLASH), "?": NOT_SLASH}
+
+
+class PathPattern:
+    """Raises `InvalidGlob`. `text` is the pattern with a Windows drive rewritten, as it is on every system."""
+
+    __slots__ = ("_exact", "_folded", "anchor", "text")
+
+    def __init__(self, written: str) -> None:
+        self.text = f"/{written[0].lower()}" + written[2:].replace("\\", "/") if has_drive(written) else written
+        self.anchor, glob = _split_anchor(self.text)
+        tokens = _tokens(glob)
+        _check_segments(self.text)
+        _check_opening_braces(self.text, tokens)
+        self._exact = Glob(tokens)
+        self._folded: Glob | None
+        try:
+            self._folded = self._exact if fold(glob) == glob else Glob(_tokens(fold(glob)))
+        except InvalidGlob:
+            self._folded = None  # a class held only invisible characters
+
+    def matches(self, exact: Remainders) -> bool:
+        return any(map(self._exact.matches, exact[self.anchor]))
+
+    def matches_loosely(self, exact: Remainders, folded: Remainders) -> bool:
+        """As written or folded. Both are tried, because folding alters a range such as `[A-z]`."""
+        if self._folded and any(map(self._folded.matches, folded[self.anchor])):
+            return True
+        return (self._folded is not self._exact or folded is not exact) and self.matches(exact)
+
+
+def has_drive(path: str) -> bool:
+    return path[1:3] in (":/", ":\\") and _starts_with_drive_letter(path)
+
+
+def _starts_with_drive_letter(text: str) -> bool:
+    return text[1:2] == ":" and text[0].isascii() and text[0].isalpha()
+
+
+def _split_anchor(text: str) -> tuple[Anchor, str]:
+    if text.startswith(("/", "**/")):
+        return "root", text
+    if text == "~" or text.startswith("~/"):
+        return "home", text[1:]
+    if text.startswith("~"):
+        raise InvalidGlob("it starts with `~`, but only `~` and `~/` name the home folder")
+    if _starts_with_drive_letter(text):
+        raise InvalidGlob("it starts with a drive letter that no slash follows")
+    return "workspace", f"/{text}"
+
+
+def _check_segments(text: str) -> None:
+    if text.endswith("/"):
+        raise InvalidGlob("it ends in `/`; end it in `/**` to cover a folder and all in it")
+    for segment in text.removeprefix("/").split("/"):
+        if segment in ("", ".", ".."):
+            raise InvalidGlob(
+                f"it has {f'a `{segment}`' if segment else 'an empty'} segment, which no cleaned path has"
+            )
+
+
+def _check_opening_braces(text: str, tokens: list[Token]) -> None:
+    """The anchor is chosen before braces are read, so an alternative cannot bring its own."""
+    pending = [1] if text.startswith("{") else []
+    while pending:
+        start = pending.pop()
+        if isinstance(fork := tokens[start], Fork):
+            pending += fork.targets
+            continue
+        opening = "".join(
+            token if isinstance(token, str) else "**" if token is DOUBLE_STAR else "?"
+            for token in tokens[start : start + 2]
+        )
+        if opening.startswith(("~", "/", "**/")) or _starts_with_drive_letter(opening):
+            raise InvalidGlob("it opens with braces that hold an anchor such as `~/` or `**/`; list each pattern apart")
+
+
+def _tokens(glob: str) -> list[Token]:
+    tokens: list[Token] = []
+    open_forks: list[Fork] = []
+    for match in _PIECE.finditer(glob):
+        piece = match[0]
+        if piece == "\\":
+            raise InvalidGlob("it has a backslash; separate folders with `/`, and write `[*]` for a literal star")
+        if piece == "{":
+            open_forks.append(Fork(len(tokens) + 1))
+            tokens.append(open_forks[-1])
+        elif piece == "," and open_forks:
+            tokens.append(Jump(open_forks[-1]))
+            open_forks[-1].targets.append(len(tokens))
+        elif piece == "}":
+            if not open_forks:
+                raise InvalidGlob("it has a `}` that closes nothing")
+            tokens.append(Jump(open_forks[-1]))
+            open_forks.pop().end = len(tokens)
+        else:
+            tokens.append(_character_class(piece) if piece[0] == "[" else _WILDCARDS.get(piece, piece))
+    if open_forks:
+        raise InvalidGlob("it has a `{` that is never closed")
+    return tokens
+
+
+def _character_class(piece: str) -> Characters:
+    negated = piece[1:2] in ("!", "^")
+    members = piece[1 + negated : -1]
+    if not members:
+        raise InvalidGlob("it has a `[` that is never closed" if piece == "[" else "it has empty brackets")
+    ranges = []
+    for escaped_low, plain_low, escaped_high, plain_high in re.findall(_MEMBER, members):
+        low = escaped_low or plain_low
+        ranges.append((low, max(low, escaped_high or plain_high)))  # a backward range still holds its first member
+    return Characters(ranges, negated)

@@ -1,0 +1,68 @@
+"""Globs over one command argument or MCP name: the dialect of Go's `path.Match`, but `*` and `?` match `/` too."""
+
+from __future__ import annotations
+
+import re
+
+from kdeps_test.policy.folding import fold
+from kdeps_test.policy.globs.automaton import ANY, Characters, Glob, InvalidGlob, Star, Token
+
+_PIECE = r"(?s)\[\^?+(?:\\.|[^\\\]])*+\]|\\.|."
+_MEMBER = r"(?s)(?:\\(.)|([^-]))(?:-(?:\\(.)|([^-])))?|-"
+_WILDCARDS: dict[str, Token] = {"*": Star(ANY), "?": ANY}
+_SPECIAL = frozenset("*?[\\")
+
+
+class WordPattern:
+    """Raises `InvalidGlob`. `literal` is the one text that it matches, if it has no wildcard."""
+
+    __slots__ = ("_exact", "_folded", "_folded_literal", "literal")
+
+    def __init__(self, glob: str) -> None:
+        self._exact = self._folded = None
+        tokens = _tokens(glob)
+        characters = [token for token in tokens if isinstance(token, str)]
+        self.literal = "".join(characters) if len(characters) == len(tokens) else None
+        self._folded_literal = None if self.literal is None else fold(self.literal)
+        if self.literal is None:
+            self._exact = Glob(tokens)
+            try:
+                self._folded = Glob(_tokens(fold(glob)))
+            except InvalidGlob:
+                self._folded = None  # a class held only invisible characters
+
+    def matches(self, text: str) -> bool:
+        return self._exact.matches(text) if self._exact else text == self.literal
+
+    def matches_loosely(self, text: str, folded: str) -> bool:
+        """As written or folded. Both are tried, because folding alters a range such as `[A-z]`."""
+        if not self._exact:
+            return folded == self._folded_literal
+        return self._exact.matches(text) or (self._folded is not None and self._folded.matches(folded))
+
+
+def _tokens(glob: str) -> list[Token]:
+    if _SPECIAL.isdisjoint(glob):
+        return list(glob)
+    return [_token(match[0]) for match in re.finditer(_PIECE, glob)]
+
+
+def _token(piece: str) -> Token:
+    if piece == "\\":
+        raise InvalidGlob("it ends in a backslash")
+    if piece[0] == "\\":
+        return piece[1]
+    return _character_class(piece) if piece[0] == "[" else _WILDCARDS.get(piece, piece)
+
+
+def _character_class(piece: str) -> Characters:
+    negated = piece[1:2] == "^"
+    members = piece[1 + negated : -1]
+    if not members:
+        raise InvalidGlob("it has a `[` that is never closed" if piece == "[" else "it has empty brackets")
+    ranges = []
+    for escaped_low, plain_low, escaped_high, plain_high in re.findall(_MEMBER, members):
+        if not (low := escaped_low or plain_low):
+            raise InvalidGlob("it has a `-` in brackets that is no part of a range; write `\\-`")
+        ranges.append((low, escaped_high or plain_high or low))
+    return Characters(ranges, negated)

@@ -1,0 +1,22 @@
+"""Command and MCP patterns from their text. A bad one raises a `ValueError` that says why."""
+
+from __future__ import annotations
+
+from kdeps_test.policy.globs.words import WordPattern
+from kdeps_test.policy.model import CommandPattern, McpPattern
+
+
+def command_pattern(text: str) -> CommandPattern:
+    from kdeps_test.policy.shell.patterns import read_pattern
+
+    return tuple(tuple(WordPattern(word.glob) for word in stage) for stage in read_pattern(text))
+
+
+def single_command_pattern(text: str) -> CommandPattern:
+    if len(stages := command_pattern(text)) > 1:
+        raise ValueError("an allow rule cannot be a pipeline; allow each of its commands apart")
+    return stages
+
+
+def mcp_pattern(text: str) -> McpPattern:
+    return tuple(map(WordPattern, text.split("/")))

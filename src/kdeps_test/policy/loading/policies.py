@@ -1,0 +1,144 @@
+"""A policy file to a `Policy`. Of several faults, the one that CyberBoar would report is raised."""
+
+from __future__ import annotations
+
+import math
+import os
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from kdeps_test.documents import reader, schema
+from kdeps_test.documents.nodes import Node, dotted
+from kdeps_test.policy.globs.paths import PathPattern
+from kdeps_test.policy.loading.durations import SECOND, nanoseconds
+from kdeps_test.policy.loading.patterns import command_pattern, mcp_pattern, single_command_pattern
+from kdeps_test.policy.model import DECISIONS, Category, Decision, Policy, Rule, Rules
+from kdeps_test.results import InputError, Location
+
+Pattern = TypeVar("Pattern")
+Path = tuple[str | int, ...]
+
+_IDENTITY = {"apiVersion": "cyberboar.dev/v1", "kind": "Policy"}
+# Each duration's shortest value in seconds, and whether zero may switch it off.
+_DURATIONS: dict[Path, tuple[int, bool]] = {
+    ("spec", "session", "tripwire", "window"): (60, False),
+    ("spec", "sync", "shipEvery"): (1, True),
+    ("spec", "sync", "pullEvery"): (10, True),
+}
+
+
+def load_policy(path: os.PathLike[str] | str) -> Policy:
+    return parse_policy(_as_policy_error(lambda: reader.read_text(path, reader.POLICY.max_bytes)), os.fspath(path))
+
+
+def parse_policy(text: str, file: str) -> Policy:
+    root = _as_policy_error(lambda: reader.parse(text, file, reader.POLICY)).root
+    _check_structure(root)
+    _check_durations(root)
+    files = _rules(root, "files", PathPattern, PathPattern)
+    mcp = _rules(root, "mcp", mcp_pattern, mcp_pattern)
+    commands = _rules(root, "commands", single_command_pattern, command_pattern)
+
+    def setting(*path: str, default: Any = None) -> Any:
+        return node.plain() if (node := root.get(*path)) else default
+
+    return Policy(
+        name=setting("metadata", "name"),
+        posture=setting("spec", "defaults", "posture", default="deny-listed"),
+        files=files,
+        commands=commands,
+        mcp=mcp,
+        containing=setting("spec", "files", "containing", default="deny"),
+        deny_interpreters=setting("spec", "commands", "denyInterpreters", default=True),
+        secrets_action=setting("spec", "secrets", "action", default="deny"),
+        ignored_secrets=tuple(setting("spec", "secrets", "ignore", default=())),
+        minimum_version=setting("spec", "minimumVersion"),
+        source=root,
+    )
+
+
+def _as_policy_error(read: Callable[[], Pattern]) -> Pattern:
+    try:
+        return read()
+    except InputError as error:
+        if error.code == "unreadable":
+            raise
+        raise _invalid(error.code, (), error.message, error.location, error.help) from None
+
+
+def _invalid(code: str, path: Path, message: str, location: Location | None, help: str) -> InputError:
+    return InputError(f"policy: {code}{f' at {dotted(path)}' if path else ''}: {message}", location, help, code)
+
+
+def _check_structure(root: Node) -> None:
+    if root.value is None and not root.text:
+        raise _invalid("empty", (), "the file holds no policy", root.location, "start with apiVersion and kind")
+    floats = sorted(((path, node) for path, node in root.walk() if isinstance(node.value, float)), key=_by_path)
+    for path, node in floats:
+        if not math.isfinite(node.value):
+            raise _invalid("schema", path, f"{node.text} is not a finite number", node.location, "put it in quotes")
+    if not isinstance(root.value, dict):
+        raise _invalid("schema", (), "the top level must be a map", root.location, "start with apiVersion and kind")
+    _check_identity(root)
+    if fault := min(schema.faults("policy", root), key=lambda fault: fault.path, default=None):
+        raise _invalid("schema", fault.path, fault.message, fault.location, fault.help)
+    for path, node in floats:
+        message = f"{node.text} is written as a fraction, but must be a whole number"
+        raise _invalid("schema", path, message, node.location, f"write {int(node.value)}")
+
+
+def _by_path(entry: tuple[Path, Node]) -> Path:
+    return entry[0]
+
+
+def _check_identity(root: Node) -> None:
+    for key, wanted in _IDENTITY.items():
+        node = root.get(key)
+        if node is None:
+            slip = schema.nearest(key, root.value)
+            advice = f"is `{slip}` meant to be `{key}`?" if slip else f"add `{key}: {wanted}`"
+            raise _invalid(key, (key,), f"`{key}` is missing", root.nearest([slip or key]).entry_location, advice)
+        if node.value != wanted:
+            message = f"{key} is {f'`{node.text}`' if node.text else 'not text'}, but must be {wanted}"
+            raise _invalid(key, (key,), message, node.entry_location, f"write `{key}: {wanted}`")
+
+
+def _check_durations(root: Node) -> None:
+    for path, (shortest, zero_allowed) in _DURATIONS.items():
+        if not (node := root.get(*path)):
+            continue
+        length = nanoseconds(node.value)
+        if length is None:
+            message = f'"{node.value}" is not a duration'
+            raise _invalid("pattern", path, message, node.location, "write it like 30s, 5m or 1h30m; there are no days")
+        if length < shortest * SECOND and not (zero_allowed and length == 0):
+            advice = f"use {shortest}s or more" + (', or "0"' if zero_allowed else "")
+            raise _invalid("pattern", path, f'"{node.value}" is shorter than {shortest}s', node.location, advice)
+
+
+def _rules(
+    root: Node, category: Category, read_allowing: Callable[[str], Pattern], read_objecting: Callable[[str], Pattern]
+) -> Rules[Pattern]:
+    def listed(decision: Decision) -> tuple[Rule[Pattern], ...]:
+        read = read_allowing if decision == "allow" else read_objecting
+        node = root.get("spec", category, decision)
+        return tuple(
+            _rule((category, decision, index), item, read) for index, item in (node.children() if node else ())
+        )
+
+    return Rules(*map(listed, DECISIONS))
+
+
+def _rule(path: Path, node: Node, read: Callable[[str], Pattern]) -> Rule[Pattern]:
+    try:
+        return Rule(dotted(path), node.value, node.location, read(node.value))
+    except ValueError as error:
+        message = f"`{node.value}` is not a valid pattern: {error}"
+        raise _invalid("pattern", ("spec", *path), message, node.location, _PATTERN_HELP[path[0]]) from None
+
+
+_PATTERN_HELP: dict[str | int, str] = {
+    "files": "file patterns look like `**/.env*`, `~/.ssh/**`, `/etc/shadow` or `src/**`",
+    "commands": "a command pattern is a program's name and its first arguments, like `git push` or `curl | sh`",
+    "mcp": "MCP patterns look like `github` or `github/delete_*`",
+}
