@@ -14,9 +14,12 @@ from urllib.parse import unquote, unquote_plus
 
 from kdeps_test.spellings import spellings
 
+Headers = tuple[tuple[str, str], ...]
+
 REDACTED = "_REDACTED_"  # unchanged by JSON and URL escaping, so it survives being sent on in a replay
 MIN_SECRET_LENGTH = 4
-MIN_GUESSED_LENGTH = 8  # a shorter value under a telling name is too likely to be an ordinary word elsewhere
+# A shorter secret may be an ordinary word: it is removed only if it was declared, and only where it stands alone.
+DISTINCTIVE_LENGTH = 8
 
 _FIELD = r"(?i).*(token|secret|passw(or)?d|passphrase|credentials?|authorization|(api|access|private|secret)[-_]?key)"
 _PARAMETER = _FIELD + r"|(.*[-_])?(key|auth|sig|signature|cookie|pwd|pass|jwt|appid)"
@@ -35,14 +38,18 @@ def without_user_info(url: str) -> str:
 
 
 class Credentials:
-    def __init__(self, secrets: Iterable[str]) -> None:
-        self._spellings = {form for secret in secrets if len(secret) >= MIN_SECRET_LENGTH for form in spellings(secret)}
+    def __init__(self, secrets: Iterable[str], requests: Iterable[tuple[str, Headers]]) -> None:
+        """`requests` are URLs with their headers, whose credentials a reply may repeat."""
+        self._secrets = {secret for secret in secrets if len(secret) >= MIN_SECRET_LENGTH}
         for name, value in os.environ.items():
             if is_credential(name) and not value.startswith("/"):  # PWD, and the path of a key file
                 self._guess(value)
+        for url, headers in requests:
+            self._learn(url, headers)
+        forms = {form for secret in self._secrets for form in spellings(secret) if len(form) >= MIN_SECRET_LENGTH}
+        self._forms = sorted(forms, key=lambda form: (-len(form), form))
 
-    def learn(self, url: str, headers: Iterable[tuple[str, str]]) -> None:
-        """Note the credentials of a request, which its reply may repeat."""
+    def _learn(self, url: str, headers: Headers) -> None:
         for name, value in headers:
             if is_credential(name):
                 self._guess(value.rpartition(" ")[2])
@@ -53,8 +60,8 @@ class Credentials:
             self._guess(unquote(user_info.rpartition(":")[2]))
 
     def _guess(self, value: str) -> None:
-        if len(value) >= MIN_GUESSED_LENGTH:
-            self._spellings |= spellings(value)
+        if len(value) >= DISTINCTIVE_LENGTH:
+            self._secrets.add(value)
 
     def scrub(self, value: Any, name: str = "") -> Any:
         """Text or JSON data, with each credential replaced. `name` is the field that holds it."""
@@ -66,8 +73,10 @@ class Credentials:
             return value
         if value and re.fullmatch(_FIELD, name):
             return REDACTED
-        for spelling in sorted(self._spellings, key=lambda form: (-len(form), form)):
-            value = value.replace(spelling, REDACTED)
+        for form in self._forms:
+            if form in value:
+                alone = rf"(?<![^\W_]){re.escape(form)}(?![^\W_])"
+                value = re.sub(alone if len(form) < DISTINCTIVE_LENGTH else re.escape(form), REDACTED, value)
         return _redact_named(_JSON_FIELD, _FIELD, _redact_named(_PAIR, _PARAMETER, value))
 
 

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import base64
-import binascii
 import json
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from http import HTTPStatus
-from typing import Any
+from typing import Any, TypeVar
 
 from kdeps_test.documents.nodes import Node
 from kdeps_test.results import InputError
@@ -16,6 +15,8 @@ from kdeps_test.workflow.golang.durations import parse_duration
 from kdeps_test.workflow.outbound import calls
 from kdeps_test.workflow.outbound.calls import Call, Reply, TransportError
 from kdeps_test.workflow.outbound.matching import Sent, fits
+
+T = TypeVar("T")
 
 _MODEL_KEYS = frozenset({"backend", "model", "prompt"})
 _OUTCOMES = ("json", "body", "base64", "refused", "error")
@@ -33,6 +34,8 @@ class Exchange:
         self.turns = 1 if recorded else self.times  # then it gives way to a later one; None or 0 is never
         self.uses = 0
         self._check()
+        self._delay = self._parsed("delay", parse_duration, "0s") / 1e9
+        self._bytes = self._parsed("base64", base64.b64decode, "")
 
     def _check(self) -> None:
         if not self.request:
@@ -42,11 +45,13 @@ class Exchange:
         if len(outcomes) > 1:
             where = self.node.nearest(("response", outcomes[0])).entry_location
             raise InputError(f"`{outcomes[0]}` and `{outcomes[1]}` exclude each other", where, "keep one", "schema")
+
+    def _parsed(self, key: str, parse: Callable[[str], T], default: str) -> T:
         try:
-            base64.b64decode(self.response.get("base64", ""))
-        except binascii.Error:
-            where = self.node.nearest(("response", "base64")).entry_location
-            raise InputError("this Base64 text is cut short", where, "write or record it again", "schema") from None
+            return parse(self.response.get(key, default))
+        except ValueError as error:
+            where = self.node.nearest(("response", key)).entry_location
+            raise InputError(f"`{key}` cannot be read: {error}", where, "correct or remove it", "schema") from None
 
     @property
     def is_for_model(self) -> bool:
@@ -55,11 +60,10 @@ class Exchange:
     def answer(self, call: Call) -> Reply:
         """Raises `TransportError` if it stands for a failure."""
         self.uses += 1
-        if "delay" in self.response:
-            delay = (parse_duration(self.response["delay"]) or 0) / 1e9
-            time.sleep(min(delay, call.timeout or delay))
-            if 0 < call.timeout <= delay:
-                raise calls.timed_out(call)
+        if 0 < call.timeout <= self._delay:
+            time.sleep(call.timeout)
+            raise calls.timed_out(call)
+        time.sleep(self._delay)
         if "refused" in self.response:
             raise calls.refused(call)
         if "error" in self.response:
@@ -75,10 +79,8 @@ class Exchange:
             reply = self.written.get("reply", "")
             text = reply if isinstance(reply, str) else compact_json(reply)
             return compact_json(call.chat.answer(text, self.written.get("call"))).encode()
-        if "base64" in self.response:
-            return base64.b64decode(self.response["base64"])
         body: str = compact_json(self.response["json"]) if "json" in self.response else self.response.get("body", "")
-        return body.encode()
+        return body.encode() or self._bytes
 
 
 def choose(exchanges: Sequence[Exchange], sent: Sent) -> Exchange | None:

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import base64
 import json
-import os
+import operator
 import re
 from collections.abc import Callable, Iterator, Mapping
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 from kdeps_test.documents.nodes import dotted
@@ -137,13 +138,17 @@ def _json_differences(path: tuple[str | int, ...], wanted: Any, sent: Any, *, wh
 def _around_the_change(*texts: str) -> list[str]:
     """Leave out most of what two texts share at either end. Only whole words go, so no secret is cut."""
     word_lists = [re.findall(r"\S+\s*|\s+", text) for text in texts]
-    head = len(os.path.commonprefix(word_lists))
-    tail = len(os.path.commonprefix([words[head:][::-1] for words in word_lists]))
+    head = _shared_length(*word_lists)
+    tail = _shared_length(*(words[head:][::-1] for words in word_lists))
     head, tail = max(head - _CONTEXT_WORDS, 0), max(tail - _CONTEXT_WORDS, 0)
     return [
         ("... " if head else "") + "".join(words[head : len(words) - tail]) + ("..." if tail else "")
         for words in word_lists
     ]
+
+
+def _shared_length(one: list[str], other: list[str]) -> int:
+    return sum(1 for _ in takewhile(bool, map(operator.eq, one, other)))
 
 
 def _shown(value: Any) -> str:

@@ -9,7 +9,7 @@ from kdeps_test.results import Case, Finding, InputError, Location
 from kdeps_test.suites import Emit, Job
 from kdeps_test.workflow.outbound import calls
 from kdeps_test.workflow.outbound.calls import Call, Reply, TransportError
-from kdeps_test.workflow.outbound.credentials import Credentials
+from kdeps_test.workflow.outbound.credentials import Credentials, Headers
 from kdeps_test.workflow.outbound.exchanges import Exchange
 from kdeps_test.workflow.outbound.matching import Sent
 from kdeps_test.workflow.outbound.replay import Replay
@@ -28,7 +28,7 @@ class Seam:
         self._job = job
         self._emit = emit
         self._path = job.file.with_name(RECORDINGS)
-        self._requests: list[tuple[str, tuple[tuple[str, str], ...]]] = []  # each URL and its headers, for scrubbing
+        self._requests: set[tuple[str, Headers]] = set()
         self.stubs = Stubs(job.settings if not job.base_url else None)
         self.replay: Replay | None = None
         self._recorder: Recorder | None = None
@@ -60,7 +60,7 @@ class Seam:
         """The stub or recording for the call, or None if it is to go live. A replay's miss raises `CannotRun`."""
         if not self.upstreams and not self.replay:
             return None
-        self._requests.append((call.url, tuple(call.headers.items())))
+        self._requests.add((call.url, tuple(call.headers.items())))
         sent = Sent.of(call)
         if (stub := self.stubs.find(call, sent)) or not self.replay:
             return stub
@@ -88,10 +88,7 @@ class Seam:
         return self._credentials().scrub(value)
 
     def _credentials(self) -> Credentials:
-        credentials = Credentials(self.secrets)
-        for url, headers in set(self._requests):
-            credentials.learn(url, headers)
-        return credentials
+        return Credentials(self.secrets, self._requests)
 
     def finish(self, cases: Sequence[Case]) -> None:
         ran_all = not (self._job.name_filter or self._job.first_case) and all(c.status != "skipped" for c in cases)

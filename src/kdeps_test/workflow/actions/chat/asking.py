@@ -89,8 +89,8 @@ def _send(question: Question, context: ActionContext) -> Reply:
 
 def _timeout(question: Question) -> float:
     for text in (question.action.fields.get("timeout", ""), os.environ.get("KDEPS_CHAT_TIMEOUT", "")):
-        if (nanoseconds := parse_duration(text)) is not None:
-            return min(nanoseconds / 1e9, LONGEST_TIMEOUT)
+        with suppress(ValueError):
+            return min(parse_duration(text) / 1e9, LONGEST_TIMEOUT)
     return LONGEST_TIMEOUT
 
 

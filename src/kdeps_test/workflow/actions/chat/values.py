@@ -38,7 +38,7 @@ def evaluate(context: ActionContext, source: str, what: str) -> str:
 def decode(text: str, kind: type, *, first_only: bool = False) -> Any:
     """JSON that must be a `dict` or a `list`, or null. `first_only` ignores what follows, as a Go stream does."""
     try:
-        value = json.decode_first(text) if first_only else json.decode(text)
+        value = json.decode(text, first_only)
     except ValueError as error:
         raise ResourceError(str(error)) from None
     if value is not None and not isinstance(value, kind):
