@@ -101,7 +101,10 @@ def _check_path_entry(case: Fields, entry: Fields) -> None:
 
 
 def _nanoseconds(text: str) -> int:
-    return int(parse_duration(text) or 0) if text else 0
+    try:
+        return int(parse_duration(text))
+    except ValueError:
+        return 0
 
 
 def _path_entries(case: Fields) -> tuple[Fields, ...]:

@@ -9,7 +9,6 @@ from typing import Any
 from kdeps_test.documents.nodes import Node, dotted
 from kdeps_test.documents.scalars import Timestamp
 from kdeps_test.results import InputError
-from kdeps_test.workflow.golang.times import parse_rfc3339
 from kdeps_test.workflow.loading.shapes import ListOf, MapOf, Section, Shape
 from kdeps_test.workflow.model import Text
 
@@ -111,7 +110,9 @@ def free_value(node: Node) -> Any:
     if isinstance(value, list):
         return [free_value(child) for child in value]
     if isinstance(value, Timestamp):
-        return parse_rfc3339(value)
+        from kdeps_test.workflow.golang.time_parsing import parse_time
+
+        return parse_time("2006-01-02T15:04:05Z07:00", value)
     return _text(node) if isinstance(value, str) else value
 
 

@@ -7,15 +7,18 @@ from __future__ import annotations
 
 import functools
 import operator
-from collections.abc import Callable, Iterable, Sequence
-from typing import Any
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence, Sized
+from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_UP, Decimal
+from typing import Any, NamedTuple
 
-from jinja2 import StrictUndefined, TemplateRuntimeError, Undefined
+from jinja2 import TemplateRuntimeError
 from jinja2.runtime import Context
 from jinja2.sandbox import SandboxedEnvironment
 
 MAX_SIZE = 8 * 1024 * 1024
 _PADDING = frozenset(("batch", "center", "indent", "ljust", "rjust", "slice", "zfill", "expandtabs", "lipsum"))
+_TEXT_METHOD_ARGUMENTS = {"replace": 3, "split": 1, "lstrip": 1, "rstrip": 1}
+_DIFFERENT_METHODS: dict[type, Container[str]] = {str: _TEXT_METHOD_ARGUMENTS, dict: ("items", "keys", "values")}
 _ORDERINGS = {"lt": operator.lt, "lteq": operator.le, "gt": operator.gt, "gteq": operator.ge}
 
 
@@ -23,10 +26,10 @@ class LimitError(TemplateRuntimeError):
     pass
 
 
-class FailedLookup(StrictUndefined):
-    """A field of `none`: an error wherever it is used, except that it is not `defined` and takes a `default`."""
+class Failure(NamedTuple):
+    """A field or call of `none`. It is an error, except right before `default` or `is defined`."""
 
-    __slots__ = ()
+    reason: str
 
 
 def check_size(size: int) -> None:
@@ -86,7 +89,7 @@ def _alike(left: Any, right: Any) -> tuple[Any, Any]:
 
 
 def _add(left: Any, right: Any) -> Any:
-    return [*left] + right if isinstance(left, list | tuple) else operator.add(*_alike(left, right))
+    return [*left, *right] if isinstance(left, list | tuple) else operator.add(*_alike(left, right))
 
 
 def _multiply(left: Any, right: Any) -> Any:
@@ -131,31 +134,61 @@ def _taking_none_as_text(name: str, original: Callable[..., Any]) -> Callable[..
     @functools.wraps(original)
     def apply(*arguments: Any, **options: Any) -> Any:
         context, (value, *rest) = arguments[:position], arguments[position:]
-        if isinstance(value, FailedLookup):
-            return value
         _check_growth(name, [value, *rest, *options.values()])
-        return original(*context, "" if value is None else value, *rest, **options)
+        result = original(*context, "" if value is None else value, *rest, **options)
+        return list(result) if isinstance(result, Iterator) else result
 
     return apply
 
 
 def _is_defined(value: Any) -> bool:
-    return value is not None and not isinstance(value, Undefined)
+    return value is not None and not isinstance(value, Failure)
 
 
 def _default(value: Any, default: Any, boolean: bool = False) -> Any:
     return value if _is_defined(value) and (value or not boolean) else default
 
 
+def _trim(value: Any, chars: str | None = None) -> str:
+    if not isinstance(value, str):
+        raise TemplateRuntimeError("`trim` takes only text, and an unset variable is not text")
+    return value.strip(chars)
+
+
+def _round(value: Any, precision: int = 0, method: str = "common") -> float:
+    rounding = {"common": ROUND_HALF_UP, "ceil": ROUND_CEILING, "floor": ROUND_FLOOR}[method]
+    scale = 10.0**precision
+    return float(Decimal(_number(value) * scale).to_integral_value(rounding)) / scale
+
+
+_FILTERS: dict[str, Callable[..., Any]] = {
+    **dict.fromkeys(("default", "d"), _default),
+    **dict.fromkeys(("length", "count"), lambda value: len(value) if isinstance(value, Sized) else 0),
+    "round": _round,
+    "string": printed,
+    "trim": _trim,
+}
+
+
+def _call_method(owner: Any, name: str, arguments: Sequence[Any]) -> Any:
+    """The methods that differ from Python's."""
+    if isinstance(owner, dict):
+        return list(getattr(dict(sorted(owner.items())), name)(*arguments))
+    if len(arguments) < _TEXT_METHOD_ARGUMENTS[name]:
+        raise TemplateRuntimeError(f"in kdeps' Jinja2, `{name}` needs {_TEXT_METHOD_ARGUMENTS[name]} argument(s)")
+    if name == "split" and len(arguments) > 1:
+        return owner.split(arguments[0], arguments[1] - 1)
+    return getattr(owner, name)(*arguments)
+
+
 class Gonja(SandboxedEnvironment):
     intercepted_binops = frozenset(_OPERATORS)
 
     def __init__(self) -> None:
-        super().__init__(finalize=printed, optimized=False)
+        super().__init__(finalize=printed, optimized=False, extensions=["jinja2.ext.do", "jinja2.ext.loopcontrols"])
         self.policies["json.dumps_kwargs"] = {"sort_keys": True, "separators": (",", ":"), "ensure_ascii": False}
-        del self.filters["count"]
         lenient = {name: _taking_none_as_text(name, each) for name, each in self.filters.items() if name != "tojson"}
-        self.filters.update(lenient, default=_default, d=_default, string=printed)
+        self.filters.update(lenient | _FILTERS)
         self.tests.update(defined=_is_defined, undefined=lambda value: not _is_defined(value))
 
     def getattr(self, obj: Any, attribute: str) -> Any:
@@ -165,9 +198,12 @@ class Gonja(SandboxedEnvironment):
         return super().getitem(obj, argument) if _is_defined(obj) else _field_of_none(argument)
 
     def call(self, context: Context, callee: Any, /, *arguments: Any, **options: Any) -> Any:
-        if not (isinstance(callee, FailedLookup) or callable(callee)):
-            raise TemplateRuntimeError("this calls something that is no function in Jinja2")
-        _check_growth(getattr(callee, "__name__", ""), [getattr(callee, "__self__", None), *arguments])
+        if not callable(callee):
+            return callee if isinstance(callee, Failure) else Failure("this calls something that is no Jinja2 function")
+        owner, name = getattr(callee, "__self__", None), getattr(callee, "__name__", "")
+        _check_growth(name, [owner, *arguments])
+        if name in _DIFFERENT_METHODS.get(type(owner), ()):
+            return _call_method(owner, name, [*arguments, *(options[key] for key in options if key[0] != "_")])
         return super().call(context, callee, *arguments, **options)
 
     def call_binop(self, context: Context, operator: str, left: Any, right: Any) -> Any:
@@ -175,5 +211,5 @@ class Gonja(SandboxedEnvironment):
         return (result + 2**63) % 2**64 - 2**63 if isinstance(result, int) else result
 
 
-def _field_of_none(name: object) -> FailedLookup:
-    return FailedLookup(hint=f"this reads `{name}` of something that is undefined in Jinja2")
+def _field_of_none(name: object) -> Failure:
+    return Failure(f"this reads `{name}` of something that Jinja2 does not know")

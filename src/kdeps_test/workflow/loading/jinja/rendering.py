@@ -24,6 +24,7 @@ _SPARED = re.compile(
     r".*?(?:(?P<closed>\}\})|$)",
     re.MULTILINE,
 )
+_TRIM_INSIDE_RAW = re.compile(r"(\{%-?[ \t]*raw[ \t]*)-(?=%\})|(\{%)-(?=[ \t]*endraw)")  # gonja ignores these two
 _SHELL_LENGTH_OR_CLOSURE = re.compile(r"\$\{#\w|, ?\{# ?[*/%<>=!.]")
 
 
@@ -55,7 +56,7 @@ def _made_raw(match: re.Match[str]) -> str:
 def _compile(environment: Environment, text: str, included: bool) -> Template:
     if text.count("{{") + text.count("{%") - 2 * text.count("{% endraw %}") > MAX_TAGS:
         raise LimitError(f"the template is over the limit of {MAX_TAGS:,} tags and blocks")
-    tree = Instrumenter(included).visit(environment.parse(text))
+    tree = Instrumenter(included).visit(environment.parse(_TRIM_INSIDE_RAW.sub(r"\1\2", text)))
     return environment.from_string(tree.set_environment(environment))
 
 

@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import reduce
 from typing import Any
 
-from jinja2 import Undefined, nodes, pass_context
+from jinja2 import TemplateRuntimeError, TemplateSyntaxError, Undefined, nodes, pass_context
 from jinja2.visitor import NodeTransformer
 
-from kdeps_test.workflow.loading.jinja.gonja import FailedLookup, LimitError, check_size, compare, printed
+from kdeps_test.workflow.loading.jinja.gonja import Failure, LimitError, check_size, compare, printed
 
 MAX_STEPS = 500_000
 MAX_WORK = 256 * 1024 * 1024
-_VALUES = (nodes.Getattr, nodes.Getitem, nodes.Call, nodes.Filter, nodes.CondExpr, nodes.BinExpr)
+_CHAINED = (nodes.Getattr, nodes.Getitem, nodes.Call)
+_VALUES = (*_CHAINED, nodes.Filter, nodes.CondExpr, nodes.BinExpr)
 
 
 class Tracer:
@@ -29,12 +31,13 @@ class Tracer:
             @pass_context
             def apply(_: object, value: Any, line: int, *arguments: Any) -> Any:
                 self.line, self.written = line or self.line, None
-                return self.value(method(value, *arguments))
+                return self.counted(method(value, *arguments))
 
             return apply
 
         methods: dict[str, Callable[..., Any]] = {
-            "trace.value": lambda value: value,
+            "trace.value": _unless_failed,
+            "trace.attempt": lambda value: value,
             "trace.text": self.text,
             "trace.name": self.printed_name,
             "trace.loop": self.rounds,
@@ -43,14 +46,14 @@ class Tracer:
         }
         return {name: at_line(method) for name, method in methods.items()}
 
-    def value(self, value: Any) -> Any:
+    def counted(self, value: Any) -> Any:
         size = len(value) if isinstance(value, str | list) else 0
         check_size(size)
         self.steps += 1
         self.work += size
         if self.steps > MAX_STEPS or self.work > MAX_WORK:
             raise LimitError(f"rendering is over the limit of {MAX_STEPS:,} steps or {MAX_WORK:,} characters handled")
-        return None if isinstance(value, Undefined) and not isinstance(value, FailedLookup) else value
+        return None if isinstance(value, Undefined) else value
 
     def text(self, text: str) -> str:
         self.written = text
@@ -62,7 +65,14 @@ class Tracer:
         return value
 
     def rounds(self, values: Any, in_pairs: bool) -> Iterator[Any]:
-        return map(self.value, values.items() if in_pairs and isinstance(values, dict) else values or ())
+        rounds = values.items() if in_pairs and isinstance(values, dict) else values
+        return map(self.counted, rounds if isinstance(rounds, Iterable) else ())
+
+
+def _unless_failed(value: Any) -> Any:
+    if isinstance(value, Failure):
+        raise TemplateRuntimeError(value.reason)
+    return value
 
 
 class Instrumenter(NodeTransformer):
@@ -70,6 +80,7 @@ class Instrumenter(NodeTransformer):
         self.included = included  # its lines are not those of the file that is being rendered
 
     def visit(self, node: nodes.Node, *arguments: Any, **options: Any) -> Any:
+        _refuse_unsupported(node)
         if isinstance(node, nodes.Output):
             node.nodes = [self.output(child) for child in node.nodes]
             return node
@@ -77,10 +88,20 @@ class Instrumenter(NodeTransformer):
             node.body = [self.visit(child) for child in node.body]
             return node
         self.generic_visit(node)
+        if isinstance(node, nodes.Filter | nodes.Test) and node.name in (
+            "default",
+            "d",
+            "defined",
+            "undefined",
+            "none",
+        ):
+            _let_fail(node.node)
         if isinstance(node, nodes.For):
             node.iter = self.traced("loop", node.iter, nodes.Const(isinstance(node.target, nodes.Tuple)))
-        if isinstance(node, nodes.Compare) and len(node.ops) == 1:
-            return self.traced("compare", node.expr, nodes.Const(node.ops[0].op), node.ops[0].expr)
+        if isinstance(node, nodes.Compare):
+            return reduce(
+                lambda left, right: self.traced("compare", left, nodes.Const(right.op), right.expr), node.ops, node.expr
+            )
         if isinstance(node, nodes.Concat):
             return self.traced("concat", nodes.List(node.nodes, lineno=node.lineno))
         if isinstance(node, _VALUES) or (isinstance(node, nodes.Name) and node.ctx == "load"):
@@ -97,3 +118,23 @@ class Instrumenter(NodeTransformer):
     def traced(self, method: str, node: nodes.Expr, *arguments: nodes.Expr) -> nodes.Filter:
         line = nodes.Const(0 if self.included else node.lineno)
         return nodes.Filter(node, f"trace.{method}", [line, *arguments], [], None, None, lineno=node.lineno)
+
+
+def _let_fail(node: nodes.Node | None) -> None:
+    """Let a failure pass along a chain of fields and calls."""
+    while isinstance(node, nodes.Filter) and isinstance(node.node, _CHAINED):
+        node.name, node = "trace.attempt", node.node.node
+
+
+def _refuse_unsupported(node: nodes.Node) -> None:
+    """What Python's Jinja2 parses and gonja does not."""
+    for child in node.iter_child_nodes():
+        if isinstance(child, nodes.CondExpr) and not isinstance(node, nodes.Output | nodes.Assign):
+            raise TemplateSyntaxError(
+                "kdeps' Jinja2 takes `a if b else c` only as a whole block or `set`", child.lineno
+            )
+    if isinstance(node, nodes.Assign):
+        if isinstance(node.target, nodes.Tuple):
+            raise TemplateSyntaxError("kdeps' Jinja2 sets one name at a time", node.lineno)
+        if isinstance(node.node, nodes.CondExpr) and node.node.expr2 is None:
+            raise TemplateSyntaxError("in kdeps' Jinja2, an `if` in a `set` needs an `else`", node.lineno)
