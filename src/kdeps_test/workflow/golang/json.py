@@ -9,7 +9,7 @@ import re
 from typing import Any
 
 from kdeps_test.workflow.golang.printing import format_float, type_name
-from kdeps_test.workflow.golang.values import NilList, Struct, to_bytes, to_text
+from kdeps_test.workflow.golang.values import NilList, NilMap, Record, Struct, to_bytes, to_text
 
 MAX_DEPTH = 10_000
 
@@ -37,18 +37,20 @@ def _encode(value: Any, indent: str, margin: str) -> str:
     if isinstance(value, str):
         return _encode_text(value)
     inner = margin + indent
-    if isinstance(value, dict):
+    if isinstance(value, Record):
+        value = Struct({name[0].lower() + name[1:]: field for name, field in value.fields.items()})
+    if isinstance(value, dict) and value:
         keys = value if isinstance(value, Struct) else sorted(value, key=to_bytes)
         colon = ": " if indent else ":"
         members = [_encode_text(key) + colon + _encode(value[key], indent, inner) for key in keys]
-        return "{" + inner + f",{inner}".join(members) + margin + "}" if members else "{}"
+        return "{" + inner + f",{inner}".join(members) + margin + "}"
     if isinstance(value, list) and value:
         return "[" + inner + f",{inner}".join([_encode(element, indent, inner) for element in value]) + margin + "]"
     return _encode_scalar(value)
 
 
 def _encode_scalar(value: Any) -> str:
-    if value is None or isinstance(value, NilList):
+    if value is None or isinstance(value, NilList | NilMap):
         return "null"
     if isinstance(value, bool):
         return "true" if value else "false"
@@ -58,8 +60,8 @@ def _encode_scalar(value: Any) -> str:
         if not math.isfinite(value):
             raise JsonError(f"json: unsupported value: {format_float(value)}")
         return format_float(value, _PLAIN_POWERS, exponent_digits=1)
-    if isinstance(value, list):
-        return "[]"
+    if isinstance(value, list | dict):
+        return "[]" if isinstance(value, list) else "{}"
     if isinstance(value, bytes):
         return f'"{base64.b64encode(value).decode()}"'
     if hasattr(value, "to_json"):

@@ -6,7 +6,7 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
-from kdeps_test.workflow.golang.values import to_bytes
+from kdeps_test.workflow.golang.values import Record, to_bytes
 
 _TYPE_NAMES = (
     (bool, "bool"),
@@ -41,6 +41,8 @@ def plain_print(value: Any) -> str:
     if isinstance(value, Mapping):
         entries = [f"{plain_print(key)}:{plain_print(value[key])}" for key in sorted(value, key=_key_order)]
         return "map[" + " ".join(entries) + "]"
+    if isinstance(value, Record):
+        return "{" + " ".join([plain_print(field) for field in value.fields.values()]) + "}"
     return str(value)
 
 

@@ -9,6 +9,9 @@ from __future__ import annotations
 from collections.abc import Iterator, MutableMapping
 from typing import Any
 
+# What Go trims as white space. Python's own idea of it has four control characters more.
+SPACES = " \t\n\v\f\r\x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000" + "".join(map(chr, range(0x2000, 0x200B)))
+
 
 def to_bytes(text: str) -> bytes:
     return text.encode("utf-8", "surrogateescape")
@@ -76,3 +79,15 @@ class AnyMap(MutableMapping[Any, Any]):
 
     def __len__(self) -> int:
         return len(self._entries)
+
+
+class NilMap(dict[str, Any]):
+    """A map that was never allocated: empty to every operation, but `null` in JSON."""
+
+
+class Record:
+    """A Go struct as expressions see it: fields by their Go names, which JSON gives with a small first letter."""
+
+    def __init__(self, go_type: str, **fields: Any) -> None:
+        self.go_type = go_type
+        self.fields = fields
