@@ -28,7 +28,8 @@ def _inputs(required: str = "", **names_by_type: str) -> dict[str, Input]:
 _COMPONENTS = {
     "exec": Shipped("exec", _inputs("command", string="command workingDir timeout", array="args", object="env")),
     "python": Shipped(
-        "python", _inputs(string="script scriptFile timeout venvName pythonVersion", array="args packages", object="env")
+        "python",
+        _inputs(string="script scriptFile timeout venvName pythonVersion", array="args packages", object="env"),
     ),
     "http_request": Shipped(
         "httpClient",

@@ -1,0 +1,64 @@
+"""What the actions share in reading their fields and wording their failures."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from kdeps_test.results import Location
+from kdeps_test.workflow.actions.context import ActionContext
+from kdeps_test.workflow.errors import CannotRun, ResourceError
+from kdeps_test.workflow.golang import json
+from kdeps_test.workflow.golang.durations import Duration, parse_duration
+
+
+@contextmanager
+def prefixed(prefix: str) -> Iterator[None]:
+    """Put kdeps' words for this step before a failure inside it."""
+    try:
+        yield
+    except ResourceError as error:
+        raise ResourceError(f"{prefix}: {error.message}", error.location, error.explanation) from error
+
+
+def evaluate(context: ActionContext, source: str, what: str) -> str:
+    with prefixed(f"failed to evaluate {what}"):
+        return context.text(source)
+
+
+def evaluate_fields(context: ActionContext, fields: dict[str, Any], **names: str) -> dict[str, Any]:
+    """A copy with these text fields evaluated. Each keyword gives the name that kdeps' messages use for its field."""
+    return fields | {key: evaluate(context, fields[key], what) for key, what in names.items() if key in fields}
+
+
+def duration(text: str | None) -> Duration | None:
+    """None for what is no Go duration, which kdeps passes over everywhere."""
+    try:
+        return parse_duration(text or "")
+    except ValueError:
+        return None
+
+
+def first_duration(*texts: str | None, default: int) -> Duration:
+    return next((found for found in map(duration, texts) if found is not None), Duration(default))
+
+
+def limit_from(variable: str) -> int:
+    """A positive number from the environment, or 0."""
+    text = os.environ.get(variable, "")
+    return int(text) if re.fullmatch(r"\+?[0-9]{1,18}", text) else 0
+
+
+def with_json(output: dict[str, Any]) -> dict[str, Any]:
+    return output | {"json": json.encode(output)}
+
+
+def not_built(feature: str, location: Location | None) -> CannotRun:
+    return CannotRun(
+        f"kdeps-test does not run {feature}",
+        location,
+        "start the workflow with kdeps and send the cases to it with the base-url option",
+    )

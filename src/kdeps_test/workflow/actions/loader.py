@@ -1,0 +1,118 @@
+"""`loader`: text, folders and CSV as documents, cut into chunks on request. No field is interpolated."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from typing import Any
+
+from kdeps_test.workflow.actions import chunks, disk
+from kdeps_test.workflow.actions.context import ActionContext
+from kdeps_test.workflow.actions.fields import not_built, prefixed
+from kdeps_test.workflow.errors import CannotRun, ResourceError
+from kdeps_test.workflow.golang import json
+from kdeps_test.workflow.golang.printing import quote
+from kdeps_test.workflow.golang.values import NilList, Record, to_text
+from kdeps_test.workflow.model import Action
+
+Documents = Iterator[tuple[str, dict[str, Any]]]  # the content and metadata of each
+DEFAULT_OVERLAP = 100
+MAX_DOCUMENTS = 100_000
+_TYPES = "text html html_lynx csv pdf pdf_pdftotext pdf_cpu pandoc docx epub rtf odt textutil directory notion"
+_SPLITTERS = "recursive markdown token"
+# Python's reader accepts stray quotes, which Go's refuses.
+_CSV_FIELD = re.compile(r'(?:"((?:[^"]++|"")*+)"|([^",\n]*+))(,|\n|\Z)')
+
+
+def run(action: Action, context: ActionContext) -> dict[str, Any]:
+    fields = action.fields
+    if not fields.get("source"):
+        raise ResourceError("loader: source is required")
+    loaded = _READERS[_choose(action, "type", _TYPES, _READERS)](fields)
+    if fields.get("chunkSize", 0) > 0:
+        _choose(action, "chunkSplitter", _SPLITTERS, ["recursive"])
+        size, overlap = fields["chunkSize"], max(fields.get("chunkOverlap", 0), 0) or DEFAULT_OVERLAP
+        loaded = ((chunk, metadata) for text, metadata in loaded for chunk in chunks.split(text, size, overlap))
+    documents = _collect(loaded, fields["source"]) or NilList()
+    return {"documents": documents, "count": len(documents), "json": json.encode(documents)}
+
+
+def _choose(action: Action, field: str, known: str, built: Iterable[str]) -> str:
+    """The field's value; kdeps' default is the first that it knows."""
+    names = known.split()
+    name: str = action.fields.get(field, "").lower() or names[0]
+    if name not in names:
+        raise ResourceError(f"loader: unknown {field} {quote(name)} (use {', '.join(names)})", action.locate(field))
+    if name not in built:
+        raise not_built(f"a loader with {field}: {name}", action.locate(field))
+    return name
+
+
+def _collect(loaded: Documents, source: str) -> list[Record]:
+    documents: list[Record] = []
+    size = 0
+    for content, metadata in loaded:
+        size += len(content)
+        disk.check_size(size, source)
+        if len(documents) == MAX_DOCUMENTS:
+            raise CannotRun(f"{source} gives more than the limit of {MAX_DOCUMENTS} documents for a loader")
+        documents.append(Record("loader.Document", Content=content, Metadata=metadata))
+    return documents
+
+
+def _read_text(fields: dict[str, Any]) -> Documents:
+    with prefixed(f"loader text: read {fields['source']}"):
+        data = disk.read(fields["source"])
+    yield to_text(data), {}
+
+
+def _read_directory(fields: dict[str, Any]) -> Documents:
+    for path, _ in disk.walk_files(fields["source"]):
+        with suppress(ResourceError):
+            yield to_text(disk.read(path)), {"source": path, "filename": os.path.relpath(path, fields["source"])}
+
+
+def _read_csv(fields: dict[str, Any]) -> Documents:
+    with prefixed(f"loader csv: open {fields['source']}"):
+        text = to_text(disk.read(fields["source"]))
+    records = _csv_records(text.replace("\r\n", "\n").removesuffix("\r"))
+    _, header = next(records, (0, []))
+    columns = fields.get("columns") or header
+    for number, (line, values) in enumerate(records, 1):
+        if len(values) != len(header):
+            raise ResourceError(f"loader csv: read: record on line {line}: wrong number of fields")
+        pairs = zip(header, values, strict=True)
+        yield "\n".join(f"{name}: {value}" for name, value in pairs if name in columns), {"row": number}
+
+
+def _csv_records(text: str) -> Iterator[tuple[int, list[str]]]:
+    """Each record with the line that it starts on. Empty lines are no records."""
+    position, line = 0, 1
+    while position < len(text):
+        start, values, ending = position, [], ","
+        while ending == ",":
+            if not (field := _CSV_FIELD.match(text, position)):
+                raise _stray_quote(text, position)
+            quoted, bare, ending = field.groups()
+            values.append(bare if quoted is None else quoted.replace('""', '"'))
+            position = field.end()
+        if text[start] != "\n":
+            yield line, values
+        line += text.count("\n", start, position)
+
+
+def _stray_quote(text: str, field_start: int) -> ResourceError:
+    quoted = text[field_start] == '"'
+    fault = 'extraneous or missing " in quoted-field' if quoted else 'bare " in non-quoted-field'
+    position = text.find('"', field_start + 1) % (len(text) + 1)
+    line, column = text.count("\n", 0, position) + 1, position - text.rfind("\n", 0, position)
+    return ResourceError(f"loader csv: read: parse error on line {line}, column {column}: {fault}")
+
+
+_READERS: dict[str, Callable[[dict[str, Any]], Documents]] = {
+    "text": _read_text,
+    "directory": _read_directory,
+    "csv": _read_csv,
+}

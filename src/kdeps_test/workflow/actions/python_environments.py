@@ -1,0 +1,123 @@
+"""Virtual environments for `python`, built by uv and kept between runs in the user's cache folder."""
+
+from __future__ import annotations
+
+import fcntl
+import hashlib
+import os
+import re
+import shutil
+from pathlib import Path
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+from kdeps_test.results import InputError, Location
+from kdeps_test.suites import Progress
+from kdeps_test.workflow import children
+from kdeps_test.workflow.services import Services
+
+UV_TIMEOUT_SECONDS = 300
+_FINISHED = ".finished"  # written last, so that a build that was cut short is never used
+# A requirement that names other files, which can change while its own text does not.
+_NAMES_FILES = re.compile(r"^\s*(-[cer]|--(constraint|editable|requirement)|[./~])|file:|\.(whl|zip|gz)\s*$", re.M)
+
+
+class Needs(NamedTuple):
+    version: str
+    packages: tuple[str, ...]
+    requirements_file: str
+
+
+# A failure is kept too, so that no case spends its time on repeating it.
+_OUTCOMES: WeakKeyDictionary[Services, dict[Needs, Path | InputError]] = WeakKeyDictionary()
+
+
+def ensure(needs: Needs, services: Services, location: Location) -> Path:
+    """The environment's folder. Raises `InputError` if it cannot be built."""
+    outcomes = _OUTCOMES.setdefault(services, {})
+    if needs not in outcomes:
+        try:
+            outcomes[needs] = _find_or_build(needs, services, location)
+        except InputError as error:
+            outcomes[needs] = error
+    if isinstance(outcome := outcomes[needs], InputError):
+        raise outcome
+    return outcome
+
+
+def _find_or_build(needs: Needs, services: Services, location: Location) -> Path:
+    requirements = "\n".join([*needs.packages, _read_requirements(needs, location)])
+    digest = hashlib.sha256(repr((needs.version, requirements)).encode()).hexdigest()[:24]
+    cache = _writable_cache()
+    parent = services.scratch if _NAMES_FILES.search(requirements) else cache or services.shared
+    folder = parent / f"python-{digest}"
+    with open(f"{folder}.lock", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not ((folder / _FINISHED).exists() and (folder / "bin" / "python").exists()):
+            services.emit(Progress(f"Building an environment for Python {needs.version}"))
+            shutil.rmtree(folder, ignore_errors=True)
+            _build(needs, folder, [] if cache else ["--no-cache"], location)
+            (folder / _FINISHED).touch()
+    return folder
+
+
+def _read_requirements(needs: Needs, location: Location) -> str:
+    if not needs.requirements_file:
+        return ""
+    try:
+        return Path(needs.requirements_file).read_text(errors="surrogateescape")
+    except OSError as error:
+        raise _failure(
+            f"cannot read {needs.requirements_file}: {error.strerror}",
+            getattr(needs.requirements_file, "location", location),
+            f"requirementsFile is relative to the working directory, {Path.cwd()}",
+        ) from error
+
+
+def _writable_cache() -> Path | None:
+    """None where the user has no home to write in, as in a container under `--user`."""
+    folder = Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "kdeps-test")
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError:
+        return None
+    return folder.absolute() if os.access(folder, os.W_OK) else None
+
+
+def _build(needs: Needs, folder: Path, options: list[str], location: Location) -> None:
+    program = _find_uv(location)
+
+    def uv(arguments: list[str], failure: str, help: str) -> None:
+        ended = children.run([program, "--quiet", *options, *arguments], timeout=UV_TIMEOUT_SECONDS, location=location)
+        if ended.failure:
+            reason = f"uv passed its limit of {UV_TIMEOUT_SECONDS} seconds" if ended.timed_out else ended.stderr
+            raise _failure(f"{failure}: {' '.join(reason.split()) or ended.failure}", location, help)
+
+    uv(
+        ["venv", "--python", needs.version, str(folder)],
+        f"cannot make an environment for Python {needs.version}",
+        f"install Python {needs.version} (uv python install {needs.version}), "
+        "or set agentSettings.pythonVersion to a version that is installed",
+    )
+    wanted = [*needs.packages, *(["-r", needs.requirements_file] if needs.requirements_file else [])]
+    if wanted:
+        uv(
+            ["pip", "install", "--python", str(folder), *wanted],
+            "cannot install the packages",
+            "check their names and versions, and that the package index can be reached",
+        )
+
+
+def _find_uv(location: Location) -> str:
+    try:
+        from uv import find_uv_bin
+
+        return find_uv_bin()
+    except (ImportError, FileNotFoundError):
+        if program := shutil.which("uv"):
+            return program
+    raise _failure("python resources need uv, which was not found", location, "install it with: pip install uv")
+
+
+def _failure(reason: str, location: Location, help: str) -> InputError:
+    return InputError(f"environment setup failed: {reason}", location, help)

@@ -1,0 +1,61 @@
+"""`scraper`: a page, or the text of the parts that a CSS selector picks. No field is interpolated."""
+
+from __future__ import annotations
+
+import re
+import warnings
+from typing import Any
+
+from kdeps_test.workflow.actions import redirects, urls
+from kdeps_test.workflow.actions.context import ActionContext
+from kdeps_test.workflow.actions.fields import duration, not_built, prefixed, with_json
+from kdeps_test.workflow.errors import ResourceError
+from kdeps_test.workflow.golang.durations import SECOND
+from kdeps_test.workflow.golang.values import to_text
+from kdeps_test.workflow.model import Action
+from kdeps_test.workflow.outbound.calls import Call, TransportError
+
+DEFAULT_TIMEOUT = 30 * SECOND
+_QUOTED = re.compile(r"""\\.|"[^"]*"|'[^']*'""")
+_ONLY_IN_GO = re.compile(r":(contains|containsOwn|matches|matchesOwn|haschild|input)\b|#=", re.IGNORECASE)
+_NOT_IN_GO = re.compile(r":(is|where|scope|any-link|required|optional)\b|:has\(\s*[>+~]", re.IGNORECASE)
+
+
+def run(action: Action, context: ActionContext) -> dict[str, Any]:
+    url, selector = action.fields.get("url"), action.fields.get("selector")
+    if not url:
+        raise ResourceError("scraper: url is required")
+    with prefixed(f"scraper: failed to create request for {url}"):
+        target = urls.normalise(url)
+    timeout = max(duration(action.fields.get("timeout")) or DEFAULT_TIMEOUT, 0) / SECOND
+    call = Call("GET", target, {"User-Agent": "Go-http-client/1.1"}, None, timeout, action.locate("url"))
+    try:
+        reply = redirects.follow(call, context.services)
+    except TransportError as error:
+        if error.reading:
+            step = "parse HTML" if selector else "read response body"
+            raise ResourceError(f"scraper: failed to {step}: {error.cause}") from error
+        raise ResourceError(f"scraper: failed to fetch {url}: {error}", call.location) from error
+    page = to_text(reply.body)
+    return with_json({"content": _select(page, action) if selector else page, "url": url, "status": reply.status})
+
+
+def _select(page: str, action: Action) -> str:
+    """A selector that Go's library cannot read picks nothing."""
+    import bs4
+    import soupsieve
+
+    selector = action.fields["selector"]
+    syntax = _QUOTED.sub("", selector)
+    if extension := _ONLY_IN_GO.search(syntax):
+        raise not_built(f"the selector syntax {extension[0]}", action.locate("selector"))
+    if _NOT_IN_GO.search(syntax):
+        return ""
+    with warnings.catch_warnings(action="ignore"):  # its advice on pages that look like XML or a file name
+        document = bs4.BeautifulSoup(page, "html5lib")  # builds the tree that Go's parser and browsers build
+    try:
+        matches = document.select(selector)
+    except (soupsieve.SelectorSyntaxError, NotImplementedError):
+        return ""
+    texts = ((node for node in match.descendants if type(node) is bs4.element.NavigableString) for match in matches)
+    return "\n".join(map("".join, texts)).strip()

@@ -1,0 +1,40 @@
+"""The shapes in which a query's rows reach the workflow."""
+
+from __future__ import annotations
+
+import json as python_json
+import re
+from typing import Any
+
+from kdeps_test.workflow.actions.sql.driver import Row
+from kdeps_test.workflow.errors import ResourceError
+from kdeps_test.workflow.golang import json
+from kdeps_test.workflow.golang.printing import plain_print
+from kdeps_test.workflow.golang.values import Int64, MapList, NilList, StringList
+
+_NEEDS_QUOTES = re.compile(r'[,"\r\n]|\A\s|\A\\\.\Z')
+
+
+def present(rows: list[Row], format: str, portable: bool) -> Any:
+    """One row is the row itself, unless a format is asked for."""
+    data = MapList(rows) if rows or portable else NilList()
+    columns = StringList(sorted(rows[0]) if rows else [])
+    if format.lower() == "json":
+        return _json_text(data, portable)
+    if format.lower() == "csv":
+        lines = [columns, *([row[column] for column in columns] for row in rows)] if rows else []
+        return "".join(",".join(map(_csv_field, line)) + "\n" for line in lines)
+    return rows[0] if len(rows) == 1 else {"columns": columns, "data": data, "rowsAffected": Int64(len(rows))}
+
+
+def _json_text(rows: list[Row], with_python_spacing: bool) -> str:
+    try:
+        text = json.encode(rows)
+    except ValueError as error:
+        raise ResourceError(f"failed to marshal results: {error}") from error
+    return python_json.dumps(python_json.loads(text)) if with_python_spacing else text
+
+
+def _csv_field(value: Any) -> str:
+    text = "" if value is None else plain_print(value)
+    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text

@@ -1,0 +1,160 @@
+"""PostgreSQL through psycopg, as lib/pq presents it: parameters go as text, and the server infers their types."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Callable, Iterator
+from decimal import Decimal
+from typing import Any
+from urllib.parse import parse_qsl, urlencode
+
+import psycopg
+from psycopg import conninfo, pq
+from psycopg.postgres import types
+
+from kdeps_test.workflow.actions.fields import not_built
+from kdeps_test.workflow.actions.sql import placeholders
+from kdeps_test.workflow.actions.sql.driver import CONNECT_TIMEOUT_SECONDS, Change, Row, Unreachable, read_time
+from kdeps_test.workflow.errors import ResourceError
+from kdeps_test.workflow.golang.printing import plain_print, quote
+from kdeps_test.workflow.golang.times import Time, fixed_zone
+from kdeps_test.workflow.golang.values import to_text
+
+
+def _read_time(text: str) -> Any:
+    if text.endswith("infinity"):
+        return text
+    if (time := read_time(text, fixed_zone("", 0))) is None:
+        raise not_built(f"a query that gives the time {text}", None)
+    return time
+
+
+def _read_clock(text: str) -> Any:
+    """Go has no time of day: it is a time on the first day of the year 0."""
+    return _read_time(f"0000-01-01 {text}")
+
+
+# Any other type, such as numeric, uuid, json or an array, stays in the server's text.
+_READERS: dict[str, Callable[[str], Any]] = {
+    "bool": "t".__eq__,
+    "int2": int,
+    "int4": int,
+    "int8": int,
+    "float4": float,
+    "float8": float,
+    "bytea": lambda text: to_text(bytes.fromhex(text.removeprefix("\\x"))),
+    "date": _read_time,
+    "timestamp": _read_time,
+    "timestamptz": _read_time,
+    "time": _read_clock,
+    "timetz": _read_clock,
+}
+_READERS_BY_OID = {types[name].oid: reader for name, reader in _READERS.items()}
+
+
+class Connection:
+    def __init__(self, address: str, portable: bool) -> None:
+        settings = _settings(address, portable)
+        self._host = str(settings.get("host", ""))
+        try:
+            self._connection = psycopg.connect(
+                conninfo.make_conninfo(**settings), autocommit=True, prepare_threshold=None
+            )
+        except psycopg.Error as error:
+            raise _unreachable(error, self._host, settings.get("port") or os.environ.get("PGPORT", 5432)) from error
+
+    def query(self, text: str, parameters: list[Any], limit: int) -> list[Row]:
+        """Of several statements, the first that has columns gives the rows."""
+        result = next((result for result in self._run(text, parameters) if result.nfields), None)
+        return [_row(result, index) for index in range(min(result.ntuples, limit))] if result else []
+
+    def execute(self, text: str, parameters: list[Any]) -> Change:
+        *_, last = self._run(text, parameters)
+        return Change(last.command_tuples or 0, 0)
+
+    def interrupt(self) -> None:
+        self._connection.cancel_safe(timeout=CONNECT_TIMEOUT_SECONDS)
+
+    def close(self) -> None:
+        self._connection.close()
+
+    def _run(self, text: str, parameters: list[Any]) -> Iterator[pq.abc.PGresult]:
+        wanted = max((int(found[0][1:]) for found in placeholders.find(text, "postgres", r"\$\d{1,9}")), default=0)
+        if parameters and wanted != len(parameters):
+            explanation = "" if wanted else "PostgreSQL's placeholders are $1, $2 and so on"
+            message = f"pq: got {len(parameters)} parameters but the statement requires {wanted}"
+            raise ResourceError(message, explanation=explanation)
+        try:
+            cursor = psycopg.RawCursor(self._connection).execute(text, [*map(_parameter, parameters)] or None)
+        except psycopg.Error as error:
+            if self._connection.broken:
+                raise Unreachable("driver: bad connection", self._host) from error
+            raise ResourceError(_describe(error, text)) from error
+        while cursor.pgresult:
+            yield cursor.pgresult
+            if not cursor.nextset():
+                return
+
+
+def _settings(address: str, portable: bool) -> dict[str, Any]:
+    """Unlike libpq, lib/pq insists on SSL by default, and takes options that it does not know for session settings."""
+    session = []
+    if address.startswith(("postgres://", "postgresql://")):
+        base, _, query = address.partition("?")
+        keywords = {option.keyword.decode() for option in pq.Conninfo.get_defaults()}
+        options = parse_qsl(query)
+        session = [f"-c {name}={value.replace(' ', chr(92) + ' ')}" for name, value in options if name not in keywords]
+        address = f"{base}?{urlencode([pair for pair in options if pair[0] in keywords]).replace('+', '%20')}"
+    try:
+        written = conninfo.conninfo_to_dict(address)
+    except psycopg.Error as error:
+        cause = f'missing "=" after {quote(address)} in connection info string"' if "=" not in address else str(error)
+        help = "a SQLite file is written sqlite://PATH; kdeps takes anything that it does not know for PostgreSQL"
+        raise Unreachable(cause.strip(), help=help, step="open") from error
+    defaults = {
+        "host": os.environ.get("PGHOST", "localhost"),
+        "sslmode": os.environ.get("PGSSLMODE", "prefer" if portable else "require"),
+        "connect_timeout": CONNECT_TIMEOUT_SECONDS,
+        "client_encoding": "UTF8",
+        "gssencmode": "disable",  # its look-up crashes a forked process on macOS
+    }
+    return defaults | written | {"options": " ".join([str(written.get("options", "")), *session]).strip() or None}
+
+
+def _unreachable(error: psycopg.Error, host: str, port: object) -> Unreachable:
+    text = " ".join(str(error).split())
+    if "server does not support SSL" in text:
+        help = "kdeps insists on SSL unless the connection string has sslmode=disable"
+        return Unreachable("pq: SSL is not enabled on the server", host, help)
+    if "Connection refused" in text:
+        return Unreachable(f"dial tcp {host}:{port}: connect: connection refused", host)
+    return Unreachable(f"pq: {re.sub('.*FATAL: ', '', text)}", host)
+
+
+def _describe(error: psycopg.Error, text: str) -> str:
+    where = ""
+    if error.diag.statement_position:
+        before = text[: int(error.diag.statement_position) - 1]
+        line, column = before.count("\n") + 1, len(before) - before.rfind("\n")
+        where = f" at position {line}:{column}" if "\n" in text else f" at column {column}"
+    return f"pq: {error.diag.message_primary or error}{where}" + (f" ({error.sqlstate})" if error.sqlstate else "")
+
+
+def _parameter(value: Any) -> str | None:
+    match value:
+        case None:
+            return None
+        case float():
+            return f"{Decimal(repr(value)).normalize():f}"
+        case Time():
+            return value.format("2006-01-02 15:04:05.999999999Z07:00:00")
+    return plain_print(value)
+
+
+def _row(result: pq.abc.PGresult, index: int) -> Row:
+    row = {}
+    for column in range(result.nfields):
+        data, read = result.get_value(index, column), _READERS_BY_OID.get(result.ftype(column), str)
+        row[to_text(result.fname(column) or b"")] = None if data is None else read(to_text(data))
+    return row
