@@ -1,0 +1,1 @@
+"""A workflow's cases: their requests, the ways to send them, and the verdict on each answer."""

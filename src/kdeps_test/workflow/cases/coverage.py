@@ -1,0 +1,37 @@
+"""What the cases reached: routes and methods here, resources and checks in the engine."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from kdeps_test.results import Target
+from kdeps_test.suites import Reached
+from kdeps_test.workflow.engine.coverage import Coverage
+from kdeps_test.workflow.model import Workflow
+
+if TYPE_CHECKING:
+    from kdeps_test.workflow.http.exchange import Exchange
+
+
+class SuiteCoverage:
+    def __init__(self, workflow: Workflow) -> None:
+        self._routes = workflow.api_server.routes if workflow.api_server else ()
+        self._engine = Coverage(workflow)
+        self._served: set[tuple[str, str]] = set()
+
+    def add(self, exchange: Exchange, case_passed: bool) -> None:
+        self._engine.add(exchange.trace, case_passed)
+        if exchange.route:
+            self._served.add((exchange.method, exchange.route.path))
+
+    def reached(self) -> Reached:
+        """A path or a method that is declared twice counts once, and a route without methods not at all."""
+        paths = {path for _, path in self._served}
+        targets: dict[str, Target] = {}
+        for route in self._routes:
+            path = str(route.path)
+            for method in route.methods:
+                name = f"{method} {path}"
+                targets.setdefault(path, Target("route", path, route.location, path in paths))
+                targets.setdefault(name, Target("method", name, method.location, (method, path) in self._served))
+        return Reached([*targets.values(), *self._engine.targets()], self._engine.graph())

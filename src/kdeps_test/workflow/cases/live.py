@@ -1,0 +1,78 @@
+"""Sends a case to a running server, which is then the judge."""
+
+from __future__ import annotations
+
+import fcntl
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, NoReturn
+from urllib.parse import urlsplit
+
+import requests
+from urllib3.exceptions import HTTPError
+from urllib3.util import SKIP_HEADER
+
+from kdeps_test.workflow.cases.messages import Answer, Outgoing
+from kdeps_test.workflow.errors import CannotRun
+from kdeps_test.workflow.golang.values import to_bytes, to_text
+from kdeps_test.workflow.http.listener import GAP_HEADER
+from kdeps_test.workflow.services import Services
+
+if TYPE_CHECKING:
+    from kdeps_test.workflow.http.exchange import Exchange
+
+MAX_BODY_BYTES = 64 * 2**20
+_UNASKED_HEADERS = {"User-Agent": SKIP_HEADER, "Accept-Encoding": SKIP_HEADER}
+
+
+class Live:
+    exchange: Exchange | None = None
+
+    def __init__(self, base_url: str, services: Services) -> None:
+        self._base_url = base_url.rstrip("/")
+        self._services = services
+        self._session = requests.Session()
+
+    @contextmanager
+    def turn(self) -> Iterator[None]:
+        """One request at a time, across suites too, since kdeps mixes up those that overlap."""
+        with (self._services.shared / "live.lock").open("w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            yield
+
+    def send(self, request: Outgoing) -> Answer:
+        try:
+            with self._open(request) as response:
+                body = response.raw.read(MAX_BODY_BYTES + 1, decode_content=True)
+        except ValueError as error:
+            raise CannotRun(f"this request cannot be sent over HTTP: {error}") from None
+        except (OSError, HTTPError) as error:
+            self._give_up(error)
+        if len(body) > MAX_BODY_BYTES:
+            raise CannotRun(f"the answer is over the limit of {MAX_BODY_BYTES // 2**20} MiB for a body")
+        received = reversed([*response.raw.headers.iteritems()])
+        headers = {name.lower(): to_text(value.encode("latin-1")) for name, value in received}
+        if GAP_HEADER in headers:
+            raise CannotRun(f"the server is kdeps-test, which cannot run this case: {body.decode(errors='replace')}")
+        return Answer(response.status_code, headers, body)
+
+    def _open(self, request: Outgoing) -> requests.Response:
+        """Through the adapter alone, since the session would add cookies, credentials from `.netrc` and redirects."""
+        headers = {name: to_bytes(value.strip()) for name, value in request.headers.items()}
+        prepared = requests.PreparedRequest()
+        prepared.method = request.method
+        prepared.url = self._base_url + request.target.replace("#", "%23")  # preparing it would resolve `..`
+        prepared.prepare_headers(_UNASKED_HEADERS | headers)
+        prepared.prepare_body(request.body, None)
+        settings = self._session.merge_environment_settings(prepared.url, {}, True, None, None)
+        return self._session.get_adapter(prepared.url).send(prepared, **settings)
+
+    def _give_up(self, error: BaseException) -> NoReturn:
+        while cause := error.__cause__ or error.__context__:
+            error = cause
+        reason = error.strerror.lower() if isinstance(error, OSError) and error.strerror else str(error)
+        address = urlsplit(self._base_url)
+        server = f"the server at {address.netloc.rpartition('@')[2]}"
+        advice = "check `base-url`, and that the server is still running"
+        self._services.unreachable(server, reason, None, address.hostname or "", advice)
+        raise CannotRun(f"cannot reach {server}: {reason}", help=advice)  # `allow-unreachable` is for upstreams alone

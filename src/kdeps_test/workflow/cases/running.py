@@ -1,0 +1,95 @@
+"""Runs one case to its verdict, within its time."""
+
+from __future__ import annotations
+
+import signal
+import time
+from collections.abc import Callable, Sequence
+from typing import NoReturn
+
+from kdeps_test import processes
+from kdeps_test.crashes import crash
+from kdeps_test.results import Case, Finding, InputError, Note
+from kdeps_test.suites import Starting
+from kdeps_test.workflow.cases.assertions import Mismatch, first_mismatch
+from kdeps_test.workflow.cases.messages import Answer, Transport, build_request
+from kdeps_test.workflow.cases.values import Steps
+from kdeps_test.workflow.errors import CannotRun, TimedOut
+from kdeps_test.workflow.golang.durations import Duration
+from kdeps_test.workflow.model import WorkflowCase
+from kdeps_test.workflow.services import Services
+
+_LONGEST_ALARM = 1e6  # seconds; a Go duration can be longer than a timer takes
+
+
+class CaseRunner:
+    """For the main thread of a process of its own, as it takes over SIGALRM."""
+
+    def __init__(
+        self, transport: Transport, token: str, services: Services, traps: Callable[[], Sequence[Finding]]
+    ) -> None:
+        self._transport = transport
+        self._token = token
+        self._services = services
+        self._traps = traps
+        signal.signal(signal.SIGALRM, _time_is_up)
+
+    def run(self, position: int, declared: WorkflowCase) -> Case:
+        case = Case(str(declared.name), declared.location, "passed")
+        limit = min(declared.timeout / 1e9, _LONGEST_ALARM)
+        starting = Starting(position, limit, f"timed out after {Duration(declared.timeout)}")
+        self._services.before_case(case.name)
+        with self._transport.turn(), processes.scope(f"case-{position}") as tag:
+            self._services.emit(starting)
+            steps: Steps = ()
+            try:
+                steps = _judge(case, declared, self._send(case, declared, limit))
+            except TimedOut:
+                processes.stop(tag)
+                case.status, case.message = "failed", starting.timeout_message
+            except (CannotRun, Exception) as error:
+                _record_error(case, error if isinstance(error, CannotRun) else crash(error))
+        self._services.after_case(case)
+        if case.status != "passed":
+            from kdeps_test.workflow.cases.explanation import add_explanation
+
+            add_explanation(case, self._transport.exchange, steps, self._traps())
+        return case
+
+    def _send(self, case: Case, declared: WorkflowCase, limit: float) -> Answer:
+        request = build_request(declared.request, self._token)
+        started = time.perf_counter()
+        try:
+            signal.setitimer(signal.ITIMER_REAL, limit)
+            answer = self._transport.send(request)
+        finally:
+            signal.setitimer(signal.ITIMER_REAL, 0)
+            case.seconds = time.perf_counter() - started
+        if case.seconds > limit:  # the alarm fell in code that cannot raise, such as a finaliser
+            raise TimedOut
+        return answer
+
+
+def _time_is_up(*_: object) -> NoReturn:
+    raise TimedOut
+
+
+def _judge(case: Case, declared: WorkflowCase, answer: Answer) -> Steps:
+    """Gives the JSON path of the assertion that failed, if it has one."""
+    case.http_status = answer.status
+    if mismatch := first_mismatch(declared.assertions, answer):
+        case.body = answer.body.decode(errors="replace")
+        _record_mismatch(case, mismatch)
+    return mismatch.steps if mismatch else ()
+
+
+def _record_mismatch(case: Case, mismatch: Mismatch) -> None:
+    case.status, case.message, case.location = "failed", mismatch.message, mismatch.location
+    case.expected, case.expected_type = mismatch.expected or (None, None)
+    case.actual, case.actual_type = mismatch.actual or (None, None)
+    case.notes = (Note(mismatch.remark),) if mismatch.remark else ()
+
+
+def _record_error(case: Case, error: CannotRun | InputError) -> None:
+    case.status, case.message, case.help = "error", error.message, error.help
+    case.cause = Note("the case stopped here", error.location) if error.location else None

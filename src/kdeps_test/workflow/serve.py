@@ -1,0 +1,131 @@
+"""`workflow serve`: the application that the cases use, under uvicorn on loopback."""
+
+from __future__ import annotations
+
+import asyncio
+import socket
+from collections.abc import Callable
+from concurrent.futures import Future
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from threading import Thread
+
+import uvicorn
+from starlette.middleware import Middleware
+from starlette.types import ASGIApp
+
+from kdeps_test import processes
+from kdeps_test.results import Finding, InputError, Location, Note
+from kdeps_test.suites import Event, Job, Progress, Secret
+from kdeps_test.workflow.engine.core import Engine
+from kdeps_test.workflow.engine.request import Outcome, Request
+from kdeps_test.workflow.engine.trace import Trace
+from kdeps_test.workflow.http.app import build_app
+from kdeps_test.workflow.http.exchange import Exchange
+from kdeps_test.workflow.http.listener import Listener
+from kdeps_test.workflow.services import Services
+from kdeps_test.workflow.start_up import TOKEN_VARIABLE, load_workflow, require_token
+
+HOST = "127.0.0.1"
+DEFAULT_PORT = 16395
+MAX_HEADER_BYTES = 2**20  # as in Go
+SHUTDOWN_SECONDS = 1  # for requests under way, and then again for the children
+
+Announce = Callable[[str], None]
+
+
+def serve(
+    path: Path, port: int | None, edition: str | None, announce: Announce, hide: Callable[[str], None] | None = None
+) -> None:
+    """Serve until a signal comes. `hide` is given each secret, before any announcement can hold it."""
+
+    def emit(event: Event) -> None:
+        if isinstance(event, Finding | Progress):
+            announce(event.message)
+        elif isinstance(event, Secret) and hide:
+            hide(event.value)
+
+    with processes.whole_run() as tag, TemporaryDirectory(prefix="kdeps-test-") as folder:
+        scratch = Path(folder)
+        job = Job("workflow", path, scratch, scratch, edition=edition, recordings="off", download_models=True)
+        try:
+            with Services(job, emit, serving=True) as services:
+                _serve(job, services, port, announce)
+        finally:
+            processes.stop(tag, grace=SHUTDOWN_SECONDS)
+
+
+def _serve(job: Job, services: Services, port: int | None, announce: Announce) -> None:
+    workflow = load_workflow(job, "serve", services)
+    server = workflow.api_server
+    if server is None and workflow.web_server_port is None:
+        settings = workflow.node.nearest(["settings"]).entry_location
+        raise InputError(
+            "the workflow has no apiServer, so there is nothing to serve", settings, "add one with a route"
+        )
+    token = require_token(workflow, f"set {TOKEN_VARIABLE} to any text, and send that as the bearer token")
+    engine = Engine(workflow, services)
+    engine.prepare()
+    listener = Middleware(Listener, partial(_report, announce))
+    app = build_app(workflow, token, partial(_handle_in_thread, engine), job.scratch, [listener])
+    port = port or (server and server.port) or workflow.web_server_port or DEFAULT_PORT
+    with _listen(port, server.location if server else None) as listening:
+        if workflow.web_server_port is not None:
+            announce("The routes of the webServer are not served.")
+        announce(f"Serving {workflow.name} (kdeps {workflow.edition.name}) at http://{HOST}:{port}")
+        _server(app).run([listening])
+
+
+def _listen(port: int, location: Location | None) -> socket.socket:
+    try:
+        listening = socket.create_server((HOST, port))
+    except OSError as error:
+        reason = (error.strerror or "").partition(" (")[0].lower()
+        raise InputError(f"cannot listen on {HOST}:{port}: {reason}", location, "choose another with --port") from None
+    listening.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # headers and body are written apart
+    return listening
+
+
+def _server(app: ASGIApp) -> uvicorn.Server:
+    config = uvicorn.Config(
+        app,
+        loop="asyncio",
+        http="h11",
+        ws="none",
+        lifespan="off",
+        proxy_headers=False,
+        server_header=False,
+        workers=1,
+        log_config=None,
+        log_level="critical",
+        h11_max_incomplete_event_size=MAX_HEADER_BYTES,
+        timeout_graceful_shutdown=SHUTDOWN_SECONDS,
+    )
+    return uvicorn.Server(config)
+
+
+async def _handle_in_thread(engine: Engine, request: Request, trace: Trace) -> Outcome:
+    """In a daemon thread, and not a pool's, so that a request that waits delays neither others nor the exit."""
+    outcome: Future[Outcome] = Future()
+    outcome.set_running_or_notify_cancel()
+
+    def handle() -> None:
+        try:
+            outcome.set_result(engine.handle(request, trace))
+        except BaseException as error:
+            outcome.set_exception(error)
+
+    Thread(target=handle, daemon=True).start()
+    return await asyncio.wrap_future(outcome)
+
+
+def _report(announce: Announce, exchange: Exchange, status: int, gap: Note | None) -> None:
+    if status < 500:
+        return
+    from kdeps_test.workflow.engine.explain import explain
+
+    if cause := gap or exchange.cause or explain(exchange.trace)[0]:
+        place = f"{cause.location}: " if cause.location else ""
+        for line in f"{exchange.method} {exchange.path} answered {status}: {place}{cause.message}".splitlines():
+            announce(line)

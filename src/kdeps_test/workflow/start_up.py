@@ -1,0 +1,42 @@
+"""What happens before the first request, in kdeps' order, whether cases or a listener follow."""
+
+from __future__ import annotations
+
+import os
+
+from kdeps_test.results import Finding, InputError
+from kdeps_test.suites import Job
+from kdeps_test.workflow.loading.config import api_token, export_agent_environment
+from kdeps_test.workflow.loading.loader import Purpose, load
+from kdeps_test.workflow.model import Workflow
+from kdeps_test.workflow.services import Services
+
+TOKEN_VARIABLE = "KDEPS_API_AUTH_TOKEN"
+
+
+def load_workflow(job: Job, purpose: Purpose, services: Services) -> Workflow:
+    """Render, parse and validate, and then set the environment that the workflow asks for."""
+    workflow = load(job.file, purpose, job.scratch, job.edition, services.emit)
+    export_agent_environment(workflow)
+    for secret in (api_token(), os.environ.get("KDEPS_MANAGEMENT_TOKEN", "").strip()):
+        services.secret(secret)
+    return workflow
+
+
+def supply_token(workflow: Workflow, services: Services) -> None:
+    """Make up a token if one is needed and none is set."""
+    if workflow.api_server and not api_token():
+        token = os.environ[TOKEN_VARIABLE] = os.urandom(16).hex()
+        services.secret(token)
+        services.emit(
+            Finding("notice", "throwaway-token", f"{TOKEN_VARIABLE} is not set, so a throwaway token was used")
+        )
+
+
+def require_token(workflow: Workflow, advice: str) -> str:
+    """kdeps has no `apiServer` without a token, even if all its routes are public."""
+    token = api_token()
+    if workflow.api_server and not token:
+        message = f"apiServer requires {TOKEN_VARIABLE} or api_auth_token in ~/.kdeps/config.yaml"
+        raise InputError(message, workflow.api_server.location, advice)
+    return token

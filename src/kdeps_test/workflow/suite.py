@@ -1,0 +1,91 @@
+"""A workflow's cases as one suite, in a process of its own."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Sequence
+from functools import cache, partial
+from importlib import import_module
+
+from kdeps_test.results import Case, Finding, Suite
+from kdeps_test.suites import Emit, Finished, Job, Planned
+from kdeps_test.workflow.cases.coverage import SuiteCoverage
+from kdeps_test.workflow.cases.in_process import InProcess
+from kdeps_test.workflow.cases.messages import Transport
+from kdeps_test.workflow.cases.running import CaseRunner
+from kdeps_test.workflow.engine.core import Engine
+from kdeps_test.workflow.model import Workflow, WorkflowCase
+from kdeps_test.workflow.services import Services
+from kdeps_test.workflow.start_up import TOKEN_VARIABLE, load_workflow, require_token, supply_token
+from kdeps_test.workflow.traps import filter_warning, find_traps
+
+_NO_TOKEN = (
+    f"set {TOKEN_VARIABLE} to any text (in the action, `api-auth-token`), or use `kdeps-test run`, which makes one"
+)
+_NO_LIVE_TOKEN = f"set {TOKEN_VARIABLE} (in the action, `api-auth-token`) to the token of the server at `base-url`"
+
+
+def preload() -> None:
+    """This module's own imports are nearly all that a suite needs."""
+    import_module("kdeps_test.workflow.cases.explanation")
+
+
+def run(job: Job, emit: Emit) -> None:
+    if not job.as_upstream:
+        os.chdir(job.file.parent)
+    with Services(job, emit) as services:
+        workflow = load_workflow(job, "test" if job.as_upstream else "run", services)
+        services.check_case_names(case.name for case in workflow.cases)
+        selected = [case for case in workflow.cases if job.name_filter in case.name]
+        traps = cache(partial(find_traps, workflow))
+        if job.first_case == 0:
+            for warning in _warnings(job, workflow, traps):
+                emit(warning)
+        suite = _plan(job, workflow, selected, services)
+        if not selected:
+            emit(Planned(suite))
+            return
+        transport, token = _connect(job, workflow, services)
+        emit(Planned(suite))
+        runner = CaseRunner(transport, token, services, traps)
+        coverage = SuiteCoverage(workflow)
+        for position in range(job.first_case, len(selected)):
+            case = suite.cases[position] = runner.run(position, selected[position])
+            emit(Finished(position, case))
+            if transport.exchange:
+                coverage.add(transport.exchange, case.status == "passed")
+            if job.fail_fast and case.status != "passed":
+                break
+        services.finish(suite.cases)
+        if not job.base_url:  # what a live server ran cannot be seen
+            emit(coverage.reached())
+
+
+def _warnings(job: Job, workflow: Workflow, traps: Callable[[], Sequence[Finding]]) -> list[Finding]:
+    about_filter = filter_warning(workflow) if job.name_filter else None
+    return [*(() if job.as_upstream else traps()), *filter(None, [about_filter])]
+
+
+def _plan(job: Job, workflow: Workflow, selected: Sequence[WorkflowCase], services: Services) -> Suite:
+    return Suite(
+        "workflow",
+        str(workflow.name),
+        str(job.file),
+        edition=workflow.edition.name,
+        upstreams=services.upstreams,
+        cases=[Case(str(case.name), case.location) for case in selected],
+    )
+
+
+def _connect(job: Job, workflow: Workflow, services: Services) -> tuple[Transport, str]:
+    """The way to send the cases, with all slow set-up done, and the token that they carry."""
+    if job.base_url:
+        from kdeps_test.workflow.cases.live import Live
+
+        return Live(job.base_url, services), require_token(workflow, _NO_LIVE_TOKEN)
+    if not job.as_upstream:
+        supply_token(workflow, services)
+    token = require_token(workflow, _NO_TOKEN)
+    engine = Engine(workflow, services, None if job.as_upstream else job.scratch / "kdeps-home")
+    engine.prepare()
+    return InProcess(workflow, token, engine, job.scratch), token
