@@ -1,0 +1,97 @@
+"""From a request to its outcome."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from kdeps_test.workflow import actions, shipped
+from kdeps_test.workflow.engine import gates, recovery, responses
+from kdeps_test.workflow.engine.execution import SKIPPED, execute, visit
+from kdeps_test.workflow.engine.failures import Prefixed, rejection_behind
+from kdeps_test.workflow.engine.order import Cycle, execution_order
+from kdeps_test.workflow.engine.request import Failure, Outcome, Request
+from kdeps_test.workflow.engine.state import Shared, State
+from kdeps_test.workflow.engine.trace import Trace
+from kdeps_test.workflow.errors import ResourceError
+from kdeps_test.workflow.model import Resource, Workflow
+
+if TYPE_CHECKING:
+    from kdeps_test.workflow.services import Services
+
+
+class Engine:
+    """Requests may overlap in threads: they share memory and sessions, and nothing else."""
+
+    def __init__(self, workflow: Workflow, services: Services, kdeps_home: Path | None = None) -> None:
+        """`kdeps_home` is a private folder that takes the sessions, in place of the manifest's or the user's."""
+        self._shared = Shared(workflow, services, kdeps_home)
+        self._workflow = workflow
+        self._cycle: list[str] = []
+        self._order: list[Resource] = []
+        try:
+            self._order = [workflow.resources[each] for each in execution_order(workflow.resources, workflow.target)]
+        except Cycle as cycle:
+            self._cycle = cycle.ids
+
+    def prepare(self) -> None:
+        """Do the actions' slow set-up before any case's clock starts. Raises `InputError`."""
+        workflow = self._workflow
+        kinds = {action.kind for action in workflow.actions()}
+        called = (shipped.find(name) for name, component in workflow.components.items() if component.shipped)
+        actions.prepare(kinds | {found.kind for found in called if found}, workflow, self._shared.services)
+
+    def handle(self, request: Request, trace: Trace | None = None) -> Outcome:
+        """A caller that passes a trace still has it after `CannotRun` or `TimedOut`."""
+        trace = trace or Trace()
+        trace.request, trace.target = request, self._workflow.resources.get(self._workflow.target)
+        try:
+            output = self._run(State(self._shared, request, trace))
+        except ResourceError as error:
+            trace.error = error
+            rejection = rejection_behind(error)
+            return Outcome(None, rejection.failure if rejection else Failure("internal", 500, error.message), trace)
+        return Outcome(responses.unwrap(output, self._workflow.edition), None, trace)
+
+    def _run(self, state: State) -> Any:
+        if self._cycle:
+            raise self._cycle_error()
+        for resource in self._order:
+            if (output := visit(state, resource, _run_resource)) is not SKIPPED:
+                state.outputs[str(resource.id)] = output
+        if (output := state.outputs.get(self._workflow.target)) is None:
+            raise self._no_output_error(state.trace)
+        return output
+
+    def _cycle_error(self) -> ResourceError:
+        ids = [*self._cycle, self._cycle[0]]
+        entry = next(required for required in self._workflow.resources[ids[0]].requires if required == ids[1])
+        shown = ids if len(ids) <= 10 else [*ids[:5], "...", *ids[-4:]]
+        return ResourceError(
+            "[4] failed to build dependency graph: [2] dependency cycle detected",
+            entry.location,
+            f"resources require each other in a circle, which fails every request: {' -> '.join(shown)}",
+        )
+
+    def _no_output_error(self, trace: Trace) -> ResourceError:
+        target = self._workflow.target
+        message = f"target resource '{target}' produced no output"
+        if trace.target is None:
+            return ResourceError(message, target.location, f'no resource has the target\'s id, "{target}"')
+        record = trace.visit(trace.target)
+        if record.ending == "skipped" and record.gate:
+            key, entry = record.gate
+            explanation = (
+                f'the target "{target}" was skipped by validations.{key}, so there is no output to answer with'
+            )
+            return ResourceError(message, entry.location, explanation)
+        return ResourceError(message, trace.target.location, f'the output of the target "{target}" is nil')
+
+
+def _run_resource(state: State, resource: Resource) -> Any:
+    if not gates.admits(state, resource):
+        return SKIPPED
+    with Prefixed(f"resource execution failed for {resource.id}"):
+        if resource.on_error:
+            return recovery.run_guarded(state, resource, resource.on_error, execute)
+        return execute(state, resource)

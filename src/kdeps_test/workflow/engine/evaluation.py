@@ -1,0 +1,167 @@
+"""Evaluating a workflow's texts, with the names that kdeps has in scope in each kind of place."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from functools import cache, partial
+from typing import Any
+
+from kdeps_test.workflow.engine import lookups, scope_values
+from kdeps_test.workflow.engine.failures import UnbalancedBraces
+from kdeps_test.workflow.engine.scope_values import ACCESSORS, bind
+from kdeps_test.workflow.engine.state import State
+from kdeps_test.workflow.expr import program, stateless, strings
+from kdeps_test.workflow.expr.errors import ExpressionError
+from kdeps_test.workflow.expr.scope import MAP, STRING, Function, Names, Signature
+from kdeps_test.workflow.golang.values import SPACES
+from kdeps_test.workflow.model import Text
+
+_NAMESPACES = ("config", "workflow", "resource", "component")
+_INPUT_TEXTS = ("inputTranscript", "inputMedia", "inputFileContent", "inputFilePath")
+
+
+class Place:
+    """What one kind of place adds to the names that are everywhere. A `{{ a.b }}` block walks these alone."""
+
+    def __init__(self, makers: Mapping[str, Callable[[State], Any]]) -> None:
+        self.makers = makers
+
+
+def mark_item(state: State) -> dict[str, Any] | None:
+    """kdeps puts a function into a map item whenever it prepares to evaluate something outside an action."""
+    item = state.iteration.get("item")
+    if type(item) is not dict:
+        return None
+    item["values"] = scope_values.values_function(state)
+    return item
+
+
+def _item_fields(state: State) -> dict[str, Any]:
+    item = state.iteration.get("item")
+    return (item if type(item) is dict else {}) | {"values": scope_values.values_function(state)}
+
+
+def _accessors(*names: str) -> dict[str, Callable[[State], Any]]:
+    return {name: partial(bind, ACCESSORS[name]) for name in names}
+
+
+_SCRIPT = Place({"request": scope_values.basic_request, "outputs": lambda state: state.outputs.copy()})
+_COMMAND = Place(
+    {**_SCRIPT.makers, "input": lambda state: state.request.body, "item": lambda state: state.iteration.get("item")}
+)
+_CHAT = Place(
+    {
+        **_SCRIPT.makers,
+        **_accessors("llm", "python", "exec"),
+        **dict.fromkeys(_INPUT_TEXTS[:2], lambda state: ""),
+        "item": _item_fields,
+    }
+)
+_ENGINE = Place(
+    {
+        **_accessors(*ACCESSORS),
+        **dict.fromkeys(_INPUT_TEXTS, lambda state: ""),
+        "request": scope_values.full_request,
+        "input": scope_values.body,
+        "item": lambda state: mark_item(state) or _item_fields(state),
+    }
+)
+ON_ERROR = Place({**_ENGINE.makers, "error": lambda state: {"message": state.error, "type": "execution_error"}})
+_PLACES = {"exec": _COMMAND, "httpClient": _COMMAND, "chat": _CHAT}
+
+
+def place_of(action_kind: str) -> Place:
+    return _PLACES.get(action_kind, _SCRIPT)
+
+
+def guess(state: State, source: str, place: Place = _ENGINE) -> Any:
+    """Literal text, an expression or an interpolation, whichever kdeps takes it for."""
+    scope = _Scope(state, source, place)
+    try:
+        return strings.evaluate_guessed(str(source), scope, state.shared.workflow.edition.several_blocks)
+    except ExpressionError as error:
+        unbalanced = source.count("{{") != source.count("}}")
+        raise _placed(error, source, 0, UnbalancedBraces if unbalanced else ExpressionError) from None
+
+
+def interpolate_or_keep(state: State, source: str) -> Any:
+    """Only a text with a block is evaluated, and if that fails it stays as written."""
+    try:
+        return guess(state, source) if "{{" in source else str(source)
+    except ExpressionError as error:
+        state.visit.pass_over(error)
+        return str(source)
+
+
+def condition(state: State, source: str, place: Place = _ENGINE, *, unwrap: bool = True, trim: bool = False) -> bool:
+    """Always an expression. `unwrap` takes off one pair of braces, and `trim` the white space outside them."""
+    expression = source.strip(SPACES) if trim else str(source)
+    if unwrap and expression.startswith("{{") and expression.endswith("}}"):
+        expression = expression[2:-2].strip(SPACES)
+    try:
+        return program.evaluate_condition(expression, _Scope(state, source, place))
+    except ExpressionError as error:
+        raise _placed(error, source, source.find(expression)) from None
+
+
+def _placed(
+    error: ExpressionError, source: str, start: int, kind: type[ExpressionError] = ExpressionError
+) -> ExpressionError:
+    placed = kind(error.message, source, start + error.offset, error.explanation)
+    placed.location = source.at(placed.offset) if isinstance(source, Text) else None
+    return placed
+
+
+class _Scope:
+    """The scope of one text. Nothing is built until an expression reaches its name."""
+
+    __slots__ = ("_place", "_state", "names")
+
+    def __init__(self, state: State, source: str, place: Place) -> None:
+        self._state = state
+        self._place = place
+        workflow = state.shared.workflow
+        input_is_map = not workflow.edition.input_is_function and (
+            place in (_ENGINE, ON_ERROR) or (place is _COMMAND and state.request.body is not None)
+        )
+        self.names = _names(place, workflow.edition.later_functions, input_is_map, state.shared.has_components)
+        state.location = source.location if isinstance(source, Text) else None
+        state.namespaces.start_expression()
+        if state.iteration and place in (_ENGINE, ON_ERROR):
+            mark_item(state)
+
+    def value(self, name: str) -> Any:
+        state, kind = self._state, self.names.types[name]
+        if isinstance(kind, Signature):
+            for table in (scope_values.FUNCTIONS, scope_values.LATER_FUNCTIONS):
+                if name in table and table[name][0] is kind:
+                    return Function(kind, partial(table[name][1], state))
+            return stateless.FUNCTIONS.get(name) or stateless.LATER_FUNCTIONS[name]
+        if name == "item":
+            fields = self.local(name)
+            return bind(scope_values.ITEM, state) | (fields if type(fields) is dict else {})
+        if name == "loop":
+            return bind(scope_values.LOOP, state)
+        return state.namespaces.in_scope(name) if name in _NAMESPACES else self.local(name)
+
+    def local(self, name: str) -> Any:
+        make = self._place.makers.get(name)
+        return make(self._state) if make else None
+
+    def lookup(self, name: str) -> Any:
+        value = lookups.shorthand(self._state, name)
+        return "" if value is lookups.MISSING else value
+
+
+@cache
+def _names(place: Place, later_functions: bool, input_is_map: bool, has_components: bool) -> Names:
+    bound = scope_values.FUNCTIONS | (scope_values.LATER_FUNCTIONS if later_functions else {})
+    free = stateless.FUNCTIONS | (stateless.LATER_FUNCTIONS if later_functions else {})
+    maps = ["item", "loop", *(name for name in _NAMESPACES if has_components or name != "component")]
+    return Names(
+        {
+            **{name: STRING if name in _INPUT_TEXTS else MAP for name in (*place.makers, *maps)},
+            **{name: function.signature for name, function in free.items()},
+            **{name: signature for name, (signature, _) in bound.items() if name != "input" or not input_is_map},
+        }
+    )

@@ -1,0 +1,179 @@
+"""Why a request ended as it did, told from its trace. Only a case that did not pass pays for this."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from kdeps_test.documents.nodes import Node, dotted
+from kdeps_test.results import Location, Note
+from kdeps_test.workflow.engine.excerpts import excerpt
+from kdeps_test.workflow.engine.failures import chain, rejection_behind
+from kdeps_test.workflow.engine.request import Request
+from kdeps_test.workflow.engine.trace import Read, Trace, Visit
+from kdeps_test.workflow.errors import ResourceError
+from kdeps_test.workflow.expr.errors import ExpressionError
+from kdeps_test.workflow.model import Action, Resource
+
+MAX_RESOURCES_SHOWN = 30
+MAX_READS_SHOWN = 10  # for each resource
+
+_KINDS_OF_VALUE = (
+    (type(None), "nil"),
+    (bool, "a boolean"),
+    (str, "text"),
+    ((int, float), "a number"),
+    (list, "a list"),
+    (dict, "a map"),
+)
+
+Path = Sequence[str | int]
+
+
+def explain(trace: Trace, path: Path = ()) -> tuple[Note | None, tuple[Note, ...]]:
+    """The cause, then what each resource did. `path` holds the steps of the JSON path that failed, if one did."""
+    cause = _cause(trace, path)
+    rejection = rejection_behind(trace.error) if trace.error else None
+    further_reasons = rejection.reasons[1:] if rejection else ()
+    return cause, (*further_reasons, *_history(trace, cause.location if cause else None))
+
+
+def _cause(trace: Trace, path: Path) -> Note | None:
+    visits = list(trace.visits.values())
+    if trace.error:
+        links = chain(trace.error)
+        culprit = next((visit for link in reversed(links) for visit in visits if visit.error is link), None)
+        if culprit is None:
+            return _error_note("", trace.error, None)
+        verb = "refused the request" if culprit.ending == "rejected" else "failed"
+        return _error_note(f"{_named(culprit.resource)} {verb}: ", trace.error, culprit.resource.location)
+    if unfinished := [visit.resource for visit in visits if visit.ending == "unfinished"]:
+        resource = unfinished[-1]
+        return Note(f"{_named(resource)} was still running", (resource.action or resource).location)
+    if trace.target is None or not visits:
+        return None
+    if error := trace.visit(trace.target).error:
+        opening = f'the target "{trace.target.id}" failed, and the answer comes from its onError: '
+        return _error_note(opening, error, trace.target.location)
+    return _source_of_answer(trace.target, path)
+
+
+def _error_note(opening: str, error: ResourceError, fallback: Location | None) -> Note:
+    """The first cause says most, and the innermost place is the most exact."""
+    links = chain(error)[::-1]
+    first = links[0]
+    message = first.explanation or next((link.explanation for link in links if link.explanation), first.message)
+    if isinstance(first, ExpressionError):
+        message += f"\n{excerpt(first.source, first.offset)}"
+    return Note(opening + message.rstrip(), next((link.location for link in links if link.location), fallback))
+
+
+def _source_of_answer(target: Resource, path: Path) -> Note:
+    response = target.response
+    if response is None:
+        maker = f"{target.action.kind} action" if target.action else "steps"
+        return Note(f'the answer is the output of the {maker} of "{target.id}"', (target.action or target).location)
+    node = response.node.get("response")
+    if node is None or not path or path[0] != "data":
+        return _whole_answer(target, response)
+    position = _after_wrappers(target, path)
+    if position == 1 and node.get("success"):
+        if (data := node.get("data")) is None:
+            message = (
+                f'the response of "{target.id}" has a success key, so kdeps keeps only its data key, and it has none'
+            )
+            return Note(message, node.value["success"].entry_location)
+        node = data
+    while position < len(path) and (child := node.get(path[position])):
+        node, position = child, position + 1
+    return _field_note(target, node, path, position)
+
+
+def _whole_answer(target: Resource, response: Action) -> Note:
+    return Note(f'the answer comes from the response of "{target.id}"', response.locate("response"))
+
+
+def _after_wrappers(target: Resource, path: Path) -> int:
+    """A response that is repeated answers with a list of `{success, data}` maps."""
+    position = 1
+    if target.items or target.loop:
+        while position < len(path) and isinstance(path[position], int):
+            position += 1
+        position += position > 1 and tuple(path[position : position + 1]) == ("data",)
+    return position
+
+
+def _field_note(target: Resource, node: Node, path: Path, position: int) -> Note:
+    reached = f"$.{dotted(path[:position])}"
+    message = f'{reached} comes from this field of "{target.id}"'
+    if not isinstance(node.value, dict | list):
+        message += f"\n{excerpt(node.text)}" if node.text.strip() else ""
+    elif position < len(path):
+        step = path[position]
+        message += f", which has no entry {step}" if isinstance(step, int) else f', which has no key "{step}"'
+    return Note(message, node.entry_location)
+
+
+def _history(trace: Trace, focus: Location | None) -> Iterator[Note]:
+    visits = list(trace.visits.values())
+    if (hidden := len(visits) - MAX_RESOURCES_SHOWN) > 0:
+        yield Note(f"{hidden} earlier resources are not shown")
+    for visit in visits[-MAX_RESOURCES_SHOWN:]:
+        yield _ending_note(visit, trace.request)
+        for error in list(visit.passed_over.values())[:MAX_READS_SHOWN]:
+            yield _error_note("  an error that kdeps passes over: ", error, None)
+        yield from _read_notes(visit, trace.request, focus)
+
+
+def _ending_note(visit: Visit, request: Request | None) -> Note:
+    name, location = _named(visit.resource), visit.resource.location
+    attempts = f" in {visit.attempts} attempts" if visit.attempts > 1 else ""
+    if visit.ending == "skipped" and visit.gate and request:
+        key, entry = visit.gate
+        reasons = {
+            "skip": f"this is true\n{excerpt(entry)}",
+            "methods": f"{request.method} is not listed",
+            "routes": f"no entry matches {request.path}",
+        }
+        return Note(f"{name} was skipped by validations.{key}: {reasons[key]}", entry.location)
+    if visit.ending == "handled" and visit.error:
+        return _error_note(f"{name} failed{attempts}, and onError continued: ", visit.error, location)
+    endings = {
+        "ran": f"ran{attempts or (f' {visit.runs} times' if visit.runs != 1 else '')}",
+        "failed": f"failed{attempts}",
+        "rejected": "refused the request",
+    }
+    return Note(f"{name} {endings.get(visit.ending, 'did not finish')}", location)
+
+
+def _read_notes(visit: Visit, request: Request | None, focus: Location | None) -> Iterator[Note]:
+    """Those at the cause come first, so that the limit never hides them."""
+    reads = sorted(visit.reads, key=lambda read: not (read.location and focus and read.location[:2] == focus[:2]))
+    for read in reads[:MAX_READS_SHOWN]:
+        call = f"get('{read.name}', '{read.source}')" if read.source else f"get('{read.name}')"
+        yield Note(f"  {call} found {_finding(read, request)}", read.location)
+        if read.stored_at:
+            yield Note("    an earlier request stored it here", read.stored_at)
+    if len(reads) > MAX_READS_SHOWN:
+        yield Note("  further get() calls are not shown")
+
+
+def _finding(read: Read, request: Request | None) -> str:
+    if read.origin.startswith("nothing"):
+        return read.origin
+    finding = f"{_kind_of(read.value_type)} in {read.origin}"
+    if request and not read.source and read.origin != "the query":
+        if read.name in request.query:
+            return f"{finding}, which hides the query's value"
+        if read.name in (request.body or ()) and read.origin != "the body":
+            return f"{finding}, which hides the body's value"
+    return finding
+
+
+def _kind_of(value_type: type[Any]) -> str:
+    return next((words for types, words in _KINDS_OF_VALUE if issubclass(value_type, types)), "a value")
+
+
+def _named(resource: Resource) -> str:
+    name = f'resource "{resource.id}"'
+    return f'{name} of component "{resource.component}"' if resource.component else name

@@ -1,0 +1,120 @@
+"""What `file()` and `get()` read from the disk and from a request's uploads."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from kdeps_test.workflow.engine.request import Upload
+from kdeps_test.workflow.errors import CannotRun
+from kdeps_test.workflow.golang.values import StringList
+
+MAX_FILE_BYTES = 64 * 2**20  # all that one call reads
+
+_EXTENSIONS = (
+    "txt|json|yaml|yml|xml|csv|log|md|html|css|js|py|go|rs|cpp|c|h|java|php|rb|sh|bat|cmd"
+    "|doc|docx|xlsx|pptx|pdf|jpg|jpeg|png|gif|webp|svg|bmp|ico"
+)
+_FILE_NAME = re.compile(rf"[*/\\]|\A[^.]*\.(?:{_EXTENSIONS})\Z")
+_UPLOAD_POSITION = re.compile(r".+\[\+?([0-9]{1,9})\]", re.DOTALL)
+
+
+class Unreadable(Exception):
+    """Its text is kdeps'."""
+
+
+def looks_like_file(name: str) -> bool:
+    return _FILE_NAME.search(name) is not None
+
+
+def find_upload(uploads: Sequence[Upload], name: str) -> Upload | None:
+    """By position (`any[1]`), field or file name; the usual field names stand for the first."""
+    if not uploads:
+        return None
+    if (position := _UPLOAD_POSITION.fullmatch(name)) and int(position[1]) < len(uploads):
+        return uploads[int(position[1])]
+    candidates = [upload for upload in uploads if name and upload.field == name]
+    candidates += [upload for upload in uploads if upload.name == name]
+    if name in ("file", "files", "file[]"):
+        candidates += uploads
+    return candidates[0] if candidates else None
+
+
+def read(pattern: str, selectors: Sequence[str] = ()) -> Any:
+    """A file's text, a folder's paths, or what the selectors pick among the matches of a pattern."""
+    if pattern.startswith("agent:"):
+        raise Unreadable(f"agent data access not yet implemented: {pattern} (feature planned for future release)")
+    path = os.path.normpath(f"./{pattern}")
+    if "*" not in pattern:
+        return read_paths([path])[0]
+
+    paths, missing = _matches(path), f"no files match pattern: {pattern}"
+    if selectors and selectors[0].startswith("mime:"):
+        wanted, selectors = selectors[0].removeprefix("mime:"), selectors[1:]
+        paths = [path for path in paths if _has_type(path, wanted)]
+        missing = f"no files match MIME type {wanted} for pattern: {pattern}"
+    selector = selectors[0] if selectors else "all"
+    if selector == "count":
+        return len(paths)
+    if selector not in ("first", "last"):
+        return read_paths(paths)
+    if not paths:
+        raise Unreadable(missing)
+    return read_paths([paths[0 if selector == "first" else -1]])[0]
+
+
+def read_paths(paths: Sequence[str]) -> list[Any]:
+    contents: list[Any] = []
+    room = MAX_FILE_BYTES
+    for path in paths:
+        if os.path.isdir(path):
+            entries = sorted(_children(path))
+            contents.append(StringList(entry for entry in entries if os.path.islink(entry) or not os.path.isdir(entry)))
+            continue
+        content = _read_bytes(path, room + 1)
+        if (room := room - len(content)) < 0:
+            raise CannotRun(f"reading {path} passes the limit of {MAX_FILE_BYTES >> 20} MiB for one call")
+        contents.append(content.decode(errors="surrogateescape"))
+    return contents
+
+
+def _read_bytes(path: str, limit: int) -> bytes:
+    if not os.path.exists(path):
+        raise Unreadable(f"file not found: {path}")
+    try:
+        with open(path, "rb") as file:
+            return file.read(limit)
+    except OSError as error:
+        raise Unreadable(f"failed to read file: open {path}: {str(error.strerror).lower()}") from error
+
+
+def _children(folder: str) -> list[str]:
+    try:
+        return [os.path.normpath(os.path.join(folder, name)) for name in os.listdir(folder)]
+    except (OSError, ValueError):
+        return []
+
+
+def _matches(pattern: str) -> list[str]:
+    """As Go's `filepath.Glob`: by name within each folder, dot-files included."""
+    from kdeps_test.workflow.actions.disk import name_matcher
+
+    paths = ["."]
+    for segment in pattern.split("/"):
+        if segment == "..":
+            paths = [os.path.normpath(os.path.join(path, segment)) for path in paths]
+            continue
+        if (matches := name_matcher(segment)) is None:
+            raise Unreadable("glob pattern error: syntax error in pattern")
+        paths = [child for path in paths for child in sorted(_children(path)) if matches(os.path.basename(child))]
+    return paths
+
+
+def _has_type(path: str, wanted: str) -> bool:
+    import mimetypes
+
+    actual = mimetypes.guess_type(f"file{os.path.splitext(path)[1]}")[0] or ""
+    wanted = wanted.partition(";")[0].strip()
+    return bool(actual) and (actual == wanted or (wanted.endswith("/*") and actual.startswith(wanted[:-1])))

@@ -1,0 +1,73 @@
+"""`onError`: further attempts, the expressions that run after the last, and the output that replaces a failure."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from kdeps_test.workflow.engine import evaluation
+from kdeps_test.workflow.engine.failures import UnbalancedBraces
+from kdeps_test.workflow.engine.repetition import Execute, sleep
+from kdeps_test.workflow.engine.state import State, seconds
+from kdeps_test.workflow.engine.values import map_texts
+from kdeps_test.workflow.errors import ResourceError
+from kdeps_test.workflow.golang.printing import plain_print
+from kdeps_test.workflow.model import OnError, Resource
+
+
+def run_guarded(state: State, resource: Resource, on_error: OnError, execute: Execute) -> Any:
+    attempts = max(on_error.max_retries, 1) if on_error.action == "retry" else 1
+    delay = seconds(plain_print(_fallback(state, on_error.retry_delay))) or 0.0
+    for attempt in range(1, attempts + 1):
+        state.visit.attempts = attempt
+        try:
+            return execute(state, resource)
+        except ResourceError as raised:
+            error, state.error = raised, raised.message
+        if not _matches(state, on_error) or attempt == attempts:
+            break
+        state.count_round()
+        sleep(delay)
+
+    _run_expressions(state, on_error)
+    if on_error.action == "retry":
+        raise ResourceError(f"all {attempts} retry attempts failed: {error.message}") from error
+    if on_error.action != "continue":
+        raise error
+    state.visit.error = error
+    if on_error.fallback is None:
+        return {"_error": {"handled": True, "message": error.message}}
+    return _fallback(state, on_error.fallback)
+
+
+def _matches(state: State, on_error: OnError) -> bool:
+    for condition in on_error.when:
+        try:
+            if evaluation.condition(state, condition, evaluation.ON_ERROR):
+                return True
+        except ResourceError as broken:
+            state.visit.pass_over(broken)
+    return not on_error.when
+
+
+def _run_expressions(state: State, on_error: OnError) -> None:
+    try:
+        for expression in on_error.expr:
+            evaluation.guess(state, expression, evaluation.ON_ERROR)
+    except ResourceError as broken:
+        state.visit.pass_over(broken)
+
+
+def _fallback(state: State, written: Any) -> Any:
+    """If any part fails, the whole is used as written."""
+
+    def evaluate(text: str) -> Any:
+        try:
+            return evaluation.guess(state, text)
+        except UnbalancedBraces:
+            return str(text)
+
+    try:
+        return map_texts(written, evaluate)
+    except ResourceError as broken:
+        state.visit.pass_over(broken)
+        return map_texts(written, str)

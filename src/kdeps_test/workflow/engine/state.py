@@ -1,0 +1,139 @@
+"""What lasts for the process, and what belongs to one request alone."""
+
+from __future__ import annotations
+
+import math
+import os
+import threading
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from kdeps_test.results import Location
+from kdeps_test.workflow.engine.namespaces import Namespaces
+from kdeps_test.workflow.engine.request import Request
+from kdeps_test.workflow.engine.stores import Database, SavedStore, Store
+from kdeps_test.workflow.engine.trace import Trace, Visit
+from kdeps_test.workflow.errors import CannotRun
+from kdeps_test.workflow.golang.durations import parse_duration
+from kdeps_test.workflow.model import Text, Workflow
+
+if TYPE_CHECKING:
+    from kdeps_test.workflow.services import Services
+
+MAX_ROUNDS = 200_000  # of loops, items and attempts together, in one request
+DEFAULT_SESSION_SECONDS = 30 * 60
+
+
+class Shared:
+    """With `private_home`, sessions are kept there wherever the manifest puts them, to keep the checkout clean."""
+
+    def __init__(self, workflow: Workflow, services: Services, private_home: Path | None) -> None:
+        self.workflow = workflow
+        self.services = services
+        self.has_components = any(not component.shipped for component in workflow.components.values())
+        self.definitions: dict[str, dict[str, Any]] = {}  # the data of the reserved names, once it is used
+        memory_path = os.environ.get("KDEPS_MEMORY_DB_PATH", "")
+        self.memory: Store = {} if memory_path in ("", ":memory:") else SavedStore(Database(Path(memory_path)))
+        self.stored_at: dict[str, Location | None] = {}  # the line that last set each key of the memory
+        self.set_up: set[str] = set()  # the components whose setup commands have run
+        self.set_up_lock = threading.Lock()
+        self._sessions = _session_database(workflow, private_home)
+
+    def session(self, session_id: str) -> Store:
+        if not (self._sessions and self.workflow.session and session_id):
+            return {}
+        lifetime = seconds(self.workflow.session.ttl)
+        if lifetime is None:
+            lifetime = DEFAULT_SESSION_SECONDS
+        return SavedStore(self._sessions, session_id, lifetime if lifetime > 0 else math.inf)
+
+
+class Call(NamedTuple):
+    """The component call that is running."""
+
+    component: str
+    variables: Mapping[str, str]  # from its `.env`
+    inputs: Mapping[str, Any]  # in editions where they are not kept in memory
+
+
+_NO_CALL = Call("", {}, {})
+
+
+class State:
+    __slots__ = (
+        "_id",
+        "allowed_headers",
+        "allowed_params",
+        "call",
+        "chat_details",
+        "depth",
+        "error",
+        "item_values",
+        "iteration",
+        "location",
+        "namespaces",
+        "outputs",
+        "request",
+        "rounds",
+        "session",
+        "shared",
+        "stored",
+        "trace",
+        "visit",
+    )
+    visit: Visit  # of the resource that is running
+
+    def __init__(self, shared: Shared, request: Request, trace: Trace) -> None:
+        self.shared = shared
+        self.request = request
+        self.trace = trace
+        self.session = shared.session(request.session_id)
+        self.outputs: dict[str, Any] = {}
+        self.iteration: dict[str, Any] = {}  # the current item and round, and what `set()` puts beside them
+        self.item_values: dict[str, list[Any]] = {}  # by the id of the resource that went through them
+        self.stored: set[str] = set()  # the keys that this request has put into memory
+        self.allowed_params: tuple[Text, ...] = ()
+        self.allowed_headers: tuple[Text, ...] = ()
+        self.call = _NO_CALL
+        self.namespaces = Namespaces(shared.workflow, shared.definitions)
+        self.chat_details: dict[str, str] = {}  # the model and backend of the last chat
+        self.location: Location | None = None  # of the text that is being evaluated
+        self.error = ""  # the message that `onError` sees
+        self.depth = 0
+        self.rounds = 0
+        self._id = ""
+
+    @property
+    def id(self) -> str:
+        if not self._id:
+            import uuid
+
+            self._id = str(uuid.uuid4())
+        return self._id
+
+    def count_round(self) -> None:
+        self.rounds += 1
+        if self.rounds > MAX_ROUNDS:
+            raise CannotRun(
+                f"the request passes the limit of {MAX_ROUNDS:,} rounds, items and attempts",
+                self.visit.resource.location,
+                "lower loop.maxIterations, or give the case fewer items",
+            )
+
+
+def seconds(duration: str) -> float | None:
+    """A Go duration, or None if the text is not one."""
+    try:
+        return parse_duration(duration) / 1e9
+    except ValueError:
+        return None
+
+
+def _session_database(workflow: Workflow, private_home: Path | None) -> Database | None:
+    settings = workflow.session
+    if settings is None or settings.type == "memory" or settings.path == ":memory:":
+        return None
+    if private_home:
+        return Database(private_home / "sessions.db")
+    return Database(Path(settings.path) if settings.path else Path.home() / ".kdeps" / "sessions.db")

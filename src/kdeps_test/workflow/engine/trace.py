@@ -1,0 +1,61 @@
+"""What happened during one request. Its size follows the workflow's, however long a loop runs."""
+
+from __future__ import annotations
+
+from typing import Literal, NamedTuple
+
+from kdeps_test.results import Location
+from kdeps_test.workflow.engine.request import Request
+from kdeps_test.workflow.errors import ResourceError
+from kdeps_test.workflow.model import Resource, Text
+
+MAX_REMARKS = 100  # distinct reads, and errors passed over, that are kept for one resource
+
+Ending = Literal["unfinished", "ran", "skipped", "rejected", "failed", "handled"]
+
+
+class Read(NamedTuple):
+    """One search by `get()` or by a `{{ name }}` block."""
+
+    name: str
+    source: str  # the one that was asked for, if any
+    origin: str  # where the value was; empty if there was none
+    value_type: type
+    location: Location | None
+    stored_at: Location | None  # the `set()` behind a value that an earlier request left in memory
+
+
+class Visit:
+    """What became of a resource the last time that it was reached."""
+
+    __slots__ = ("attempts", "checks", "ending", "error", "gate", "passed_over", "reads", "resource", "runs")
+
+    def __init__(self, resource: Resource) -> None:
+        self.resource = resource
+        self.ending: Ending = "unfinished"
+        self.gate: tuple[str, Text] | None = None  # the key and the entry that skipped it
+        self.error: ResourceError | None = None
+        self.attempts = 1
+        self.runs = 0  # of its body, over all rounds, items, attempts and calls
+        self.checks: set[tuple[int, bool]] = set()  # the position of each `check` that ran, and its result
+        self.reads: dict[Read, None] = {}
+        self.passed_over: dict[Location | None, ResourceError] = {}  # errors that kdeps ignores
+
+    def pass_over(self, error: ResourceError) -> None:
+        if len(self.passed_over) < MAX_REMARKS:
+            self.passed_over[error.location] = error
+
+
+class Trace:
+    __slots__ = ("error", "request", "target", "visits")
+
+    def __init__(self) -> None:
+        self.visits: dict[int, Visit] = {}  # by the resource's identity, since a component may reuse an id
+        self.request: Request | None = None
+        self.target: Resource | None = None
+        self.error: ResourceError | None = None  # what ended the request
+
+    def visit(self, resource: Resource) -> Visit:
+        if (visit := self.visits.get(id(resource))) is None:
+            visit = self.visits[id(resource)] = Visit(resource)
+        return visit
