@@ -96,6 +96,8 @@ class Instrumenter(NodeTransformer):
             "none",
         ):
             _let_fail(node.node)
+        if isinstance(node, nodes.Include | nodes.Import | nodes.FromImport):
+            node.template = self.traced("value", node.template)
         if isinstance(node, nodes.For):
             node.iter = self.traced("loop", node.iter, nodes.Const(isinstance(node.target, nodes.Tuple)))
         if isinstance(node, nodes.Compare):
@@ -113,7 +115,8 @@ class Instrumenter(NodeTransformer):
             return self.traced("value" if self.included else "text", nodes.Const(node.data, lineno=node.lineno))
         if isinstance(node, nodes.Name):
             return self.traced("name", node, nodes.Const(node.name))
-        return self.visit(node)
+        visited = self.visit(node)
+        return self.traced("value", node) if visited is node else visited
 
     def traced(self, method: str, node: nodes.Expr, *arguments: nodes.Expr) -> nodes.Filter:
         line = nodes.Const(0 if self.included else node.lineno)
