@@ -74,3 +74,25 @@ def need(available, what):
 
 def need_program(name):
     return need(shutil.which(name), name)
+
+
+def copy_repository(destination):
+    """The work tree's own files, as a git repository of one commit."""
+    listed = subprocess.check_output(["git", "ls-files", "-coz", "--exclude-standard"], cwd=REPOSITORY, text=True)
+    for name in listed.split("\0")[:-1]:
+        if (REPOSITORY / name).exists():
+            (destination / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(REPOSITORY / name, destination / name)
+    return commit_all(destination)
+
+
+def git(root, *arguments):
+    identity = ["-c", "user.name=tests", "-c", "user.email=tests@example.com", "-c", "commit.gpgsign=false"]
+    return subprocess.check_output(["git", *identity, *map(str, arguments)], cwd=root, text=True).strip()
+
+
+def commit_all(root):
+    git(root, "init", "--quiet", "--initial-branch=main")
+    git(root, "add", "--all")
+    git(root, "commit", "--quiet", "--message", "Commit everything")
+    return root

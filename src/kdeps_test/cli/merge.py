@@ -13,7 +13,7 @@ from kdeps_test.runner.session import Session
 
 COMMAND = Command(
     "kdeps-test merge REPORT... [FLAGS]",
-    "Join the JSON reports of shards into one set of reports and one exit code.",
+    "Join the JSON reports of shards, or folders of them, into one set of reports and one exit code.",
     flags_for(option for option in OPTIONS.values() if option.name.endswith("-file")),
 )
 

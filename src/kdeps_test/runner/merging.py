@@ -18,9 +18,10 @@ MAX_REPORT_BYTES = 256 * reader.MEBIBYTE
 _ADVICE = "give the file that --json-file wrote in each shard"
 
 
-def merge(files: list[str]) -> Run:
+def merge(paths: list[str]) -> Run:
+    """A folder stands for the JSON files below it, since an action's arguments pass through no shell."""
     whole, parts = Run(), []
-    for file in files:
+    for file in (str(file) for path in paths for file in sorted(Path(path).rglob("*.json")) or [path]):
         try:
             parts.append(_load(file))
         except InputError as error:

@@ -1,0 +1,143 @@
+"""The real image, under podman and under a real runner."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import time
+
+import pytest
+from projects import FAILING_POLICY, PASSING_POLICY, POLICY, shell_case, shell_workflow, under, workflow
+from support import REPOSITORY, TOKEN, commit_all, copy_repository, need_program, write
+
+pytestmark = pytest.mark.real_parts
+
+BASE = re.search(r"FROM (\S+)", (REPOSITORY / "Dockerfile").read_text())[1]
+OWNER = "1001:1001"
+PYTHON_RESOURCE = """
+    - actionId: version
+      name: version
+      component:
+        name: python
+        with: {script: "import sys; print('%d.%d' % sys.version_info[:2], 'it is')"}
+    - actionId: out
+      name: out
+      requires: [version]
+      apiResponse: {response: {said: "{{ output('version') }}"}}
+    """
+
+
+def podman_run(image, root, *arguments, options=()):
+    subprocess.run(["chown", "-R", OWNER, root], check=True)
+    return ["podman", "run", "--rm", *options, "-v", f"{root}:/github/workspace", image, *arguments]
+
+
+def in_image(image, root, *arguments, options=()):
+    return subprocess.run(podman_run(image, root, *arguments, options=options), capture_output=True, text=True)
+
+
+def owners(root):
+    return {f"{path.lstat().st_uid}:{path.lstat().st_gid}" for path in root.rglob("*")}
+
+
+@pytest.mark.parametrize("user", [(), ("--user", OWNER)], ids=["root", "user"])
+def test_the_examples_pass_and_all_that_is_left_belongs_to_the_owner(image, tmp_path, user):
+    shutil.copytree(REPOSITORY / "examples", tmp_path / "examples")
+    case = "- {name: python, request: {path: /api}, assert: {body: {contains: 3.12 it is}}}"
+    write(tmp_path, {"python/workflow.yaml": workflow(PYTHON_RESOURCE, case)})
+    done = in_image(
+        image, tmp_path, "run", "--strict", "--junit-file", "out/junit.xml", options=(*user, "--network=none")
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert (tmp_path / "out/junit.xml").exists()
+    assert owners(tmp_path) == {OWNER}
+
+
+def test_a_changed_expectation_is_annotated_on_its_line(image, tmp_path):
+    write(tmp_path, {**FAILING_POLICY, "workflow.yaml": workflow().replace("status: 200", "status: 201")})
+    done = in_image(image, tmp_path, options=("-e", "GITHUB_ACTIONS=true", "-e", "INPUT_FAIL-FAST=true"))
+    assert done.returncode == 1
+    assert re.findall(r"::error file=(.*?),line=(\d+)", done.stdout) == [
+        ("baseline.tests.yaml", "7"),
+        ("workflow.yaml", "18"),
+    ]
+
+
+def test_the_real_tools_command_lines_work_behind_the_images_name(image, tmp_path):
+    write(tmp_path, {**PASSING_POLICY, "workflow.yaml": workflow()})
+    kdeps = in_image(image, tmp_path, "kdeps", "test", ".", options=("-e", f"KDEPS_API_AUTH_TOKEN={TOKEN}"))
+    assert (kdeps.returncode, kdeps.stdout.splitlines()[-1]) == (0, "1 passed, 0 failed")
+    assert (
+        in_image(image, tmp_path, "cyberboar", "check", "baseline.yaml").stdout == "ok      baseline.yaml (baseline)\n"
+    )
+
+
+def test_base_works_on_a_checkout_that_another_user_owns(image, tmp_path):
+    commit_all(write(tmp_path, PASSING_POLICY))
+    write(tmp_path, {"baseline.yaml": POLICY.replace("github/merge", "github/other")})
+    done = in_image(image, tmp_path, "run", "--base", "HEAD", "--json-file", "report.json")
+    assert (done.returncode, json.loads((tmp_path / "report.json").read_text())["exitReasons"]) == (1, ["base"])
+    assert "github/merge" in done.stdout
+    assert owners(tmp_path) == {OWNER}
+
+
+def test_as_process_one_it_answers_a_cancellation_with_reports(image, tmp_path):
+    write(tmp_path, {"workflow.yaml": shell_workflow(shell_case("hangs", "touch started; sleep 600", timeout="2m"))})
+    with subprocess.Popen(podman_run(image, tmp_path), stdout=subprocess.DEVNULL) as container:
+        while not (tmp_path / "started").exists() and container.poll() is None:
+            time.sleep(0.05)
+        container.terminate()
+        assert container.wait(60) == 1
+    assert "cancelled" in json.loads((tmp_path / "kdeps-test-results/results.json").read_text())["exitReasons"]
+
+
+def test_the_image_adds_at_most_200_megabytes_to_its_base(image):
+    sizes = subprocess.check_output(["podman", "image", "inspect", "--format", "{{.Size}}", image, BASE], text=True)
+    ours, base = map(int, sizes.split())
+    assert 0 < ours - base <= 200_000_000
+
+
+@pytest.fixture
+def engine(tmp_path_factory):
+    socket = tmp_path_factory.mktemp("engine") / "podman.sock"
+    with subprocess.Popen([need_program("podman"), "system", "service", "--time=600", f"unix://{socket}"]) as service:
+        while not socket.exists() and service.poll() is None:
+            time.sleep(0.05)
+        yield f"unix://{socket}"
+        service.terminate()
+
+
+@pytest.mark.parametrize("action", ["./", "./native"])
+def test_the_action_under_a_real_runner(image, engine, tmp_path, action):
+    job = f"""
+        on: push
+        jobs:
+          gate:
+            runs-on: ubuntu-latest
+            steps:
+              - uses: actions/checkout@v4
+              - id: good
+                uses: {action}
+                with: {{paths: examples, strict: true}}
+              - id: bad
+                uses: {action}
+                continue-on-error: true
+                with: {{paths: broken, fail-fast: true}}
+              - run: |
+                  echo "good=${{{{ steps.good.outputs.exit-code }}}} bad=${{{{ steps.bad.outcome }}}}"
+                  echo "code=${{{{ steps.bad.outputs.exit-code }}}} skipped=${{{{ steps.bad.outputs.skipped }}}}"
+                  grep -o 'failures="1"' "${{{{ steps.bad.outputs.junit-file }}}}" | head -n 1
+        """
+    cases = FAILING_POLICY["baseline.tests.yaml"] + "  - {name: later, action: {mcp: a/b}, expect: allow}\n"
+    write(tmp_path, {"job.yml": job, **under("broken", {"baseline.yaml": POLICY, "baseline.tests.yaml": cases})})
+    copy_repository(tmp_path)
+    offline = ["--pull=false", "--action-offline-mode", "--container-daemon-socket", "-", "--no-cache-server"]
+    argv = [need_program("act"), "push", "-W", "job.yml", "-P", f"ubuntu-latest={BASE}", "--network", "host", *offline]
+    env = os.environ | {"DOCKER_HOST": engine, "ACT_DISABLE_VERSION_CHECK": "1"}
+    done = subprocess.run([*argv, "--rm"], cwd=tmp_path, env=env, capture_output=True, text=True, timeout=900)
+    log = done.stdout + done.stderr
+    assert done.returncode == 0, log
+    assert "::error file=broken/baseline.tests.yaml,line=7," in log
+    for line in ("| good=0 bad=failure", "| code=1 skipped=1", '| failures="1"', "Summary - ## ❌ kdeps-test failed"):
+        assert line in log
