@@ -16,12 +16,12 @@ from kdeps_test.workflow.golang.durations import Duration, parse_duration
 
 
 @contextmanager
-def prefixed(prefix: str) -> Iterator[None]:
+def prefixed(prefix: str, location: Location | None = None) -> Iterator[None]:
     """Put kdeps' words for this step before a failure inside it."""
     try:
         yield
     except ResourceError as error:
-        raise ResourceError(f"{prefix}: {error.message}", error.location, error.explanation) from error
+        raise ResourceError(f"{prefix}: {error.message}", error.location or location, error.explanation) from error
 
 
 def evaluate(context: ActionContext, source: str, what: str) -> str:

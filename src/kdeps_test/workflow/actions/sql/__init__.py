@@ -7,10 +7,11 @@ import threading
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
+from kdeps_test.results import Location
 from kdeps_test.workflow.actions.context import ActionContext
 from kdeps_test.workflow.actions.fields import duration, evaluate_fields, limit_from, prefixed
 from kdeps_test.workflow.actions.sql import formats, pool
-from kdeps_test.workflow.actions.sql.driver import Row, Unreachable
+from kdeps_test.workflow.actions.sql.driver import LateFailure, Row, Unreachable
 from kdeps_test.workflow.actions.sql.pool import Session
 from kdeps_test.workflow.errors import ResourceError
 from kdeps_test.workflow.golang.printing import quote
@@ -25,6 +26,7 @@ class Statement(NamedTuple):
     query: str
     parameters: Any  # a list; for a batch, what should be a list of lists
     is_batch: bool = False
+    location: Location | None = None
 
 
 def run(action: Action, context: ActionContext) -> Any:
@@ -69,12 +71,14 @@ def perform(action: Action, context: ActionContext, statements: Iterable[Stateme
 def _evaluate_statements(fields: dict[str, Any], context: ActionContext) -> Iterator[Statement]:
     for entry in entries(fields):
         query = evaluate_fields(context, entry, name="query name", query="query").get("query", "")
+        location = entry["query"].location if "query" in entry else None
         if entry.get("paramsBatch"):
             with prefixed("failed to evaluate paramsBatch"):
                 batch = context.guess(entry["paramsBatch"])
-            yield Statement(query, batch, is_batch=True)
+            yield Statement(query, batch, is_batch=True, location=location)
         else:
-            yield Statement(query, [_evaluate_parameter(*pair, context) for pair in enumerate(entry.get("params", []))])
+            parameters = [_evaluate_parameter(*numbered, context) for numbered in enumerate(entry.get("params", []))]
+            yield Statement(query, parameters, location=location)
 
 
 def _evaluate_parameter(index: int, value: Any, context: ActionContext) -> Any:
@@ -93,11 +97,10 @@ def _run_alone(session: Session, statement: Statement, fields: dict[str, Any], p
     written = duration(fields.get("timeout"))
     timeout = None if written is None else min(written.seconds, threading.TIMEOUT_MAX)
     try:
-        with prefixed("query execution failed"):
-            if not _gives_rows(statement):
-                return _change(session, statement, timeout) | {"success": True}
-            limit = fields.get("maxRows") or limit_from("KDEPS_SQL_MAX_ROWS") or DEFAULT_MAX_ROWS
-            rows = session.query(statement.query, statement.parameters, max(limit, 0), timeout)
+        if not _gives_rows(statement):
+            return _change(session, statement, timeout) | {"success": True}
+        limit = fields.get("maxRows") or limit_from("KDEPS_SQL_MAX_ROWS") or DEFAULT_MAX_ROWS
+        rows = _rows(session, statement, max(limit, 0), timeout)
     except TimeoutError:
         raise ResourceError("query timeout exceeded") from None
     return formats.present(rows, fields.get("format", ""), portable)
@@ -107,7 +110,7 @@ def _transact(session: Session, statements: Iterable[Statement]) -> list[Any]:
     with prefixed("failed to begin transaction"):
         session.execute("BEGIN", [])
     try:
-        results = [_batch(session, each) if each.is_batch else _step(session, each) for each in statements]
+        results = [_step(session, statement) for statement in statements]
         with prefixed("failed to commit transaction"):
             session.execute("COMMIT", [])
     except ResourceError:
@@ -117,28 +120,34 @@ def _transact(session: Session, statements: Iterable[Statement]) -> list[Any]:
 
 
 def _step(session: Session, statement: Statement) -> Any:
-    with prefixed("query execution failed"):
-        if _gives_rows(statement):
-            return _rows(session, statement.query, statement.parameters)
-        return _change(session, statement)
+    if statement.is_batch:
+        return [_rows(session, run) for run in _runs_of_batch(statement)] or NilList()
+    return _rows(session, statement) if _gives_rows(statement) else _change(session, statement)
 
 
-def _batch(session: Session, statement: Statement) -> list[Any]:
-    if not isinstance(statement.parameters, list):
+def _runs_of_batch(batch: Statement) -> Iterator[Statement]:
+    if not isinstance(batch.parameters, list):
         raise ResourceError("paramsBatch must be an array of parameter arrays")
-    results = []
-    for parameters in statement.parameters:
+    for parameters in batch.parameters:
         if not isinstance(parameters, list):
             raise ResourceError("each item in paramsBatch must be an array of parameters")
-        with prefixed("batch query execution failed"):
-            results.append(_rows(session, statement.query, parameters))
-    return results or NilList()
+        yield batch._replace(parameters=parameters)
 
 
-def _rows(session: Session, query: str, parameters: list[Any]) -> list[Row]:
-    return MapList(session.query(query, parameters, DEFAULT_MAX_ROWS)) or NilList()
+def _rows(
+    session: Session, statement: Statement, limit: int = DEFAULT_MAX_ROWS, timeout: float | None = None
+) -> list[Row]:
+    try:
+        return MapList(session.query(statement.query, statement.parameters, limit, timeout)) or NilList()
+    except ResourceError as error:
+        if isinstance(error, LateFailure):
+            prefix = f"failed to read {'batch query ' if statement.is_batch else ''}rows: row iteration error"
+        else:
+            prefix = f"{'batch ' if statement.is_batch else ''}query execution failed"
+        raise ResourceError(f"{prefix}: {error.message}", statement.location, error.explanation) from error
 
 
 def _change(session: Session, statement: Statement, timeout: float | None = None) -> dict[str, Any]:
-    change = session.execute(statement.query, statement.parameters, timeout)
+    with prefixed("query execution failed", statement.location):
+        change = session.execute(statement.query, statement.parameters, timeout)
     return {"rowsAffected": Int64(change.rows), "lastInsertID": Int64(change.last_id)}

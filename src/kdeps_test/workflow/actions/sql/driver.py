@@ -6,6 +6,7 @@ import re
 from datetime import datetime
 from typing import Any, NamedTuple, Protocol
 
+from kdeps_test.workflow.errors import ResourceError
 from kdeps_test.workflow.golang.durations import HOUR, MINUTE, SECOND
 from kdeps_test.workflow.golang.times import UTC, Time, Zone, fixed_zone
 
@@ -33,6 +34,10 @@ class Unreachable(Exception):
         self.help = help
         self.step = step  # `open` for an address that the driver cannot read
         self.connected_before = False
+
+
+class LateFailure(ResourceError):
+    """A query that compiled, and failed while its rows were being read."""
 
 
 class Connection(Protocol):

@@ -10,14 +10,14 @@ from kdeps_test.workflow.actions.sql.driver import Row
 from kdeps_test.workflow.errors import ResourceError
 from kdeps_test.workflow.golang import json
 from kdeps_test.workflow.golang.printing import plain_print
-from kdeps_test.workflow.golang.values import Int64, MapList, NilList, StringList
+from kdeps_test.workflow.golang.values import Int64, StringList
 
 _NEEDS_QUOTES = re.compile(r'[,"\r\n]|\A\s|\A\\\.\Z')
 
 
 def present(rows: list[Row], format: str, portable: bool) -> Any:
     """One row is the row itself, unless a format is asked for."""
-    data = MapList(rows) if rows or portable else NilList()
+    data = list(rows) if portable else rows
     columns = StringList(sorted(rows[0]) if rows else [])
     if format.lower() == "json":
         return _json_text(data, portable)

@@ -121,7 +121,11 @@ class Connection:
 def _settings(address: str, portable: bool) -> dict[str, Any]:
     found = (_URL if portable else _GO_ADDRESS).fullmatch(address)
     if not found:
-        raise Unreachable("invalid DSN", help="" if portable else _ADDRESS_HELP, step="open")
+        raise Unreachable(
+            "invalid DSN: missing the slash separating the database name",
+            help="" if portable else _ADDRESS_HELP,
+            step="open",
+        )
     parts = found.groupdict("")
     network = parts.get("network") or "tcp"
     if network not in ("tcp", "unix"):

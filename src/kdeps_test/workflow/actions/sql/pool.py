@@ -17,7 +17,7 @@ from weakref import WeakKeyDictionary
 
 from kdeps_test.workflow.actions.fields import not_built
 from kdeps_test.workflow.actions.sql import placeholders
-from kdeps_test.workflow.actions.sql.driver import Change, Connection, Row, Unreachable
+from kdeps_test.workflow.actions.sql.driver import Change, Connection, LateFailure, Row, Unreachable
 from kdeps_test.workflow.errors import CannotRun, ResourceError
 from kdeps_test.workflow.golang.printing import type_name
 from kdeps_test.workflow.services import Services
@@ -43,7 +43,12 @@ class Session:
 
     def query(self, text: str, parameters: list[Any], limit: int, timeout: float | None = None) -> list[Row]:
         bound = self._bind(text, parameters)
-        return self._call(lambda: self._connection.query(*bound, limit), timeout)
+        try:
+            return self._call(lambda: self._connection.query(*bound, limit), timeout)
+        except TimeoutError:
+            if self._dialect == "sqlite" and timeout and timeout > 0:  # it does all its work as the rows are read
+                raise LateFailure("context deadline exceeded") from None
+            raise
 
     def execute(self, text: str, parameters: list[Any], timeout: float | None = None) -> Change:
         bound = self._bind(text, parameters)
@@ -68,14 +73,15 @@ class Session:
         """Raises `TimeoutError`."""
         if timeout is not None and timeout <= 0:
             raise TimeoutError
-        call = _in_thread(work)
+        call: futures.Future[Any] = _in_thread(work)
         self.last_call = call
         try:
-            return call.result(timeout)
+            result: T = call.result(timeout)
+            return result
         finally:
             for _ in range(_INTERRUPTS):
                 if not call.done():
-                    futures.wait([self.last_call, _in_thread(self._connection.interrupt)], _INTERRUPT_SECONDS)
+                    futures.wait([call, _in_thread(self._connection.interrupt)], _INTERRUPT_SECONDS)
 
 
 @contextmanager

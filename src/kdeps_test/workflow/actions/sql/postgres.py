@@ -6,6 +6,7 @@ import os
 import re
 from collections.abc import Callable, Iterator
 from decimal import Decimal
+from functools import partial
 from typing import Any
 from urllib.parse import parse_qsl, urlencode
 
@@ -18,21 +19,21 @@ from kdeps_test.workflow.actions.sql import placeholders
 from kdeps_test.workflow.actions.sql.driver import CONNECT_TIMEOUT_SECONDS, Change, Row, Unreachable, read_time
 from kdeps_test.workflow.errors import ResourceError
 from kdeps_test.workflow.golang.printing import plain_print, quote
-from kdeps_test.workflow.golang.times import Time, fixed_zone
+from kdeps_test.workflow.golang.times import UTC, Time, Zone, fixed_zone
 from kdeps_test.workflow.golang.values import to_text
 
 
-def _read_time(text: str) -> Any:
+def _read_time(text: str, zone: Zone = UTC) -> Any:
     if text.endswith("infinity"):
         return text
-    if (time := read_time(text, fixed_zone("", 0))) is None:
+    if (time := read_time(text, zone)) is None:
         raise not_built(f"a query that gives the time {text}", None)
     return time
 
 
 def _read_clock(text: str) -> Any:
     """Go has no time of day: it is a time on the first day of the year 0."""
-    return _read_time(f"0000-01-01 {text}")
+    return _read_time(f"0000-01-01 {text}".replace("01 24:", "02 00:"))
 
 
 # Any other type, such as numeric, uuid, json or an array, stays in the server's text.
@@ -44,8 +45,8 @@ _READERS: dict[str, Callable[[str], Any]] = {
     "float4": float,
     "float8": float,
     "bytea": lambda text: to_text(bytes.fromhex(text.removeprefix("\\x"))),
-    "date": _read_time,
-    "timestamp": _read_time,
+    "date": partial(_read_time, zone=fixed_zone("", 0)),
+    "timestamp": partial(_read_time, zone=fixed_zone("", 0)),
     "timestamptz": _read_time,
     "time": _read_clock,
     "timetz": _read_clock,
@@ -109,9 +110,9 @@ def _settings(address: str, portable: bool) -> dict[str, Any]:
     try:
         written = conninfo.conninfo_to_dict(address)
     except psycopg.Error as error:
-        cause = f'missing "=" after {quote(address)} in connection info string"' if "=" not in address else str(error)
+        cause = f'missing "=" after {quote(address)} in connection info string' if "=" not in address else str(error)
         help = "a SQLite file is written sqlite://PATH; kdeps takes anything that it does not know for PostgreSQL"
-        raise Unreachable(cause.strip(), help=help, step="open") from error
+        raise Unreachable(cause.strip(), help=help) from error
     defaults = {
         "host": os.environ.get("PGHOST", "localhost"),
         "sslmode": os.environ.get("PGSSLMODE", "prefer" if portable else "require"),

@@ -12,13 +12,18 @@ from urllib.parse import parse_qsl
 
 from kdeps_test.workflow.actions.fields import not_built
 from kdeps_test.workflow.actions.sql import placeholders
-from kdeps_test.workflow.actions.sql.driver import ZERO_TIME, Change, Row, Unreachable, read_time
+from kdeps_test.workflow.actions.sql.driver import ZERO_TIME, Change, LateFailure, Row, Unreachable, read_time
 from kdeps_test.workflow.errors import CannotRun, ResourceError
 from kdeps_test.workflow.golang.durations import MILLISECOND, SECOND
 from kdeps_test.workflow.golang.times import Time
 from kdeps_test.workflow.golang.values import to_text
 
 _PLACEHOLDER = r"\?\d{0,9}|[:@$]\w+"
+_RETURNING = re.compile(
+    r"\s*(?:(?:INSERT|REPLACE|DELETE)\b.*?\b(?:INTO|FROM)|UPDATE(?:\s+OR\s+\w+)?)\s+(?P<table>[^\s(]+)"
+    r".*\bRETURNING\b(?P<columns>[^;]*)",
+    re.IGNORECASE | re.DOTALL,
+)
 _TIME_TYPES = ("date", "datetime", "timestamp")
 _STORED_TIME = "2006-01-02 15:04:05.999999999-07:00"
 _PRAGMAS = {
@@ -75,14 +80,16 @@ class Connection:
 
     def query(self, text: str, parameters: list[Any], limit: int) -> list[Row]:
         """Of several statements, the driver compiles each and runs only the last."""
-        *earlier, (statement, values) = _statements(text, parameters)
-        with self._failures():
-            for skipped, unused in earlier:
-                self._database.execute(f"EXPLAIN {skipped}", unused).close()
-            with closing(self._database.execute(statement, values)) as cursor:
-                names = [column[0] for column in cursor.description or ()]
-                records = list(islice(cursor, limit))
-            types = self._declared_types(statement) if records else {}
+        statements = list(_statements(text, parameters))
+        with self._failures(ResourceError):
+            for statement, values in statements:
+                if not _is_blank(statement) and not statement.lstrip().upper().startswith("EXPLAIN"):
+                    self._database.execute(f"EXPLAIN {statement}", values).close()
+        statement, values = statements[-1]
+        with self._failures(LateFailure), closing(self._database.execute(statement, values)) as cursor:
+            names = [column[0] for column in cursor.description or ()]
+            records = list(islice(cursor, limit))
+        types = self._declared_types(statement) if records else {}
         return [
             {name: _convert(record[index], types.get(index, "")) for index, name in enumerate(names)}
             for record in records
@@ -90,13 +97,10 @@ class Connection:
 
     def execute(self, text: str, parameters: list[Any]) -> Change:
         """The counts are the connection's, so they may be left from an earlier statement."""
-        change = Change(0, 0)
-        with self._failures():
-            for statement, values in _statements(text, parameters):
-                with closing(self._database.execute(statement, values)):
-                    if not _is_blank(statement):
-                        change = Change(*self._database.execute("SELECT changes(), last_insert_rowid()").fetchone())
-        return change
+        for statement, values in _statements(text, parameters):
+            with self._failures(ResourceError), closing(self._database.execute(statement, values)):
+                counts = self._database.execute("SELECT changes(), last_insert_rowid()").fetchone()
+        return Change(0, 0) if _is_blank(statement) else Change(*counts)
 
     def interrupt(self) -> None:
         self._database.interrupt()
@@ -119,7 +123,7 @@ class Connection:
         return sqlite3.SQLITE_OK
 
     @contextmanager
-    def _failures(self) -> Iterator[None]:
+    def _failures(self, kind: type[ResourceError]) -> Iterator[None]:
         self._refused = ""
         try:
             yield
@@ -130,14 +134,16 @@ class Connection:
                     help="use a Python with a newer SQLite",
                 ) from error
             explanation = "kdeps builds its SQLite without this" if self._refused else ""
-            raise ResourceError(self._refused or str(error), explanation=explanation) from error
+            raise kind(self._refused or str(error), explanation=explanation) from error
 
     def _declared_types(self, statement: str) -> dict[int, str]:
         """By column number. Python's module keeps them to itself, but a view of the query shows them."""
-        without_parameters = placeholders.replace(statement, "sqlite", _PLACEHOLDER, lambda _: "NULL")
+        query = placeholders.replace(statement, "sqlite", _PLACEHOLDER, lambda _: "NULL")
+        if change := _RETURNING.match(query):
+            query = f"SELECT {change['columns']} FROM {change['table']}"
         try:
-            self._database.execute(f"CREATE TEMP VIEW kdeps_test_columns AS {without_parameters}")
-        except sqlite3.OperationalError:  # rows from RETURNING or PRAGMA
+            self._database.execute(f"CREATE TEMP VIEW kdeps_test_columns AS {query}")
+        except sqlite3.OperationalError:  # rows that no view can give, such as those of a PRAGMA
             return {}
         try:
             columns = self._database.execute("PRAGMA temp.table_info(kdeps_test_columns)").fetchall()
@@ -152,7 +158,7 @@ def _statements(text: str, parameters: list[Any]) -> Iterator[tuple[str, list[An
     for written in _split(text):
         statement, count = _number_placeholders(written)
         if count > len(unused):
-            raise ResourceError(f"not enough args to execute query: want {count} got {len(unused)}")
+            raise ResourceError(f"not enough args to execute query: want {count} got {len(parameters)}")
         yield statement, unused[:count]
         del unused[:count]
 
