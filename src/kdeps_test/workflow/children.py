@@ -54,7 +54,7 @@ def run(
     deadline = time.monotonic() + timeout
     program = argv[0] if "/" in argv[0] else shutil.which(argv[0])
     if program is None:
-        return Ended(f'exec: "{argv[0]}": executable file not found in $PATH')
+        return Ended(f'exec: "{argv[0]}": executable file not found in $PATH' if argv[0] else "exec: no command")
     try:
         child = subprocess.Popen(
             argv,

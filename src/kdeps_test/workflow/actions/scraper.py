@@ -17,6 +17,7 @@ from kdeps_test.workflow.outbound.calls import Call, TransportError
 
 DEFAULT_TIMEOUT = 30 * SECOND
 _QUOTED = re.compile(r"""\\.|"[^"]*"|'[^']*'""")
+_NOSCRIPT = re.compile(r"<noscript>([^<]*+(?:<(?!/?noscript>)[^<]*+)*+)</noscript>")
 _ONLY_IN_GO = re.compile(r":(contains|containsOwn|matches|matchesOwn|haschild|input)\b|#=", re.IGNORECASE)
 _NOT_IN_GO = re.compile(r":(is|where|scope|any-link|required|optional)\b|:has\(\s*[>+~]", re.IGNORECASE)
 
@@ -51,8 +52,11 @@ def _select(page: str, action: Action) -> str:
         raise not_built(f"the selector syntax {extension[0]}", action.locate("selector"))
     if _NOT_IN_GO.search(syntax):
         return ""
+    # html5lib builds Go's tree, but for noscript, whose content Go keeps as raw text as both do for noframes.
     with warnings.catch_warnings(action="ignore"):  # its advice on pages that look like XML or a file name
-        document = bs4.BeautifulSoup(page, "html5lib")  # builds the tree that Go's parser and browsers build
+        document = bs4.BeautifulSoup(_NOSCRIPT.sub(r"<noframes>\1</noframes>", page), "html5lib")
+    for element in document.find_all("noframes"):
+        element.name = "noscript"
     try:
         matches = document.select(selector)
     except (soupsieve.SelectorSyntaxError, NotImplementedError):
