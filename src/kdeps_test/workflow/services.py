@@ -99,7 +99,7 @@ class Services:
     @property
     def stands_in_for_models(self) -> bool:
         """Whether recordings or stubs are there to answer chats, so that no model need be made ready."""
-        return self._seam.replay is not None or any(stub.is_for_model for stub in self._seam.stubs)
+        return self._seam.stands_in_for_models
 
     def send(self, call: Call) -> Reply:
         """Raises `TransportError` where the workflow is to see the failure, else `CannotRun`."""

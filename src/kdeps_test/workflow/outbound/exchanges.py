@@ -33,11 +33,14 @@ class Exchange:
         self.times: int | None = self.written.get("times")
         self.turns = 1 if recorded else self.times  # then it gives way to a later one; None or 0 is never
         self.uses = 0
-        self._check()
+        self._check(recorded)
         self._delay = self._parsed("delay", parse_duration, "0s") / 1e9
         self._bytes = self._parsed("base64", base64.b64decode, "")
 
-    def _check(self) -> None:
+    def _check(self, recorded: bool) -> None:
+        if recorded and (demand := self.node.get("expect") or self.node.get("times")):
+            advice = "move this entry to `stubs` in the settings"
+            raise InputError("a recording cannot make demands", demand.entry_location, advice, "schema")
         if not self.request:
             advice = "add `request: {url: ...}`, or `reply:` for a model"
             raise InputError("this stub does not say what it answers", self.node.location, advice, "schema")

@@ -29,7 +29,11 @@ class Seam:
         self._emit = emit
         self._path = job.file.with_name(RECORDINGS)
         self._requests: set[tuple[str, Headers]] = set()
-        self.stubs = Stubs(job.settings if not job.base_url else None)
+        self.stubs = Stubs(job.settings)
+        if job.base_url and (stub := next(iter(self.stubs), None)):
+            message = "stubs cannot reach into the server at `base-url`, which calls its real upstreams"
+            emit(Finding("warning", "stubs-ignored", message, stub.node.location, "leave such cases out with `filter`"))
+            self.stubs = Stubs(None)
         self.replay: Replay | None = None
         self._recorder: Recorder | None = None
         mode = "off" if job.base_url else job.recordings
@@ -50,6 +54,12 @@ class Seam:
             "stubbed": any(self.stubs),
         }
         return tuple(word for word, used in uses.items() if used)
+
+    @property
+    def stands_in_for_models(self) -> bool:
+        """In a recording run, the cases without a stub of their own are meant to reach the model."""
+        stubs = self.stubs.of_suite if self._recorder else self.stubs
+        return self.replay is not None or any(stub.is_for_model for stub in stubs)
 
     def start_case(self, name: str) -> None:
         for part in (self.stubs, self.replay, self._recorder):

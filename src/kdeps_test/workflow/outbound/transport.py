@@ -57,12 +57,12 @@ def exchange(call: Call) -> Reply:
         except _FAILURES as error:
             raise adapter.failure(error, reading=False) from None
         with response:
+            adapter.check_deadline(reading=False)
             try:
                 reply = _read(call, response.raw, asks_for_gzip)
             except _FAILURES as error:
                 raise adapter.failure(error, reading=True) from None
-        if adapter.expired:  # a body with no stated length just ends when its socket is shut
-            raise calls.timed_out(call, reading=True)
+        adapter.check_deadline(reading=True)
         return reply
 
 
@@ -159,6 +159,11 @@ class _Adapter(HTTPAdapter):
             timer.cancel()
             for watched in self.sockets:
                 watched.close()
+
+    def check_deadline(self, *, reading: bool) -> None:
+        """Headers, and a body with no stated length, seem whole when their socket is shut."""
+        if self.expired:
+            raise calls.timed_out(self.call, reading=reading)
 
     def _expire(self) -> None:
         self.expired = True

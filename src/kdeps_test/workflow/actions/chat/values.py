@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from kdeps_test.workflow.actions.context import ActionContext
 
 _JSON_KINDS = {dict: "object", list: "array", str: "string", float: "number", bool: "bool"}
-_GO_TYPES = {dict: "map[string]interface {}", list: "[]interface {}"}
+_GO_TYPES: dict[type, str] = {dict: "map[string]interface {}", list: "[]interface {}"}
 
 
 @contextmanager
