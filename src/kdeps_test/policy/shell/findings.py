@@ -22,6 +22,12 @@ class TooComplex(Refusal):
     rule = "error.tooComplex"
 
 
+class OverBudget(Refusal):
+    """A limit of ours. CyberBoar has none there, and works on until it finishes or its deadline passes."""
+
+    rule = "error.deadline"
+
+
 class Kind(IntEnum):
     """How much is known of a word, most certain first."""
 
@@ -50,14 +56,24 @@ class Word(NamedTuple):
         return self.kind is Kind.FIXED
 
     @property
+    def value(self) -> str:
+        """The text of a fixed word; empty for any other."""
+        return self.text if self.kind is Kind.FIXED else ""
+
+    @property
     def spread(self) -> bool:
         """Whether it may stand for no argument, or for several."""
         return self.kind >= Kind.GLOB
 
 
+def fixed_word(text: str) -> Word:
+    return Word(Kind.FIXED, text, text)
+
+
 Layer = tuple[Word, ...]
 
 ANY_WORDS = Word(Kind.MULTI, "*")
+ANY_WORD = Word(Kind.SINGLE, "*")
 WILDCARD: Layer = (ANY_WORDS,)
 
 

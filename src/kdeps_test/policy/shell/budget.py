@@ -1,0 +1,27 @@
+"""A bound on the work for one line.
+
+Variables, braces, aliases and globs let a short line stand for gigabytes. Counting steps, and not seconds, makes the
+same line pass or fail on every machine.
+"""
+
+from kdeps_test.policy.shell.findings import OverBudget
+
+MAX_STEPS = 3_000_000
+
+# A step takes about a microsecond.
+STEPS_PER_PARSED_CHARACTER = 8
+STEPS_PER_ARGUMENT = 4
+STEPS_PER_DISK_ACCESS = 8
+STEPS_PER_REFERENCE = 16
+CHARACTERS_PER_STEP = 16
+
+
+class Budget:
+    def __init__(self) -> None:
+        self._left = MAX_STEPS
+
+    def spend(self, steps: int, characters: int = 0) -> None:
+        """Account for some steps, and for some characters that are copied or searched."""
+        self._left -= steps + characters // CHARACTERS_PER_STEP
+        if self._left < 0:
+            raise OverBudget(f"the command expands to more than can be analysed in {MAX_STEPS:,} steps")

@@ -1,0 +1,85 @@
+"""The command patterns of a policy: Bash text in which each word is a glob over one argument."""
+
+import re
+from typing import NamedTuple
+
+from kdeps_test.policy.shell.braces import expand_braces
+from kdeps_test.policy.shell.budget import Budget
+from kdeps_test.policy.shell.escapes import unescape, unescape_quoted
+from kdeps_test.policy.shell.findings import Refusal
+from kdeps_test.policy.shell.syntax import tree
+from kdeps_test.policy.shell.syntax.parser import parse
+
+_MEMBER = r"(?:[^-\]\\]|\\.)"
+_WELL_FORMED = rf"(?s)(?:[^\[\\]+|\\.|\[\^?+(?:{_MEMBER}(?:-{_MEMBER})?+)++\])*+"
+_LITERAL = r"(?s)(?:[^\\*?\[]+|\\.)*+"
+_ESCAPES = str.maketrans({character: f"\\{character}" for character in "\\*?[]^-{},"})
+
+
+class InvalidPattern(ValueError):
+    pass
+
+
+class PatternWord(NamedTuple):
+    """In `glob`, what was quoted is escaped with backslashes. `literal` is the text of a word without wildcards."""
+
+    glob: str
+    literal: str | None
+
+
+def read_pattern(pattern: str) -> tuple[tuple[PatternWord, ...], ...]:
+    """The stages of a pattern, each with its words."""
+    try:
+        statements = parse(pattern)
+        if len(statements) != 1:
+            raise InvalidPattern("a pattern is exactly one command or pipeline")
+        statement = statements[0]
+        if statement.negated or statement.background:
+            raise InvalidPattern("a pattern cannot use `!` or `&`")
+        command = statement.command
+        return tuple(map(_stage, command.stages if isinstance(command, tree.Pipeline) else statements))
+    except Refusal as refusal:
+        raise InvalidPattern(str(refusal)) from None
+    except RecursionError:
+        raise InvalidPattern("the pattern is nested too deeply") from None
+
+
+def is_malformed(glob: str) -> bool:
+    """Whether it has a trailing backslash, an unclosed or empty class, or `-` or `]` in the place of a member."""
+    return ("[" in glob or "\\" in glob) and re.fullmatch(_WELL_FORMED, glob) is None
+
+
+def _stage(statement: tree.Statement) -> tuple[PatternWord, ...]:
+    call = statement.command
+    if statement.redirects:
+        raise InvalidPattern("a pattern cannot hold a redirection")
+    if isinstance(call, tree.Chain):
+        raise InvalidPattern("a pattern cannot use `&&` or `||`; write one pattern for each command")
+    if not isinstance(call, tree.Call):
+        raise InvalidPattern("a pattern must be a simple command, not a declaration or a compound command")
+    if call.assignments:
+        raise InvalidPattern("a pattern cannot start with an assignment")
+    words = tuple(map(_word, call.words))
+    if "/" in words[0].glob:
+        raise InvalidPattern("a program is matched by its base name, so the first word cannot hold `/`")
+    return words
+
+
+def _word(word: tree.Word) -> PatternWord:
+    glob = "".join(map(_glob, word.parts))
+    if "{" in glob and expand_braces(glob, Budget()) != [glob]:
+        raise InvalidPattern("a pattern cannot use brace expansion; write one pattern for each word, or quote it")
+    if is_malformed(glob):
+        raise InvalidPattern(f"`{word.source}` is a malformed glob")
+    return PatternWord(glob, unescape(glob) if glob.isalnum() or re.fullmatch(_LITERAL, glob) else None)
+
+
+def _glob(part: tree.Part) -> str:
+    if isinstance(part, tree.Literal):
+        return part.text
+    if isinstance(part, tree.SingleQuoted) and not part.ansi:
+        return part.text.translate(_ESCAPES)
+    if isinstance(part, tree.DoubleQuoted) and not part.localised and not tree.has_expansion(part):
+        text = "".join(inner.text for inner in part.parts if isinstance(inner, tree.Literal))
+        return unescape_quoted(text).translate(_ESCAPES)
+    raise InvalidPattern("a pattern cannot hold an expansion, a substitution, an extended glob, `$'...'` or `$\"...\"`")
