@@ -92,8 +92,10 @@ def _action(flags: dict[str, str]) -> Action:
 
 
 def _show(engine: Engine, action: Action, verdict: Verdict, as_json: bool, verbose: bool, console: Console) -> None:
+    analysis = engine.inspector.analysis(action) if verbose and action.kind == "command" else None
+    unmasked = [verdict.reason, *(explaining.details(analysis, str) if analysis else ())]
     masks = Masks({})
-    for text in engine.inspector.texts_to_mask(action):
+    for text in engine.inspector.texts_to_mask(action, "\n".join(unmasked)):
         masks.add(text)
     verdict = verdict._replace(reason=masks.mask(verdict.reason))
     if as_json:
@@ -102,6 +104,6 @@ def _show(engine: Engine, action: Action, verdict: Verdict, as_json: bool, verbo
         console.out.line("\n".join(map(one_line, explaining.as_text(verdict))))
         if (origin := cause(engine.policy, verdict)) and origin.location:
             console.out.line(("dim", one_line(f"  {origin.location}: {origin.message}")))
-    if verbose and action.kind == "command":
-        lines = ["", *explaining.details(engine.inspector.analysis(action), masks.mask)]
+    if analysis:
+        lines = ["", *explaining.details(analysis, masks.mask)]
         (console.err if as_json else console.out).line("\n".join(map(one_line, lines)))

@@ -63,7 +63,7 @@ def _explained(engine: Engine, trial: Trial, verdict: Verdict, emit: Emit) -> Ca
     try:
         with deadline(CASE_SECONDS):
             if result.notes or trial.action.kind == "command":
-                for text in engine.inspector.texts_to_mask(trial.action):
+                for text in engine.inspector.texts_to_mask(trial.action, verdict.reason if result.notes else ""):
                     emit(Secret(text))
     except Overdue:
         result.notes = ()

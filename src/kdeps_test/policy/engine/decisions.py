@@ -74,7 +74,7 @@ class Engine:
             if credential.rule not in self.policy.ignored_secrets:
                 rule = f"secrets.{credential.rule}"
                 return Verdict(decision, rule, f"the command holds a credential, which {rule} detects")
-        return credentials.refusal and _refused(credentials.refusal)
+        return _refused(credentials.refusal) if credentials.refusal else None
 
 
 def _refused(refusal: Refusal) -> Verdict:

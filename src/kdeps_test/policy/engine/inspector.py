@@ -26,11 +26,11 @@ class Inspector:
         self.analysis = cache(self._analysis)
         self.credentials = cache(_credentials)
 
-    def texts_to_mask(self, action: Action) -> list[str]:
-        """The credentials in the action, whether or not a policy looks for them."""
+    def texts_to_mask(self, action: Action, shown: str) -> list[str]:
+        """The credentials in the action and in a text to be shown about it, whether or not a policy looks for them."""
         from kdeps_test.policy.engine.secrets.command_lines import texts_to_mask
 
-        return texts_to_mask(action.text, self.credentials(action.text).found)
+        return texts_to_mask(action.text, self.credentials(action.text), shown)
 
     def work_tree(self, path: str) -> str:
         """The nearest folder with a `.git` entry, at or above the path; else the path itself."""

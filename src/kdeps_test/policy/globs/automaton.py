@@ -83,7 +83,7 @@ class _State(dict[str, "_State"]):
 class Glob:
     __slots__ = ("_remembered", "_required", "_states", "_tokens")
 
-    def __init__(self, tokens: Sequence[Token]) -> None:
+    def __init__(self, tokens: list[Token]) -> None:
         self._tokens = tokens
         self._required = _longest_literal(tokens)
         self._states: dict[frozenset[_Place], _State] = {}
@@ -144,8 +144,10 @@ class Glob:
         if isinstance(token, Star):
             return [(token.characters, (index, "inside"))], [(after, "inside")]
         if token == "/":
-            covers_folder_itself = after < end and self._tokens[after] is DOUBLE_STAR and self._next(after) == end
-            return [(token, (after, "start"))], [(end, "start")] if covers_folder_itself else []
+            # `/**` may stand for no segment at all, so `keys/**` covers `keys` itself.
+            beyond = self._next(after) if self._tokens[after : after + 1] == [DOUBLE_STAR] else -1
+            vanishes = beyond == end or (beyond > 0 and self._tokens[beyond] == "/")
+            return [(token, (after, "start"))], [(beyond, "inside")] if vanishes else []
         return [(token, (after, "inside"))], []
 
     def _next(self, index: int) -> int:
@@ -166,4 +168,4 @@ def _longest_literal(tokens: Sequence[Token]) -> str:
         else:
             runs.append([])
         index = token.end if isinstance(token, Fork) else index + 1
-    return "".join(max(runs, key=len))
+    return max(map("".join, runs), key=len)

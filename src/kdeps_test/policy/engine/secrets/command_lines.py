@@ -26,8 +26,9 @@ def find_in_command(command: str) -> Credentials:
     return Credentials((*found, *(credential for text in texts for credential in find_credentials(text))), None)
 
 
-def texts_to_mask(written: str, found: tuple[Credential, ...]) -> list[str]:
+def texts_to_mask(written: str, credentials: Credentials, shown: str) -> list[str]:
     """Each spelling of each credential; and for one that the shell assembles, the fragments that it is made of."""
+    found = (*credentials.found, *find_credentials(shown))
     spellings = dict.fromkeys(spelling.strip("'\"") for credential in found for spelling in credential.spellings)
     assembled = "\n".join(spelling for spelling in spellings if spelling not in written)
     fragments = [fragment for fragment in re.findall(_FRAGMENT, written) if fragment in assembled] if assembled else []

@@ -52,7 +52,7 @@ class Credential(NamedTuple):
 
 def find_credentials(text: str) -> list[Credential]:
     """RE2 takes only valid UTF-8, so a byte that is not becomes a question mark."""
-    return sorted(_scan(text.encode(errors="replace").decode(), MAX_ENCODING_LAYERS))
+    return sorted(_scan(text.encode(errors="replace").decode(), MAX_ENCODING_LAYERS)) if text else []
 
 
 @lru_cache(maxsize=64)  # a text that is one run is also what replacing that run gives

@@ -1,0 +1,240 @@
+"""The events of a suite, taken in process, and the policy commands from the outside."""
+
+import json
+import random
+import string
+
+import pytest
+from policies import HEAD, PLACES, policy_text
+from support import REPOSITORY, cases_of, findings_of, kdeps_test, run_report, write
+
+from kdeps_test.documents import reader
+from kdeps_test.policy import suite
+from kdeps_test.results import Finding, InputError
+from kdeps_test.suites import Finished, Job, Planned, Reached
+
+TOKEN = "ghp" + "_" + "".join(random.Random(8).sample(string.ascii_letters + string.digits, 36))
+POLICY = f"""{HEAD}spec:
+  files:
+    deny:
+      - keys
+      - "*.pem"
+      - "**/.env"
+  commands:
+    deny:
+      - git push
+      - rm -r -f
+  mcp:
+    allow:
+      - hub
+"""
+WHERE = "cwd /work/repo, home /home/dev, workspace /work/repo"
+
+
+def case(expect, name="a", **action):
+    return f"  - name: {name}\n    action: {json.dumps(PLACES | action)}\n    expect: {expect}\n"
+
+
+def events_of(root, *cases, settings="files: {}", **options):
+    write(root, {"p.yaml": POLICY, "p.tests.yaml": "tests:\n" + "".join(cases)})
+    entry = reader.parse(settings, str(root / "kdeps-test.yaml"), reader.OUR_FILES).root
+    events = []
+    file = root / ("p.tests.yaml" if cases else "p.yaml")
+    suite.run(Job("policy", file, root, root, root / "p.yaml", entry, **options), events.append)
+    return events
+
+
+def results_of(*arguments, **options):
+    return [event.case for event in events_of(*arguments, **options) if isinstance(event, Finished)]
+
+
+def test_a_mismatch_points_at_both_lines_and_says_what_met_the_rule(tmp_path):
+    passed, failed = results_of(tmp_path, case("deny", read=".env"), case("ask", command="nice git push"))
+    assert (passed.status, passed.location.line, passed.rule) == ("passed", 2, "files.deny[2]")
+    assert (failed.status, failed.location.line, failed.message) == ("failed", 7, "expected ask, got deny")
+    assert (failed.cause.message, failed.cause.location.line) == ("commands.deny[0]: git push", 12)
+    assert [note.message for note in failed.notes] == [
+        "`git push`, found inside `nice git push`, matches commands.deny[0] `git push`",
+        WHERE,
+    ]
+
+
+@pytest.mark.parametrize(
+    ("expect", "action", "note", "line"),
+    [
+        ("deny", {"read": "keys/a"}, "names the folder itself, not /work/repo/keys/a inside it; `keys/**` would", 7),
+        ("deny", {"command": "cat a/b.pem"}, "only the top level of the workspace, not /work/repo/a/b.pem", 8),
+        ("deny", {"read": "b.pem", "cwd": "/else"}, "relative to the workspace, and /else/b.pem is outside it", 8),
+        ("deny", {"command": "rm -rf a"}, "`-rf` serves only one of `-r -f`", 13),
+        ("allow", {"mcp": "docs/search"}, "mcp.allow is not empty, which restricts all of `mcp`", 15),
+        ("allow", {"mcp": "Hub/search"}, "differs in case", 16),
+    ],
+)
+def test_known_traps_are_named(tmp_path, expect, action, note, line):
+    (result,) = results_of(tmp_path, case(expect, **action))
+    assert "so the default decided" in result.cause.message
+    assert [found.location.line for found in result.notes if note in found.message] == [line]
+
+
+def test_a_fixture_is_all_that_the_cases_see(tmp_path):
+    settings = "files: {/work/repo/a/.env: file, /work/repo/link: {symlink: a/.env}, /work/repo/b: folder}"
+    write(tmp_path, {"real/.env": ""})
+    paths = ["a", "link", "b", str(tmp_path / "real")]
+    results = results_of(tmp_path, *(case("allow", read=path) for path in paths), settings=settings)
+    assert [result.notes[0].message if result.notes else result.status for result in results] == [
+        "in the folder /work/repo/a, /work/repo/a/.env matches files.deny[2] `**/.env`",
+        "/work/repo/link resolves to /work/repo/a/.env, which matches files.deny[2] `**/.env`",
+        "passed",
+        "passed",
+    ]
+    assert results_of(tmp_path, case("deny", read=paths[3]), settings="{}")[0].status == "passed"
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [("files: {/a: file,\n  /a/b: file}", "the fixture cannot hold /a/b"), ("rules:\n  b: x", "no case has that name")],
+)
+def test_settings_that_cannot_hold(tmp_path, settings, message):
+    with pytest.raises(InputError, match=message) as caught:
+        events_of(tmp_path, case("deny", read="a"), settings=settings)
+    assert caught.value.location.line == 2
+
+
+def test_a_denial_for_the_wrong_reason_fails_its_pin(tmp_path):
+    cases = case("deny", read=".env"), case("deny", read="a.pem")
+    results = results_of(tmp_path, *cases, settings="rules: {a: 'files.deny[2]'}")
+    assert [(result.status, result.rule) for result in results] == [
+        ("passed", "files.deny[2]"),
+        ("failed", "files.deny[1]"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("expect", "action", "status", "message"),
+    [
+        ("deny", {"read": "a", "workspace": "/"}, "error", "denied as error.invalidAction"),
+        ("allow", {"read": "a", "workspace": "/"}, "failed", "expected allow, got deny"),
+        ("deny", {"read": "a", "cwd": "C:\\x"}, "error", "Windows paths are not supported"),
+        ("allow", {"read": "C:\\x\\.env"}, "error", "Windows paths are not supported"),
+        ("allow", {"command": "ls", "shell": "powershell"}, "error", "PowerShell commands are not supported"),
+        ("deny", {"command": "if"}, "passed", ""),
+    ],
+)
+def test_what_was_not_judged_never_passes(tmp_path, expect, action, status, message):
+    (result,) = results_of(tmp_path, case(expect, **action))
+    assert (result.status, result.message[: len(message)]) == (status, message)
+
+
+def test_filter_fail_fast_and_resuming(tmp_path):
+    cases = [case(expect, name, read="a") for name, expect in [("x1", "allow"), ("y", "ask"), ("x2", "allow")]]
+    assert [result.name for result in results_of(tmp_path, *cases, name_filter="x")] == ["x1", "x2"]
+    assert [result.name for result in results_of(tmp_path, *cases, fail_fast=True)] == ["x1", "y"]
+    assert [result.name for result in results_of(tmp_path, *cases, first_case=2)] == ["x2"]
+
+
+def test_coverage_counts_only_patterns_that_matched(tmp_path):
+    *_, reached = events_of(tmp_path, case("ask", command='cat "$x"'), case("allow", mcp="hub/a"))
+    assert [(target.name, target.location.line) for target in reached.coverage if target.reached] == [
+        ("mcp.allow[0]: hub", 16)
+    ]
+
+
+def test_a_policy_without_cases(tmp_path):
+    planned, reached = events_of(tmp_path)
+    assert (type(planned), planned.suite.cases, type(reached), len(reached.coverage)) == (Planned, [], Reached, 6)
+
+
+def test_warnings_of_a_cases_file(tmp_path):
+    def warnings(settings):
+        cases = case("allow", read="a", workspace=""), case("allow", mcp="hub/a", workspace=""), "---\ntests: []\n"
+        events = events_of(tmp_path, *cases, settings=settings)
+        return [(event.code, event.location.line) for event in events if isinstance(event, Finding)]
+
+    assert warnings("{}") == [("ignored-document", 8), ("cwd-without-workspace", 3)]
+    assert warnings("workspace: /work") == [("ignored-document", 8)]
+
+
+def test_the_example_reaches_every_rule_without_a_warning(tmp_path):
+    done, report = run_report(tmp_path, REPOSITORY / "examples/policy", "--strict", "--min-coverage", "100")
+    assert (done.returncode, findings_of(report)) == (0, [])
+    assert {result["status"] for result in cases_of(report)} == {"passed"}
+
+
+def test_no_report_shows_a_credential(tmp_path):
+    commands = [f"git push {TOKEN}", f"echo {TOKEN[:20]} {TOKEN[20:]}", f"echo {TOKEN.encode().hex()}"]
+    commands.append(f"git push {TOKEN[:3]}{{_,-}}{TOKEN[4:]}")
+    cases = "".join(case("ask", command=command) for command in commands)
+    spec = {"secrets": {"action": "off"}, "commands": {"deny": ["git push"]}}
+    write(tmp_path, {"p.yaml": policy_text(spec), "p.tests.yaml": f"tests:\n{cases}"})
+    done, report = run_report(tmp_path)
+    explained = kdeps_test(tmp_path, "policy", "explain", "--policy=p.yaml", "-v", "--command", commands[0])
+    for text in (done.stdout + done.stderr, json.dumps(report), explained.stdout):
+        assert "git push ***" in text
+        assert not any(part in text for part in (TOKEN[:20], TOKEN.encode().hex()))
+
+
+def test_check(tmp_path):
+    spec = {"mcp": {"deny": ["a", "a"]}, "secrets": {"ignore": ["github-pta"]}}
+    write(tmp_path, {"good.yaml": policy_text(spec), "bad.yaml": policy_text({"fils": {}})})
+    done = kdeps_test(tmp_path, "policy", "check", "bad.yaml", "good.yaml")
+    assert (done.returncode, done.stderr) == (1, "")
+    assert done.stdout.splitlines() == [
+        "invalid bad.yaml: policy: schema at spec.fils: unknown key `spec.fils`",
+        "          bad.yaml:4: did you mean `files`?",
+        "ok      good.yaml (example)",
+        "        warning spec.mcp.deny[1]: duplicates spec.mcp.deny[0]",
+        "          good.yaml:4: `a` is already on line 4; remove one",
+        '        secrets.ignore: no rule "github-pta" in this version',
+        "          good.yaml:4: did you mean `github-pat`?",
+    ]
+    assert kdeps_test(tmp_path, "policy", "check", "good.yaml").returncode == 0
+    done = kdeps_test(tmp_path, "policy", "check")
+    assert (done.returncode, done.stderr) == (2, "usage: cyberboar check POLICY...\n")
+
+
+def explain(root, *arguments):
+    write(root, {"p.yaml": POLICY})
+    return kdeps_test(root, "policy", "explain", "--cwd=/no/repo", *arguments, CYBERBOAR_POLICY="p.yaml")
+
+
+def test_explain(tmp_path):
+    done = explain(tmp_path, "-v", "--command", """nice git push "$x"; sh -c 'cat ./a'""")
+    assert done.returncode == 0
+    assert done.stdout.splitlines()[:8] == [
+        "DENY  (commands.deny[0])",
+        '`git push "$x"`, found inside `nice git push "$x"`, matches commands.deny[0] `git push`',
+        "  p.yaml:12: commands.deny[0]: git push",
+        "",
+        "commands:",
+        '   [0] nice git push "$x"',
+        '  ↳ [0] git push "$x"',
+        "   [1] sh -c cat ./a",
+    ]
+    assert "inline code:\n   sh -c (analyzed: true)\npaths:\n" in done.stdout
+    assert {"   /no/repo/./a", '   "$x" (only known at run time)'} <= set(done.stdout.splitlines())
+
+
+def test_explain_as_json(tmp_path):
+    done = explain(tmp_path, "--json", "--read", "é<.pem")
+    reason = "/no/repo/é\\u003c.pem matches files.deny[1] `*.pem`"
+    assert done.stdout == f'{{\n  "decision": "deny",\n  "reason": "{reason}",\n  "rule": "files.deny[1]"\n}}\n'
+    done = explain(tmp_path, "--json", "--verbose", "--command", "if")
+    assert json.loads(done.stdout)["rule"] == "error.unparseable"
+    assert done.stderr.startswith("\nanalysis: ")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "code", "start"),
+    [
+        (["--read=a", "b"], 2, "explain: a word stands outside"),
+        (["--read=a", "--mcp=a/b"], 2, "explain: give exactly one"),
+        (["--read=a", "--shell=bash"], 2, "explain: --shell is only"),
+        (["--read=a", "--policy=none"], 1, "explain: open none: no such file or directory"),
+        (["--read=a", "--platform=windows"], 1, "explain: Windows paths are not supported"),
+        (["--read=a", "--platform=plan9"], 0, "DENY  (error.invalidAction)"),
+        (["--mcp=a"], 0, "DENY  (error.invalidAction)"),
+    ],
+)
+def test_explain_refusals(tmp_path, arguments, code, start):
+    done = explain(tmp_path, *arguments)
+    assert (done.returncode, (done.stderr if code else done.stdout)[: len(start)]) == (code, start)
