@@ -29,7 +29,7 @@ Kind = Literal[
 class Node:
     """`offset` is that of the token at which a fault is reported: the operator, say, or the function's name."""
 
-    __slots__ = ("children", "depth", "kind", "offset", "value")
+    __slots__ = ("children", "depth", "kind", "offset", "size", "value")
     __match_args__ = ("kind", "value", "children")
 
     def __init__(self, kind: Kind, value: Any, children: Sequence[Node], offset: int) -> None:
@@ -38,6 +38,8 @@ class Node:
         self.children = children
         self.offset = offset
         self.depth: int = 1 + max([child.depth for child in children], default=0)
+        # `a < b < c` and `a ?: b` use one child twice, and it counts twice here.
+        self.size: int = 1 + sum([child.size for child in children])
 
     def walk(self) -> Iterator[Node]:
         """This node and each one below it, once."""

@@ -153,3 +153,6 @@ class Time:
         if abs(fields.offset) >= _DAY:
             raise JsonError(f"{prefix} timezone hour outside of range [0,23]")
         return f'"{format_fields(fields, RFC3339_NANO)}"'
+
+
+ZERO_TIME = Time.on_date(1, 1, 1)

@@ -1,0 +1,100 @@
+"""The state of one evaluation, with its budgets."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from time import monotonic, thread_time
+from typing import Any
+
+from kdeps_test.workflow.expr import limits
+from kdeps_test.workflow.expr.errors import Fault
+from kdeps_test.workflow.expr.scope import Scope
+from kdeps_test.workflow.expr.syntax import Node
+
+_SECONDS_BETWEEN_CHECKS = 0.05
+
+
+class Loop:
+    """What `#`, `#index` and `#acc` read."""
+
+    __slots__ = ("accumulator", "elements", "index")
+
+    def __init__(self, elements: Sequence[Any]) -> None:
+        self.elements = elements
+        self.index = 0
+        self.accumulator: Any = None
+
+
+class Frame:
+    __slots__ = ("built", "loops", "memory", "next_check", "scope", "stack", "started", "variables", "weights")
+
+    def __init__(self, scope: Scope) -> None:
+        self.scope = scope
+        self.variables: dict[Node, Any] = {}
+        self.loops: list[Loop] = []
+        # expr-lang keeps operands on a stack, and a few operations leave stray values there for others to take.
+        self.stack: list[Any] = []
+        self.memory = 0
+        self.built = 0
+        self.weights: dict[int, tuple[int, Any]] = {}
+        self.started: float | None = None
+        self.next_check = monotonic() + _SECONDS_BETWEEN_CHECKS
+
+    def take(self, count: int) -> list[Any]:
+        """Remove the top of the stack."""
+        start = len(self.stack) - count
+        taken = self.stack[start:]
+        del self.stack[start:]
+        return taken
+
+    def spend(self, elements: int) -> None:
+        """Draw on expr-lang's memory budget."""
+        self.memory += elements
+        if self.memory >= limits.MEMORY_BUDGET:
+            explanation = f"one expression may build fewer than {limits.MEMORY_BUDGET:,} elements in all"
+            raise Fault("memory budget exceeded", explanation)
+
+    def check_clock(self) -> None:
+        """Processor time counts, so that a busy machine changes no verdict; the cheaper wall clock paces the checks."""
+        if monotonic() < self.next_check:
+            return
+        self.next_check = monotonic() + _SECONDS_BETWEEN_CHECKS
+        self.started = self.started or thread_time()
+        if thread_time() - self.started > limits.MAX_CPU_SECONDS:
+            raise limits.past_limit("the evaluation of an expression", limits.MAX_CPU_SECONDS, "seconds")
+
+    def settle(self, result: Any) -> None:
+        """Account for an operation that is done."""
+        if isinstance(result, str | bytes):
+            self.built += len(result)
+        elif isinstance(result, list | dict):
+            self.built += limits.ELEMENT_SIZE * len(result)
+        if self.built > limits.MAX_TOTAL_SIZE:
+            raise limits.past_limit("all that an expression builds", limits.MAX_TOTAL_SIZE, "characters")
+        self.check_clock()
+
+    def release(self, mark: int, kept: Any) -> None:
+        """Of what was built since `built` stood at the mark, only one value lives on."""
+        if self.built > mark:
+            self.built = min(self.built, mark + self.weigh(kept))
+
+    def weigh(self, value: Any) -> int:
+        """The size of a value when written out, in which a part that it holds twice counts twice."""
+        if isinstance(value, str | bytes):
+            return len(value)
+        if isinstance(value, int | float) or not isinstance(value, list | Mapping):
+            return 0
+        if id(value) not in self.weights:
+            parts = value if isinstance(value, list) else [*value, *value.values()]
+            weight = limits.ELEMENT_SIZE * len(value) + sum([self.weigh(part) for part in parts])
+            self.weights[id(value)] = weight, value
+        return self.weights[id(value)][0]
+
+    def admit(self, container: Any) -> Any:
+        """A new list or map, charged to both budgets."""
+        self.spend(len(container))
+        limits.check_value_size(self.weigh(container))
+        return container
+
+
+Code = Callable[[Frame], Any]
