@@ -7,6 +7,7 @@ from importlib import import_module
 
 from kdeps_test import __version__
 from kdeps_test.cli.flags import HelpWanted, UsageError
+from kdeps_test.crashes import crash
 from kdeps_test.report.terminal import Console, standard_console
 from kdeps_test.runner.signals import Cancelled, cancel_on_signals
 
@@ -67,8 +68,6 @@ def _call(target: str, arguments: list[str], console: Console) -> int:
         console.err.line("error: cancelled")
         return 1
     except Exception as error:
-        from kdeps_test.runner.worker import crash
-
         fault = crash(error)
         console.err.line(f"error: {fault.message}\n  help: {fault.help}")
         return 1

@@ -12,12 +12,12 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from kdeps_test.cli.flags import UsageError
+from kdeps_test.crashes import crash
 from kdeps_test.report.terminal import Console
 from kdeps_test.results import Finding, InputError, Observer, Run
 from kdeps_test.runner.ownership import give_back
 from kdeps_test.runner.session import Session, find_root
 from kdeps_test.runner.signals import Cancelled, ignore_signals
-from kdeps_test.runner.worker import crash
 
 # Each report option and its module. JSON is last, so that it can tell of another that could not be written.
 _FORMATS = {"junit-file": "junit", "sarif-file": "sarif", "summary-file": "summary", "json-file": "json_report"}

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from pathlib import Path
 
 from kdeps_test.cli import flags
@@ -58,10 +57,11 @@ def serve(arguments: list[str], console: Console) -> int:
 
     path, edition, port = _read(_SERVE, arguments)
     presenter = Presenter(Path.cwd())
-    presenter.masks.add(os.environ.get("KDEPS_API_AUTH_TOKEN", ""))
     hide_action_variables()
     try:
-        serve_workflow(path, port, edition, lambda message: console.out.line(presenter.text(message)))
+        serve_workflow(
+            path, port, edition, lambda message: console.out.line(presenter.text(message)), presenter.masks.add
+        )
     except InputError as error:
         return _refuse(error, path, presenter, console)
     except Cancelled:

@@ -16,6 +16,11 @@ def pool_coverage(run: Run) -> None:
 
 
 def coverage_shortfalls(run: Run, minimum: float) -> Iterator[Finding]:
+    for suite in run.suites:
+        if minimum and suite.kind == "workflow" and (not suite.cases or "live" in suite.upstreams):
+            why = "what a live server ran cannot be seen" if suite.cases else "no case ran"
+            message = f"the coverage is not known to reach the minimum of {minimum:g}%, because {why}"
+            yield Finding("error", "low-coverage", message, Location(suite.file), gate="min-coverage")
     subjects: dict[str, list[Target]] = {suite.policy or suite.file: suite.coverage for suite in run.suites}
     for file, targets in subjects.items():
         gaps = [target for target in targets if not target.reached]

@@ -16,6 +16,7 @@ from types import ModuleType
 from typing import NamedTuple, NoReturn
 
 from kdeps_test import processes
+from kdeps_test.crashes import crash
 from kdeps_test.results import InputError, Kind
 from kdeps_test.runner.signals import STOP_SIGNALS
 from kdeps_test.suites import Event, Job
@@ -41,17 +42,6 @@ def hide_action_variables() -> None:
     for name in list(os.environ):
         if name.startswith(("ACTIONS_", "INPUT_")) or name in _FILE_COMMANDS:
             del os.environ[name]
-
-
-def crash(error: BaseException) -> InputError:
-    """A bug of ours, as one line that says where."""
-    place, frame = "", error.__traceback__
-    while frame:
-        if "kdeps_test" in (file := frame.tb_frame.f_code.co_filename):
-            place = f" in {file.rpartition('kdeps_test/')[2]}:{frame.tb_lineno}"
-        frame = frame.tb_next
-    message = f"kdeps-test crashed{place}: {type(error).__name__}: {error}"
-    return InputError(message, help="this is a bug in kdeps-test; please report it with the file that caused it")
 
 
 class Worker:

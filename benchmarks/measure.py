@@ -1,0 +1,172 @@
+"""Time whole processes side by side with their peers, and print ratios and peak memory as a Markdown table."""
+
+import argparse
+import os
+import shutil
+import socket
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+import workloads
+
+PROGRAMS = Path(sys.executable).parent
+OURS = str(PROGRAMS / "kdeps-test")
+PAIR = ("--policy", "bench.yaml", "--cases", "bench.tests.yaml")
+
+
+class Cost(NamedTuple):
+    seconds: float
+    megabytes: float = 0.0  # of the largest process
+
+
+Work = Callable[[], Cost]
+
+
+class Row(NamedTuple):
+    work: str
+    ours: Work
+    peer_name: str
+    peer: Work
+    target: float
+
+
+def timed(folder: Path, *argv: str) -> Cost:
+    with tempfile.TemporaryFile() as output:
+        started = time.perf_counter()
+        process = subprocess.Popen(argv, cwd=folder, stdout=output, stderr=output)
+        _, status, usage = os.wait4(process.pid, 0)
+        seconds = time.perf_counter() - started
+        process.returncode = os.waitstatus_to_exitcode(status)
+        if process.returncode:
+            output.seek(0)
+            raise SystemExit(f"{' '.join(argv)} failed:\n{output.read()[-2000:].decode(errors='replace')}")
+    return Cost(seconds, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3))
+
+
+def command(folder: Path, *argv: str) -> Work:
+    return partial(timed, folder, *argv)
+
+
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return int(listener.getsockname()[1])
+
+
+@contextmanager
+def serving(folder: Path, port: int, *argv: str) -> Iterator[None]:
+    with subprocess.Popen([*argv, "."], cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as server:
+        try:
+            health = ["curl", "--silent", "--fail", f"http://127.0.0.1:{port}/health"]
+            while subprocess.run(health, stdout=subprocess.DEVNULL).returncode:
+                if server.poll() is not None:
+                    raise SystemExit(f"{' '.join(argv)} did not start")
+                time.sleep(0.01)
+            yield
+        finally:
+            server.kill()
+
+
+def policy_rows(scratch: Path) -> Iterator[Row]:
+    def suite(count: int) -> Work:
+        folder = workloads.policy_suite(scratch / str(count), workloads.policy_cases(count))
+        return command(folder, OURS, "policy", "test", *PAIR)
+
+    if shutil.which("conftest"):
+        rego = workloads.rego_suite(scratch / "rego", workloads.policy_cases(1000))
+        yield Row("1000 policy cases", suite(1000), "`conftest verify`", command(rego, "conftest", "verify"), 1.0)
+    imports = command(scratch, sys.executable, "-c", "import yaml, jsonschema")
+    yield Row("10 policy cases", suite(10), '`python -c "import yaml, jsonschema"`', imports, 1.5)
+    yield Row("1000 policy cases", suite(1000), "our own 100", suite(100), 10)
+
+
+def mutation_rows(scratch: Path) -> Iterator[Row]:
+    folder = workloads.wide_policy_suite(scratch)
+    mutate, plain = (command(folder, OURS, "policy", name, *PAIR) for name in ("mutate", "test"))
+    yield Row("Mutating 200 rules under 1000 cases", mutate, "one plain run", plain, 10)
+
+
+def workflow_rows(scratch: Path) -> Iterator[Row]:
+    port = free_port()
+    bare = workloads.workflow(scratch / "bare", 0, port)
+    few, many = (command(workloads.workflow(scratch / str(count), count), OURS, "run") for count in (200, 2000))
+
+    def tavern() -> Cost:
+        with serving(bare, port, OURS, "workflow", "serve"):
+            return timed(workloads.tavern_suite(scratch / "tavern", 200, port), str(PROGRAMS / "pytest"), "--quiet")
+
+    def kdeps() -> Cost:
+        folder, started = workloads.curl_requests(scratch / "curl", 2000, port), time.perf_counter()
+        with serving(bare, port, "kdeps", "run"):
+            timed(folder, "curl", "--silent", "--fail-early", "--config", "requests.curl")
+            return Cost(time.perf_counter() - started)
+
+    if (PROGRAMS / "tavern-ci").exists():
+        yield Row("200 workflow cases", few, "tavern, against a running `workflow serve`", tavern, 0.15)
+    if shutil.which("kdeps"):
+        yield Row("2000 workflow cases", many, "starting kdeps, then one curl", kdeps, 0.5)
+    yield Row("2000 workflow cases", many, "our own 200", few, 10)
+    short, long = (command(workloads.chain(scratch / f"chain{n}", n), OURS, "run") for n in (1000, 10_000))
+    yield Row("A chain of 10,000 resources", long, "our own 1000", short, 10)
+
+
+def monorepo_rows(scratch: Path) -> Iterator[Row]:
+    large, small = workloads.monorepo(scratch / "large", 200, 50), workloads.monorepo(scratch / "small", 20, 5)
+    work, both_cores = "200 workflows and 50 policy suites, 20 cases each", command(large, OURS, "run", "--jobs", "2")
+    yield Row(work, both_cores, "our own `--jobs 1`", command(large, OURS, "run", "--jobs", "1"), 0.6)
+    yield Row(work, both_cores, "our own tenth of them", command(small, OURS, "run", "--jobs", "2"), 10)
+
+
+def discovery_rows(scratch: Path) -> Iterator[Row]:
+    tree = workloads.policy_suite(workloads.large_tree(scratch, 100_000), workloads.policy_cases(1))
+    subprocess.run(["git", "init", "--quiet"], cwd=tree, check=True)
+    find = command(tree, "find", ".", "-name", "*.yaml")
+    yield Row("A whole run in a tree of 100,000 files", command(tree, OURS, "run"), "`find`", find, 3)
+
+
+GROUPS = {
+    "policy": policy_rows,
+    "mutation": mutation_rows,
+    "workflow": workflow_rows,
+    "monorepo": monorepo_rows,
+    "discovery": discovery_rows,
+}
+
+
+def measured(row: Row, runs: int) -> str:
+    """The two take turns, so that both meet the same load. The first turn only warms the caches."""
+    turns = [(row.ours(), row.peer()) for _ in range(runs + 1)][1:]
+    ours, peer = (statistics.median(cost.seconds for cost in side) for side in zip(*turns, strict=True))
+    memory = max(cost.megabytes for cost, _ in turns)
+    target = f"{row.target:g}" + ("" if ours <= row.target * peer else " (missed)")
+    cells = (row.work, f"{ours:.3f} s", f"{memory:.0f} MB", row.peer_name, f"{peer:.3f} s", f"{ours / peer:.2f}")
+    return f"| {' | '.join(cells)} | {target} |"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("groups", nargs="*", help=f"any of {', '.join(GROUPS)}; by default all")
+    parser.add_argument("--runs", type=int, default=5)
+    options = parser.parse_args()
+    print("| Work | Ours | Peak memory | Peer | Its time | Ratio | Target |\n|---|--:|--:|---|--:|--:|--:|")
+    for group in options.groups or GROUPS:
+        with tempfile.TemporaryDirectory() as scratch:
+            kdeps = {
+                "KDEPS_API_AUTH_TOKEN": workloads.TOKEN,
+                "KDEPS_BIND_HOST": "127.0.0.1",
+                "KDEPS_SKIP_BOOTSTRAP": "1",
+            }
+            os.environ.update(kdeps, HOME=str(Path(scratch, "home")))
+            for row in GROUPS[group](Path(scratch)):
+                print(measured(row, options.runs), flush=True)
+
+
+if __name__ == "__main__":
+    main()
