@@ -5,10 +5,10 @@ import textwrap
 from pathlib import Path
 
 import pytest
+from support import environment, write
 
 from kdeps_test.results import InputError
 from kdeps_test.workflow.loading.loader import load
-from support import environment, write
 
 HEAD = """\
 apiVersion: kdeps.io/v1

@@ -78,11 +78,25 @@ def test_any_text_is_read_or_refused_at_a_line_that_exists(dialect):
         *((word, word) for word in ("yes", "off", "1:30", "=", "1e999", "2024-13-45", "tRue", "1,000", "0x", "_1")),
         *(("010", 8), ("0o17", 15), ("0x1F", 31), ("0b101", 5), ("1_000", 1000), ("089", 89.0), ("1e3", 1000.0)),
         *(("18446744073709551616", 2.0**64), ("+.inf", math.inf), ("!!str 12", "12"), ("!!float 1", 1.0)),
+        *(
+            (r'"it\'s"', "it's"),
+            (r'"\\/ \\\'"', r"\/ \'"),
+            (r"'a\'", "a\\"),
+            (r"\/a?", r"\/a?"),
+            ("!!binary aGk=", "hi"),
+        ),
         *(("2024-3-9", "2024-03-09T00:00:00Z"), ("2024-03-09T10:20:30.50+02:00", "2024-03-09T10:20:30.5+02:00")),
     ],
 )
 def test_scalars_mean_what_they_mean_to_kdeps(written, value):
     assert repr(parse(f"a: {written}", "f", KDEPS).root.plain()) == repr({"a": value})
+
+
+@pytest.mark.parametrize("text", ["a: {path: /t?q=1}", "a: [b ?? c]", r'a: "\/"', "%YAML 1.2\n---\na: 1"])
+def test_what_only_kdeps_refuses(text):
+    assert parse(text, "f", POLICY_CASES).root.get("a")
+    with pytest.raises(InputError, match="kdeps' YAML reader"):
+        parse(text, "f", KDEPS)
 
 
 @pytest.mark.parametrize(

@@ -1,10 +1,10 @@
 import json
 
 import pytest
+from manifests import line_at, manifest
 
 from kdeps_test.documents.schema import schema_text
 from kdeps_test.workflow.loading.shapes import CASE, ListOf, Section
-from manifests import line_at, manifest
 
 
 def case(*lines):

@@ -2,12 +2,12 @@ import os
 from pathlib import Path
 
 import pytest
+from manifests import manifest
+from support import write
 
 from kdeps_test.results import InputError
 from kdeps_test.suites import Secret
 from kdeps_test.workflow.loading.config import api_token, export_agent_environment
-from manifests import manifest
-from support import write
 
 
 def configure(text, **variables):

@@ -6,12 +6,12 @@ import pickle
 import tarfile
 
 import pytest
+from manifests import COMPONENT, line_at, manifest
+from support import write
 
 from kdeps_test.workflow.golang.json import encode
 from kdeps_test.workflow.loading import archives
 from kdeps_test.workflow.loading.manifest import spellings
-from manifests import COMPONENT, line_at, manifest
-from support import write
 
 
 def resource(name):

@@ -1,7 +1,6 @@
 """What does not load, in which words, and at which line: the one marked `# here`."""
 
 import pytest
-
 from manifests import COMPONENT, HEAD, OUT, line_at, manifest
 
 PARSE = "failed to parse workflow: "
@@ -33,6 +32,10 @@ def responding(*lines):
         (responding("validations:", "  check: a # here"), TYPES + "resources[0].validations.check is text, but must"),
         (responding("validations:", "  fields: # here"), TYPES + "resources[0].validations.fields is empty, but must"),
         (responding("onError: {maxRetries: '3'} # here"), TYPES + "resources[0].onError.maxRetries is quoted text"),
+        (
+            responding("x: &a {}", "validations: {fields: *a} # here"),
+            TYPES + "resources[0].validations.fields is an alias",
+        ),
         (responding("before: [[a]] # here"), TYPES + "resources[0].before[0] is a list, but must be a map"),
         (out("chat: {prompt: a, streaming: 'true'} # here"), TYPES + "resources[0].chat.streaming is quoted text"),
         (out("chat: {prompt: a, streaming: 1} # here"), TYPES + "resources[0].chat.streaming is a number"),

@@ -3,13 +3,13 @@
 import os
 
 import pytest
+from manifests import line_at, manifest
+from support import write
 
 from kdeps_test.results import InputError
 from kdeps_test.suites import Temporary
 from kdeps_test.workflow.loading.loader import load
 from kdeps_test.workflow.loading.sources import Source, rendered
-from manifests import line_at, manifest
-from support import write
 
 
 def render(text):

@@ -11,7 +11,7 @@ from kdeps_test.results import Location
 class Node:
     """`value` is a scalar, a list of nodes, or a dict from each key's text to a node."""
 
-    __slots__ = ("column", "file", "key", "line", "style", "text", "value")
+    __slots__ = ("column", "file", "is_alias", "key", "line", "style", "text", "value")
 
     def __init__(self, value: Any, file: str, line: int, column: int, text: str = "", style: str = "") -> None:
         self.value = value
@@ -20,6 +20,7 @@ class Node:
         self.column = column
         self.text = text  # a scalar as written, less its quotes
         self.style = style  # "" if plain or a block collection; else the quote, `|`, `>`, or "flow"
+        self.is_alias = False
         self.key: Node | None = None
 
     @property

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 
 import yaml
 
+from kdeps_test.documents import go_yaml
 from kdeps_test.documents.nodes import Node
 from kdeps_test.documents.scalars import cyberboar_scalar, kdeps_scalar
 from kdeps_test.results import InputError, Location
@@ -28,9 +29,10 @@ class Dialect(NamedTuple):
     max_bytes: int
     max_depth: int
     strict: bool = False  # one document, and no anchors, aliases, merge keys or tags
+    go_yaml: bool = False  # follow yaml.v3 where its syntax differs
 
 
-KDEPS = Dialect(kdeps_scalar, 8 * MEBIBYTE, 200)
+KDEPS = Dialect(kdeps_scalar, 8 * MEBIBYTE, 200, go_yaml=True)
 POLICY = Dialect(cyberboar_scalar, MEBIBYTE, 64, strict=True)
 POLICY_CASES = Dialect(cyberboar_scalar, MEBIBYTE, 200)
 OUR_FILES = Dialect(cyberboar_scalar, 32 * MEBIBYTE, 200)
@@ -73,14 +75,15 @@ def parse(text: str, file: str, dialect: Dialect, source_line: Callable[[int], i
 
 class _Builder:
     def __init__(self, text: str, file: str, dialect: Dialect, source_line: Callable[[int], int]) -> None:
-        self.text = text
+        self.text = go_yaml.mark_escapes(text) if dialect.go_yaml else text
         self.file = file
         self.dialect = dialect
         self.source_line = source_line
-        self.next_event: Callable[[], Any] = yaml.CSafeLoader(text.encode(errors="replace")).get_event
+        self.next_event: Callable[[], Any] = yaml.CSafeLoader(self.text.encode(errors="replace")).get_event
         self.anchors: dict[str, tuple[Node, int, int, int]] = {}  # the node, its values, bytes and height
         self.values = self.bytes = self.deepest = self.aliased_values = self.aliased_bytes = 0
         self.refused_feature: InputError | None = None
+        self.in_flow = False
 
     def document(self) -> Document:
         try:
@@ -99,7 +102,10 @@ class _Builder:
 
     def next_root(self) -> Node | None:
         """The next document; the strict dialect does not count empty ones."""
-        while isinstance(self.next_event(), yaml.DocumentStartEvent):
+        while isinstance(start := self.next_event(), yaml.DocumentStartEvent):
+            if self.dialect.go_yaml and start.version not in (None, (1, 1)):
+                message = "kdeps' YAML reader takes no `%YAML` version but 1.1"
+                raise InputError(message, self.at(start.start_mark), "remove the line", "syntax")
             root = self.node(self.next_event(), 0)
             self.next_event()
             if not (self.dialect.strict and _is_empty(root)):
@@ -130,12 +136,16 @@ class _Builder:
         self.values += 1
         if kind is yaml.ScalarEvent:
             node.text, node.style = event.value, event.style or ""
+            if self.dialect.go_yaml:
+                node.text = go_yaml.scalar_text(node, event.tag, self.in_flow)
             self.bytes += len(node.text)
             node.value = self.scalar(node, event.tag)
         else:
             self.descend(depth + 1, node)
             node.style = "flow" if event.flow_style else ""
+            outer_is_flow, self.in_flow = self.in_flow, bool(event.flow_style)
             node.value = self.mapping(depth + 1) if kind is yaml.MappingStartEvent else self.sequence(depth + 1)
+            self.in_flow = outer_is_flow
         if event.anchor:
             self.anchors[event.anchor] = (node, self.values - values, self.bytes - size, self.deepest - depth)
         self.deepest = max(deepest, self.deepest)
@@ -208,6 +218,7 @@ class _Builder:
             raise InputError(message, node.location, "use fewer aliases of aliases", "tooLarge")
         self.descend(depth + height, node)
         node.value, node.text, node.style = anchored.value, anchored.text, anchored.style
+        node.is_alias = True
         return node
 
     def descend(self, depth: int, node: Node) -> None:

@@ -98,7 +98,7 @@ def _explain(error: ValidationError, root: Node) -> Iterator[Fault]:
     else:
         demand, advice = _demand(str(error.validator), wanted, instance)
         message = f"{subject} is {_shown(instance)}, but must {demand}"
-        yield Fault(path, node.entry_location, message, advice or schema.get("description", ""))
+        yield Fault(path, node.entry_location, message, advice or schema.get("description", "correct or remove it"))
 
 
 def _demand(keyword: str, wanted: Any, instance: Any) -> tuple[str, str]:

@@ -281,6 +281,10 @@ class Workflow(NamedTuple):
     manifest: Path  # inside the scratch folder, for a package
     node: Node
 
+    @property
+    def routes(self) -> tuple[Route, ...]:
+        return self.api_server.routes if self.api_server else ()
+
     def actions(self) -> list[Action]:
         """Every action that a request could reach, those inside components too."""
         inside = [resource for component in self.components.values() for resource in component.resources]

@@ -48,7 +48,7 @@ def decode(node: Node, shape: Section, path: Path = ()) -> Fields:
     if isinstance(node.value, dict):
         for key, child in node.value.items():
             known = shape.keys.get(key)
-            if known and (child.value is not None or (isinstance(known, MapOf) and not known.may_be_null)):
+            if known and (child.value is not None or (isinstance(known, MapOf) and known.written_out)):
                 fields[key] = _value(child, known, (*path, key))
     elif node.value is not None:
         if not shape.shorthand or isinstance(node.value, list):
@@ -74,6 +74,9 @@ def _value(node: Node, shape: Shape, path: Path) -> Any:
         ]
     if not isinstance(node.value, dict):
         raise _mismatch(node, path, "a map", "write it as `key: value` lines")
+    if shape.written_out and node.is_alias:
+        message = f"{dotted(path)} is an alias, which kdeps does not follow here"
+        raise InputError(message, node.entry_location, "write the map out; each of its values may be an alias", "type")
     return {_key(key, child): _value(child, shape.value, (*path, key)) for key, child in node.value.items()}
 
 
@@ -110,9 +113,10 @@ def free_value(node: Node) -> Any:
     if isinstance(value, list):
         return [free_value(child) for child in value]
     if isinstance(value, Timestamp):
+        from kdeps_test.workflow.golang.time_layouts import RFC3339
         from kdeps_test.workflow.golang.time_parsing import parse_time
 
-        return parse_time("2006-01-02T15:04:05Z07:00", value)
+        return parse_time(RFC3339, value)
     return _text(node) if isinstance(value, str) else value
 
 

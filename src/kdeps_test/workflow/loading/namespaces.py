@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from kdeps_test.documents.nodes import Node
-from kdeps_test.workflow.golang.values import NilList
+from kdeps_test.workflow.golang.values import NilList, NilMap
 from kdeps_test.workflow.loading import shapes
 from kdeps_test.workflow.loading.config_keys import CONFIG
 from kdeps_test.workflow.loading.decoding import decode
@@ -41,7 +41,7 @@ def _filled(value: Any, shape: Shape) -> Any:
     if isinstance(shape, ListOf):
         return NilList() if value is None else [_filled(item, shape.item) for item in value]
     if isinstance(shape, MapOf):
-        return None if value is None else {key: _filled(item, shape.value) for key, item in value.items()}
+        return NilMap() if value is None else {key: _filled(item, shape.value) for key, item in value.items()}
     if isinstance(shape, Section):
         return _section(value or {}, shape) if value is not None or shape.always_present else None
     return _ZEROS.get(shape) if value is None else value

@@ -11,7 +11,7 @@ class ListOf(NamedTuple):
 
 class MapOf(NamedTuple):
     value: Shape
-    may_be_null: bool = True
+    written_out: bool = False  # neither null nor an alias may stand for it
 
 
 class Section(NamedTuple):
@@ -202,8 +202,8 @@ RESOURCE = section(
             {
                 "error": section(integer="code", text="message"),
                 "rules": ListOf(_RULE),
-                "fields": MapOf(_RULE, may_be_null=False),
-                "properties": MapOf(_RULE, may_be_null=False),
+                "fields": MapOf(_RULE, written_out=True),
+                "properties": MapOf(_RULE, written_out=True),
             },
             texts="methods routes headers params skip check required expr",
         ),
