@@ -1,5 +1,4 @@
 import pytest
-
 from manifests import isolated_project
 
 

@@ -36,12 +36,10 @@ class Node:
     def get(self, *path: str | int) -> Node | None:
         node = self
         for step in path:
-            if isinstance(node.value, dict) and step in node.value:
-                node = node.value[step]
-            elif isinstance(node.value, list) and isinstance(step, int) and 0 <= step < len(node.value):
-                node = node.value[step]
-            else:
+            in_list = isinstance(node.value, list) and isinstance(step, int) and 0 <= step < len(node.value)
+            if not (in_list or (isinstance(node.value, dict) and step in node.value)):
                 return None
+            node = node.value[step]
         return node
 
     def nearest(self, path: Iterable[str | int]) -> Node:

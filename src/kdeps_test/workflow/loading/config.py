@@ -117,7 +117,8 @@ def _overlay_connections(data: dict[str, Any]) -> None:
             continue
         for suffix, path in CONNECTION_VARIABLES.get(match[1], {}).items():
             if match[2].endswith(f"_{suffix}"):
-                *parents, key = f"{match[1].lower()}_connections", match[2][: -len(suffix) - 1].lower(), *path
+                name = match[2].removesuffix(f"_{suffix}").lower()
+                *parents, key = [f"{match[1].lower()}_connections", name, *path]
                 holder = data
                 for parent in parents:
                     holder = holder.setdefault(parent, {})

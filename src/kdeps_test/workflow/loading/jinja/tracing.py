@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import reduce
-from typing import Any
+from typing import Any, cast
 
 from jinja2 import TemplateRuntimeError, TemplateSyntaxError, Undefined, nodes, pass_context
 from jinja2.visitor import NodeTransformer
@@ -99,7 +99,9 @@ class Instrumenter(NodeTransformer):
         if isinstance(node, nodes.Include | nodes.Import | nodes.FromImport):
             node.template = self.traced("value", node.template)
         if isinstance(node, nodes.For):
-            node.iter = self.traced("loop", node.iter, nodes.Const(isinstance(node.target, nodes.Tuple)))
+            node.iter = self.traced(
+                "loop", cast(nodes.Expr, node.iter), nodes.Const(isinstance(node.target, nodes.Tuple))
+            )
         if isinstance(node, nodes.Compare):
             return reduce(
                 lambda left, right: self.traced("compare", left, nodes.Const(right.op), right.expr), node.ops, node.expr

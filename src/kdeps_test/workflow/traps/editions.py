@@ -1,0 +1,58 @@
+"""Where an edition that was only guessed decides what a workflow does."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from kdeps_test.results import Finding, Location
+from kdeps_test.workflow.editions import EDITIONS
+from kdeps_test.workflow.engine.values import is_truthy
+from kdeps_test.workflow.expr.errors import ExpressionError
+from kdeps_test.workflow.loading.edition_choice import PINNING_ADVICE
+from kdeps_test.workflow.model import Action
+from kdeps_test.workflow.traps.expressions import Expression, compiled
+from kdeps_test.workflow.traps.responses import answering_response, has_telling_headers
+from kdeps_test.workflow.traps.strings import has_blocks_at_both_ends
+from kdeps_test.workflow.traps.survey import Survey, warning
+
+
+def guessed_behaviours(survey: Survey) -> Iterator[Finding]:
+    if not survey.workflow.edition_guessed:
+        return
+    first_places: dict[str, Location] = {}
+    for difference, location in _differences(survey):
+        first_places.setdefault(difference, location)
+    for difference, location in first_places.items():
+        message = f"the edition {survey.workflow.edition.name} is a guess, and the editions differ in {difference}"
+        yield warning("edition-guessed", location, message, PINNING_ADVICE)
+
+
+def _differences(survey: Survey) -> Iterator[tuple[str, Location]]:
+    response = answering_response(survey)
+    if response and _needs_wrapper(response):
+        yield "whether a response's `headers` and `success` count", response.locate("headers")
+    for action in survey.actions:
+        component = survey.workflow.components.get(action.fields.get("name", ""))
+        if action.kind == "chat":
+            yield "what a chat sends and gives", action.location
+        elif action.kind == "component" and component:
+            shipped = "whether this component comes with kdeps"
+            yield shipped if component.shipped else "how a component gets its inputs", action.location
+    for site in filter(has_blocks_at_both_ends, survey.sites):
+        yield "whether a string may open and close with different blocks", site.text.location
+    for expression in survey.expressions:
+        if not expression.is_lookup and _depends_on_edition(survey, expression):
+            yield "what `input` is and which functions exist", expression.locate()
+
+
+def _needs_wrapper(response: Action) -> bool:
+    may_fail = not is_truthy(response.fields.get("success", True))
+    return has_telling_headers(response) or (may_fail and bool(response.fields.get("headers")))
+
+
+def _depends_on_edition(survey: Survey, expression: Expression) -> bool:
+    has_components = bool(survey.workflow.components)
+    results = (compiled(expression.source, expression.site, edition, has_components) for edition in EDITIONS.values())
+    outcomes = {isinstance(result, ExpressionError) for result in results}
+    return len(outcomes) > 1 or re.search(r"\brequest\.rawBody\b", expression.source) is not None
