@@ -61,12 +61,10 @@ def _serve(job: Job, services: Services, port: int | None, announce: Announce) -
     server = workflow.api_server
     if server is None and workflow.web_server_port is None:
         settings = workflow.node.nearest(["settings"]).entry_location
-        raise InputError(
-            "the workflow has no apiServer, so there is nothing to serve", settings, "add one with a route"
-        )
-    token = require_token(workflow, f"set {TOKEN_VARIABLE} to any text, and send that as the bearer token")
+        raise InputError("there is no apiServer to serve", settings, "add one with a route")
     engine = Engine(workflow, services)
     engine.prepare()
+    token = require_token(workflow, f"set {TOKEN_VARIABLE} to any text, and send that as the bearer token")
     listener = Middleware(Listener, partial(_report, announce))
     app = build_app(workflow, token, partial(_handle_in_thread, engine), job.scratch, [listener])
     port = port or (server and server.port) or workflow.web_server_port or DEFAULT_PORT

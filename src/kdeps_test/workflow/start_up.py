@@ -28,9 +28,8 @@ def supply_token(workflow: Workflow, services: Services) -> None:
     if workflow.api_server and not api_token():
         token = os.environ[TOKEN_VARIABLE] = os.urandom(16).hex()
         services.secret(token)
-        services.emit(
-            Finding("notice", "throwaway-token", f"{TOKEN_VARIABLE} is not set, so a throwaway token was used")
-        )
+        message = f"{TOKEN_VARIABLE} is not set, so the cases use a throwaway token"
+        services.emit(Finding("notice", "throwaway-token", message))
 
 
 def require_token(workflow: Workflow, advice: str) -> str:

@@ -19,9 +19,7 @@ from kdeps_test.workflow.services import Services
 from kdeps_test.workflow.start_up import TOKEN_VARIABLE, load_workflow, require_token, supply_token
 from kdeps_test.workflow.traps import filter_warning, find_traps
 
-_NO_TOKEN = (
-    f"set {TOKEN_VARIABLE} to any text (in the action, `api-auth-token`), or use `kdeps-test run`, which makes one"
-)
+_NO_TOKEN = f"set {TOKEN_VARIABLE} to any text (in the action, `api-auth-token`), or let `kdeps-test run` make one"
 _NO_LIVE_TOKEN = f"set {TOKEN_VARIABLE} (in the action, `api-auth-token`) to the token of the server at `base-url`"
 
 
@@ -85,7 +83,7 @@ def _connect(job: Job, workflow: Workflow, services: Services) -> tuple[Transpor
         return Live(job.base_url, services), require_token(workflow, _NO_LIVE_TOKEN)
     if not job.as_upstream:
         supply_token(workflow, services)
-    token = require_token(workflow, _NO_TOKEN)
     engine = Engine(workflow, services, None if job.as_upstream else job.scratch / "kdeps-home")
     engine.prepare()
+    token = require_token(workflow, _NO_TOKEN)
     return InProcess(workflow, token, engine, job.scratch), token

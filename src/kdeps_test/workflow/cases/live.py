@@ -65,7 +65,8 @@ class Live:
         prepared.prepare_headers(_UNASKED_HEADERS | headers)
         prepared.prepare_body(request.body, None)
         settings = self._session.merge_environment_settings(prepared.url, {}, True, None, None)
-        return self._session.get_adapter(prepared.url).send(prepared, **settings)
+        adapter = self._session.get_adapter(prepared.url)
+        return adapter.send(prepared, stream=True, verify=settings["verify"] or True, proxies=settings["proxies"])
 
     def _give_up(self, error: BaseException) -> NoReturn:
         while cause := error.__cause__ or error.__context__:

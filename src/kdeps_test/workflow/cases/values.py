@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from os.path import commonprefix
+from itertools import zip_longest
 from typing import Any, NamedTuple
 
 from kdeps_test.documents.nodes import dotted
@@ -113,7 +113,8 @@ def _text_difference(expected: str, actual: str) -> str:
         return "the actual text ends with a newline"
     if max(len(expected), len(actual)) < _LONG_TEXT:
         return ""
-    return f"the texts first differ at character {len(commonprefix([expected, actual])) + 1}"
+    position = next(number for number, (one, other) in enumerate(zip_longest(expected, actual), 1) if one != other)
+    return f"the texts first differ at character {position}"
 
 
 def _child(value: Any, step: str | int) -> Any:

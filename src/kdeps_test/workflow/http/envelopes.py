@@ -10,7 +10,7 @@ from starlette.responses import Response
 
 from kdeps_test.workflow.engine.request import Failure, Outcome
 from kdeps_test.workflow.golang.json import JsonError, decode, encode
-from kdeps_test.workflow.golang.values import Struct
+from kdeps_test.workflow.golang.values import StringMap, Struct
 from kdeps_test.workflow.http.exchange import Exchange
 
 SESSION_COOKIE = "kdeps_session_id"
@@ -25,7 +25,7 @@ def answer(exchange: Exchange, outcome: Outcome) -> Response:
     if outcome.failure:
         return _failure(exchange, outcome.failure)
     output = outcome.output
-    is_envelope = isinstance(output, dict) and "success" in output
+    is_envelope = _is_ordinary_map(output) and "success" in output
     try:
         return _own_envelope(exchange, output) if is_envelope else _success(exchange, output, {})
     except JsonError as error:
@@ -57,8 +57,10 @@ def _failure(exchange: Exchange, failure: Failure) -> Response:
 
 def _own_envelope(exchange: Exchange, output: dict[str, Any]) -> Response:
     """An output with a `success` key is taken for an envelope, of which only `data` and `_meta` count."""
-    meta = dict(output["_meta"]) if isinstance(output.get("_meta"), dict) else {}
-    if isinstance(headers := meta.pop("headers", None), dict):
+    details: Any = output.get("_meta")
+    meta = dict(details) if _is_ordinary_map(details) else {}
+    headers = details if isinstance(details, StringMap) else meta.pop("headers", None)
+    if isinstance(headers, dict):
         exchange.response_headers |= {name.lower(): text for name, text in headers.items() if isinstance(text, str)}
     if not _is_truthy(output["success"]):
         _blame_target(exchange, "has a `success` key that is not true, which kdeps takes for a failed response")
@@ -92,6 +94,11 @@ def _decoded(data: Any) -> Any:
         return decode(data) if isinstance(data, str) else data
     except JsonError:
         return data
+
+
+def _is_ordinary_map(value: object) -> bool:
+    """To Go, a query or a set of headers is of another type."""
+    return isinstance(value, dict) and not isinstance(value, StringMap | Struct)
 
 
 def _is_truthy(success: object) -> bool:

@@ -60,7 +60,9 @@ class _Wire:
 
     async def send(self, message: Message) -> None:
         if message["type"] == "http.response.start":
-            self.status = max(message["status"], 200)  # Go follows an interim status with a 200
+            self.status = 200 if message["status"] == 100 else message["status"]  # Go sends 100 and then 200
+            if self.status < 200:
+                raise CannotRun(f"kdeps-test cannot serve the interim status {self.status}")
             self._headers = [
                 (name, re.sub(rb"[\0\n\v\f\r]", b" ", value).strip())
                 for name, value in message["headers"]

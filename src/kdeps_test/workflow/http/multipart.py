@@ -31,7 +31,7 @@ class Part(NamedTuple):
 def split(content_type: str, body: bytes) -> list[Part]:
     """The parts that are fields of a form."""
     boundary = _boundary(content_type)
-    body = _with_crlf_framing(body, boundary)
+    body = _from_first_boundary(body, boundary)
     reader = _Reader()
     try:
         reader.read(boundary, body)
@@ -39,8 +39,6 @@ def split(content_type: str, body: bytes) -> list[Part]:
         raise _fault(error, body) from None
     if reader.in_content:
         raise MalformedUpload("unexpected EOF")
-    if not (reader.begun or reader.ended):
-        raise MalformedUpload("multipart: NextPart: EOF")
     return reader.parts
 
 
@@ -55,11 +53,14 @@ def _boundary(content_type: str) -> bytes:
     return to_bytes(parameters["boundary"])
 
 
-def _with_crlf_framing(body: bytes, boundary: bytes) -> bytes:
-    """Go also takes a body whose lines end in a bare line feed, if its first boundary does."""
+def _from_first_boundary(body: bytes, boundary: bytes) -> bytes:
+    """Go passes over any preamble, and takes bare line feeds for line ends if the first boundary has one."""
     delimiter = rb"(?:\A|\n)--" + re.escape(boundary)
-    first = re.search(delimiter + rb"(\r?)\n", body)
-    if not first or first[1]:
+    first = re.search(delimiter + rb"(\r?\n|--)", body)
+    if not first:
+        raise MalformedUpload("multipart: NextPart: EOF")
+    body = body[first.start() :]
+    if first[1] != b"\n":
         return body
     return re.sub(delimiter + rb"(?:\n(?:.+\n)*\n?|--\n?)", lambda framing: framing[0].replace(b"\n", b"\r\n"), body)
 
@@ -75,8 +76,8 @@ def _fault(error: FormParserError, body: bytes) -> BaseException:
 class _Reader:
     def __init__(self) -> None:
         self.parts: list[Part] = []
-        self.begun = 0
-        self.in_content = self.ended = False
+        self.in_content = False
+        self._begun = 0
         self._headers: dict[str, str] = {}
         self._name, self._value, self._content = bytearray(), bytearray(), bytearray()
 
@@ -91,21 +92,23 @@ class _Reader:
                 "on_headers_finished": self._begin_content,
                 "on_part_data": lambda data, start, end: self._content.extend(data[start:end]),
                 "on_part_end": self._end_part,
-                "on_end": self._end,
             },
         )
         parser.logger.disabled = True  # it would print each fault as well as raise it
         parser.write(body)
 
     def _begin_part(self) -> None:
-        self.begun += 1
-        if self.begun > MAX_PARTS:
+        self._begun += 1
+        if self._begun > MAX_PARTS:
             raise MalformedUpload("multipart: message too large")
         self._headers.clear()
         self._content.clear()
 
     def _end_header(self) -> None:
-        self._headers.setdefault(to_text(bytes(self._name)).lower(), to_text(bytes(self._value)).strip())
+        name, value = to_text(bytes(self._name)), to_text(bytes(self._value))
+        if re.search(r"[\0-\x08\n-\x1f\x7f]", value):
+            raise MalformedUpload(f"malformed MIME header line: {quote(f'{name}: {value}')}")
+        self._headers.setdefault(name.lower(), value.strip())
         self._name.clear()
         self._value.clear()
 
@@ -121,6 +124,3 @@ class _Reader:
             self.parts.append(
                 Part(field, parameters.get("filename", ""), self._headers.get("content-type", ""), content)
             )
-
-    def _end(self) -> None:
-        self.ended = True

@@ -17,7 +17,14 @@ from kdeps_test.workflow.http.sniffing import UNKNOWN_TYPE, sniff
 
 _STANDARD_FIELDS = {"file[]": None, "files": None, "file": 1}  # in order of preference, with how many files each takes
 _UNSAFE_CHARACTERS = r'[\x00-\x1f<>:"/\\|?*]'
-_DEVICE_NAME = r"(?i)^(?:CON|PRN|AUX|NUL|COM\d|LPT\d)(?=\.|$)"
+_RESERVED_NAMES = {
+    name.lower(): name
+    for name in (
+        *("CON", "PRN", "AUX", "NUL", "CLOCK$", "$IDLE$"),
+        *(device + digit for device in ("COM", "LPT") for digit in "0123456789¹²³"),
+        *("$AttrDef", "$BadClus", "$Bitmap", "$Boot", "$LogFile", "$Mft", "$MftMirr", "$Secure", "$UpCase", "$Volume"),
+    )
+}
 
 
 class UploadFailed(Exception):
@@ -59,4 +66,6 @@ def _store(part: Part, folder: Path, number: int) -> Upload:
 def _safe_name(sent: str) -> str:
     """kdeps keeps of a name only what Windows too would allow."""
     name = re.sub(_UNSAFE_CHARACTERS, "", PurePosixPath(sent).name).strip().rstrip(". ")
-    return re.sub(_DEVICE_NAME, lambda device: device[0].upper() + "_", name) or "file"
+    stem, dot, extensions = name.partition(".")
+    reserved = _RESERVED_NAMES.get(stem.rstrip().lower())
+    return f"{reserved}_{dot}{extensions}" if reserved else name or "file"
