@@ -93,6 +93,9 @@ class Frame:
     def admit(self, container: Any) -> Any:
         """A new list or map, charged to both budgets."""
         self.spend(len(container))
+        return self.checked(container)
+
+    def checked(self, container: Any) -> Any:
         limits.check_value_size(self.weigh(container))
         return container
 

@@ -45,8 +45,8 @@ def current_element(frame: Frame) -> Any:
 
 def _results(frame: Frame, predicate: Code, indexes: Sequence[int] | None = None) -> Iterator[Any]:
     loop = frame.loops[-1]
-    for loop.index in range(len(loop.elements)) if indexes is None else indexes:
-        mark = frame.built
+    for index in range(len(loop.elements)) if indexes is None else indexes:
+        loop.index, mark = index, frame.built
         result = predicate(frame)
         frame.release(mark, result)
         frame.check_clock()
@@ -79,10 +79,9 @@ def _current_index(frame: Frame) -> int:
 
 def _found_last(frame: Frame, predicate: Code) -> bool:
     """expr-lang leaves the outcome of each test of the index on its stack."""
-    loop = frame.loops[-1]
-    for loop.index in reversed(range(len(loop.elements))):
+    for index in reversed(range(len(frame.loops[-1].elements))):
         frame.stack.append(True)
-        if as_boolean(next(_results(frame, predicate, [loop.index]))):
+        if as_boolean(next(_results(frame, predicate, [index]))):
             return True
     frame.stack.append(False)
     return False
@@ -110,8 +109,9 @@ def _reduce(frame: Frame, predicate: Code, start: Code | None = None) -> Any:
     if not start and not loop.elements:
         raise Fault("reduce of empty array with no initial value", "the list is empty; give reduce a start value")
     loop.accumulator = (start or current_element)(frame)
-    for loop.accumulator in _results(frame, predicate, range(0 if start else 1, len(loop.elements))):
-        frame.release(mark, loop.accumulator)
+    for result in _results(frame, predicate, range(0 if start else 1, len(loop.elements))):
+        loop.accumulator = result
+        frame.release(mark, result)
     return loop.accumulator
 
 

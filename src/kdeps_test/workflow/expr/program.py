@@ -5,10 +5,12 @@ from __future__ import annotations
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from kdeps_test.workflow.errors import CannotRun
 from kdeps_test.workflow.expr.checker import check
 from kdeps_test.workflow.expr.compiler import build
 from kdeps_test.workflow.expr.errors import ExpressionError, Fault
 from kdeps_test.workflow.expr.frame import Code, Frame
+from kdeps_test.workflow.expr.limits import MAX_NESTING, past_limit
 from kdeps_test.workflow.expr.optimizer import optimize
 from kdeps_test.workflow.expr.parser import parse
 from kdeps_test.workflow.expr.scope import Names, Scope
@@ -28,10 +30,14 @@ def compile_expression(source: str, names: Names) -> Program:
     """Raises `ExpressionError` for all that is wrong before running: syntax, unknown names and known types."""
     try:
         tree = parse(source, names.types)
+        if tree.depth > MAX_NESTING:
+            raise _too_deep("an expression")
         types = check(tree, names)
         return Program(source, tree, build(optimize(tree, types), types))
     except Fault as fault:
         raise ExpressionError.from_fault("compilation", fault, source) from None
+    except RecursionError:
+        raise _too_deep("an expression") from None
 
 
 def evaluate(source: str, scope: Scope) -> Any:
@@ -41,6 +47,12 @@ def evaluate(source: str, scope: Scope) -> Any:
         return code(Frame(scope))
     except Fault as fault:
         raise ExpressionError.from_fault("execution", fault, source) from None
+    except RecursionError:
+        raise _too_deep("a value") from None
+
+
+def _too_deep(what: str) -> CannotRun:
+    return past_limit(f"the nesting of {what}", MAX_NESTING, "levels")
 
 
 def evaluate_condition(source: str, scope: Scope) -> bool:

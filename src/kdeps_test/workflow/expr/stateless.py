@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
+from kdeps_test.workflow.errors import CannotRun
 from kdeps_test.workflow.expr.scope import ANY, MAP, STRING, Function, Signature
 from kdeps_test.workflow.golang import json
 from kdeps_test.workflow.golang.numbers import parse_float
@@ -65,6 +66,13 @@ def _function(call: Callable[..., Any], *parameters: str) -> Function:
     return Function(Signature(parameters), call)
 
 
+def _unsupported(name: str) -> Function:
+    def refuse(*_: Any) -> Any:
+        raise CannotRun(f"the function {name}() is not supported", help="test this case against kdeps, with --base-url")
+
+    return Function(Signature(variadic=ANY), refuse)
+
+
 FUNCTIONS = {
     "json": _function(_json, ANY),
     "toJSON": _function(_json, ANY),
@@ -76,4 +84,5 @@ FUNCTIONS = {
     "ternary": _function(lambda test, then, otherwise: then if test is True else otherwise, ANY, ANY, ANY),
     "default": _function(lambda value, fallback: fallback if value is None or value == "" else value, ANY, ANY),
 }
-LATER_FUNCTIONS: dict[str, Function] = {}
+# Later kdeps has these, so they compile, but no document that we could read says what they take and give.
+LATER_FUNCTIONS = {name: _unsupported(name) for name in ("hmacSHA256", "htmlText", "htmlFind")}

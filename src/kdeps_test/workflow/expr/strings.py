@@ -10,9 +10,10 @@ from kdeps_test.workflow.expr.errors import ExpressionError
 from kdeps_test.workflow.expr.guess import expression_sign
 from kdeps_test.workflow.expr.program import evaluate
 from kdeps_test.workflow.expr.scope import Scope
+from kdeps_test.workflow.expr.stateless import walk
 from kdeps_test.workflow.golang import json
 from kdeps_test.workflow.golang.printing import plain_print
-from kdeps_test.workflow.golang.values import SPACES, StringMap
+from kdeps_test.workflow.golang.values import SPACES
 
 _UNCLOSED = "unclosed interpolation: missing }}"
 _SIMPLE_NAME = re.compile(r"[A-Za-z0-9_.]*")
@@ -114,15 +115,6 @@ def _shortcut(block: Block, scope: Scope) -> Any:
     name, *keys = block.source.split(".")
     value = walk(scope.local(name), keys)
     return scope.lookup(block.source) if value is None and block.is_simple else value
-
-
-def walk(value: Any, keys: list[str]) -> Any:
-    """What lies at the end of a path through ordinary maps, or None."""
-    for key in keys:
-        if not isinstance(value, dict) or isinstance(value, StringMap):
-            return None
-        value = value.get(key)
-    return value
 
 
 def print_in_text(value: Any) -> str:

@@ -6,6 +6,7 @@ import base64
 import json
 import math
 import re
+from json.encoder import encode_basestring
 from typing import Any
 
 from kdeps_test.workflow.golang.printing import format_float, type_name
@@ -14,8 +15,7 @@ from kdeps_test.workflow.golang.values import NilList, NilMap, Record, Struct, t
 MAX_DEPTH = 10_000
 
 _PLAIN_POWERS = range(-6, 21)
-_NEEDS_ESCAPE = re.compile('["\\\\\x00-\x1f<>&\u2028\u2029\ud800-\udfff]')
-_SHORT_ESCAPES = {'"': r"\"", "\\": r"\\", "\b": r"\b", "\f": r"\f", "\n": r"\n", "\r": r"\r", "\t": r"\t"}
+_FURTHER_ESCAPES = [(character, f"\\u{ord(character):04x}") for character in "<>&\u2028\u2029"]
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
 _SPACE = " \t\r\n"
@@ -70,12 +70,10 @@ def _encode_scalar(value: Any) -> str:
 
 
 def _encode_text(text: str) -> str:
-    return '"' + _NEEDS_ESCAPE.sub(_escape, text) + '"'
-
-
-def _escape(match: re.Match[str]) -> str:
-    character = match[0]
-    return _SHORT_ESCAPES.get(character) or (r"\ufffd" if character >= "\ud800" else f"\\u{ord(character):04x}")
+    encoded = encode_basestring(text)
+    for character, escape in _FURTHER_ESCAPES:
+        encoded = encoded.replace(character, escape)
+    return encoded if encoded.isascii() else _SURROGATE.sub(r"\\ufffd", encoded)
 
 
 def _read_number(digits: str) -> float:
