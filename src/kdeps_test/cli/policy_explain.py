@@ -6,7 +6,7 @@ import os
 
 from kdeps_test.cli.flags import Command, Flag, UsageError, parse
 from kdeps_test.policy import explaining
-from kdeps_test.policy.engine.decisions import EXPLAIN_SECONDS, INVALID_ACTION, Engine
+from kdeps_test.policy.engine.decisions import DEADLINE, EXPLAIN_SECONDS, INTERNAL, INVALID_ACTION, Engine
 from kdeps_test.policy.engine.inspector import Inspector
 from kdeps_test.policy.engine.paths import clean
 from kdeps_test.policy.filesystem import Disk
@@ -92,7 +92,8 @@ def _action(flags: dict[str, str]) -> Action:
 
 
 def _show(engine: Engine, action: Action, verdict: Verdict, as_json: bool, verbose: bool, console: Console) -> None:
-    analysis = engine.inspector.analysis(action) if verbose and action.kind == "command" else None
+    analysable = action.kind == "command" and verdict.rule not in (DEADLINE, INTERNAL)
+    analysis = engine.inspector.analysis(action) if verbose and analysable else None
     unmasked = [verdict.reason, *(explaining.details(analysis, str) if analysis else ())]
     masks = Masks({})
     for text in engine.inspector.texts_to_mask(action, "\n".join(unmasked)):

@@ -5,11 +5,10 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from kdeps_test.documents.nodes import Node
-from kdeps_test.policy.engine.decisions import DEADLINE, INTERNAL, INVALID_ACTION, UNJUDGED, Engine
+from kdeps_test.policy.engine.decisions import DEADLINE, INTERNAL, INVALID_ACTION, UNJUDGED
 from kdeps_test.policy.globs.paths import has_drive
 from kdeps_test.policy.loading.cases import PolicyCase
 from kdeps_test.policy.model import Action, Policy, Verdict
-from kdeps_test.policy.traps import near_misses
 from kdeps_test.results import Case, Note
 
 NO_POWERSHELL = "PowerShell commands are not supported"
@@ -36,7 +35,7 @@ def unsupported(case: PolicyCase) -> Case | None:
     return Case(case.name, case.location, "error", message=NO_POWERSHELL, expected=case.expect, help=USE_CYBERBOAR)
 
 
-def outcome(engine: Engine, trial: Trial, verdict: Verdict) -> Case:
+def outcome(policy: Policy, trial: Trial, verdict: Verdict) -> Case:
     case, action, pin = trial
     result = Case(case.name, case.location, "passed", expected=case.expect, actual=verdict.decision, rule=verdict.rule)
     notes = [Note(verdict.reason)]
@@ -46,8 +45,6 @@ def outcome(engine: Engine, trial: Trial, verdict: Verdict) -> Case:
         result.message = f"expected {case.expect}, got {verdict.decision}"
         if windows:
             notes.append(Note(NO_WINDOWS))
-        elif verdict.rule not in UNJUDGED:
-            notes += near_misses(engine, action, verdict, case.expect)
     elif windows:
         result.status, result.message = "error", NO_WINDOWS
     elif verdict.rule in UNJUDGED:
@@ -59,7 +56,7 @@ def outcome(engine: Engine, trial: Trial, verdict: Verdict) -> Case:
     else:
         return result
     notes.append(Note(f"cwd {action.cwd}, home {action.home or '(not set)'}, workspace {action.workspace}"))
-    result.cause, result.notes = cause(engine.policy, verdict), tuple(notes)
+    result.cause, result.notes = cause(policy, verdict), tuple(notes)
     result.help = USE_CYBERBOAR if windows else _UNJUDGED_HELP.get(verdict.rule, "")
     return result
 

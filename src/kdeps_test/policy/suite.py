@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from importlib import import_module
 
 from kdeps_test.policy.engine.deadline import Overdue, deadline
-from kdeps_test.policy.engine.decisions import CASE_SECONDS, DEADLINE, Engine
+from kdeps_test.policy.engine.decisions import CASE_SECONDS, DEADLINE, INTERNAL, INVALID_ACTION, Engine
 from kdeps_test.policy.engine.inspector import Inspector
 from kdeps_test.policy.loading.cases import CasesFile, PolicyCase, load_cases
 from kdeps_test.policy.loading.lint import lint
@@ -15,9 +15,11 @@ from kdeps_test.policy.loading.policies import load_policy
 from kdeps_test.policy.loading.settings import SuiteSettings, read_settings
 from kdeps_test.policy.model import FOLLOWED_VERSION, Policy, Verdict
 from kdeps_test.policy.outcomes import Trial, outcome, unsupported
+from kdeps_test.policy.traps import near_misses
 from kdeps_test.results import Case, Finding, Suite, Target
 from kdeps_test.suites import Emit, Finished, Job, Planned, Reached, Secret, Starting
 
+_EXPLAINING_SECONDS = 3
 _OVERDUE = f"the evaluation ran over the limit of {CASE_SECONDS} s ({DEADLINE})"
 
 
@@ -38,7 +40,7 @@ def run(job: Job, emit: Emit) -> None:
     defaults = settings.defaults()
     reached = set()
     for position, case in list(enumerate(cases))[job.first_case :]:
-        emit(Starting(position, 2 * CASE_SECONDS, _OVERDUE))  # the engine keeps its own deadline, and then we explain
+        emit(Starting(position, CASE_SECONDS + _EXPLAINING_SECONDS, _OVERDUE))
         started = time.perf_counter()
         if not (result := unsupported(case)):
             trial = Trial(case, case.action(defaults), settings.pins.get(case.name))
@@ -59,14 +61,18 @@ def _plan(job: Job, policy: Policy, cases: Iterable[PolicyCase]) -> Suite:
 
 def _explained(engine: Engine, trial: Trial, verdict: Verdict, emit: Emit) -> Case:
     """The result, after the credentials that it could show. If those cannot be found in time, it shows nothing."""
-    result = outcome(engine, trial, verdict)
+    result = outcome(engine.policy, trial, verdict)
+    if verdict.rule in (DEADLINE, INTERNAL) or not (result.notes or verdict.rule.startswith("secrets.")):
+        return result
     try:
-        with deadline(CASE_SECONDS):
-            if result.notes or trial.action.kind == "command":
-                for text in engine.inspector.texts_to_mask(trial.action, verdict.reason if result.notes else ""):
-                    emit(Secret(text))
+        with deadline(_EXPLAINING_SECONDS):
+            secrets = engine.inspector.texts_to_mask(trial.action, verdict.reason)
+            if result.actual != result.expected and verdict.rule != INVALID_ACTION:
+                result.notes += tuple(near_misses(engine, trial.action, verdict, trial.case.expect))
     except Overdue:
-        result.notes = ()
+        secrets, result.notes = [], ()
+    for secret in secrets:
+        emit(Secret(secret))
     return result
 
 

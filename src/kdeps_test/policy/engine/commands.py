@@ -108,4 +108,4 @@ def _named(meeting: Meeting) -> str:
     if layer is command.layers[0]:
         return f"`{shown(layer)}`"
     wrapper = f"`{shown(command.layers[0])}`"
-    return f"whatever {wrapper} launches" if layer == WILDCARD else f"`{shown(layer)}`, found inside {wrapper},"
+    return f"what {wrapper} may launch" if layer == WILDCARD else f"`{shown(layer)}`, found inside {wrapper},"

@@ -37,9 +37,7 @@ class Engine:
         except Overdue:
             return Verdict("deny", DEADLINE, f"the evaluation ran over the limit of {seconds:g} s: {DEADLINE}")
         except Exception as error:
-            return Verdict(
-                "deny", INTERNAL, f"a fault in kdeps-test itself ({error!r}) is {INTERNAL}; please report it"
-            )
+            return Verdict("deny", INTERNAL, f"kdeps-test itself failed with {_origin(error)}: {INTERNAL}")
 
     def anchors(self, home: str, workspace: str) -> Anchors:
         forms = self.inspector.resolver.forms
@@ -79,3 +77,11 @@ class Engine:
 
 def _refused(refusal: Refusal) -> Verdict:
     return Verdict("deny", refusal.rule, f"the command cannot be analysed, which is {refusal.rule}: {refusal}")
+
+
+def _origin(error: Exception) -> str:
+    """Not its message, which could quote a credential."""
+    from traceback import extract_tb
+
+    frame = extract_tb(error.__traceback__)[-1]
+    return f"{type(error).__name__} in {frame.filename.rpartition('/')[2]}:{frame.lineno}"

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import os
 from collections.abc import Callable
+from functools import cache
 from typing import Any, TypeVar
 
 from kdeps_test.documents import reader, schema
@@ -120,7 +121,7 @@ def _rules(
     root: Node, category: Category, read_allowing: Callable[[str], Pattern], read_objecting: Callable[[str], Pattern]
 ) -> Rules[Pattern]:
     def listed(decision: Decision) -> tuple[Rule[Pattern], ...]:
-        read = read_allowing if decision == "allow" else read_objecting
+        read = cache(read_allowing if decision == "allow" else read_objecting)
         node = root.get("spec", category, decision)
         return tuple(
             _rule((category, decision, index), item, read) for index, item in (node.children() if node else ())

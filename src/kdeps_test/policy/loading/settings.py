@@ -35,7 +35,7 @@ def working_directory() -> str:
 
 def read_settings(entry: Node | None, case_names: Collection[str]) -> SuiteSettings:
     fields: dict[str, Node] = entry.value if entry and entry.value else {}
-    places = Places(*(_absolute(fields[key]) if key in fields else "" for key in PLACES))
+    places = Places(*(fields[key].text if key in fields else "" for key in PLACES))
     pins: dict[str, Node] = fields["rules"].value if "rules" in fields else {}
     for name, pin in pins.items():
         if name not in case_names:
@@ -45,15 +45,9 @@ def read_settings(entry: Node | None, case_names: Collection[str]) -> SuiteSetti
     return SuiteSettings(places, _fixture(fields["files"]) if "files" in fields else Disk(), pins)
 
 
-def _absolute(node: Node) -> str:
-    return os.path.normpath(os.path.join(os.path.dirname(os.path.abspath(node.file)), node.text))
-
-
 def _fixture(files: Node) -> MemoryTree:
     tree = MemoryTree()
     for path, node in files.value.items():
-        if not path.startswith("/"):
-            raise InputError(f"the fixture path {path} is not absolute", node.entry_location, "start it with `/`")
         target = node.get("symlink")
         try:
             tree.add(clean(path), "symlink" if target else node.value, target.text if target else "")
