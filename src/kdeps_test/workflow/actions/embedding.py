@@ -9,6 +9,7 @@ from typing import Any
 
 from kdeps_test.workflow.actions.context import ActionContext
 from kdeps_test.workflow.actions.fields import not_built, with_json
+from kdeps_test.workflow.actions.sql.sqlite import describe
 from kdeps_test.workflow.errors import ResourceError
 from kdeps_test.workflow.golang.printing import quote
 from kdeps_test.workflow.golang.values import StringList
@@ -46,7 +47,7 @@ def run(action: Action, context: ActionContext) -> Fields:
             failure = f"{operation} failed"
             output = _OPERATIONS[operation](database, fields)
     except sqlite3.Error as error:
-        raise ResourceError(f"embedding: {failure}: {error}") from error
+        raise ResourceError(f"embedding: {failure}: {describe(error)}") from error
     return with_json({"operation": operation, "collection": fields["collection"], **output})
 
 

@@ -106,8 +106,9 @@ def _csv_records(text: str) -> Iterator[tuple[int, list[str]]]:
 def _stray_quote(text: str, field_start: int) -> ResourceError:
     quoted = text[field_start] == '"'
     fault = 'extraneous or missing " in quoted-field' if quoted else 'bare " in non-quoted-field'
-    position = text.find('"', field_start + 1) % (len(text) + 1)
-    line, column = text.count("\n", 0, position) + 1, position - text.rfind("\n", 0, position)
+    position = text.find('"', field_start + 1) % (len(text) + 1)  # the end, if there is none
+    line_start = text.rfind("\n", 0, min(position, len(text) - 1)) + 1
+    line, column = text.count("\n", 0, line_start) + 1, position - line_start + 1
     return ResourceError(f"loader csv: read: parse error on line {line}, column {column}: {fault}")
 
 

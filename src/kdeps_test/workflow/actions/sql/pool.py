@@ -87,9 +87,7 @@ class Session:
 @contextmanager
 def session(address: str, services: Services, portable: bool) -> Iterator[Session]:
     """A connection that was left in doubt is closed, which undoes its transaction. Raises `Unreachable`."""
-    if services not in _IDLE:
-        services.cleanup.callback(_close_all, _IDLE.setdefault(services, {}))
-    pools, dialect = {} if portable else _IDLE[services], _dialect(address)
+    pools, dialect = {} if portable else _pools(services), _dialect(address)
     try:
         connection = _take_idle(pools.get(address, [])) or _connect(address, dialect, portable)
         idle = pools.setdefault(address, [])
@@ -108,6 +106,13 @@ def session(address: str, services: Services, portable: bool) -> Iterator[Sessio
     except Unreachable as error:
         error.connected_before = address in pools
         raise
+
+
+def _pools(services: Services) -> dict[str, list[Connection]]:
+    """The idle connections of each address that has been reached."""
+    if services not in _IDLE:
+        services.cleanup.callback(_close_all, _IDLE.setdefault(services, {}))
+    return _IDLE[services]
 
 
 def _dialect(address: str) -> str:

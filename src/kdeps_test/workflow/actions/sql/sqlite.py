@@ -72,8 +72,8 @@ class Connection:
             for name, value in [("_sync", "normal"), *parse_qsl(options)]:
                 self._set_option(name, value)
         except sqlite3.Error as error:
-            missing = ": no such file or directory" if error.sqlite_errorcode == sqlite3.SQLITE_CANTOPEN else ""
-            raise Unreachable(f"{error}{missing}", help=f"check that the folder of {path} exists") from error
+            help = f"check that {path} is a database, or a new name in a folder that exists"
+            raise Unreachable(describe(error), help=help) from error
         self._database.text_factory = to_text
         if not portable:
             self._database.set_authorizer(self._authorise)
@@ -150,6 +150,11 @@ class Connection:
         finally:
             self._database.execute("DROP VIEW temp.kdeps_test_columns")
         return {index: declared.lower() for index, _, declared, *_ in columns}
+
+
+def describe(error: sqlite3.Error) -> str:
+    cannot_open = getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_CANTOPEN
+    return f"{error}: no such file or directory" if cannot_open else str(error)
 
 
 def _statements(text: str, parameters: list[Any]) -> Iterator[tuple[str, list[Any]]]:
