@@ -9,7 +9,7 @@ from typing import Any
 
 from kdeps_test.workflow import children
 from kdeps_test.workflow.actions.context import ActionContext
-from kdeps_test.workflow.actions.fields import evaluate, evaluate_fields, first_duration, limit_from
+from kdeps_test.workflow.actions.fields import evaluate, evaluate_fields, explained, first_duration, limit_from
 from kdeps_test.workflow.errors import ResourceError
 from kdeps_test.workflow.golang.durations import SECOND
 from kdeps_test.workflow.golang.printing import plain_print
@@ -51,13 +51,12 @@ def perform(action: Action, context: ActionContext) -> dict[str, Any]:
         stdout_limit=limit or math.inf,
         location=location,
     )
-    stderr = ended.stderr.strip()
     if ended.timed_out:
-        raise ResourceError(f"command timed out after {timeout}", location, stderr)
+        raise explained(f"command timed out after {timeout}", ended.stderr, location)
     if ended.over_limit:
         raise ResourceError(f"exec stdout exceeds output limit of {limit} bytes", location)
     if ended.failure:
-        raise ResourceError(f"command failed: {ended.failure}", location, stderr)
+        raise explained(f"command failed: {ended.failure}", ended.stderr, location)
     return {
         "success": True,
         "exitCode": 0,

@@ -56,6 +56,11 @@ def with_json(output: dict[str, Any]) -> dict[str, Any]:
     return output | {"json": json.encode(output)}
 
 
+def explained(message: str, detail: str, location: Location | None = None) -> ResourceError:
+    """A failure that the report shows with more than kdeps tells the workflow."""
+    return ResourceError(message, location, f"{message}\n{detail.strip()}".strip())
+
+
 def not_built(feature: str, location: Location | None) -> CannotRun:
     return CannotRun(
         f"kdeps-test does not run {feature}",

@@ -91,7 +91,8 @@ def _git(operation: str, options: list[str], action: Action) -> str:
     if ended.failure:
         # For a git that ran, kdeps prints an error that is not there.
         reason = "%!w(<nil>)" if ended.failure.startswith(("exit status", "signal")) else ended.failure
-        raise ResourceError(f"git {operation} failed: {reason}", explanation=(ended.stderr or ended.stdout).strip())
+        explanation = f"git {operation} failed: {ended.failure}\n{ended.stderr or ended.stdout}".strip()
+        raise ResourceError(f"git {operation} failed: {reason}", explanation=explanation)
     return ended.stdout
 
 

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import math
 import os
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import Any
 
-from kdeps_test.results import InputError
+from kdeps_test.results import InputError, Location
 from kdeps_test.workflow import children
 from kdeps_test.workflow.actions import python_environments
 from kdeps_test.workflow.actions.context import ActionContext
@@ -85,8 +86,24 @@ def perform(action: Action, context: ActionContext) -> str:
         raise ResourceError(f"python stdout exceeds output limit of {limit} bytes", location)
     if ended.failure:
         explanation = f"the script was stopped at its timeout of {timeout}" if ended.timed_out else ""
-        raise ResourceError(f"python execution failed: {ended.failure}, stderr: {ended.stderr}", location, explanation)
+        message = f"python execution failed: {ended.failure}, stderr: {ended.stderr}"
+        raise ResourceError(message, _failing_line(action, ended.stderr) or location, explanation)
     return ended.stdout
+
+
+def _failing_line(action: Action, traceback: str) -> Location | None:
+    """The script's innermost line in the traceback, in its own file or in the YAML block that holds it."""
+    path = action.fields.get("scriptFile")
+    name = os.path.abspath(path) if path else "<string>"
+    lines = re.findall(rf'^  File "{re.escape(name)}", line (\d{{1,9}})', traceback, re.MULTILINE)
+    if not lines:
+        return None
+    if path:
+        return Location(name, int(lines[-1]))
+    block = action.node.get("script")
+    if block and block.style == "|" and block.text.count("\n") == action.fields["script"].count("\n"):
+        return Location(block.file, block.line + int(lines[-1]))
+    return None
 
 
 def _needs(workflow: Workflow, fields: Mapping[str, Any]) -> Needs:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from kdeps_test.results import Location
 from kdeps_test.workflow.actions.context import ActionContext
-from kdeps_test.workflow.actions.fields import duration, evaluate_fields, limit_from, prefixed
+from kdeps_test.workflow.actions.fields import duration, evaluate_fields, explained, limit_from, prefixed
 from kdeps_test.workflow.actions.sql import formats, pool
 from kdeps_test.workflow.actions.sql.driver import LateFailure, Row, Unreachable
 from kdeps_test.workflow.actions.sql.pool import Session
@@ -50,10 +50,10 @@ def perform(action: Action, context: ActionContext, statements: Iterable[Stateme
     address = context.workflow.config.sql_connections.get(name)
     if address is None:
         missing = f"sql connection {quote(name)} not found in config.yaml sql_connections"
-        raise ResourceError(
+        raise explained(
             f"failed to get connection string: {missing if name else 'sql.connectionName is required'}",
+            f"KDEPS_SQL_CONNECTIONS_{name.upper()}_CONNECTION would define the connection {quote(name.lower())}",
             action.locate("connectionName"),
-            f"set KDEPS_SQL_CONNECTIONS_{name.upper()}_CONNECTION, and write the name in lower case",
         )
     try:
         with pool.session(address, context.services, portable) as session:

@@ -13,7 +13,7 @@ import pymysql
 from pymysql.constants import CLIENT, CR, FIELD_TYPE
 from pymysql.cursors import SSCursor
 
-from kdeps_test.workflow.actions.fields import not_built
+from kdeps_test.workflow.actions.fields import explained, not_built
 from kdeps_test.workflow.actions.sql import placeholders
 from kdeps_test.workflow.actions.sql.driver import (
     CONNECT_TIMEOUT_SECONDS,
@@ -96,8 +96,7 @@ class Connection:
         """PyMySQL has no prepared statements, so each value is written as a literal of the type that Go would bind."""
         wanted = len(placeholders.find(text, "mysql", r"\?"))
         if wanted != len(parameters):
-            explanation = "" if wanted else "MySQL's placeholder is ?"
-            raise ResourceError(f"sql: expected {wanted} arguments, got {len(parameters)}", explanation=explanation)
+            raise explained(f"sql: expected {wanted} arguments, got {len(parameters)}", "MySQL's placeholder is ?")
         values = iter(parameters)
 
         def literal(placeholder: re.Match[str]) -> str:

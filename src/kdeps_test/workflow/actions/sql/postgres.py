@@ -14,7 +14,7 @@ import psycopg
 from psycopg import conninfo, pq
 from psycopg.postgres import types
 
-from kdeps_test.workflow.actions.fields import not_built
+from kdeps_test.workflow.actions.fields import explained, not_built
 from kdeps_test.workflow.actions.sql import placeholders
 from kdeps_test.workflow.actions.sql.driver import CONNECT_TIMEOUT_SECONDS, Change, Row, Unreachable, read_time
 from kdeps_test.workflow.errors import ResourceError
@@ -83,9 +83,8 @@ class Connection:
     def _run(self, text: str, parameters: list[Any]) -> Iterator[pq.abc.PGresult]:
         wanted = max((int(found[0][1:]) for found in placeholders.find(text, "postgres", r"\$\d{1,9}")), default=0)
         if parameters and wanted != len(parameters):
-            explanation = "" if wanted else "PostgreSQL's placeholders are $1, $2 and so on"
             message = f"pq: got {len(parameters)} parameters but the statement requires {wanted}"
-            raise ResourceError(message, explanation=explanation)
+            raise explained(message, "PostgreSQL's placeholders are $1, $2 and so on")
         try:
             cursor = psycopg.RawCursor(self._connection).execute(text, [*map(_parameter, parameters)] or None)
         except psycopg.Error as error:

@@ -133,7 +133,7 @@ class Connection:
                     f"this Python's SQLite, {sqlite3.sqlite_version}, is older than kdeps': {error}",
                     help="use a Python with a newer SQLite",
                 ) from error
-            explanation = "kdeps builds its SQLite without this" if self._refused else ""
+            explanation = f"{self._refused}; kdeps builds its SQLite without it" if self._refused else ""
             raise kind(self._refused or str(error), explanation=explanation) from error
 
     def _declared_types(self, statement: str) -> dict[int, str]:
