@@ -11,7 +11,7 @@ from support import REPOSITORY, cases_of, findings_of, kdeps_test, run_report, w
 from kdeps_test.documents import reader
 from kdeps_test.policy import suite
 from kdeps_test.results import Finding, InputError
-from kdeps_test.suites import Finished, Job, Planned, Reached
+from kdeps_test.suites import Finished, Job, Planned, Reached, Secret
 
 TOKEN = "ghp" + "_" + "".join(random.Random(8).sample(string.ascii_letters + string.digits, 36))
 POLICY = f"""{HEAD}spec:
@@ -162,7 +162,7 @@ def test_the_example_reaches_every_rule_without_a_warning(tmp_path):
 
 def test_no_report_shows_a_credential(tmp_path):
     commands = [f"git push {TOKEN}", f"echo {TOKEN[:20]} {TOKEN[20:]}", f"echo {TOKEN.encode().hex()}"]
-    commands.append(f"git push {TOKEN[:3]}{{_,-}}{TOKEN[4:]}")
+    commands += [f"git push {TOKEN[:3]}{{_,-}}{TOKEN[4:]}", f"git push {TOKEN.replace('_', '%5F')}"]
     cases = "".join(case("ask", command=command) for command in commands)
     spec = {"secrets": {"action": "off"}, "commands": {"deny": ["git push"]}}
     write(tmp_path, {"p.yaml": policy_text(spec), "p.tests.yaml": f"tests:\n{cases}"})
@@ -170,7 +170,7 @@ def test_no_report_shows_a_credential(tmp_path):
     explained = kdeps_test(tmp_path, "policy", "explain", "--policy=p.yaml", "-v", "--command", commands[0])
     for text in (done.stdout + done.stderr, json.dumps(report), explained.stdout):
         assert "git push ***" in text
-        assert not any(part in text for part in (TOKEN[:20], TOKEN.encode().hex()))
+        assert not any(part in text for part in (TOKEN[4:20], TOKEN[20:], TOKEN.encode().hex()))
 
 
 def test_check(tmp_path):
@@ -238,3 +238,9 @@ def test_explain_as_json(tmp_path):
 def test_explain_refusals(tmp_path, arguments, code, start):
     done = explain(tmp_path, *arguments)
     assert (done.returncode, (done.stderr if code else done.stdout)[: len(start)]) == (code, start)
+
+
+def test_a_fragment_is_masked_wherever_the_token_is_split(tmp_path):
+    for cut in range(4, len(TOKEN) - 3):
+        events = events_of(tmp_path, case("ask", command=f"git push -x{TOKEN[:cut]}''{TOKEN[cut:]}"))
+        assert {TOKEN, TOKEN[:cut], TOKEN[cut:]} <= {event.value for event in events if isinstance(event, Secret)}

@@ -18,7 +18,8 @@ def as_text(verdict: Verdict) -> list[str]:
 
 def as_json(verdict: Verdict) -> str:
     fields = {"decision": verdict.decision, "reason": verdict.reason, "rule": verdict.rule}
-    return json.dumps(fields, indent=2, ensure_ascii=False).translate(_GO_ESCAPES)
+    text = json.dumps(fields, indent=2, ensure_ascii=False).translate(_GO_ESCAPES)
+    return text.replace("##[", "##\\u005b")  # the same JSON, but no command to a CI runner that reads the log
 
 
 def details(analysis: Analysis | Refusal, mask: Callable[[str], str]) -> Iterator[str]:

@@ -17,7 +17,7 @@ USE_CYBERBOAR = "test this with CyberBoar itself"
 
 _UNJUDGED_HELP = {
     INVALID_ACTION: "give the case a cwd, home and workspace that CyberBoar accepts, such as /work/repo and /home/dev",
-    DEADLINE: "name a smaller folder, or give the suite a fixture in kdeps-test.yaml",
+    DEADLINE: "simplify the command, name a smaller folder, or give the suite a fixture in kdeps-test.yaml",
     INTERNAL: "this is a bug in kdeps-test; please report it with the case",
 }
 _STANDING_RULE = "built into CyberBoar, whatever the policy says"

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from kdeps_test.policy.engine.secrets.scanning import Credential, find_credentials
 from kdeps_test.policy.shell.findings import Refusal
 from kdeps_test.policy.shell.secret_texts import secret_texts
 
-_FRAGMENT = r"[\w+/.~-]{4,}"
+_SHORTEST_FRAGMENT = 4
 
 
 class Credentials(NamedTuple):
@@ -27,9 +27,20 @@ def find_in_command(command: str) -> Credentials:
 
 
 def texts_to_mask(written: str, credentials: Credentials, shown: str) -> list[str]:
-    """Each spelling of each credential; and for one that the shell assembles, the fragments that it is made of."""
+    """Each spelling of each credential; and of one that is put together or decoded, the fragments in plain sight."""
     found = (*credentials.found, *find_credentials(shown))
     spellings = dict.fromkeys(spelling.strip("'\"") for credential in found for spelling in credential.spellings)
-    assembled = "\n".join(spelling for spelling in spellings if spelling not in written)
-    fragments = [fragment for fragment in re.findall(_FRAGMENT, written) if fragment in assembled] if assembled else []
-    return list(dict.fromkeys([*spellings, *fragments]))
+    assembled = "\0".join(spelling for spelling in spellings if spelling not in written)
+    return list(dict.fromkeys([*spellings, *_shared_fragments(f"{written}\n{shown}", assembled)]))
+
+
+def _shared_fragments(text: str, other: str) -> Iterator[str]:
+    """The longest stretches of the text in which every few characters in a row also stand in the other."""
+    size = _SHORTEST_FRAGMENT
+    known = {other[index : index + size] for index in range(len(other) - size + 1)}
+    start = 0
+    for index in range(len(text) + 1 if known else 0):
+        if text[index : index + size] not in known:
+            if index > start:
+                yield text[start : index + size - 1]
+            start = index + 1
