@@ -6,15 +6,16 @@ environment variable). A value that was found by its name is then removed wherev
 
 from __future__ import annotations
 
+import json
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from typing import Any
 from urllib.parse import unquote, unquote_plus
 
 from kdeps_test.spellings import spellings
-
-Headers = tuple[tuple[str, str], ...]
+from kdeps_test.workflow.outbound.calls import Call
 
 REDACTED = "_REDACTED_"  # unchanged by JSON and URL escaping, so it survives being sent on in a replay
 MIN_SECRET_LENGTH = 4
@@ -37,31 +38,26 @@ def without_user_info(url: str) -> str:
     return re.sub(_USER_INFO, "", url, count=1)
 
 
+def credentials_in(call: Call) -> Iterator[str]:
+    """The values that a request holds under telling names, which its reply may repeat."""
+    body = (call.body or b"").decode(errors="replace")
+    yield from (value.rpartition(" ")[2] for name, value in call.headers.items() if is_credential(name))
+    yield from (unquote(user_info.rpartition(":")[2]) for user_info in re.findall(_USER_INFO, call.url))
+    yield from (unquote_plus(value) for name, value in re.findall(_PAIR, f"{call.url} {body}") if is_credential(name))
+    for name, escaped in re.findall(_JSON_FIELD, body):
+        if re.fullmatch(_FIELD, name):
+            with suppress(ValueError):
+                yield json.loads(f'"{escaped}"')
+
+
 class Credentials:
-    def __init__(self, secrets: Iterable[str], requests: Iterable[tuple[str, Headers]]) -> None:
-        """`requests` are URLs with their headers, whose credentials a reply may repeat."""
-        self._secrets = {secret for secret in secrets if len(secret) >= MIN_SECRET_LENGTH}
-        for name, value in os.environ.items():
-            if is_credential(name) and not value.startswith("/"):  # PWD, and the path of a key file
-                self._guess(value)
-        for url, headers in requests:
-            self._learn(url, headers)
-        forms = {form for secret in self._secrets for form in spellings(secret) if len(form) >= MIN_SECRET_LENGTH}
+    def __init__(self, declared: Iterable[str], guessed: Iterable[str]) -> None:
+        # What starts with a slash is PWD, or the path of a key file.
+        variables = [value for name, value in os.environ.items() if is_credential(name) and not value.startswith("/")]
+        secrets = {*declared, *(value for value in (*guessed, *variables) if len(value) >= DISTINCTIVE_LENGTH)}
+        usable = (secret for secret in secrets if len(secret) >= MIN_SECRET_LENGTH)
+        forms = {form for secret in usable for form in spellings(secret) if len(form) >= MIN_SECRET_LENGTH}
         self._forms = sorted(forms, key=lambda form: (-len(form), form))
-
-    def _learn(self, url: str, headers: Headers) -> None:
-        for name, value in headers:
-            if is_credential(name):
-                self._guess(value.rpartition(" ")[2])
-        for name, value in re.findall(_PAIR, url):
-            if is_credential(name):
-                self._guess(unquote_plus(value))
-        for user_info in re.findall(_USER_INFO, url):
-            self._guess(unquote(user_info.rpartition(":")[2]))
-
-    def _guess(self, value: str) -> None:
-        if len(value) >= DISTINCTIVE_LENGTH:
-            self._secrets.add(value)
 
     def scrub(self, value: Any, name: str = "") -> Any:
         """Text or JSON data, with each credential replaced. `name` is the field that holds it."""

@@ -9,7 +9,7 @@ from kdeps_test.results import Case, Finding, InputError, Location
 from kdeps_test.suites import Emit, Job
 from kdeps_test.workflow.outbound import calls
 from kdeps_test.workflow.outbound.calls import Call, Reply, TransportError
-from kdeps_test.workflow.outbound.credentials import Credentials, Headers
+from kdeps_test.workflow.outbound.credentials import Credentials, credentials_in
 from kdeps_test.workflow.outbound.exchanges import Exchange
 from kdeps_test.workflow.outbound.matching import Sent
 from kdeps_test.workflow.outbound.replay import Replay
@@ -28,7 +28,7 @@ class Seam:
         self._job = job
         self._emit = emit
         self._path = job.file.with_name(RECORDINGS)
-        self._requests: set[tuple[str, Headers]] = set()
+        self._guessed_secrets: set[str] = set()
         self.stubs = Stubs(job.settings)
         if job.base_url and (stub := next(iter(self.stubs), None)):
             message = "stubs cannot reach into the server at `base-url`, which calls its real upstreams"
@@ -70,7 +70,7 @@ class Seam:
         """The stub or recording for the call, or None if it is to go live. A replay's miss raises `CannotRun`."""
         if not self.upstreams and not self.replay:
             return None
-        self._requests.add((call.url, tuple(call.headers.items())))
+        self._guessed_secrets.update(credentials_in(call))
         sent = Sent.of(call)
         if (stub := self.stubs.find(call, sent)) or not self.replay:
             return stub
@@ -95,10 +95,7 @@ class Seam:
             self._recorder.add(Sent.of(call), outcome)
 
     def scrub(self, value: Any) -> Any:
-        return self._credentials().scrub(value)
-
-    def _credentials(self) -> Credentials:
-        return Credentials(self.secrets, self._requests)
+        return Credentials(self.secrets, self._guessed_secrets).scrub(value)
 
     def finish(self, cases: Sequence[Case]) -> None:
         ran_all = not (self._job.name_filter or self._job.first_case) and all(c.status != "skipped" for c in cases)
@@ -118,6 +115,6 @@ class Seam:
             self._emit(Finding("notice", "not-recorded", message, Location(str(self._job.file))))
             return
         try:
-            recorder.save(self._credentials(), self._emit)
+            recorder.save(Credentials(self.secrets, self._guessed_secrets), self._emit)
         except InputError as error:
             self._emit(Finding("error", "not-recorded", error.message, error.location, error.help))
