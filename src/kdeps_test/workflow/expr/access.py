@@ -64,7 +64,7 @@ def map_key(owner: Mapping[Any, Any], key: Any) -> Any:
     """The key if this map can have it; nil stands for "" or 0."""
     if isinstance(owner, AnyMap):
         if isinstance(key, list | Mapping | bytes | Function | Record):
-            raise Fault(f"runtime error: hash of unhashable type {type_name(key)}", f"{describe(key)} cannot be a key")
+            raise Fault(f"hash of unhashable type: {type_name(key)}", f"{describe(key)} cannot be a key")
         return key
     wanted = "int" if isinstance(owner, IntSet) else STRING
     if key is not None and type_name(key) != wanted:

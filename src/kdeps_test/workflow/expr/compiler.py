@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from kdeps_test.workflow.errors import CannotRun
 from kdeps_test.workflow.expr import access, operators
 from kdeps_test.workflow.expr.builtins import BUILTINS
 from kdeps_test.workflow.expr.checker import ENVIRONMENT
@@ -18,7 +19,7 @@ from kdeps_test.workflow.expr.types import INT, STRING, UNKNOWN, Type
 from kdeps_test.workflow.expr.values import as_boolean, as_int, as_text, is_nil, wrong_type
 from kdeps_test.workflow.golang.printing import type_name
 from kdeps_test.workflow.golang.times import Zone
-from kdeps_test.workflow.golang.values import IntList, Record
+from kdeps_test.workflow.golang.values import IntList
 
 _POINTERS: dict[str, Code] = {
     "": current_element,
@@ -153,7 +154,7 @@ class _Compiler:
             decisive, holds = DECISIVE[operator], self.operation(as_boolean, [first], node)
             return lambda frame: decisive if holds(frame) is decisive else second(frame)
         if operator == "??":
-            return lambda frame: _dereferenced(second(frame) if is_nil(value := first(frame)) else value)
+            return lambda frame: _refusing_zone(second(frame) if is_nil(value := first(frame)) else value)
         if operator == "..":
             return self.with_frame(_make_range, operands, node)
         if operator in ("==", "!="):
@@ -243,9 +244,10 @@ def _chain(body: Code) -> Code:
     return run
 
 
-def _dereferenced(value: Any) -> Any:
-    """`??` follows a pointer, and what a zone points to is of no use as a zone."""
-    return Record("time.Location") if isinstance(value, Zone) else value
+def _refusing_zone(value: Any) -> Any:
+    if isinstance(value, Zone):
+        raise CannotRun("`??` turns a time zone into a copy of Go's memory, which is not supported")
+    return value
 
 
 def _slice_to_end(owner: Any, start: Any) -> Any:

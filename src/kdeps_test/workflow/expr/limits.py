@@ -15,6 +15,8 @@ MAX_CPU_SECONDS = 3
 MAX_VALUE_SIZE = 32 << 20
 MAX_TOTAL_SIZE = 128 << 20
 MAX_TIED_SORT = 50_000
+# Far past this, Go's dates overflow.
+MAX_DATE_SHIFT = 1_000_000_000
 
 # Sizes count characters; this is what an element of a list or map adds.
 ELEMENT_SIZE = 16

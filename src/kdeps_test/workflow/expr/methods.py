@@ -8,6 +8,7 @@ from typing import Any
 
 from kdeps_test.workflow.errors import CannotRun
 from kdeps_test.workflow.expr.errors import Fault
+from kdeps_test.workflow.expr.limits import MAX_DATE_SHIFT, past_limit
 from kdeps_test.workflow.expr.operators import add, subtract
 from kdeps_test.workflow.expr.scope import STRING, Function, Signature
 from kdeps_test.workflow.expr.values import Month, Weekday
@@ -107,6 +108,8 @@ def _compare(time: Time, other: Time) -> int:
 
 
 def _add_date(time: Time, years: int, months: int, days: int) -> Time:
+    if max(abs(years), abs(months), abs(days)) > MAX_DATE_SHIFT:
+        raise past_limit("an argument of AddDate", MAX_DATE_SHIFT, "units")
     at = time.fields()
     since_midnight = at.hour * HOUR + at.minute * MINUTE + at.second * SECOND + at.nanosecond
     return Time.on_date(at.year + years, at.month + months, at.day + days, since_midnight, time.zone)

@@ -24,14 +24,21 @@ _MERGED_TESTS = {("all", False): "&&", ("any", True): "||", ("none", False): "||
 
 def optimize(tree: Node, types: Types) -> Node:
     """A new tree, whose nodes are added to `types`."""
-    passes: list[list[Rule]] = [[_literal_set], [_fold], [_within_range, _fuse_filter, _merge_tests, _sum, _count]]
+    passes: list[list[Rule]] = [
+        [_literal_set],
+        [_fold],
+        [_within_range, _fuse_mapping],
+        [_fuse_reader, _merge_tests, _sum, _count],
+    ]
     for rules in passes:
         tree = _rewrite(tree, rules, types)
     return tree
 
 
 def _rewrite(node: Node, rules: Sequence[Rule], types: Types) -> Node:
-    children = [_rewrite(child, rules, types) for child in node.children]
+    # A mapping that has joined a filter is rewritten no further.
+    reached = 2 if node.kind == "builtin" and node.value == "filter" else len(node.children)
+    children = [*[_rewrite(child, rules, types) for child in node.children[:reached]], *node.children[reached:]]
     known = types.get(node, UNKNOWN)
     if children != list(node.children):
         node = Node(node.kind, node.value, children, node.offset)
@@ -118,15 +125,20 @@ def _within_range(node: Node, types: Types) -> Node | None:
     return None
 
 
-def _fuse_filter(node: Node, _: Types) -> Node | None:
+def _fuse_mapping(node: Node, _: Types) -> Node | None:
+    match node:
+        case Node("builtin", "map", [Node("builtin", "filter", [collection, test]), body]):
+            if not any(part.kind == "pointer" and part.value == "index" for part in body.walk()):
+                return _node("builtin", "filter", collection, test, body)
+    return None
+
+
+def _fuse_reader(node: Node, _: Types) -> Node | None:
     """What reads a filter's result joins its loop, so that some elements are never tested or mapped."""
     if node.children[0].kind != "builtin" or node.children[0].value != "filter":
         return None
     inner = node.children[0].children
     match node:
-        case Node("builtin", "map", [_, body]) if len(inner) == 2:
-            uses_index = any(part.kind == "pointer" and part.value == "index" for part in body.walk())
-            return None if uses_index else _node("builtin", "filter", *inner, body)
         case Node("builtin", "len", [_]):
             return _node("builtin", "count", *inner[:2])
         case Node("builtin", "first" | "last" as end, [_]):

@@ -286,7 +286,8 @@ class _Parser:
     def field(self, owner: Node, is_optional: bool) -> Node:
         name = self.advance()
         if name.kind != "Identifier" and not (name.kind == "Operator" and name.text in WORD_OPERATORS):
-            raise Fault("expected name", "a field's name should follow the dot", self.token.offset)
+            message = "unexpected end of expression" if name.kind == "EOF" else "expected name"
+            raise Fault(message, "a field's name should follow the dot", self.token.offset)
         in_chain = owner.kind == "chain"
         key = self.make("literal", name.text, [], name)
         node = self.make("member", is_optional, [owner.children[0] if in_chain else owner, key], name)

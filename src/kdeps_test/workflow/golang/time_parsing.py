@@ -47,7 +47,8 @@ def parse_time(layout: str, text: str, zone: Zone | None = None) -> Time:
         if position % 2:
             reader.read_element(piece, following="".join(pieces[position + 2 : position + 3]))
         else:
-            reader.take(re.sub(r"(?:\\ )+", r"(?: +|\\Z)", re.escape(piece)), piece)
+            for part in re.findall(r"(?s) +|.", piece):
+                reader.take(r" +|\Z" if part[0] == " " else re.escape(part), piece)
     if reader.rest:
         raise reader.fault(f"extra text: {quote_bytes(reader.rest)}")
     return reader.placed(zone or UTC, zone or LOCAL)

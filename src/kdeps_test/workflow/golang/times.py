@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import datetime
+import os
 import time
 from collections.abc import Callable
 from functools import lru_cache
@@ -41,7 +42,7 @@ class Zone:
         return self._offset_at(unix)
 
     def __str__(self) -> str:
-        return self.name
+        return (os.environ.get("TZ", self.name) or UTC.name) if self is LOCAL else self.name
 
     def to_json(self) -> str:
         return "{}"

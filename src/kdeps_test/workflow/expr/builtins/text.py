@@ -19,6 +19,10 @@ _ONE, _TWO, _THREE = (STRING,), (STRING, STRING), (STRING, STRING, STRING)
 _ANY_LIST, _TEXT_LIST = "[]interface {}", StringList.go_type
 
 
+class _NoTexts(NilList, StringList):
+    """What a split into no parts gives."""
+
+
 def _upper_letter(letter: str) -> str:
     """Go maps one letter to one letter, so `ß` stays."""
     return next((form for form in (letter.upper(), letter.title()) if len(form) == 1), letter)
@@ -46,7 +50,7 @@ def _on_bytes(function: Callable[[bytes, bytes], Any]) -> Callable[..., Any]:
 
 def _split(text: str, separator: str, most: int = -1, keeps_separator: bool = False) -> list[str]:
     if most == 0:
-        return NilList()
+        return _NoTexts()
     check_value_size(ELEMENT_SIZE * text.count(separator) if most < 0 else 0)
     if not separator:
         return StringList([*text[: most - 1], text[most - 1 :]] if 0 < most < len(text) else text)
