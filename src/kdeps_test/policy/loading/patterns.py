@@ -9,7 +9,7 @@ from kdeps_test.policy.model import CommandPattern, McpPattern
 def command_pattern(text: str) -> CommandPattern:
     from kdeps_test.policy.shell.patterns import read_pattern
 
-    return tuple(tuple(WordPattern(word.glob) for word in stage) for stage in read_pattern(text))
+    return tuple(tuple(map(WordPattern, stage)) for stage in read_pattern(text))
 
 
 def single_command_pattern(text: str) -> CommandPattern:

@@ -17,11 +17,11 @@ CHARACTERS_PER_STEP = 16
 
 
 class Budget:
-    def __init__(self) -> None:
-        self._left = MAX_STEPS
+    def __init__(self, steps: int = MAX_STEPS) -> None:
+        self._steps = self._left = steps
 
     def spend(self, steps: int, characters: int = 0) -> None:
         """Account for some steps, and for some characters that are copied or searched."""
         self._left -= steps + characters // CHARACTERS_PER_STEP
         if self._left < 0:
-            raise OverBudget(f"the command expands to more than can be analysed in {MAX_STEPS:,} steps")
+            raise OverBudget(f"the command expands to more than can be analysed in {self._steps:,} steps")

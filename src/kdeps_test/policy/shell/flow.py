@@ -35,7 +35,7 @@ class Flow(ABC):
 
     def statement(self, statement: tree.Statement, directory: Directory | None) -> Outcome:
         command, redirects = statement.command, statement.redirects
-        self.line.budget.spend(4)
+        self.line.budget.spend(8)
         substituted = self._substitutions(redirects, directory)
         start = len(self.findings.commands)
         if isinstance(command, (tree.Call, tree.Declaration)):

@@ -33,7 +33,6 @@ class Line:
         self.budget = Budget()
         self.doubts: frozenset[str] = frozenset()
         self.aliases: dict[str, dict[str, None]] = {}  # the bodies of each name, in order
-        self._parsed: dict[str, tree.Statements] = {}
 
     @property
     def knowledge(self) -> int:
@@ -46,9 +45,7 @@ class Line:
 
     def parse(self, text: str) -> tree.Statements:
         self.budget.spend(STEPS_PER_PARSED_CHARACTER * len(text))
-        if text not in self._parsed:
-            self._parsed[text] = parse(text)
-        return self._parsed[text]
+        return parse(text)
 
     def expander(self) -> Expander:
         return Expander(self.home, HOME in self.doubts, self.budget)

@@ -1,18 +1,16 @@
 """The command patterns of a policy: Bash text in which each word is a glob over one argument."""
 
 import re
-from typing import NamedTuple
 
 from kdeps_test.policy.shell.braces import expand_braces
 from kdeps_test.policy.shell.budget import Budget
-from kdeps_test.policy.shell.escapes import unescape, unescape_quoted
+from kdeps_test.policy.shell.escapes import unescape_quoted
 from kdeps_test.policy.shell.findings import Refusal
 from kdeps_test.policy.shell.syntax import tree
 from kdeps_test.policy.shell.syntax.parser import parse
 
 _MEMBER = r"(?:[^-\]\\]|\\.)"
 _WELL_FORMED = rf"(?s)(?:[^\[\\]+|\\.|\[\^?+(?:{_MEMBER}(?:-{_MEMBER})?+)++\])*+"
-_LITERAL = r"(?s)(?:[^\\*?\[]+|\\.)*+"
 _ESCAPES = str.maketrans({character: f"\\{character}" for character in "\\*?[]^-{},"})
 
 
@@ -20,15 +18,8 @@ class InvalidPattern(ValueError):
     pass
 
 
-class PatternWord(NamedTuple):
-    """In `glob`, what was quoted is escaped with backslashes. `literal` is the text of a word without wildcards."""
-
-    glob: str
-    literal: str | None
-
-
-def read_pattern(pattern: str) -> tuple[tuple[PatternWord, ...], ...]:
-    """The stages of a pattern, each with its words."""
+def read_pattern(pattern: str) -> tuple[tuple[str, ...], ...]:
+    """The stages of a pattern, each with the globs of its words. What was quoted is escaped with backslashes."""
     try:
         statements = parse(pattern)
         if len(statements) != 1:
@@ -44,12 +35,7 @@ def read_pattern(pattern: str) -> tuple[tuple[PatternWord, ...], ...]:
         raise InvalidPattern("the pattern is nested too deeply") from None
 
 
-def is_malformed(glob: str) -> bool:
-    """Whether it has a trailing backslash, an unclosed or empty class, or `-` or `]` in the place of a member."""
-    return ("[" in glob or "\\" in glob) and re.fullmatch(_WELL_FORMED, glob) is None
-
-
-def _stage(statement: tree.Statement) -> tuple[PatternWord, ...]:
+def _stage(statement: tree.Statement) -> tuple[str, ...]:
     call = statement.command
     if statement.redirects:
         raise InvalidPattern("a pattern cannot hold a redirection")
@@ -60,18 +46,18 @@ def _stage(statement: tree.Statement) -> tuple[PatternWord, ...]:
     if call.assignments:
         raise InvalidPattern("a pattern cannot start with an assignment")
     words = tuple(map(_word, call.words))
-    if "/" in words[0].glob:
+    if "/" in words[0]:
         raise InvalidPattern("a program is matched by its base name, so the first word cannot hold `/`")
     return words
 
 
-def _word(word: tree.Word) -> PatternWord:
+def _word(word: tree.Word) -> str:
     glob = "".join(map(_glob, word.parts))
     if "{" in glob and expand_braces(glob, Budget()) != [glob]:
         raise InvalidPattern("a pattern cannot use brace expansion; write one pattern for each word, or quote it")
-    if is_malformed(glob):
+    if not re.fullmatch(_WELL_FORMED, glob):
         raise InvalidPattern(f"`{word.source}` is a malformed glob")
-    return PatternWord(glob, unescape(glob) if glob.isalnum() or re.fullmatch(_LITERAL, glob) else None)
+    return glob
 
 
 def _glob(part: tree.Part) -> str:

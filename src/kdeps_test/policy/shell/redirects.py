@@ -3,7 +3,7 @@
 from kdeps_test.policy.shell.escapes import unescape_heredoc
 from kdeps_test.policy.shell.expansion import Expander, has_zsh_flag, is_unportable
 from kdeps_test.policy.shell.findings import ANY_WORD, Access, Reference, Word, fixed_word
-from kdeps_test.policy.shell.references.resolver import Resolver, unresolved
+from kdeps_test.policy.shell.references.resolver import Resolver
 from kdeps_test.policy.shell.syntax import tree
 
 
@@ -13,7 +13,9 @@ def opened_file(redirect: tree.Redirect, expander: Expander, resolver: Resolver)
     if is_descriptor or operator.startswith("<<"):
         return None
     target = expander.expand_one(redirect.target)._replace(source=f"{operator} {redirect.target.source}")
-    return resolver.path(target.text, Access.LIST, target.source) if target.fixed else unresolved(target, Access.LIST)
+    if not target.fixed:
+        return resolver.unresolved(target, Access.LIST)
+    return resolver.path(target.text, Access.LIST, target.source)
 
 
 def standard_input(redirects: tuple[tree.Redirect, ...], expander: Expander) -> Word | None:

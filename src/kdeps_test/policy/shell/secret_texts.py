@@ -2,6 +2,7 @@
 
 import contextlib
 
+from kdeps_test.policy.shell.budget import STEPS_PER_PARSED_CHARACTER, Budget
 from kdeps_test.policy.shell.escapes import decode_ansi, decode_echo, reassemble, to_bytes, unescape, unescape_quoted
 from kdeps_test.policy.shell.findings import TooComplex, Unparseable
 from kdeps_test.policy.shell.syntax import tree
@@ -11,6 +12,7 @@ MAX_VALUES = 4096
 MAX_REREADING_DEPTH = 8
 MAX_PARSED_BYTES = 65_536
 MAX_TEXT_BYTES = 4 << 20
+MAX_REREADING_STEPS = 1_500_000
 
 
 def secret_texts(command: str) -> tuple[str, str]:
@@ -29,12 +31,14 @@ class _Reader:
         self.arguments: list[str] = []
         self._variables: dict[str, str] = {}
         self._bytes = 0
+        self._budget = Budget(MAX_REREADING_STEPS)
 
     def read(self, text: str, depth: int) -> None:
         if depth > MAX_REREADING_DEPTH:
             raise TooComplex(f"quotes are nested more than {MAX_REREADING_DEPTH} deep")
         if len(to_bytes(text)) > MAX_PARSED_BYTES:
             raise TooComplex(f"a word expands to more than {MAX_PARSED_BYTES:,} bytes of shell code")
+        self._budget.spend(STEPS_PER_PARSED_CHARACTER * len(text))
         with contextlib.suppress(Unparseable):
             self._visit(parse(text), depth)
 

@@ -15,7 +15,8 @@ class Launcher(NamedTuple):
     `dashes`: the command is what follows `--`.
     `no_run`: the operands are not a command.
     `stdin`: it starts a shell if it is given no command.
-    `line`, `rest`: options whose value is a command line, or which the command follows.
+    `line`: those of its options whose value is a command line.
+    `rest`: options that the command follows.
     `program`: an option that names the program, in place of the first operand.
     `move`: options whose value is the working directory.
     `joined_if`, `joined_unless`: options that decide whether a shell reads the operands.
@@ -40,8 +41,7 @@ class Launcher(NamedTuple):
 
     @property
     def grammar(self) -> Grammar:
-        letters = "".join(name for name in self.line.split() if len(name) == 1)
-        return Grammar(self.short + letters, f"{self.long} {self.line}", self.short_flags, self.long_flags)
+        return Grammar(self.short, self.long, self.short_flags, self.long_flags)
 
     def __call__(self, call: Invocation, words: Layer | None = None) -> None:
         words = call.arguments if words is None else words

@@ -6,7 +6,7 @@ from kdeps_test.policy.shell.options import names, values
 from kdeps_test.policy.shell.programs.catalogue import find_handler
 from kdeps_test.policy.shell.programs.invocation import Effects
 from kdeps_test.policy.shell.references.modification import destinations, modification_by, work_trees
-from kdeps_test.policy.shell.references.resolver import Resolver, unresolved
+from kdeps_test.policy.shell.references.resolver import Resolver
 from kdeps_test.policy.shell.references.searches import exempt_positions, reads_working_directory
 
 _ACCESS = {
@@ -30,7 +30,7 @@ def command_references(
         found += _of_words(layer, access, final, set())
     if access is not Access.MENTION:
         found += [
-            unresolved(word, access) for layer in layers[1:] for word in layer if word.spread and word.text == "*"
+            shell.unresolved(word, access) for layer in layers[1:] for word in layer if word.spread and word.text == "*"
         ]
     if named:
         found += _implied(named[-1], access, source, final)

@@ -43,11 +43,11 @@ class Resolver(NamedTuple):
             return [self.path(spelling, access, word.source) for spelling in _spellings(word.text)]
         if word.kind is Kind.SINGLE and word.text.startswith("*/"):
             return [Reference(Certainty.TAIL, word.text[2:], access, word.source)]
-        return [] if access is Access.MENTION else [unresolved(word, access)]
+        return [] if access is Access.MENTION else [self.unresolved(word, access)]
 
-
-def unresolved(word: Word, access: Access) -> Reference:
-    return Reference(Certainty.UNRESOLVED, "", access, word.source, shape=word.shape)
+    def unresolved(self, word: Word, access: Access) -> Reference:
+        self.budget.spend(STEPS_PER_REFERENCE)
+        return Reference(Certainty.UNRESOLVED, "", access, word.source, shape=word.shape)
 
 
 def _spellings(text: str) -> Iterator[str]:

@@ -13,9 +13,12 @@ _OPERATOR = re.compile(r"<<=?|>>=?|\+\+|--|\*\*|&&|\|\||\^\^|[-+*/%&|^<>=!]=?|[~
 _SIGNS = frozenset("!~+-")
 _NOT_BINARY = frozenset(("", "!", "~", "(", ")", ":", *STEP_OPERATORS))
 _BEFORE_ASSIGNMENT = ASSIGNMENT_OPERATORS | {"(", ",", "?"}
-_LITERAL = r"""(?!\#)(?:[^-+*/%%^,?:=!~.\[\]()<>&|; \t\r\n'"`$\\%s]+|\\.?)++"""
-_FREE_LITERAL = _LITERAL % ""
-_BRACED_LITERAL = "(?!@)" + _LITERAL % "}"
+_LITERAL = r"""(?s)(?!%s)(?:[^-+*/%%^,?:=!~.\[\]()<>&|; \t\r\n'"`$\\%s]+|\\.?)++"""
+
+# The unquoted text of an operand, which differs with the place of the expression.
+_FREE_TEXT = _LITERAL % ("#", "")
+_SUBSCRIPT_TEXT = _LITERAL % ("@", "}")
+SLICE_TEXT = _LITERAL % ("[#@]", "}")
 
 
 def is_name(text: str) -> bool:
@@ -38,9 +41,9 @@ class ArithmeticParser(Cursor):
     def word_of(self, literal: re.Pattern[str]) -> Word | None:
         """A word whose unquoted text is what the pattern matches."""
 
-    def arithmetic(self, *, braced: bool = False, compact: bool = False) -> Arithmetic:
-        """One expression. A `}` ends a `braced` one, and a blank outside parentheses ends a `compact` one."""
-        literal = re.compile(_BRACED_LITERAL if braced else _FREE_LITERAL, re.DOTALL)
+    def arithmetic(self, text: str = _FREE_TEXT, *, compact: bool = False) -> Arithmetic:
+        """One expression. A blank outside parentheses ends a `compact` one."""
+        literal = re.compile(text)
         items: list[Word | str] = []
         awaited: list[str] = []  # the `)` and `:` that are still to come
         parentheses = 0
@@ -73,13 +76,13 @@ class ArithmeticParser(Cursor):
             self.skip_blanks(comments=False)
             expression = Arithmetic((Word((Literal(whole),), whole),))
         else:
-            expression = self.arithmetic(braced=True)
+            expression = self.arithmetic(_SUBSCRIPT_TEXT)
         self.expect("]")
         return expression
 
     def _next_operator(self, compact: bool) -> str:
         if not compact:
-            self.skip_newlines(comments=False)
+            self.skip_space()
         match = _OPERATOR.match(self.text, self.position)
         return match[0] if match else ""
 
@@ -93,7 +96,7 @@ class ArithmeticParser(Cursor):
                 opened += 1
         if operator in STEP_OPERATORS:
             items.append(self.take(_OPERATOR))
-            self.skip_newlines(comments=False)
+            self.skip_space()
             if self.at(("$", '"', "'", "`")):
                 self.fail(f"a name after `{operator}`")
         return opened

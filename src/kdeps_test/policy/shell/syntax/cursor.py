@@ -60,15 +60,21 @@ class Cursor(ABC):
         if self.text[self.position : self.position + 1] not in _NOT_BLANK:
             self.take(_BLANKS_AND_COMMENTS if comments else _BLANKS)
 
-    def skip_newlines(self, comments: bool = True) -> bool:
+    def skip_newlines(self) -> bool:
         """Skip blanks and whole lines, and say whether a line ended."""
         ended = False
-        self.skip_blanks(comments)
+        self.skip_blanks()
         while self.accept("\n"):
             ended = True
             self.read_heredocs()
-            self.skip_blanks(comments)
+            self.skip_blanks()
         return ended
+
+    def skip_space(self) -> None:
+        """Within arithmetic, where there are no comments and the end of a line is one more blank."""
+        self.skip_blanks(comments=False)
+        while self.accept("\n"):
+            self.skip_blanks(comments=False)
 
     def descend(self) -> None:
         self.depth += 1

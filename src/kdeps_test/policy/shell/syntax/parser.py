@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from functools import lru_cache
 
 from kdeps_test.policy.shell.findings import Unparseable
 from kdeps_test.policy.shell.syntax.conditional import ConditionalParser
@@ -32,6 +33,7 @@ _ARM_TERMINATORS = (";;&", ";;", ";&")
 _FUNCTION_PARENTHESES = re.compile(r"[ \t\r]*+(?:\\\n[ \t\r]*+)*+\((?!\()")
 
 
+@lru_cache(maxsize=4)  # a line is read once for each pass of the analysis, and again for secrets
 def parse(text: str) -> Statements:
     """The statements of a script. Raises `Unparseable`, or `TooComplex` for extreme nesting."""
     try:
@@ -216,7 +218,7 @@ class _Parser(ConditionalParser):
         return Loop(keyword, variable, items, (), self._block("{", "}") if braced else self._block("do", "done"))
 
     def _counter(self, closer: str) -> tuple[Arithmetic, ...]:
-        self.skip_newlines(comments=False)
+        self.skip_space()
         expressions = () if self.at(closer) else (self.arithmetic(),)
         self.expect(closer)
         return expressions
@@ -263,6 +265,8 @@ class _Parser(ConditionalParser):
         while not expressions or self.peek() not in "\n;&|)<>":
             expressions.append(self.arithmetic(compact=True))
             self.skip_blanks(comments=False)
+        if self.at("|&"):
+            self.reject("`let` takes `|&` for arithmetic")
         return Calculation("let", tuple(expressions))
 
     def _time(self) -> Prefixed:

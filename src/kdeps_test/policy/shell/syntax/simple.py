@@ -84,7 +84,7 @@ class SimpleCommandParser(WordParser):
         word = self.word()
         if word and is_name(word.unquoted):
             return Assignment(word.unquoted, None, "", None, None, word.source)
-        if word and isinstance(first := word.parts[0], Literal) and re.match(r"[^={\[$]+=", first.text):
+        if word and isinstance(first := word.parts[0], Literal) and re.match(r"[^={$\\][^={\[$\\]*=", first.text):
             self.reject("this is not a name that can be assigned")
         return word
 
@@ -108,8 +108,7 @@ class SimpleCommandParser(WordParser):
             if self.accept("["):
                 subscript = self.subscript()
                 self.expect("=")
-                self.skip_blanks()
-                elements.append(Element(subscript, None if self.at("[") else self.word()))
+                elements.append(Element(subscript, self.word()))
             else:
                 elements.append(Element(None, self.word() or self.fail("`)`")))
             self.skip_newlines()
@@ -133,19 +132,18 @@ class SimpleCommandParser(WordParser):
         waiting, self.heredocs = self.heredocs, []
         for redirect in waiting:
             delimiter, literal = _delimiter(redirect.target)
-            indent = "\t" if redirect.operator == "<<-" else ""
-            while not self._accept_delimiter(delimiter, indent):
+            while not self._accept_delimiter(delimiter, redirect):
                 if literal:
                     append_text(redirect.body, self.take(re.compile(r"[^\n]*\n?")))
                 else:
                     self._read_heredoc_piece(redirect.body)
 
-    def _accept_delimiter(self, delimiter: str, indent: str) -> bool:
+    def _accept_delimiter(self, delimiter: str, redirect: Redirect) -> bool:
         if not self.peek():
             self.fail("the line that ends the here-document")
+        if redirect.operator == "<<-":
+            append_text(redirect.body, self.take(re.compile("\t*")))
         start = self.position
-        while indent and self.accept(indent):
-            pass
         if self.accept(delimiter) and (self.accept("\n") or not self.peek()):
             return True
         self.position = start

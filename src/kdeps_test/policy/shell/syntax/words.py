@@ -3,7 +3,7 @@
 import re
 from abc import abstractmethod
 
-from kdeps_test.policy.shell.syntax.arithmetic import ArithmeticParser, is_name
+from kdeps_test.policy.shell.syntax.arithmetic import SLICE_TEXT, ArithmeticParser, is_name
 from kdeps_test.policy.shell.syntax.cursor import join_lines
 from kdeps_test.policy.shell.syntax.tree import (
     Arithmetic,
@@ -173,8 +173,8 @@ class WordParser(ArithmeticParser):
     def _operands(self, operator: str) -> list[Word | Arithmetic | None]:
         if operator == ":":
             self.skip_blanks(comments=False)
-            offset = None if self.at(":") else self.arithmetic(braced=True)
-            return [offset, self.arithmetic(braced=True) if self.accept(":") else None]
+            offset = None if self.at(":") else self.arithmetic(SLICE_TEXT)
+            return [offset, self.arithmetic(SLICE_TEXT) if self.accept(":") else None]
         if operator in ("/", "//"):
             pattern = self.word_of(re.compile(_PATTERN_TEXT))
             return [pattern, self.word_of(re.compile(_OPERAND_TEXT)) if self.accept("/") else None]
