@@ -106,8 +106,9 @@ def test_what_only_kdeps_refuses(text):
         ("a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(40)), "tooLarge"),
         ("a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}]\n" for n in range(300)), "tooDeep"),
         ("a: &a [*a]", "syntax"),
+        ("[" + "a," * 500_000 + "]", "tooLarge"),
     ],
-    ids=["nesting", "aliases", "nested aliases", "own anchor"],
+    ids=["nesting", "aliases", "nested aliases", "own anchor", "values"],
 )
 def test_limits(text, code):
     with pytest.raises(InputError) as caught:

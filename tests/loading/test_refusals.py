@@ -24,7 +24,10 @@ def responding(*lines):
         (manifest().replace("Workflow", "Component # here"), SCHEMA + "kind is Component, not Workflow"),
         (responding("requires: # here"), SCHEMA + "resources[0].requires is empty, but must be a list"),
         (responding("items: [1] # here"), SCHEMA + "resources[0].items[0] is 1, but must be text"),
-        (manifest(f"{OUT}\n- {{actionId: b, name: ''}} # here"), SCHEMA + 'resources[1].name is "", but must have'),
+        (
+            manifest(f"{OUT}\n{OUT}\n- {{actionId: b, name: ''}} # here"),
+            SCHEMA + 'resources[2].name is "", but must have',
+        ),
         (responding("labels: {200: a} # here"), SCHEMA + "the key `200` is not text"),
         (responding("labels: {2024-01-01: a} # here"), SCHEMA + "the key `2024-01-01` is not text"),
         (responding("labels: [.inf] # here"), SCHEMA + "`.inf` is no number that JSON can hold"),

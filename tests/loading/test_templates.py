@@ -3,7 +3,7 @@
 import os
 
 import pytest
-from manifests import line_at, manifest
+from manifests import COMPONENT, line_at, manifest
 from support import write
 
 from kdeps_test.results import InputError
@@ -126,9 +126,14 @@ def test_run_announces_each_output_before_writing_it(project):
 
 
 @pytest.mark.parametrize(("purpose", "written"), [("serve", True), ("validate", False)])
-def test_other_commands_announce_nothing(project, purpose, written):
-    project.load({"a.j2": "text"}, purpose)
-    assert (project.root / "a").exists() == written
+def test_other_commands_render_alike_and_announce_nothing(project, purpose, written):
+    files = {
+        "resources/a.yaml.j2": "actionId: a\nname: {{ env.SEVEN }}a\nbefore: [a]",
+        "components/c/component.yaml.j2": COMPONENT + "metadata: {name: c{{ env.SEVEN }} }",
+    }
+    workflow = project.load(files, purpose)
+    assert (workflow.resources["a"].name, list(workflow.components)) == ("7a", ["c7"])
+    assert (project.root / "resources/a.yaml").exists() == written
     assert not [event for event in project.events if isinstance(event, Temporary)]
 
 

@@ -209,6 +209,16 @@ def test_an_output_that_is_up_to_date_is_not_stale(project):
     assert traps_in(project, manifest(), None, {"a.j2": "{{ 1 + 1 }}\n", "a": "2"}) == []
 
 
+def test_an_expression_past_our_limits_is_left_to_the_case_that_reaches_it(project):
+    assert traps_in(project, checking("(" * 5000 + "1" + ")" * 5000), "v2") == []
+
+
+def test_without_a_server_input_may_be_the_function(project):
+    text = answering("\"{{ input('filePath') }}\"")
+    assert [finding.code for finding in traps_in(project, text, "v2.15")] == ["invalid-expression"]
+    assert traps_in(project, text.replace("apiServer", "unused"), "v2.15") == []
+
+
 def test_traps_are_found_inside_components(project):
     text = COMPONENT + "metadata: {name: c}\nresources:\n" + resource("inner", "before: [\"set('a', null)\"] # here")
     (finding,) = traps_in(project, manifest(), "v2", {"components/c/component.yaml": text})

@@ -19,6 +19,7 @@ from kdeps_test.documents.scalars import cyberboar_scalar, kdeps_scalar
 from kdeps_test.results import InputError, Location
 
 MEBIBYTE = 1024 * 1024
+MAX_VALUES = 500_000
 MAX_ALIASED_VALUES = 200_000
 MAX_ALIASED_BYTES = 32 * MEBIBYTE
 _TAG = "tag:yaml.org,2002:"
@@ -134,6 +135,9 @@ class _Builder:
             self.refuse("an anchor" if event.anchor else "a tag", node)
         values, size, deepest, self.deepest = self.values, self.bytes, self.deepest, depth
         self.values += 1
+        if self.values > MAX_VALUES:
+            message = f"the file is over the limit of {MAX_VALUES:,} keys and values"
+            raise InputError(message, node.location, "split it", "tooLarge")
         if kind is yaml.ScalarEvent:
             node.text, node.style = event.value, event.style or ""
             if self.dialect.go_yaml:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import re
 from datetime import datetime
+from functools import lru_cache
 
 _WORDS: dict[str, object] = {
     **dict.fromkeys(("", "~", "null", "Null", "NULL")),
@@ -28,6 +29,7 @@ class Timestamp(str):
     __slots__ = ()
 
 
+@lru_cache(maxsize=1024)
 def kdeps_scalar(text: str) -> object:
     if text in _WORDS:
         return _WORDS[text]

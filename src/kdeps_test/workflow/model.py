@@ -5,6 +5,9 @@ Every string that came from YAML is a `Text`, at any depth. A field that was abs
 
 from __future__ import annotations
 
+import re
+from bisect import bisect_left
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -35,7 +38,12 @@ class Text(str):
         """The line that holds this character, as far as it can be known."""
         if not self.is_block:
             return self.location
-        return Location(self.location.file, self.location.line + 1 + self.count("\n", 0, offset))
+        return Location(self.location.file, self.location.line + 1 + bisect_left(_line_ends(self), offset))
+
+
+@lru_cache(maxsize=16)
+def _line_ends(text: str) -> list[int]:
+    return [match.start() for match in re.finditer("\n", text)]
 
 
 class Action(NamedTuple):

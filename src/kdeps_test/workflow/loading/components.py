@@ -12,7 +12,7 @@ from kdeps_test.workflow.editions import Edition
 from kdeps_test.workflow.loading.decoding import Fields
 from kdeps_test.workflow.loading.faults import prefixed
 from kdeps_test.workflow.loading.files import ProjectFiles, list_folder
-from kdeps_test.workflow.loading.manifest import manifest_in
+from kdeps_test.workflow.loading.manifest import spellings
 from kdeps_test.workflow.loading.resources import build_resource
 from kdeps_test.workflow.model import Component, ComponentInput, Resource, Text
 
@@ -26,7 +26,8 @@ def load_components(
         for entry in list_folder(parent):
             with prefixed(f"failed to process component {entry.name}: "):
                 folder = _component_folder(entry, scratch)
-                if folder and (path := manifest_in(folder, "component")):
+                manifests = [folder / name for name in spellings("component")] if folder else []
+                if path := next(filter(files.exists, manifests), None):
                     yield _load_component(path, files, edition)
 
 

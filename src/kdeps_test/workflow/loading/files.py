@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
+from copy import copy
 from pathlib import Path
-from typing import Any
 
 from kdeps_test.documents import schema
 from kdeps_test.documents.nodes import Node
@@ -17,13 +17,14 @@ from kdeps_test.workflow.loading.faults import prefixed
 from kdeps_test.workflow.loading.sources import TEMPLATE_SUFFIX, Source, has_tags, read_source, rendered
 
 _SHAPES = {"workflow": shapes.WORKFLOW, "resource": shapes.RESOURCE, "component": shapes.COMPONENT}
+_CHECKED_INLINE = ("actionId", "name", "description", "requires", "items")
 
 
 class ProjectFiles:
     """A `kind` is workflow, resource or component."""
 
     def __init__(self, outputs: dict[Path, Source], findings: list[Finding]) -> None:
-        self.outputs = outputs  # of templates, so that their lines point into the template
+        self.outputs = outputs  # of templates: their lines point into the template, and they need not be on disk
         self.findings = findings
 
     def read(self, path: Path, kind: str) -> Fields:
@@ -43,12 +44,22 @@ class ProjectFiles:
             self.findings.append(Finding("warning", "second-document", message, document.ignored, advice))
         return document.root
 
+    def exists(self, path: Path) -> bool:
+        return path in self.outputs or os.path.exists(path)
+
     def resources_beside(self, manifest: Path) -> Iterator[Fields]:
-        for entry in list_folder(manifest.parent / "resources"):
-            if not entry.is_dir(follow_symlinks=False) and _is_resource_file(entry.path):
-                with prefixed(f"[5] failed to parse resource file {entry.name}: "):
-                    fields = self.read(Path(entry.path), "resource")
+        folder = manifest.parent / "resources"
+        names = {entry.name for entry in list_folder(folder) if not entry.is_dir(follow_symlinks=False)}
+        for name in sorted(names.union(output.name for output in self.outputs if output.parent == folder)):
+            if self._is_resource_file(folder / name):
+                with prefixed(f"[5] failed to parse resource file {name}: "):
+                    fields = self.read(folder / name, "resource")
                 yield fields
+
+    def _is_resource_file(self, path: Path) -> bool:
+        if path.suffix == TEMPLATE_SUFFIX:
+            return not self.exists(Path(str(path).removesuffix(TEMPLATE_SUFFIX)))
+        return path.name.endswith((".yaml", ".yml"))
 
 
 def list_folder(folder: Path) -> list[os.DirEntry[str]]:
@@ -63,40 +74,35 @@ def list_folder(folder: Path) -> list[os.DirEntry[str]]:
         raise InputError(message, Location(str(folder)), "make it a readable folder, or remove it") from None
 
 
-def _is_resource_file(path: str) -> bool:
-    if path.endswith(TEMPLATE_SUFFIX):
-        return not os.path.exists(path.removesuffix(TEMPLATE_SUFFIX))
-    return path.endswith((".yaml", ".yml"))
-
-
 def checked(root: Node, kind: str) -> Fields:
     with prefixed(f"[3] {kind} schema validation failed: "):
         check_encodable(root)
-        if kind != "workflow" or schema.faults(kind, root, _for_schema(root, distinct_only=True)):
-            data = _for_schema(root, distinct_only=False) if kind == "workflow" else root.plain()
-            for fault in schema.faults(kind, root, data):
-                raise fault.error()
+        for fault in _manifest_faults(root) if kind == "workflow" else schema.faults(kind, root):
+            raise fault.error()
     with prefixed(f"[5] failed to parse {kind}: "):
         return decode(root, _SHAPES[kind])
 
 
-_CHECKED_INLINE = ("apiVersion", "kind", "actionId", "name", "description", "requires", "items")
-
-
-def _for_schema(manifest: Node, distinct_only: bool) -> Any:
+def _manifest_faults(manifest: Node) -> Iterator[schema.Fault]:
     """jsonschema is slow, so it sees no cases, which have checks of their own, and one resource of each outline."""
-    if not isinstance(manifest.value, dict):
-        return manifest.plain()
-    resources = manifest.get("resources")
-    data = {key: node.plain() for key, node in manifest.value.items() if key not in ("tests", "resources")}
-    if resources and distinct_only and isinstance(resources.value, list):
-        data["resources"] = [node.plain() for node in {_outline(node): node for node in resources.value}.values()]
-    elif resources:
-        data["resources"] = resources.plain()
-    return data
+    sample, positions = copy(manifest), []
+    if isinstance(manifest.value, dict):
+        sample.value = {key: copy(node) for key, node in manifest.value.items() if key != "tests"}
+    if (resources := sample.get("resources")) and isinstance(resources.value, list):
+        firsts: dict[object, int] = {}
+        for position, resource in enumerate(resources.value):
+            firsts.setdefault(_outline(resource), position)
+        positions = list(firsts.values())
+        resources.value = [resources.value[position] for position in positions]
+    for fault in schema.faults("workflow", sample):
+        match fault.path:
+            case ("resources", int(index), *_):
+                seen, real = f"resources[{index}]", f"resources[{positions[index]}]"
+                fault = fault._replace(message=fault.message.replace(seen, real), help=fault.help.replace(seen, real))
+        yield fault
 
 
-def _outline(resource: Node) -> tuple[object, ...]:
+def _outline(resource: Node) -> frozenset[object]:
     """All that the schema's verdict on an inline resource depends on."""
     outline: list[object] = [type(resource.value)]
     for key, node in resource.children():
@@ -105,4 +111,4 @@ def _outline(resource: Node) -> tuple[object, ...]:
         elif key in _CHECKED_INLINE:
             item_types = frozenset(type(item.value) for _, item in node.children())
             outline.append((key, type(node.value), bool(node.text), item_types))
-    return tuple(outline)
+    return frozenset(outline)

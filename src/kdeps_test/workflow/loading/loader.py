@@ -20,7 +20,7 @@ from kdeps_test.workflow.loading.files import ProjectFiles, checked
 from kdeps_test.workflow.loading.manifest import PACKAGE_SUFFIX, find_manifest
 from kdeps_test.workflow.loading.references import check_references
 from kdeps_test.workflow.loading.resources import build_resource
-from kdeps_test.workflow.loading.sources import render_folder
+from kdeps_test.workflow.loading.sources import render_folder, write_outputs
 from kdeps_test.workflow.model import Component, Config, Resource, Workflow
 
 Purpose = Literal["run", "test", "serve", "validate"]
@@ -40,7 +40,7 @@ def load(path: Path, purpose: Purpose, scratch: Path, edition: str | None = None
     |------------|-------------------------------|-------------------------------------------|
     | `test`     | written                       | required                                  |
     | `run`      | written, each announced first | optional                                  |
-    | `validate` | not written, as in kdeps      | optional                                  |
+    | `validate` | kept in memory                | optional                                  |
     | `serve`    | written                       | checked only as by kdeps, and not offered |
     """
     emit = emit or (lambda event: None)
@@ -50,8 +50,9 @@ def load(path: Path, purpose: Purpose, scratch: Path, edition: str | None = None
     config.fill_environment(config_file)
     _announce_secrets(config.secrets_in(config_file or {}, os.environ), emit)
     with prefixed("failed to preprocess .j2 files: "):
-        announce = emit if purpose == "run" else None
-        outputs = {} if purpose == "validate" else render_folder(manifest.parent, announce, findings)
+        outputs = render_folder(manifest.parent, findings)
+        if purpose != "validate":
+            write_outputs(outputs, announce=emit if purpose == "run" else None)
     parsed = _parse(manifest, ProjectFiles(outputs, findings), purpose, edition, scratch)
     declared_env = parsed.fields["settings"].section("agentSettings").get("env", {})
     profile = config.apply_profile(config_file, parsed.fields["metadata"]["name"], declared_env)

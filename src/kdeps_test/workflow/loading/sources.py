@@ -43,21 +43,24 @@ def rendered(source: Source, findings: list[Finding]) -> Source:
     return render(source, findings)
 
 
-def render_folder(folder: Path, announce: Emit | None, findings: list[Finding]) -> dict[Path, Source]:
-    """Write each template's output beside it, unless one is there. Gives the outputs that are up to date."""
+def render_folder(folder: Path, findings: list[Finding]) -> dict[Path, Source]:
+    """What each template gives, by the path of its output, unless a file that differs is there already."""
     outputs = {}
     for template in _templates(folder):
-        source = rendered(read_source(template), findings)
-        output = Path(str(template).removesuffix(TEMPLATE_SUFFIX))
+        source, output = rendered(read_source(template), findings), template.with_suffix("")
+        if not os.path.lexists(output) or _holds(output, source.text):
+            outputs[output] = source
+        else:
+            findings.append(_stale(output, template))
+    return outputs
+
+
+def write_outputs(outputs: dict[Path, Source], announce: Emit | None) -> None:
+    for output, source in outputs.items():
         if not os.path.lexists(output):
             if announce:
                 announce(Temporary(output))
-            _write(output, source.text, template)
-        elif not _holds(output, source.text):
-            findings.append(_stale(output, template))
-            continue
-        outputs[output] = source
-    return outputs
+            _write(output, source.text, Path(source.file))
 
 
 def _templates(folder: Path) -> Iterator[Path]:

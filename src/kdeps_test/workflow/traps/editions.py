@@ -4,9 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import cache
 
 from kdeps_test.results import Finding, Location
 from kdeps_test.workflow.editions import EDITIONS
+from kdeps_test.workflow.engine.evaluation import _ENGINE as ENGINE
+from kdeps_test.workflow.engine.evaluation import _names as names_in
 from kdeps_test.workflow.engine.values import is_truthy
 from kdeps_test.workflow.expr.errors import ExpressionError
 from kdeps_test.workflow.loading.edition_choice import PINNING_ADVICE
@@ -18,7 +21,8 @@ from kdeps_test.workflow.traps.survey import Survey, warning
 
 
 def guessed_behaviours(survey: Survey) -> Iterator[Finding]:
-    if not survey.workflow.edition_guessed:
+    """Native actions leave no choice of edition, and have a warning of their own."""
+    if not survey.workflow.edition_guessed or survey.workflow.edition.native_actions:
         return
     first_places: dict[str, Location] = {}
     for difference, location in _differences(survey):
@@ -52,7 +56,18 @@ def _needs_wrapper(response: Action) -> bool:
 
 
 def _depends_on_edition(survey: Survey, expression: Expression) -> bool:
-    has_components = bool(survey.workflow.components)
-    results = (compiled(expression.source, expression.site, edition, has_components) for edition in EDITIONS.values())
-    outcomes = {isinstance(result, ExpressionError) for result in results}
-    return len(outcomes) > 1 or re.search(r"\brequest\.rawBody\b", expression.source) is not None
+    source, site = expression.source, expression.site
+    if _disputed_names().isdisjoint(re.findall(r"\w+", source)):
+        return "request.rawBody" in source
+    results = (compiled(source, site, survey.workflow, edition) for edition in EDITIONS.values())
+    return len({isinstance(result, ExpressionError) for result in results}) > 1
+
+
+@cache
+def _disputed_names() -> set[str]:
+    """Those that are not the same in every edition."""
+    scopes = [
+        set(names_in(ENGINE, edition.later_functions, not edition.input_is_function, False).types.items())
+        for edition in EDITIONS.values()
+    ]
+    return {name for name, _ in set.union(*scopes) - set.intersection(*scopes)}

@@ -11,11 +11,13 @@ from kdeps_test.workflow.engine.evaluation import _ENGINE as ENGINE
 from kdeps_test.workflow.engine.evaluation import ON_ERROR, place_of
 from kdeps_test.workflow.engine.evaluation import _names as names_in
 from kdeps_test.workflow.engine.scope_values import ACCESSORS
+from kdeps_test.workflow.errors import CannotRun
 from kdeps_test.workflow.expr.errors import ExpressionError
 from kdeps_test.workflow.expr.guess import expression_sign
 from kdeps_test.workflow.expr.program import compile_expression
 from kdeps_test.workflow.expr.strings import split_blocks
 from kdeps_test.workflow.expr.syntax import Node
+from kdeps_test.workflow.model import Workflow
 from kdeps_test.workflow.traps.sites import Site
 
 SOURCES = frozenset(
@@ -31,12 +33,9 @@ class Expression(NamedTuple):
     position: int  # of its site among those of the resource
     source: str
     start: int  # in the site's text
-    tree: Node | None  # None if it does not compile, or is a block that is looked up as a name or path
+    is_lookup: bool  # a block that is looked up as a name or path, and not compiled
+    tree: Node | None
     error: ExpressionError | None
-
-    @property
-    def is_lookup(self) -> bool:
-        return not (self.tree or self.error)
 
     def locate(self, offset: int = 0) -> Location:
         return self.site.text.at(self.start + offset)
@@ -59,24 +58,32 @@ class Write(NamedTuple):
     location: Location
 
 
-def compiled(source: str, site: Site, edition: Edition, has_components: bool) -> Node | ExpressionError:
-    # In a command, `input` is the body only if the request has one; either reading may be the one that is meant.
-    readings = [site.place in (ENGINE, ON_ERROR), *([True] if site.place is place_of("exec") else [])]
+def compiled(source: str, site: Site, workflow: Workflow, edition: Edition) -> Node | ExpressionError | None:
+    """None for one that is past a limit of ours, which the case that reaches it will say."""
     errors = []
-    for input_is_map in [False] if edition.input_is_function else readings:
-        names = names_in(site.place, edition.later_functions, input_is_map, has_components)
+    for input_is_map in _input_readings(site, workflow, edition):
+        names = names_in(site.place, edition.later_functions, input_is_map, bool(workflow.components))
         try:
             return compile_expression(source, names).tree
         except ExpressionError as error:
             errors.append(error)
+        except CannotRun:
+            return None
     return errors[0]
 
 
-def expressions_in(site: Site, position: int, edition: Edition, has_components: bool) -> Iterator[Expression]:
+def _input_readings(site: Site, workflow: Workflow, edition: Edition) -> tuple[bool, ...]:
+    """Whether `input` is the body map. Without a body, or without a request, it may be the function after all."""
+    if edition.input_is_function or site.place not in (ENGINE, ON_ERROR, place_of("exec")):
+        return (False,)
+    return (True,) if workflow.api_server and site.place is not place_of("exec") else (False, True)
+
+
+def expressions_in(site: Site, position: int, workflow: Workflow) -> Iterator[Expression]:
     for source, start, is_lookup in _sources(site):
-        result = None if is_lookup else compiled(source, site, edition, has_components)
+        result = None if is_lookup else compiled(source, site, workflow, workflow.edition)
         tree, error = (None, result) if isinstance(result, ExpressionError) else (result, None)
-        yield Expression(site, position, source, start, tree, error)
+        yield Expression(site, position, source, start, is_lookup, tree, error)
 
 
 def _sources(site: Site) -> Iterator[tuple[str, int, bool]]:

@@ -81,7 +81,7 @@ def _stays_text(site: Site) -> bool:
 
 
 def _is_call(survey: Survey, site: Site) -> bool:
-    tree = compiled(str(site.text), site, survey.workflow.edition, bool(survey.workflow.components))
+    tree = compiled(str(site.text), site, survey.workflow, survey.workflow.edition)
     return isinstance(tree, Node) and any(node.kind in ("call", "builtin") for node in tree.walk())
 
 
@@ -119,7 +119,9 @@ def empty_blocks(survey: Survey) -> Iterator[Finding]:
     for expression in survey.expressions:
         is_unknown = expression.is_lookup and not survey.is_stored(expression.source)
         if is_unknown and (fix := _working_form(survey, expression)):
-            message = f"`{{{{ {expression.source} }}}}` is looked up as a name, finds nothing, and is always empty"
+            message = (
+                f"`{{{{ {expression.source} }}}}` is not evaluated but looked up as one name, and so comes out empty"
+            )
             yield warning("empty-block", expression.locate(), message, f"write `{{{{ {fix} }}}}`")
 
 

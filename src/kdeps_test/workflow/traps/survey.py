@@ -26,9 +26,7 @@ class Survey:
         numbered = [pair for resource in self.resources for pair in enumerate(sites_of(resource))]
         self.sites = [site for _, site in numbered]
         self.expressions: list[Expression] = [
-            expression
-            for position, site in numbered
-            for expression in expressions_in(site, position, workflow.edition, bool(workflow.components))
+            expression for position, site in numbered for expression in expressions_in(site, position, workflow)
         ]
         found = [access for expression in self.expressions for access in accesses(expression)]
         self.reads = [access for access in found if isinstance(access, Read)]
