@@ -6,6 +6,9 @@ import pytest
 from probes import judge, upstream
 from support import free_port, write
 
+from kdeps_test.workflow.actions.sql import pool
+from kdeps_test.workflow.errors import CannotRun
+
 ENDLESS = "SELECT count(*) FROM (WITH RECURSIVE c(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM c) SELECT n FROM c)"
 
 
@@ -73,9 +76,6 @@ def test_what_cannot_be_reached_is_an_error(tmp_path):
 
 
 def test_a_missing_driver_names_the_extra(monkeypatch):
-    from kdeps_test.workflow.actions.sql import pool
-    from kdeps_test.workflow.errors import CannotRun
-
     monkeypatch.setitem(sys.modules, "psycopg", None)
     monkeypatch.delitem(sys.modules, "kdeps_test.workflow.actions.sql.postgres", raising=False)
     with pytest.raises(CannotRun) as caught, pool.session("postgres://", services=None, portable=True):

@@ -1,11 +1,17 @@
 """Environments are built by the real uv, from wheels that the tests make."""
 
+import sys
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from probes import PYTHON_VERSION, judge
 from support import write
+
+from kdeps_test.results import InputError, Location
+from kdeps_test.suites import Job
+from kdeps_test.workflow.actions.python_environments import Needs, ensure
+from kdeps_test.workflow.services import Services
 
 WITH_REQUIREMENTS = f"agentSettings: {{pythonVersion: '{PYTHON_VERSION}', requirementsFile: requirements.txt}}"
 
@@ -82,3 +88,13 @@ def test_a_missing_interpreter_is_an_error_of_the_cases_that_need_it(tmp_path, m
     script, command = judge(tmp_path / "project", actions, settings="agentSettings: {pythonVersion: '3.99'}", **machine)
     assert (script["status"], command["status"]) == ("error", "passed")
     assert "uv python install 3.99" in script["help"]
+
+
+def test_a_missing_uv_says_what_to_install(tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "uv", None)
+    for variable in ("PATH", "XDG_CACHE_HOME"):
+        monkeypatch.setenv(variable, str(tmp_path))
+    services = Services(Job("workflow", tmp_path / "workflow.yaml", tmp_path, tmp_path), lambda event: None)
+    with pytest.raises(InputError, match="need uv") as caught:
+        ensure(Needs(PYTHON_VERSION, (), ""), services, Location("workflow.yaml"))
+    assert caught.value.help == "install it with: pip install uv"
