@@ -1,13 +1,14 @@
 """Starting, sharing, stopping and fetching a local model, with a small program in the backend's place."""
 
 import os
+import shlex
 import sys
 from pathlib import Path
 
 import psutil
 import pytest
 from chats import case, in_own_network, suite, verdicts
-from support import write
+from support import COMMAND, TOKEN, write
 
 SERVER = f"{sys.executable} {Path(__file__).with_name('model_server.py')}"
 PROGRAM = f'#!/bin/sh\nexec {SERVER} "$@"\n'
@@ -134,3 +135,15 @@ def test_a_model_that_ollama_lacks_is_no_pass(tmp_path, play):
         {"asks": ("error", 'cannot reach the model "small": Ollama does not have it')},
         ["start"],
     )
+
+
+def test_the_workflow_commands_stop_the_server_too(tmp_path, play):
+    write(tmp_path, suite({"chat": {"model": "small", "prompt": "Hi"}}, [case("asks")]) | {"models/small": PROGRAM})
+    script = f"""
+        run
+        {shlex.join(COMMAND)} workflow test .
+        {shlex.join(COMMAND)} workflow serve . &
+        until [ "$(grep -c start "$EVENTS")" = 3 ]; do kill -0 $!; sleep 0.02; done
+        kill $!
+        wait $! || true"""
+    assert play(script, KDEPS_API_AUTH_TOKEN=TOKEN)[1:] == ({"asks": PASSED}, ["start"] * 3)

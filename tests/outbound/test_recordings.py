@@ -187,3 +187,12 @@ def test_root_leaves_the_file_to_the_folders_owner(tmp_path):
     with scripted_server(lambda _: {}) as server:
         exchange_all(tmp_path, "record", [Call("GET", server.url, {}, None, 20)])
     assert (tmp_path / FILE).stat().st_uid == tmp_path.stat().st_uid
+
+
+def test_a_secret_of_several_words_replays(tmp_path, monkeypatch):
+    monkeypatch.setenv("SHOP_PASSPHRASE", "salt & pepper")
+    with scripted_server(lambda _: [1]) as server:
+        call = Call("POST", server.url, {}, b"it is salt & pepper today", 20)
+        exchange_all(tmp_path, "record", [call])
+    assert "body: it is _REDACTED_ today" in (tmp_path / FILE).read_text()
+    assert exchange_all(tmp_path, "replay", [call])[0][3] == b"[1]"

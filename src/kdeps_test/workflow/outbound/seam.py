@@ -74,7 +74,8 @@ class Seam:
         sent = Sent.of(call)
         if (stub := self.stubs.find(call, sent)) or not self.replay:
             return stub
-        if recording := self.replay.find(sent):
+        # The second try is for a secret of several words, which the mark in a recording does not stand for.
+        if recording := self.replay.find(sent) or self.replay.find(Sent(*self.scrub(list(sent)))):
             return recording
         raise self.replay.miss(call, sent, self.scrub)
 
