@@ -75,7 +75,10 @@ def test_any_text_is_read_or_refused_at_a_line_that_exists(dialect):
 @pytest.mark.parametrize(
     ("written", "value"),
     [
-        *((word, word) for word in ("yes", "off", "1:30", "=", "1e999", "2024-13-45", "tRue", "1,000", "0x", "_1")),
+        *(
+            (word, word)
+            for word in ("yes", "off", "1:30", "=", "1e999", "2024-13-45", "tRue", "1,000", "0x", "_1", "._5")
+        ),
         *(("010", 8), ("0o17", 15), ("0x1F", 31), ("0b101", 5), ("1_000", 1000), ("089", 89.0), ("1e3", 1000.0)),
         *(("18446744073709551616", 2.0**64), ("+.inf", math.inf), ("!!str 12", "12"), ("!!float 1", 1.0)),
         *(

@@ -80,5 +80,17 @@ def test_connection_variables_beat_the_file_and_secrets_are_announced(project):
 
 @pytest.mark.parametrize("fault", ["llm: [never closed", "llm: {ctx_size: big}"])
 def test_a_malformed_file_is_passed_over_whole(project, fault):
-    configure(f"api_auth_token: from-file\n{fault}\n")
-    assert ([finding.code for finding in project.load({}).findings], api_token()) == (["config-ignored"], "")
+    configure(f"api_auth_token: from-file\n{fault}\n", KDEPS_SQL_CONNECTIONS_A_CONNECTION="sqlite://a")
+    workflow = project.load({})
+    assert [finding.code for finding in workflow.findings] == ["config-ignored"]
+    assert (api_token(), workflow.config.sql_connections) == ("", {})
+
+
+def test_the_router_is_given_as_json_and_the_context_size_is_never_overridden(project):
+    config = """
+        llm: {models: [a, {default: true, model: b, priority: 0}], strategy: fallback, ctx_size: 9}
+    """
+    configure(config, KDEPS_CTX_SIZE="1")
+    project.load({})
+    router = '{"strategy":"fallback","models":[{"model":"a"},{"model":"b","default":true}]}'
+    assert (os.environ["KDEPS_LLM_ROUTER"], os.environ["KDEPS_CTX_SIZE"]) == (router, "1")

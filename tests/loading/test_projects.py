@@ -12,6 +12,7 @@ from support import write
 from kdeps_test.workflow.golang.json import encode
 from kdeps_test.workflow.loading import archives
 from kdeps_test.workflow.loading.manifest import spellings
+from kdeps_test.workflow.loading.namespaces import namespace
 
 
 def resource(name):
@@ -71,6 +72,23 @@ def test_properties_replace_fields_which_replace_rules(project):
     assert rules("rules: [{field: a, min: 1}], fields: {}") == [("a", 1.0)]
     assert rules("rules: [{field: a}], fields: {c: {min: 1, minimum: 0}, b: }") == [("c", 0.0), ("b", None)]
     assert rules("fields: {b: {}}, properties: {d: {field: e}}") == [("d", None)]
+
+
+def test_expressions_see_the_definition_with_its_zero_values(project):
+    workflow = project.load(
+        manifest("- {actionId: out, name: Out, before: [a], validations: {fields: {a: {minimum: 2}}}}")
+    )
+    out, settings = namespace(workflow, "resource")["out"], namespace(workflow, "workflow")["settings"]
+    (rule,) = out["validations"]["rules"]
+    values = [
+        out["requires"],
+        out["loop"],
+        out["category"],
+        rule["field"],
+        rule["min"],
+        settings["apiServer"]["portNum"],
+    ]
+    assert encode(values) == '[null,null,"","a",2,0]'
 
 
 def test_a_web_server_needs_no_resources(project):

@@ -37,6 +37,8 @@ def kdeps_scalar(text: str) -> object:
         return text
     if text in ("+.inf", "+.Inf", "+.INF"):
         return math.inf
+    if text.startswith("._"):
+        return text
     if text[4:5] == "-" and (timestamp := _timestamp(text)):
         return timestamp
     digits = text.replace("_", "")

@@ -13,6 +13,7 @@ from urllib.parse import unquote
 from kdeps_test.documents.reader import KDEPS, parse
 from kdeps_test.results import Finding, InputError
 from kdeps_test.workflow.golang.json import encode
+from kdeps_test.workflow.golang.values import Struct
 from kdeps_test.workflow.loading.config_keys import CONFIG, CONNECTION_VARIABLES, PROVIDER_KEYS, VARIABLES
 from kdeps_test.workflow.loading.decoding import Fields, decode
 from kdeps_test.workflow.loading.shapes import Section
@@ -21,6 +22,11 @@ from kdeps_test.workflow.model import Config, Workflow
 
 _TOKEN = "KDEPS_API_AUTH_TOKEN"
 _ROUTER = "KDEPS_LLM_ROUTER"
+_NEVER_OVERRIDDEN = "KDEPS_CTX_SIZE"
+_ROUTER_KEYS = (
+    *("model", "backend", "base_url", "min_tokens", "max_tokens"),
+    *("cost_per_input_token", "cost_per_output_token", "priority", "default"),
+)
 _SECRET_VARIABLES = (_TOKEN, "KDEPS_MANAGEMENT_TOKEN", *PROVIDER_KEYS.values())
 _SECRET_KEYS = frozenset(
     (
@@ -65,15 +71,18 @@ def fill_environment(file: Fields | None) -> None:
 
 def apply_profile(file: Fields | None, workflow_name: str, declared_env: Mapping[str, str]) -> Config:
     """Afterwards it overrides the environment, with the workflow's profile merged over it."""
-    data = _copied(file or {})
+    if file is None:
+        return Config({}, {}, {}, secrets_in({}, os.environ, declared_env))
+    data = _copied(file)
     _overlay_connections(data)
-    _merge(data, _copied(data.get("agents", {}).get(workflow_name, {})), CONFIG)
+    profile = _copied(data.get("agents", {}).get(workflow_name, {}))
+    profile.get("llm", {}).pop("ctx_size", None)  # the one key that kdeps does not take from a profile
+    _merge(data, profile, CONFIG)
     secrets = secrets_in(data, os.environ, declared_env)
-    if file is not None:
-        for name in (*VARIABLES.values(), _ROUTER):
-            if not os.environ.get(name, "").strip():
-                os.environ.pop(name, None)
-        os.environ.update(_variables(data))
+    for name in (*VARIABLES.values(), _ROUTER):
+        if not os.environ.get(name, "").strip():
+            os.environ.pop(name, None)
+    os.environ.update({name: value for name, value in _variables(data).items() if name != _NEVER_OVERRIDDEN})
     sql = {name: each.get("connection", "") for name, each in data.get("sql_connections", {}).items()}
     return Config(data, sql, data.get("http_connections", {}), secrets)
 
@@ -156,4 +165,5 @@ def _router(llm: Mapping[str, Any]) -> str:
     if not (llm.get("strategy") or any(entry.get("backend") or entry.get("base_url") for entry in models)):
         return ""
     strategy = {"strategy": llm["strategy"]} if llm.get("strategy") else {}
-    return encode(strategy | {"models": [dict(entry) for entry in models] or None})
+    entries = [Struct((key, entry[key]) for key in _ROUTER_KEYS if entry.get(key)) for entry in models]
+    return encode(Struct(strategy, models=entries or None))

@@ -10,7 +10,7 @@ from kdeps_test.workflow.loading import shapes
 from kdeps_test.workflow.loading.config_keys import CONFIG
 from kdeps_test.workflow.loading.decoding import decode
 from kdeps_test.workflow.loading.shapes import ListOf, MapOf, Section, Shape
-from kdeps_test.workflow.model import Workflow
+from kdeps_test.workflow.model import Resource, Workflow
 
 _ZEROS = {"text": "", "integer": 0, "number": 0.0, "boolean": False}
 
@@ -22,11 +22,23 @@ def namespace(workflow: Workflow, name: str) -> dict[str, Any]:
     if name == "component":
         written = (component for component in workflow.components.values() if not component.shipped)
         return {component.name: _decoded(component.node, shapes.COMPONENT) for component in written}
-    resources = {key: _decoded(each.node, shapes.RESOURCE) for key, each in workflow.resources.items()}
+    resources = {key: _resource(each) for key, each in workflow.resources.items()}
     if name == "resource":
         return resources
     components_first = sorted(workflow.resources.values(), key=lambda resource: resource.component is None)
     return _decoded(workflow.node, shapes.WORKFLOW) | {"resources": [resources[each.id] for each in components_first]}
+
+
+def _resource(resource: Resource) -> dict[str, Any]:
+    """kdeps keeps only the rules that win, as a list, and only the winning bounds."""
+    data = _decoded(resource.node, shapes.RESOURCE)
+    if gates := data["validations"]:
+        properties, fields = gates.pop("properties"), gates.pop("fields")
+        if by_name := properties or fields:
+            gates["rules"] = list(by_name.values())
+        for entry, rule in zip(gates["rules"], resource.validations.rules, strict=True):
+            entry.update(field=rule.field, min=rule.minimum, max=rule.maximum, minimum=None, maximum=None)
+    return data
 
 
 def _decoded(node: Node, shape: Section) -> dict[str, Any]:
