@@ -72,7 +72,7 @@ _Step = tuple[Container[str], _Place]
 _BEGINNING: frozenset[_Place] = frozenset([(0, "start")])
 
 
-class _State(dict[str, "_State"]):
+class State(dict[str, "State"]):
     """Maps each character seen here to the state that follows."""
 
     __slots__ = ("accepts", "steps")
@@ -81,28 +81,35 @@ class _State(dict[str, "_State"]):
 
 
 class Glob:
-    __slots__ = ("_remembered", "_required", "_states", "_tokens")
+    __slots__ = ("_remembered", "_required", "_states", "tokens")
 
     def __init__(self, tokens: list[Token]) -> None:
-        self._tokens = tokens
+        self.tokens = tokens
         self._required = _longest_literal(tokens)
-        self._states: dict[frozenset[_Place], _State] = {}
+        self._states: dict[frozenset[_Place], State] = {}
         self._remembered = 0
 
     def matches(self, text: str) -> bool:
         if self._required not in text:
             return False
-        state = self._state(_BEGINNING)
+        state = self.start()
         for character in text:
             if (following := state.get(character)) is None:
                 if not state.steps:
                     return False
-                following = self._state(place for accepted, place in state.steps if character in accepted)
-                state[character] = following
+                following = self.step(state, character)
             state = following
         return state.accepts
 
-    def _state(self, reached: Iterable[_Place]) -> _State:
+    def start(self) -> State:
+        return self._state(_BEGINNING)
+
+    def step(self, state: State, character: str) -> State:
+        if character not in state:
+            state[character] = self._state(place for accepted, place in state.steps if character in accepted)
+        return state[character]
+
+    def _state(self, reached: Iterable[_Place]) -> State:
         places = frozenset(reached)
         if (state := self._states.get(places)) is None:
             if self._remembered > MAX_REMEMBERED_STEPS:
@@ -111,13 +118,13 @@ class Glob:
             self._remembered += len(state.steps)
         return state
 
-    def _build(self, places: frozenset[_Place]) -> _State:
-        state = _State()
+    def _build(self, places: frozenset[_Place]) -> State:
+        state = State()
         state.accepts, state.steps = False, []
         pending, seen = list(places), set(places)
         while pending:
             index, _ = place = pending.pop()
-            if index == len(self._tokens):
+            if index == len(self.tokens):
                 state.accepts = True
                 continue
             steps, shortcuts = self._moves(place)
@@ -129,7 +136,7 @@ class Glob:
     def _moves(self, place: _Place) -> tuple[list[_Step], list[_Place]]:
         """The steps that take a character, and the places within reach without one."""
         index, position = place
-        token, end = self._tokens[index], len(self._tokens)
+        token, end = self.tokens[index], len(self.tokens)
         if isinstance(token, Fork):
             return [], [(target, "start") for target in token.targets]
         if isinstance(token, Jump):
@@ -138,21 +145,21 @@ class Glob:
         if token is DOUBLE_STAR and position != "inside":
             if after == end:
                 return [(ANY, place)], [(end, "start")]
-            if self._tokens[after] == "/":
+            if self.tokens[after] == "/":
                 steps: list[_Step] = [(NOT_SLASH, (index, "skipping")), ("/", (index, "start"))]
                 return steps, [(after + 1, "start")] if position == "start" else []
         if isinstance(token, Star):
             return [(token.characters, (index, "inside"))], [(after, "inside")]
         if token == "/":
             # `/**` may stand for no segment at all, so `keys/**` covers `keys` itself.
-            beyond = self._next(after) if self._tokens[after : after + 1] == [DOUBLE_STAR] else -1
-            vanishes = beyond == end or (beyond > 0 and self._tokens[beyond] == "/")
+            beyond = self._next(after) if self.tokens[after : after + 1] == [DOUBLE_STAR] else -1
+            vanishes = beyond == end or (beyond > 0 and self.tokens[beyond] == "/")
             return [(token, (after, "start"))], [(beyond, "inside")] if vanishes else []
         return [(token, (after, "inside"))], []
 
     def _next(self, index: int) -> int:
         index += 1
-        while index < len(self._tokens) and isinstance(jump := self._tokens[index], Jump):
+        while index < len(self.tokens) and isinstance(jump := self.tokens[index], Jump):
             index = jump.fork.end
         return index
 

@@ -37,13 +37,13 @@ class PathPattern:
     def __init__(self, written: str) -> None:
         self.text = f"/{written[0].lower()}" + written[2:].replace("\\", "/") if has_drive(written) else written
         self.anchor, glob = _split_anchor(self.text)
-        tokens = _tokens(glob)
+        tokens = path_tokens(glob)
         _check_segments(self.text)
         _check_opening_braces(self.text, tokens)
         self._exact = Glob(tokens)
         self._folded: Glob | None
         try:
-            self._folded = self._exact if fold(glob) == glob else Glob(_tokens(fold(glob)))
+            self._folded = self._exact if fold(glob) == glob else Glob(path_tokens(fold(glob)))
         except InvalidGlob:
             self._folded = None  # a class held only invisible characters
 
@@ -103,7 +103,7 @@ def _check_opening_braces(text: str, tokens: list[Token]) -> None:
             raise InvalidGlob("it opens with braces that hold an anchor such as `~/` or `**/`; list each pattern apart")
 
 
-def _tokens(glob: str) -> list[Token]:
+def path_tokens(glob: str) -> list[Token]:
     tokens: list[Token] = []
     open_forks: list[Fork] = []
     for match in _PIECE.finditer(glob):

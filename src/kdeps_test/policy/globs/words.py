@@ -20,14 +20,14 @@ class WordPattern:
 
     def __init__(self, glob: str) -> None:
         self._exact = self._folded = None
-        tokens = _tokens(glob)
+        tokens = word_tokens(glob)
         characters = [token for token in tokens if isinstance(token, str)]
         self.literal = "".join(characters) if len(characters) == len(tokens) else None
         self._folded_literal = None if self.literal is None else fold(self.literal)
         if self.literal is None:
             self._exact = Glob(tokens)
             try:
-                self._folded = Glob(_tokens(fold(glob)))
+                self._folded = Glob(word_tokens(fold(glob)))
             except InvalidGlob:
                 self._folded = None  # a class held only invisible characters
 
@@ -41,7 +41,7 @@ class WordPattern:
         return self._exact.matches(text) or (self._folded is not None and self._folded.matches(folded))
 
 
-def _tokens(glob: str) -> list[Token]:
+def word_tokens(glob: str) -> list[Token]:
     if _SPECIAL.isdisjoint(glob):
         return list(glob)
     return [_token(match[0]) for match in re.finditer(_PIECE, glob)]
