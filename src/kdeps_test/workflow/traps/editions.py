@@ -8,8 +8,7 @@ from functools import cache
 
 from kdeps_test.results import Finding, Location
 from kdeps_test.workflow.editions import EDITIONS
-from kdeps_test.workflow.engine.evaluation import _ENGINE as ENGINE
-from kdeps_test.workflow.engine.evaluation import _names as names_in
+from kdeps_test.workflow.engine.evaluation import ENGINE, names_in
 from kdeps_test.workflow.engine.values import is_truthy
 from kdeps_test.workflow.expr.errors import ExpressionError
 from kdeps_test.workflow.loading.edition_choice import PINNING_ADVICE

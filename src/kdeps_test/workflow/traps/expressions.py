@@ -7,9 +7,7 @@ from typing import NamedTuple
 
 from kdeps_test.results import Location
 from kdeps_test.workflow.editions import Edition
-from kdeps_test.workflow.engine.evaluation import _ENGINE as ENGINE
-from kdeps_test.workflow.engine.evaluation import ON_ERROR, place_of
-from kdeps_test.workflow.engine.evaluation import _names as names_in
+from kdeps_test.workflow.engine.evaluation import ENGINE, ON_ERROR, names_in, place_of
 from kdeps_test.workflow.engine.scope_values import ACCESSORS
 from kdeps_test.workflow.errors import CannotRun
 from kdeps_test.workflow.expr.errors import ExpressionError

@@ -6,8 +6,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any, Literal, NamedTuple
 
-from kdeps_test.workflow.engine.evaluation import _ENGINE as ENGINE
-from kdeps_test.workflow.engine.evaluation import ON_ERROR, Place, place_of
+from kdeps_test.workflow.engine.evaluation import ENGINE, ON_ERROR, Place, place_of
 from kdeps_test.workflow.model import Action, Resource, Step, Text
 
 # A template is evaluated only if it has a block, and a verbatim text never.
