@@ -88,7 +88,7 @@ def _save_inputs(state: State, written: dict[str, Any], owners: list[str]) -> No
 
 def _typed_inputs(state: State, component: Component, written: dict[str, Any]) -> dict[str, Any]:
     """Lists and maps keep their shape. A scalar becomes text, and then its declared type if it can."""
-    types = {declared.name: declared.type for declared in component.inputs}
+    types: dict[str, str] = {declared.name: declared.type for declared in component.inputs}
     return {
         str(name): map_texts(value, lambda text: evaluation.interpolate_or_keep(state, text))
         if isinstance(value, list | dict)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from kdeps_test.results import Finding
 from kdeps_test.workflow import actions, shipped
 from kdeps_test.workflow.engine import gates, recovery, responses
 from kdeps_test.workflow.engine.execution import SKIPPED, execute, visit
@@ -37,6 +38,7 @@ class Engine:
     def prepare(self) -> None:
         """Do the actions' slow set-up before any case's clock starts. Raises `InputError`."""
         workflow = self._workflow
+        self._announce_system_packages()
         kinds = {action.kind for action in workflow.actions()}
         called = (shipped.find(name) for name, component in workflow.components.items() if component.shipped)
         actions.prepare(kinds | {found.kind for found in called if found}, workflow, self._shared.services)
@@ -52,6 +54,14 @@ class Engine:
             rejection = rejection_behind(error)
             return Outcome(None, rejection.failure if rejection else Failure("internal", 500, error.message), trace)
         return Outcome(responses.unwrap(output, self._workflow.edition), None, trace)
+
+    def _announce_system_packages(self) -> None:
+        called = {action.fields.get("name") for action in self._workflow.actions() if action.kind == "component"}
+        for name, component in self._workflow.components.items():
+            if name in called and (packages := component.os_packages):
+                message = f'the system packages of component "{name}" are not installed for it: {", ".join(packages)}'
+                advice = "install them in an earlier step, or in the suite's setup commands"
+                self._shared.services.emit(Finding("notice", "os-packages", message, packages[0].location, advice))
 
     def _run(self, state: State) -> Any:
         if self._cycle:

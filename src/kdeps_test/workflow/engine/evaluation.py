@@ -41,6 +41,10 @@ def _item_fields(state: State) -> dict[str, Any]:
     return (item if type(item) is dict else {}) | {"values": scope_values.values_function(state)}
 
 
+def _input_text(name: str, state: State) -> str:
+    return lookups.or_nil(lookups.in_file_input(state, name)) or ""
+
+
 def _accessors(*names: str) -> dict[str, Callable[[State], Any]]:
     return {name: partial(bind, ACCESSORS[name]) for name in names}
 
@@ -53,20 +57,20 @@ _CHAT = Place(
     {
         **_SCRIPT.makers,
         **_accessors("llm", "python", "exec"),
-        **dict.fromkeys(_INPUT_TEXTS[:2], lambda state: ""),
+        **{name: partial(_input_text, name) for name in ("inputTranscript", "inputMedia")},
         "item": _item_fields,
     }
 )
-_ENGINE = Place(
+ENGINE = Place(
     {
         **_accessors(*ACCESSORS),
-        **dict.fromkeys(_INPUT_TEXTS, lambda state: ""),
+        **{name: partial(_input_text, name) for name in _INPUT_TEXTS},
         "request": scope_values.full_request,
         "input": scope_values.body,
         "item": lambda state: mark_item(state) or _item_fields(state),
     }
 )
-ON_ERROR = Place({**_ENGINE.makers, "error": lambda state: {"message": state.error, "type": "execution_error"}})
+ON_ERROR = Place({**ENGINE.makers, "error": lambda state: {"message": state.error, "type": "execution_error"}})
 _PLACES = {"exec": _COMMAND, "httpClient": _COMMAND, "chat": _CHAT}
 
 
@@ -74,7 +78,7 @@ def place_of(action_kind: str) -> Place:
     return _PLACES.get(action_kind, _SCRIPT)
 
 
-def guess(state: State, source: str, place: Place = _ENGINE) -> Any:
+def guess(state: State, source: str, place: Place = ENGINE) -> Any:
     """Literal text, an expression or an interpolation, whichever kdeps takes it for."""
     scope = _Scope(state, source, place)
     try:
@@ -93,7 +97,7 @@ def interpolate_or_keep(state: State, source: str) -> Any:
         return str(source)
 
 
-def condition(state: State, source: str, place: Place = _ENGINE, *, unwrap: bool = True, trim: bool = False) -> bool:
+def condition(state: State, source: str, place: Place = ENGINE, *, unwrap: bool = True, trim: bool = False) -> bool:
     """Always an expression. `unwrap` takes off one pair of braces, and `trim` the white space outside them."""
     expression = source.strip(SPACES) if trim else str(source)
     if unwrap and expression.startswith("{{") and expression.endswith("}}"):
@@ -122,12 +126,12 @@ class _Scope:
         self._place = place
         workflow = state.shared.workflow
         input_is_map = not workflow.edition.input_is_function and (
-            place in (_ENGINE, ON_ERROR) or (place is _COMMAND and state.request.body is not None)
+            place in (ENGINE, ON_ERROR) or (place is _COMMAND and state.request.body is not None)
         )
-        self.names = _names(place, workflow.edition.later_functions, input_is_map, state.shared.has_components)
+        self.names = names_in(place, workflow.edition.later_functions, input_is_map, state.shared.has_components)
         state.location = source.location if isinstance(source, Text) else None
         state.namespaces.start_expression()
-        if state.iteration and place in (_ENGINE, ON_ERROR):
+        if state.iteration and place in (ENGINE, ON_ERROR):
             mark_item(state)
 
     def value(self, name: str) -> Any:
@@ -154,7 +158,7 @@ class _Scope:
 
 
 @cache
-def _names(place: Place, later_functions: bool, input_is_map: bool, has_components: bool) -> Names:
+def names_in(place: Place, later_functions: bool, input_is_map: bool, has_components: bool) -> Names:
     bound = scope_values.FUNCTIONS | (scope_values.LATER_FUNCTIONS if later_functions else {})
     free = stateless.FUNCTIONS | (stateless.LATER_FUNCTIONS if later_functions else {})
     maps = ["item", "loop", *(name for name in _NAMESPACES if has_components or name != "component")]

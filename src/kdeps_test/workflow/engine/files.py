@@ -115,6 +115,6 @@ def _matches(pattern: str) -> list[str]:
 def _has_type(path: str, wanted: str) -> bool:
     import mimetypes
 
-    actual = mimetypes.guess_type(f"file{os.path.splitext(path)[1]}")[0] or ""
+    actual = mimetypes.guess_type(f"file{os.path.basename(path)}")[0] or ""
     wanted = wanted.partition(";")[0].strip()
     return bool(actual) and (actual == wanted or (wanted.endswith("/*") and actual.startswith(wanted[:-1])))

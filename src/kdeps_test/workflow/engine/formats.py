@@ -26,10 +26,10 @@ _MAILBOX = (
 _URL = r"(?:(?P<scheme>[A-Za-z][A-Za-z0-9+.-]*+):)?(?://(?P<authority>[^/?]*+))?(?P<path>[^?]*+)(?:\?.*)?"
 _ESCAPE = r"%[0-9A-Fa-f]{2}"
 _ESCAPED_TEXT = rf"(?:[^%]|{_ESCAPE})*+"
-_HOST_CHARACTER = r"""[A-Za-z0-9\-_.~!$&'()*+,;=\]<>"\x80-\U0010ffff]|%25|%[89A-Fa-f][0-9A-Fa-f]"""
+_HOST_NAME = r"""(?:[A-Za-z0-9\-_.~!$&'()*+,;=\]<>"\x80-\U0010ffff]|%25|%[89A-Fa-f][0-9A-Fa-f])*+"""
 _AUTHORITY = (
     rf"(?:(?:[A-Za-z0-9\-._:~!$&'()*+,;=@]|{_ESCAPE})*@)?"
-    rf"(?P<host>(?:\[(?P<address>[^\]%@]*+)(?:%25[^\]@]++)?\]|(?:{_HOST_CHARACTER})*+)(?::[0-9]*+)?)"
+    rf"(?P<host>(?:\[(?P<address>[^\]%@]*+)(?:%25[^\]@]++)?\]|{_HOST_NAME}(?P<colons>(?::{_HOST_NAME}(?=:))*+))(?::[0-9]*+)?)"
 )
 
 _HYPHENATED_UUID = rb"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
@@ -75,6 +75,8 @@ def _host_of(text: str) -> str | None:
     if ":" in first_segment or not re.fullmatch(_ESCAPED_TEXT, url["path"]):
         return None
     authority = re.fullmatch(_AUTHORITY, url["authority"] or "")
+    if authority and authority["colons"] and (url["scheme"] or "").lower() in ("http", "https"):
+        return None
     if not authority or (authority["address"] is not None and _ip_version(authority["address"]) != 6):
         return None
     return authority["host"]

@@ -26,9 +26,9 @@ def get(state: State, name: str, *options: str) -> Any:
     default = options[0] if options else None
     if name.startswith(namespaces.PREFIXES):
         value, origin, source = _in_namespace(state, name), f"the {name.partition('.')[0]}'s data", ""
-    elif default in _SOURCES:
-        origin, find = _SOURCES[default]
-        value, source, default = find(state, name), default, None
+    elif options and options[0] in _SOURCES:
+        origin, find = _SOURCES[options[0]]
+        value, source, default = find(state, name), options[0], None
     else:
         (value, origin), source = _search(state, name), ""
     _record(state, name, source, origin, value)
@@ -75,9 +75,13 @@ def info(state: State, name: str) -> Any:
 
 def request_input(state: State, name: str, *options: str) -> Any:
     """`input()`. Without a source it ignores the allow-lists, and takes headers before the body."""
+    if options and options[0] in _FILE_INPUT:
+        return or_nil(in_file_input(state, options[0]))
     if options:
         source = "param" if options[0] == "query" else options[0]
         return or_nil(_SOURCES[source][1](state, name)) if source in ("param", "header", "body", "data") else None
+    if (text := in_file_input(state, name)) is not MISSING:
+        return text
     request = state.request
     return next((place[name] for place in (request.query, request.headers, request.body or {}) if name in place), None)
 
@@ -98,13 +102,13 @@ def environment(state: State, name: str) -> str:
 def in_item(state: State, name: str) -> Any:
     """The counters are 0 and the list is empty outside an iteration."""
     key = _ITEM_ALIASES.get(name, name)
-    outside = {"index": 0, "count": 0, "current": None, "items": []}
+    outside: dict[str, Any] = {"index": 0, "count": 0, "current": None, "items": []}
     return _in_iteration(state, key) if key in state.iteration else outside.get(key, MISSING)
 
 
 def in_loop(state: State, name: str) -> Any:
     key = name if name in ("loop.index", "loop.count", "loop.results") else f"loop.{name}"
-    outside = {"loop.index": 0, "loop.count": 0, "loop.results": []}
+    outside: dict[str, Any] = {"loop.index": 0, "loop.count": 0, "loop.results": []}
     return _in_iteration(state, key) if key in state.iteration else outside.get(key, MISSING)
 
 
@@ -192,6 +196,14 @@ def _in_outputs(state: State, name: str) -> Any:
     return state.outputs.get(name, MISSING)
 
 
+def in_file_input(state: State, name: str) -> Any:
+    """With `file` among `settings.input.sources`, two fields of the body have further names."""
+    if name not in _FILE_INPUT or not state.shared.has_file_input:
+        return MISSING
+    text = _in_body(state, _FILE_INPUT[name])
+    return text if text and isinstance(text, str) else MISSING
+
+
 def _in_body(state: State, name: str) -> Any:
     return (state.request.body or {}).get(name, MISSING)
 
@@ -252,6 +264,7 @@ def _iterated(key: str) -> Callable[[State], Any]:
 
 _in_uploads = upload_part("content")
 _NOT_ALLOWED = "nothing, because validations.params does not list it"
+_FILE_INPUT = {"file": "content", "inputFileContent": "content", "inputFilePath": "path"}
 _ITEM_ALIASES = {
     "": "current",
     "item": "current",
@@ -268,6 +281,7 @@ _STORED: tuple[tuple[str, Finder], ...] = (
     ("memory", _in_memory),
     ("the session", _in_session),
     ("that resource's output", _in_outputs),
+    ("the file input", in_file_input),
 )
 _LAST_RESORTS: tuple[tuple[str, Finder], ...] = (
     ("the headers", _in_headers),
@@ -275,7 +289,7 @@ _LAST_RESORTS: tuple[tuple[str, Finder], ...] = (
     ("the uploads", _in_uploads),
     ("a file", _in_named_file),
 )
-_SOURCES: dict[str | None, tuple[str, Finder]] = {
+_SOURCES: dict[str, tuple[str, Finder]] = {
     "item": ("the item values", in_item),
     "loop": ("the loop values", in_loop),
     "memory": ("memory", _in_memory),

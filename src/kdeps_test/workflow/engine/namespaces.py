@@ -37,6 +37,10 @@ _METADATA_FIELDS = {
 _ZEROS = {"text": "", "integer": 0, "number": 0.0, "boolean": False}
 
 
+class _Untagged(Record):
+    small_json_names = False
+
+
 class Namespaces:
     """One request's view. A change to `config.` ends with the request, and any other lasts for the process.
 
@@ -79,7 +83,9 @@ class Namespaces:
                     f"get('{path}') is one of kdeps' internal structures, which kdeps-test does not imitate",
                     help="read a single field below it",
                 )
-            return Record("domain.WorkflowMetadata", **{field: value[key] for key, field in _METADATA_FIELDS.items()})
+            return _Untagged(
+                "domain.WorkflowMetadata", **{field: value[key] for key, field in _METADATA_FIELDS.items()}
+            )
         return value
 
     def write(self, path: str, value: Any) -> bool:

@@ -20,6 +20,7 @@ Members = dict[str, tuple[Signature, Callable[..., Any]]]  # each callable takes
 _NOTHING = Signature()
 _NAME = Signature((STRING,))
 _NAME_AND_OPTIONS = Signature((STRING,), STRING)
+_TELEPHONY_TEXTS = ("callId", "from", "to", "status", "utterance", "digits", "speech", "twiml")
 
 
 def bind(members: Members, state: State) -> dict[str, Any]:
@@ -150,6 +151,11 @@ _PROCESS: Members = {
     "stderr": (_NAME, _text_field("stderr")),
     "exitCode": (_NAME, _exit_code),
 }
+_LLM: Members = {"response": (_NAME, _llm_response), "prompt": (_NAME, lambda state, resource_id: None)}
+_HTTP: Members = {
+    "responseBody": (_NAME, _response_body),
+    "responseHeader": (Signature((STRING, STRING)), _response_header),
+}
 ITEM: Members = {
     **{name: (_NOTHING, _found(lookups.in_item, name)) for name in ("current", "prev", "next", "index", "count")},
     "values": (_NOTHING, _found(lookups.in_item, "all")),
@@ -158,14 +164,11 @@ LOOP: Members = {name: (_NOTHING, _found(lookups.in_loop, name)) for name in ("i
 ACCESSORS: dict[str, Members] = {
     "exec": _PROCESS,
     "python": _PROCESS | {"stdout": (_NAME, _python_stdout)},
-    "llm": {"response": (_NAME, _llm_response), "prompt": (_NAME, lambda state, resource_id: None)},
-    "http": {
-        "responseBody": (_NAME, _response_body),
-        "responseHeader": (Signature((STRING, STRING)), _response_header),
-    },
+    "llm": _LLM,
+    "http": _HTTP,
     # As they are outside a call, since no telephony resource runs here.
     "telephony": {
-        **{name: _constant(STRING, "") for name in ["callId", "from", "to", "status", "utterance", "digits", "speech", "twiml"]},
+        **{name: _constant(STRING, "") for name in _TELEPHONY_TEXTS},
         "confidence": _constant("float64", 0.0),
         "match": _constant("bool", False),
     },

@@ -21,7 +21,7 @@ from kdeps_test.workflow.model import Text, Workflow
 if TYPE_CHECKING:
     from kdeps_test.workflow.services import Services
 
-MAX_ROUNDS = 200_000  # of loops, items and attempts together, in one request
+MAX_ROUNDS = 100_000  # of loops, items and attempts together, in one request
 DEFAULT_SESSION_SECONDS = 30 * 60
 
 
@@ -32,6 +32,8 @@ class Shared:
         self.workflow = workflow
         self.services = services
         self.has_components = any(not component.shipped for component in workflow.components.values())
+        sources = workflow.node.get("settings", "input", "sources")
+        self.has_file_input = sources is not None and "file" in (sources.plain() or ())
         self.definitions: dict[str, dict[str, Any]] = {}  # the data of the reserved names, once it is used
         memory_path = os.environ.get("KDEPS_MEMORY_DB_PATH", "")
         self.memory: Store = {} if memory_path in ("", ":memory:") else SavedStore(Database(Path(memory_path)))
