@@ -4,7 +4,7 @@ import pwd
 import re
 
 from kdeps_test.policy.shell.braces import expand_braces
-from kdeps_test.policy.shell.budget import Budget
+from kdeps_test.policy.shell.budget import STEPS_PER_ACCOUNT_LOOKUP, Budget
 from kdeps_test.policy.shell.escapes import decode_portable, reassemble, unescape, unescape_quoted
 from kdeps_test.policy.shell.findings import Kind, Word
 from kdeps_test.policy.shell.syntax import tree
@@ -161,7 +161,7 @@ class Expander:
             return None if self._home_in_doubt else self._home
         if not user.strip("+-0123456789"):
             return None
-        self._budget.spend(100)
+        self._budget.spend(STEPS_PER_ACCOUNT_LOOKUP)
         try:
             return pwd.getpwnam(user).pw_dir
         except (KeyError, ValueError):

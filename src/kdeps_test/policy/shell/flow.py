@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from functools import reduce
 
+from kdeps_test.policy.shell.budget import STEPS_PER_NODE, STEPS_PER_STATEMENT
 from kdeps_test.policy.shell.directories import Directory, Outcome, merge, staying
 from kdeps_test.policy.shell.doubts import LASTPIPE
 from kdeps_test.policy.shell.line import Findings, Line
@@ -35,7 +36,7 @@ class Flow(ABC):
 
     def statement(self, statement: tree.Statement, directory: Directory | None) -> Outcome:
         command, redirects = statement.command, statement.redirects
-        self.line.budget.spend(8)
+        self.line.budget.spend(STEPS_PER_STATEMENT)
         substituted = self._substitutions(redirects, directory)
         start = len(self.findings.commands)
         if isinstance(command, (tree.Call, tree.Declaration)):
@@ -58,7 +59,7 @@ class Flow(ABC):
     def _substitutions(self, root: object, directory: Directory | None) -> _Substituted:
         found: _Substituted = []
         for node in tree.walk(root, but_not_into=(tree.Substitution,)) if self._has_substitutions else ():
-            self.line.budget.spend(1)
+            self.line.budget.spend(STEPS_PER_NODE)
             if isinstance(node, tree.Substitution):
                 start = len(self.findings.commands)
                 self.statements(node.statements, directory)

@@ -2,6 +2,7 @@
 
 from functools import reduce
 
+from kdeps_test.policy.shell.budget import STEPS_PER_NODE
 from kdeps_test.policy.shell.directories import Directory, Outcome, cd_operand, cd_target, merge, moved, staying
 from kdeps_test.policy.shell.doubts import CD_SEARCH, aliases_in, doubts_in, doubts_of_options
 from kdeps_test.policy.shell.findings import WILDCARD, InlineCode, Layer, TooComplex, Unparseable, fixed_word
@@ -152,7 +153,7 @@ class Script(Flow):
 
     def _may_move(self, function: tree.Function) -> bool:
         nodes = tree.walk(function.body)
-        self.line.budget.spend(len(nodes))
+        self.line.budget.spend(STEPS_PER_NODE * len(nodes))
         return any(word.unquoted in _MOVERS for node in nodes if isinstance(node, tree.Call) for word in node.words)
 
 

@@ -7,7 +7,7 @@ import re
 from collections import Counter
 from itertools import pairwise
 
-from kdeps_test.policy.shell.budget import Budget
+from kdeps_test.policy.shell.budget import STEPS_PER_NODE, Budget
 from kdeps_test.policy.shell.expansion import has_zsh_flag
 from kdeps_test.policy.shell.options import names
 from kdeps_test.policy.shell.survey import Survey
@@ -80,7 +80,7 @@ def _is_plain(assignment: tree.Assignment, budget: Budget) -> bool:
     if name.startswith(_SPECIAL_PREFIXES) or name in names(_SPECIAL_NAMES) or name in names(INTEGER_NAMES):
         return False
     nodes = tree.walk(assignment.value)
-    budget.spend(len(nodes))
+    budget.spend(STEPS_PER_NODE * len(nodes))
     texts = [node.text for node in nodes if isinstance(node, (tree.Literal, tree.ExtendedGlob))]
     texts += [node.name for node in nodes if isinstance(node, tree.Parameter)]
     return assignment.array is None and _EXPANDED_IN_VALUES.isdisjoint("".join(texts))
