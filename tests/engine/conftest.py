@@ -67,7 +67,8 @@ def evaluate(project):
     """The value of one block as the target's response, or the failure's message."""
 
     def run(block, body=(), files=None, edition="v2.15", **request):
-        resource = f"- actionId: out\n  name: Out\n  apiResponse:\n    response: |-\n      {{{{ {block} }}}}\n"
+        header = "- actionId: out\n  name: Out\n  validations: {routes: [/*]}\n"
+        resource = f"{header}  apiResponse:\n    response: |-\n      {{{{ {block} }}}}\n"
         outcome = project(resource, files, edition=edition).send(body, **request)
         return outcome.failure.message if outcome.failure else outcome.output
 

@@ -214,6 +214,14 @@ def test_headers_keep_the_wrapper_of_a_response_in_the_later_edition(project, ed
     assert project(resource, edition=edition).answer() == output
 
 
+def test_the_query_is_never_taken_for_a_wrapper(project):
+    service = project("""
+        - {actionId: out, name: Out, before: ["len(nil)"], onError: {action: continue, fallback: request.query}}
+    """)
+    query = {"success": "0", "data": "1"}
+    assert service.answer(query=query) == query
+
+
 def test_overlapping_requests_keep_their_own_state(project):
     service = project("""
         - actionId: a

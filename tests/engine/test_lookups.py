@@ -40,12 +40,14 @@ COUNTER = """
         ("[exec.stdout('x'), python.exitCode('x'), llm.response('x'), http.responseBody('x')]", ["", 0, None, ""]),
         ("request.query.all", ""),
         ("request.body.all", "body"),
+        ("[resource.out.validations.routes, 'exec' in resource.out]", [["/*"], False]),
         ("[get('a.txt'), get('plain'), get('plain', 'file'), get('no.txt', 'none')]", ["A", None, "P", "none"]),
         ("[file('/a.txt'), file('d'), file('d/*')]", ["A", ["d/.h", "d/b.txt"], ["H", "B", ["d/e/f.md"]]]),
         ("[file('d/*', 'count'), file('*/*/*', 'last'), file('d/*', 'mime:text/plain')]", [3, "F", ["B"]]),
         ("[get('workflow.metadata.name'), get('workflow.name'), get('config.x', 'param')]", ["probe", None, "param"]),
         ("[get('workflow.metadata').TargetActionID, resource.out.name]", ["out", "Out"]),
         ("[set('workflow.metadata.name', 'b'), workflow.metadata.name, get('name')]", [True, "probe", "b"]),
+        ("[len(workflow.resources), get('resource.out') != nil, 'session' in workflow.settings]", [1, True, False]),
         ("[set('resource.out.nope', 1), set('resource.out', 1), set('agency.a', 1)]", [False, False, False]),
         ("set('config.llm.backend', 'x'); [get('config.llm.backend'), env('KDEPS_DEFAULT_BACKEND')]", ["x", "x"]),
     ],
@@ -78,7 +80,7 @@ def test_the_later_edition_has_more_functions_and_input_is_one(evaluate):
     assert "failed to evaluate" in evaluate("input.q == 1", {"q": 1.0}, edition="v2")
 
 
-@pytest.mark.parametrize("block", ["set('resource.out.apiResponse.response', 1)", "get('resource.out')"])
+@pytest.mark.parametrize("block", ["set('resource.out.apiResponse.response', 1)", "workflow.resources[0].name == 1"])
 def test_what_is_not_imitated_is_an_error_of_the_case(evaluate, block):
     with pytest.raises(CannotRun, match="does not imitate"):
         evaluate(block)

@@ -40,6 +40,8 @@ class Engine:
         workflow = self._workflow
         self._announce_system_packages()
         kinds = {action.kind for action in workflow.actions()}
+        if workflow.agent_settings.python_packages or workflow.agent_settings.requirements_file:
+            kinds.add("python")  # kdeps builds the environment whether or not a resource uses it
         called = (shipped.find(name) for name, component in workflow.components.items() if component.shipped)
         actions.prepare(kinds | {found.kind for found in called if found}, workflow, self._shared.services)
 

@@ -39,6 +39,9 @@ def visit(state: State, resource: Resource, run: Callable[[State, Resource], Any
     except ResourceError as error:
         record.ending, record.error = "rejected" if rejection_behind(error) else "failed", error
         raise
+    except CannotRun as gap:
+        gap.location = gap.location or state.location or resource.location
+        raise
     finally:
         state.depth -= 1
         state.visit = outer or record

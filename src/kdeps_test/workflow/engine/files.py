@@ -18,6 +18,7 @@ _EXTENSIONS = (
     "|doc|docx|xlsx|pptx|pdf|jpg|jpeg|png|gif|webp|svg|bmp|ico"
 )
 _FILE_NAME = re.compile(rf"[*/\\]|\A[^.]*\.(?:{_EXTENSIONS})\Z")
+_GO_TYPES = {".xml": "text/xml", ".js": "text/javascript", ".webp": "image/webp"}  # where Python may differ
 _UPLOAD_POSITION = re.compile(r".+\[\+?([0-9]{1,9})\]", re.DOTALL)
 
 
@@ -115,6 +116,7 @@ def _matches(pattern: str) -> list[str]:
 def _has_type(path: str, wanted: str) -> bool:
     import mimetypes
 
-    actual = mimetypes.guess_type(f"file{os.path.basename(path)}")[0] or ""
+    name = f"file{os.path.basename(path).lower()}"
+    actual = _GO_TYPES.get(os.path.splitext(name)[1]) or mimetypes.guess_type(name)[0] or ""
     wanted = wanted.partition(";")[0].strip()
     return bool(actual) and (actual == wanted or (wanted.endswith("/*") and actual.startswith(wanted[:-1])))

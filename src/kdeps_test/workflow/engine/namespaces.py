@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import os
 import re
+from functools import cached_property
 from typing import Any
 
 from kdeps_test.workflow.engine.values import as_scalar, map_texts
 from kdeps_test.workflow.errors import CannotRun
 from kdeps_test.workflow.golang.printing import plain_print
-from kdeps_test.workflow.golang.values import Record
+from kdeps_test.workflow.golang.values import Record, StringMap
 from kdeps_test.workflow.loading import shapes
 from kdeps_test.workflow.loading.config_keys import CONFIG, VARIABLES
 from kdeps_test.workflow.loading.shapes import ListOf, MapOf, Section, Shape
@@ -25,9 +26,10 @@ _SHAPES: dict[str, Shape] = {
 # The fields whose change only shows when they are read again. Any other would alter how the workflow runs.
 _WRITABLE = (
     r"config\.(?!\w+_connections\.).*|(workflow|component\.[^.]+)\.metadata\.(name|version|description)"
-    r"|workflow\.settings\.agentSettings\.(?!python|requirements|pyproject|lock).*"
+    r"|workflow\.(kind|apiVersion|settings\.(agentSettings\..*|apiServer\.(portNum|hostIp)))"
     r"|resource\.[^.]+\.(name|description|category)"
 )
+_PYTHON_SETTING = r"workflow\.settings\.agentSettings\.(python|requirements|pyproject|lock)"
 _METADATA_FIELDS = {
     "name": "Name",
     "description": "Description",
@@ -41,52 +43,69 @@ class _Untagged(Record):
     small_json_names = False
 
 
-class Namespaces:
-    """One request's view. A change to `config.` ends with the request, and any other lasts for the process.
+class _Structure(Record):
+    """One of kdeps' own structs. It can be counted and compared with nil; we do not know what it holds."""
 
-    Maps are replaced and never changed, so that threads and a running expression keep the one that they have.
-    """
+    def __init__(self) -> None:
+        self.go_type = "struct"
+
+    def __getattr__(self, name: str) -> Any:
+        if name != "fields":
+            raise AttributeError(name)
+        raise CannotRun(
+            "an expression looks into one of kdeps' internal structures, which kdeps-test does not imitate",
+            help="read a single field by its path, as in get('workflow.settings.apiServer.routes.0.path')",
+        )
+
+
+class Version:
+    """The data of one reserved name. It never changes, so threads and a running expression can keep it."""
+
+    def __init__(self, data: dict[str, Any], shape: Shape) -> None:
+        self.data = data
+        self._shape = Section(dict.fromkeys(data, shape.value)) if isinstance(shape, MapOf) else shape
+
+    @cached_property
+    def in_scope(self) -> Any:
+        return _as_map(self.data, self._shape)
+
+
+class Namespaces:
+    """One request's view. A change to `config.` ends with the request, and any other lasts for the process."""
 
     __slots__ = ("_before", "_own", "_shared", "_workflow")
 
-    def __init__(self, workflow: Workflow, shared: dict[str, dict[str, Any]]) -> None:
+    def __init__(self, workflow: Workflow, shared: dict[str, Version]) -> None:
         self._workflow = workflow
         self._shared = shared
-        self._own: dict[str, dict[str, Any]] = {}
-        self._before: dict[str, dict[str, Any]] = {}
+        self._own: dict[str, Version] = {}
+        self._before: dict[str, Version] = {}
 
     def start_expression(self) -> None:
         self._before.clear()
 
-    def in_scope(self, name: str) -> dict[str, Any]:
+    def in_scope(self, name: str) -> Any:
         """The map as it was when the expression started."""
-        return self._before.get(name) or self._whole(name)
+        return (self._before.get(name) or self._version(name)).in_scope
 
-    def _whole(self, name: str) -> dict[str, Any]:
+    def _version(self, name: str) -> Version:
         if name not in self._shared:
             from kdeps_test.workflow.loading.namespaces import namespace
 
-            self._shared.setdefault(name, map_texts(namespace(self._workflow, name), str))
+            self._shared.setdefault(name, Version(map_texts(namespace(self._workflow, name), str), _SHAPES[name]))
         return self._own.get(name) or self._shared[name]
 
     def metadata(self, key: str) -> str:
         if "workflow" in self._shared:
-            return str(self._shared["workflow"]["metadata"][key])
+            return str(self._shared["workflow"].data["metadata"][key])
         return str(getattr(self._workflow, key))
 
     def read(self, path: str) -> Any:
         """Raises `LookupError`."""
         value, shape = self._follow(path)[-1]
-        if value and _holds_section(shape):
-            if path.removesuffix(".") != "workflow.metadata":
-                raise CannotRun(
-                    f"get('{path}') is one of kdeps' internal structures, which kdeps-test does not imitate",
-                    help="read a single field below it",
-                )
-            return _Untagged(
-                "domain.WorkflowMetadata", **{field: value[key] for key, field in _METADATA_FIELDS.items()}
-            )
-        return value
+        if path.removesuffix(".") == "workflow.metadata":
+            return _Untagged("domain.WorkflowMetadata", **{go: value[key] for key, go in _METADATA_FIELDS.items()})
+        return _as_go_value(value, shape)
 
     def write(self, path: str, value: Any) -> bool:
         """False if there is no such field, or the value does not fit it."""
@@ -96,9 +115,9 @@ class Namespaces:
         except LookupError:
             return False
         shape = trail[-1][1]
-        if name in ("resource", "component") and len(steps) == 1:
+        if not isinstance(shape, str) and isinstance(value, str | int | float):
             return False
-        if not isinstance(shape, str) or not re.fullmatch(_WRITABLE, path):
+        if not isinstance(shape, str) or self._bears_on_the_run(path):
             raise CannotRun(
                 f"set('{path}') changes the running workflow, which kdeps-test does not imitate",
                 help="keep the value under a name of your own, and read it with get() where it is needed",
@@ -109,18 +128,23 @@ class Namespaces:
             return False
         for (holder, _), step in zip(trail[-2::-1], steps[::-1], strict=True):
             changed = _replaced(holder, step, changed)
-        self._before.setdefault(name, trail[0][0])
-        (self._own if name == "config" else self._shared)[name] = changed
+        self._before.setdefault(name, self._version(name))
+        (self._own if name == "config" else self._shared)[name] = Version(changed, _SHAPES[name])
         if name == "config" and (variable := VARIABLES.get(".".join(steps))) and "\0" not in plain_print(value):
             os.environ[variable] = plain_print(value)
         return True
+
+    def _bears_on_the_run(self, path: str) -> bool:
+        if re.match(_PYTHON_SETTING, path):
+            return "python" in {*self._workflow.components, *(action.kind for action in self._workflow.actions())}
+        return not re.fullmatch(_WRITABLE, path)
 
     def _follow(self, path: str, to_write: bool = False) -> list[tuple[Any, Shape]]:
         """Each value on the way, with its shape. A write may add a key to a map."""
         name, _, rest = path.partition(".")
         if not rest or name not in _SHAPES:
             raise LookupError(path)
-        trail: list[tuple[Any, Shape]] = [(self._whole(name), _SHAPES[name])]
+        trail: list[tuple[Any, Shape]] = [(self._version(name).data, _SHAPES[name])]
         steps = (rest if to_write else rest.removesuffix(".")).split(".")
         for step in steps:
             holder, shape = trail[-1]
@@ -142,8 +166,22 @@ def _inner_shape(shape: Shape, step: str) -> Shape:
     return shape.value if isinstance(shape, MapOf) else "any"
 
 
-def _holds_section(shape: Shape) -> bool:
-    return isinstance(shape, Section) or (not isinstance(shape, str) and _holds_section(_inner_shape(shape, "")))
+def _as_map(value: Any, shape: Shape) -> Any:
+    """In scope, a section is a map without its absent sections, unless it stands in a list or under a free key."""
+    if not isinstance(shape, Section):
+        return _as_go_value(value, shape)
+    return {key: _as_map(value[key], inner) for key, inner in shape.keys.items() if value.get(key) is not None}
+
+
+def _as_go_value(value: Any, shape: Shape) -> Any:
+    if not value or isinstance(shape, str):
+        return value
+    if isinstance(shape, ListOf):
+        return [_as_go_value(entry, shape.item) for entry in value]
+    if isinstance(shape, MapOf):
+        entries = {key: _as_go_value(entry, shape.value) for key, entry in value.items()}
+        return StringMap(entries) if shape.value == "text" else entries
+    return _Structure()
 
 
 def _replaced(holder: Any, step: str, value: Any) -> Any:
@@ -158,5 +196,7 @@ def _fitted(value: Any, shape: str) -> Any:
         return _ZEROS.get(shape) if value is None else value
     shape = shape.removeprefix("optional ")
     if shape == "text":
-        return chr(value) if type(value) is int else plain_print(value)
+        if type(value) is int:
+            return chr(value) if 0 <= value < 0xD800 or 0xDFFF < value <= 0x10FFFF else "\ufffd"
+        return plain_print(value)
     return as_scalar(plain_print(int(value) if shape == "integer" and isinstance(value, float) else value), shape)

@@ -39,7 +39,7 @@ def run_loop(state: State, resource: Resource, loop: Loop, execute: Execute) -> 
             state.count_round()
             state.iteration.update(zip(_LOOP_KEYS, (index, index + 1, results), strict=True))
             with Prefixed("loop while condition evaluation failed"):
-                if loop.condition.strip() and not evaluation.condition(state, loop.condition, trim=True):
+                if not evaluation.condition(state, loop.condition, trim=True):
                     break
             with Prefixed(f"loop iteration {index} failed"):
                 results.append(execute(state, resource))

@@ -46,7 +46,7 @@ def evaluate(state: State, written: Any) -> Any:
 
 def unwrap(output: Any, edition: Edition) -> Any:
     """What the HTTP layer gets to see of the target's output."""
-    if not (isinstance(output, dict) and "success" in output and "data" in output):
+    if not (type(output) is dict and "success" in output and "data" in output):
         return output
     details = output.get("_meta")
     keeps_wrapper = edition.response_headers and isinstance(details, dict) and details.get("headers")

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from kdeps_test.results import Location
-from kdeps_test.workflow.engine.namespaces import Namespaces
+from kdeps_test.workflow.engine.namespaces import Namespaces, Version
 from kdeps_test.workflow.engine.request import Request
 from kdeps_test.workflow.engine.stores import Database, SavedStore, Store
 from kdeps_test.workflow.engine.trace import Trace, Visit
@@ -34,7 +34,7 @@ class Shared:
         self.has_components = any(not component.shipped for component in workflow.components.values())
         sources = workflow.node.get("settings", "input", "sources")
         self.has_file_input = sources is not None and "file" in (sources.plain() or ())
-        self.definitions: dict[str, dict[str, Any]] = {}  # the data of the reserved names, once it is used
+        self.definitions: dict[str, Version] = {}  # the data of the reserved names, once it is used
         memory_path = os.environ.get("KDEPS_MEMORY_DB_PATH", "")
         self.memory: Store = {} if memory_path in ("", ":memory:") else SavedStore(Database(Path(memory_path)))
         self.stored_at: dict[str, Location | None] = {}  # the line that last set each key of the memory
