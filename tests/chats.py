@@ -118,10 +118,10 @@ def in_own_network(root, script, **env):
     command = shlex.join([*COMMAND, "run", "--json-file", str(report)])
     prelude = f"""set -e
         {shlex.join([sys.executable, "-c", _LOOPBACK_UP])}
-        run() {{ {command} "$@" || true; }}
+        run() {{ rm -f {shlex.quote(str(report))}; {command} "$@" || true; }}
         run_in_background() {{ {command} "$@" & }}
         """
     argv = [*_UNSHARE, "sh", "-c", prelude + script]
     done = subprocess.run(argv, cwd=root, env=environment(root, **env), capture_output=True, text=True, timeout=400)
-    assert done.returncode == 0, done.stdout + done.stderr
+    assert (done.returncode, report.exists()) == (0, True), done.stdout + done.stderr
     return done, json.loads(report.read_text())

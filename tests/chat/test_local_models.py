@@ -101,7 +101,7 @@ def test_a_model_is_downloaded_once_only_where_allowed_and_only_whole(tmp_path, 
     ):
         assert said in output
     assert (results["whole"], results["cut"][0]) == (PASSED, "error")
-    assert events == ["start", "download /small.llamafile", "start", "start"]
+    assert events == ["start", "download /small.llamafile", "start", "start"], output
     assert [path.name for path in (tmp_path / "models").iterdir()] == ["small.llamafile"]
 
 
