@@ -26,7 +26,8 @@ resources:
 
 
 class Project:
-    def __init__(self, workflow, engine):
+    def __init__(self, workflow, engine, events):
+        self.events = events
         self.workflow = workflow
         self.engine = engine
 
@@ -53,10 +54,11 @@ def project(tmp_path, monkeypatch):
         write(root, {"workflow.yaml": manifest, **(files or {})})
         scratch = tmp_path / f"scratch-{next(numbers)}"
         scratch.mkdir()
+        events = []
         job = Job("workflow", root / "workflow.yaml", scratch, scratch, recordings="off")
-        services = stack.enter_context(Services(job, lambda event: None))
+        services = stack.enter_context(Services(job, events.append))
         workflow = load(job.file, "run", scratch, edition)
-        return Project(workflow, Engine(workflow, services, kdeps_home))
+        return Project(workflow, Engine(workflow, services, kdeps_home), events)
 
     with mock.patch.dict(os.environ, environment(root), clear=True), ExitStack() as stack:
         yield start

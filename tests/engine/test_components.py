@@ -125,6 +125,14 @@ def test_calls_that_fail_only_when_made(project, call, cause):
     assert service.send().failure.message.endswith(f"inline resource at index 0 failed: {cause}")
 
 
+def test_system_packages_are_not_installed_and_a_notice_says_so(project):
+    service = project(CALL, kit("setup: {osPackages: [jq]}"))
+    service.engine.prepare()
+    assert [(event.level, event.code, event.location.line) for event in service.events] == [
+        ("notice", "os-packages", 4)
+    ]
+
+
 def test_a_component_that_calls_itself_meets_a_limit(project):
     files = kit("resources: [{actionId: a, name: A, before: [{component: {name: my-kit}}]}]")
     with pytest.raises(CannotRun, match="limit of 32"):

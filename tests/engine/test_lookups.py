@@ -98,6 +98,13 @@ def test_uploads(evaluate):
     assert evaluate(block, files=FILES, uploads=uploads) == ["A", "P", "image/png", "a.txt", ["me.txt", "me.png"]]
 
 
+def test_with_file_input_the_body_has_further_names(project):
+    resource = "- {actionId: out, name: Out, apiResponse: {response: \"{{ [get('file'), inputFilePath] }}\"}}"
+    body = {"content": "text", "path": "a.txt"}
+    assert project(resource).answer(body) == [None, ""]
+    assert project(resource, settings="input: {sources: [api, file]}").answer(body) == ["text", "a.txt"]
+
+
 def test_an_allow_list_hides_the_request_and_metadata_from_get(project):
     service = project("""
         - actionId: out

@@ -23,10 +23,6 @@ class ActionContext(Protocol):
     def services(self) -> Services: ...
 
     @property
-    def component(self) -> str:
-        """The name of the component whose call is running, or an empty text."""
-
-    @property
     def uploads(self) -> tuple[Upload, ...]: ...
 
     def text(self, source: str) -> str:
@@ -37,12 +33,6 @@ class ActionContext(Protocol):
 
     def guess(self, source: str) -> Any:
         """Literal text, an expression or an interpolation, whichever kdeps takes it for."""
-
-    def environment(self, name: str) -> str:
-        """What `env(name)` gives: inside a component call, its own variables count."""
-
-    def lookup(self, name: str) -> Any:
-        """What `get(name)` gives."""
 
     def recall(self, key: str) -> Any:
         """A value in memory, or None."""

@@ -147,10 +147,6 @@ class Context:
         return self._state.shared.services
 
     @property
-    def component(self) -> str:
-        return self._state.call.component
-
-    @property
     def uploads(self) -> tuple[Upload, ...]:
         return self._state.request.uploads
 
@@ -162,12 +158,6 @@ class Context:
 
     def guess(self, source: str) -> Any:
         return evaluation.guess(self._state, source, self._place)
-
-    def environment(self, name: str) -> str:
-        return lookups.environment(self._state, name)
-
-    def lookup(self, name: str) -> Any:
-        return lookups.get(self._state, name)
 
     def recall(self, key: str) -> Any:
         return lookups.recall(self._state, key)
