@@ -214,8 +214,6 @@ class AgentSettings(NamedTuple):
     python_version: Text
     python_packages: tuple[Text, ...]
     requirements_file: Text
-    pyproject_file: Text
-    lock_file: Text
     location: Location
 
 

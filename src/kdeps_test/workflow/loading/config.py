@@ -127,9 +127,8 @@ def _overlay_connections(data: dict[str, Any]) -> None:
         for suffix, path in CONNECTION_VARIABLES.get(match[1], {}).items():
             if match[2].endswith(f"_{suffix}"):
                 name = match[2].removesuffix(f"_{suffix}").lower()
-                *parents, key = [f"{match[1].lower()}_connections", name, *path]
-                holder = data
-                for parent in parents:
+                holder, key = data, path[-1]
+                for parent in (f"{match[1].lower()}_connections", name, *path[:-1]):
                     holder = holder.setdefault(parent, {})
                 holder[key] = _connection_value(key, value)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from pathlib import Path
 
 from kdeps_test.results import InputError, Location
@@ -21,7 +22,7 @@ def manifest_in(folder: Path, stem: str) -> Path | None:
 
 def find_manifest(path: Path) -> Path:
     """The absolute path of the manifest or package that a file or folder stands for."""
-    path = path.absolute()
+    path = Path(os.path.abspath(path))
     try:
         path.stat()
     except OSError as error:

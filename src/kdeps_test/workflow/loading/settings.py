@@ -46,8 +46,6 @@ def build_agent_settings(fields: Fields, components: Iterable[Component]) -> Age
         python_version=fields.text("pythonVersion"),
         python_packages=tuple(dict.fromkeys([*fields.entries("pythonPackages"), *inherited])),
         requirements_file=fields.text("requirementsFile"),
-        pyproject_file=fields.text("pyprojectFile"),
-        lock_file=fields.text("lockFile"),
         location=fields.node.entry_location,
     )
 
