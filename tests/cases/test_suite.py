@@ -1,10 +1,13 @@
 """What the documentation of `kdeps test` promises, and what `run` adds, through the command line."""
 
 import re
+import subprocess
+import sys
+import tarfile
 
 import pytest
 from serving import is_alive, manifest
-from support import TOKEN, cases_of, findings_of, kdeps_test, run_report, write
+from support import TOKEN, cases_of, environment, findings_of, kdeps_test, run_report, write
 
 ECHO = """
     apiVersion: kdeps.io/v1
@@ -158,7 +161,10 @@ def test_cases_share_a_session_that_run_does_not_keep(tmp_path):
 
 
 def test_a_filter_selects_cases_and_a_workflow_without_any_is_still_listed(tmp_path):
-    write(tmp_path, {"a/workflow.yaml": manifest(answering("1"), tests=expecting(1, 2)), "b/workflow.yaml": manifest()})
+    write(
+        tmp_path,
+        {"a/workflow.yaml": manifest(answering("0 + 1"), tests=expecting(1, 2)), "b/workflow.yaml": manifest()},
+    )
     done, report = run_report(tmp_path, "-k", "is 1")
     assert (done.returncode, [[case["name"] for case in suite["cases"]] for suite in report["suites"]]) == (
         0,
@@ -207,3 +213,46 @@ def test_what_is_refused_before_any_case(tmp_path, files, message):
     done = workflow_test(write(tmp_path, files), ".")
     assert (done.returncode, "PASS" in done.stdout) == (1, False)
     assert message in done.stderr
+
+
+def test_a_crash_of_ours_is_never_the_500_that_a_case_expects(tmp_path):
+    program = (
+        "import sys; from kdeps_test.cli import main; from kdeps_test.workflow.engine.core import Engine;"
+        "Engine.handle = lambda *_: 1 / 0; sys.exit(main(['run']))"
+    )
+    tests = "- {name: crashes, request: {path: /t}, assert: {status: 500}}\n- {name: later, request: {path: /health}}"
+    write(tmp_path, {"workflow.yaml": manifest(tests=tests)})
+    argv = [sys.executable, "-I", "-c", program]
+    done = subprocess.run(argv, cwd=tmp_path, env=environment(tmp_path), capture_output=True, text=True)
+    assert (done.returncode, "ZeroDivisionError" in done.stdout, "PASS  later" in done.stdout) == (1, True, True)
+
+
+def test_without_an_api_server_there_are_only_the_built_in_routes_and_no_token(tmp_path):
+    tests = """
+        - {name: health, request: {path: /health}, assert: {status: 200}}
+        - {name: site, request: {path: /t, body: {}, headers: {X-Api-Key: any}}, assert: {status: 404}}
+    """
+    text = manifest(server="routes: [{path: /, serverType: static, publicPath: .}]", tests=tests)
+    write(tmp_path, {"workflow.yaml": text.replace("apiServer", "webServer")})
+    assert workflow_test(tmp_path, ".", KDEPS_API_AUTH_TOKEN=None).stdout.endswith("2 passed, 0 failed\n")
+
+
+def test_a_package_runs_in_its_own_folder(tmp_path):
+    files = {"workflow.yaml": manifest(answering("file('greeting')"), tests=expecting("hello")), "greeting": "hello"}
+    with tarfile.open(tmp_path / "shop.kdeps", "w:gz") as package:
+        for path in write(tmp_path / "source", files).iterdir():
+            package.add(path, path.name)
+    assert run_report(tmp_path, "shop.kdeps")[0].returncode == 0
+
+
+def test_secrets_from_every_source_are_masked(tmp_path):
+    echo = answering("[env('KDEPS_API_AUTH_TOKEN'), env('OPENAI_API_KEY'), env('ANTHROPIC_API_KEY')]")
+    settings = "agentSettings: {env: {OPENAI_API_KEY: hidden-in-manifest}}"
+    files = {
+        "shop/workflow.yaml": manifest(echo, tests=expecting(1), settings=settings),
+        "kdeps-test.yaml": "version: 1\nworkflows:\n  shop: {env: {ANTHROPIC_API_KEY: hidden-in-settings}}\n",
+        "config.yaml": "api_auth_token: hidden-in-config\n",
+    }
+    done, report = run_report(write(tmp_path, files), KDEPS_CONFIG_PATH=str(tmp_path / "config.yaml"))
+    assert cases_of(report)[0]["message"].endswith("got [*** *** ***]")
+    assert "hidden-in" not in done.stdout + done.stderr + str(report)

@@ -12,20 +12,31 @@ def test_overlapping_requests_each_get_their_own_data(tmp_path):
     resources = """
         - actionId: early
           name: Early
+          validations: {routes: [/t]}
           before: ["set('begun' + get('n'), true)"]
           apiResponse: {response: {n: "{{ get('n') }}"}}
         - actionId: wait
           name: Wait
           requires: [early]
-          loop: {while: "any(0..199, get('begun' + string(199 - #)) == nil)", every: 200ms}
+          validations: {routes: [/t]}
+          loop: {while: "get('released') == nil", every: 1s}
           apiResponse: {response: 1}
+        - actionId: release
+          name: Release
+          validations:
+            routes: [/t/release]
+            check: ["all(0..199, get('begun' + string(#)) != nil)"]
+            error: {code: 425}
+          before: ["set('released', true)"]
         - actionId: out
           name: Out
-          requires: [wait]
-          apiResponse: {response: ["{{ get('early').data.n }}", "{{ get('n') }}"]}
+          requires: [wait, release]
+          apiResponse: {response: ["{{ get('early')?.data.n }}", "{{ get('n') }}"]}
     """
     with serving(tmp_path, manifest(resources)) as server, ThreadPoolExecutor(200) as pool:
-        answers = list(pool.map(lambda number: server.ask(f"/t?n={number}").data, range(200)))
+        replies = pool.map(lambda number: server.ask(f"/t?n={number}"), range(200))
+        wait_for(lambda: server.ask("/t/release").status == 200)
+        answers = [reply.data for reply in replies]
     assert answers == [[str(number)] * 2 for number in range(200)]
 
 

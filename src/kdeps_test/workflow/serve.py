@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import os
 import socket
 from collections.abc import Callable
 from concurrent.futures import Future
@@ -124,6 +125,6 @@ def _report(announce: Announce, exchange: Exchange, status: int, gap: Note | Non
     from kdeps_test.workflow.engine.explain import explain
 
     if cause := gap or exchange.cause or explain(exchange.trace)[0]:
-        place = f"{cause.location}: " if cause.location else ""
+        place = f"{os.path.relpath(cause.location.file)}:{cause.location.line}: " if cause.location else ""
         for line in f"{exchange.method} {exchange.path} answered {status}: {place}{cause.message}".splitlines():
             announce(line)

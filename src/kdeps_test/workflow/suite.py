@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 from collections.abc import Callable, Sequence
 from functools import cache, partial
@@ -21,18 +22,24 @@ from kdeps_test.workflow.traps import filter_warning, find_traps
 
 _NO_TOKEN = f"set {TOKEN_VARIABLE} to any text (in the action, `api-auth-token`), or let `kdeps-test run` make one"
 _NO_LIVE_TOKEN = f"set {TOKEN_VARIABLE} (in the action, `api-auth-token`) to the token of the server at `base-url`"
+# Python's default of 700 has the collector walk a large workflow over and over, for a third of the suite's time.
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
 def preload() -> None:
-    """This module's own imports are nearly all that a suite needs."""
-    import_module("kdeps_test.workflow.cases.explanation")
+    """Beyond this module's own imports, what many suites would each load for themselves."""
+    for name in ("cases.explanation", "engine.rules"):
+        import_module(f"kdeps_test.workflow.{name}")
 
 
 def run(job: Job, emit: Emit) -> None:
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     if not job.as_upstream:
         os.chdir(job.file.parent)
     with Services(job, emit) as services:
         workflow = load_workflow(job, "test" if job.as_upstream else "run", services)
+        if not job.as_upstream:
+            os.chdir(workflow.manifest.parent)  # another folder, if a package was unpacked
         services.check_case_names(case.name for case in workflow.cases)
         selected = [case for case in workflow.cases if job.name_filter in case.name]
         traps = cache(partial(find_traps, workflow))

@@ -50,7 +50,9 @@ class CaseRunner:
             except (CannotRun, Exception) as error:
                 _record_error(case, error if isinstance(error, CannotRun) else crash(error))
         self._services.after_case(case)
-        if case.status != "passed":
+        if case.status == "passed":
+            case.body = None
+        else:
             from kdeps_test.workflow.cases.explanation import add_explanation
 
             add_explanation(case, self._transport.exchange, steps, self._traps())
@@ -76,9 +78,8 @@ def _time_is_up(*_: object) -> NoReturn:
 
 def _judge(case: Case, declared: WorkflowCase, answer: Answer) -> Steps:
     """Gives the JSON path of the assertion that failed, if it has one."""
-    case.http_status = answer.status
+    case.http_status, case.body = answer.status, answer.body.decode(errors="replace")
     if mismatch := first_mismatch(declared.assertions, answer):
-        case.body = answer.body.decode(errors="replace")
         _record_mismatch(case, mismatch)
     return mismatch.steps if mismatch else ()
 
