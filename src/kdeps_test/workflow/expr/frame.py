@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence, Sized
 from time import monotonic, thread_time
 from typing import Any
 
@@ -12,6 +12,7 @@ from kdeps_test.workflow.expr.scope import Scope
 from kdeps_test.workflow.expr.syntax import Node
 
 _SECONDS_BETWEEN_CHECKS = 0.05
+_WEIGHTLESS = frozenset({bool, int, float, type(None)})
 
 
 class Loop:
@@ -65,12 +66,10 @@ class Frame:
 
     def settle(self, result: Any) -> None:
         """Account for an operation that is done."""
-        if isinstance(result, str | bytes):
-            self.built += len(result)
-        elif isinstance(result, list | dict):
-            self.built += limits.ELEMENT_SIZE * len(result)
-        if self.built > limits.MAX_TOTAL_SIZE:
-            raise limits.past_limit("all that an expression builds", limits.MAX_TOTAL_SIZE, "characters")
+        if type(result) not in _WEIGHTLESS and isinstance(result, Sized):
+            self.built += len(result) * (1 if isinstance(result, str) else limits.ELEMENT_SIZE)
+            if self.built > limits.MAX_TOTAL_SIZE:
+                raise limits.past_limit("all that an expression builds", limits.MAX_TOTAL_SIZE, "characters")
         self.check_clock()
 
     def release(self, mark: int, kept: Any) -> None:
@@ -80,10 +79,10 @@ class Frame:
 
     def weigh(self, value: Any) -> int:
         """The size of a value when written out, in which a part that it holds twice counts twice."""
-        if isinstance(value, str | bytes):
-            return len(value)
-        if isinstance(value, int | float) or not isinstance(value, list | Mapping):
+        if type(value) in _WEIGHTLESS or not isinstance(value, Sized):
             return 0
+        if not isinstance(value, list | Mapping):
+            return len(value)
         if id(value) not in self.weights:
             parts = value if isinstance(value, list) else [*value, *value.values()]
             weight = limits.ELEMENT_SIZE * len(value) + sum([self.weigh(part) for part in parts])

@@ -53,12 +53,10 @@ def _mismatch(left: Any, symbol: str, right: Any) -> Fault:
 
 def equal(left: Any, right: Any) -> bool:
     """1 equals 1.0, in lists too, but not inside maps."""
-    if isinstance(left, str):
-        return left == right
+    if isinstance(left, (str, Time)):
+        return bool(left == right)
     if type(left) in NUMBERS and type(right) in NUMBERS:
         return bool(left == right if type(left) is type(right) else float(left) == float(right))
-    if isinstance(left, Time):
-        return left == right
     names = (type_name(left), type_name(right))
     if _ANY_LIST in names and names[0] in _COMPARABLE_WITH_ANY_LIST and names[1] in _COMPARABLE_WITH_ANY_LIST:
         return _all_pairs(equal, elements_of(left) or [], elements_of(right) or [])

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import reduce
 from typing import Any
 
 from kdeps_test.workflow.expr.errors import Fault
@@ -168,12 +169,8 @@ def _sum(node: Node, _: Types) -> Node | None:
             first, last = bounds
             total = _sum_of_range(name, first, last, [*rest[0].children, *rest[1:]] if rest else [])
             return None if total is None or last < first else _node("literal", wrap(total))
-        case Node("builtin", "sum", [Node("list", _, [*terms, total]) as written]) if terms:
-            if is_constant_list(written):
-                return None
-            for term in reversed(terms):
-                total = _node("binary", "+", term, total)
-            return total
+        case Node("builtin", "sum", [Node("list", _, [_, _, *_] as terms) as written]) if not is_constant_list(written):
+            return reduce(lambda later, term: _node("binary", "+", term, later), reversed(terms))
         case Node("builtin", "sum", [Node("builtin", "map", arguments)]):
             return _node("builtin", "sum", *arguments)
     return None
@@ -187,16 +184,20 @@ def _sum_of_range(name: str, first: int, last: int, arguments: Sequence[Node]) -
         case "sum", [] | [Node("pointer", "")]:
             return total
         case "sum", [Node("binary", "+" | "-" | "*" as operator, sides)]:
-            scale = 1 if operator == "*" else count
-            terms = [side.value * scale if _is_literal(side, int) else total for side in sides]
-            kinds = {
-                "constant" if _is_literal(side, int) else (side.kind, side.value) == ("pointer", "") for side in sides
-            }
-            return int(ARITHMETIC[operator](terms[0], terms[1])) if kinds == {"constant", True} else None
+            return _sum_of_linear(operator, sides, total, count)
         case "reduce", [Node("binary", "+", [Node("pointer", one), Node("pointer", other)]), *start]:
             if {one, other} == {"", "acc"} and all(_is_literal(value, int) for value in start):
                 return total + sum(int(value.value) for value in start)
     return None
+
+
+def _sum_of_linear(operator: str, sides: Sequence[Node], total: int, count: int) -> int | None:
+    """Of `#` and one integer, either way round."""
+    constants = [side for side in sides if _is_literal(side, int)]
+    if len(constants) != 1 or not any(side.kind == "pointer" and not side.value for side in sides):
+        return None
+    constant = constants[0].value * (1 if operator == "*" else count)
+    return int(ARITHMETIC[operator](*[constant if side in constants else total for side in sides]))
 
 
 def _count(node: Node, _: Types) -> Node | None:

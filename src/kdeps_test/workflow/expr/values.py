@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from kdeps_test.workflow.expr.errors import Fault
+from kdeps_test.workflow.expr.limits import ELEMENT_SIZE, check_value_size
 from kdeps_test.workflow.golang.numbers import truncate
 from kdeps_test.workflow.golang.printing import type_name
 from kdeps_test.workflow.golang.time_layouts import MONTHS, WEEKDAYS
@@ -87,6 +88,7 @@ def is_nil(value: Any) -> bool:
 def elements_of(value: Any) -> list[Any] | None:
     """The elements of a list or of bytes; None for anything else."""
     if isinstance(value, bytes):
+        check_value_size(ELEMENT_SIZE * len(value))
         return [Byte(byte) for byte in value]
     return value if isinstance(value, list) else None
 

@@ -79,5 +79,5 @@ def _read_term(match: re.Match[str], text: str) -> int:
 
 def quote_bytes(text: str) -> str:
     """Quoted as in the errors of Go's time package, which escapes every byte outside ASCII."""
-    escaped = to_bytes(text.replace("\\", "\\\\").replace('"', '\\"'))
-    return '"' + "".join([chr(byte) if 0x20 <= byte < 0x80 else f"\\x{byte:02x}" for byte in escaped]) + '"'
+    escapes = {byte: f"\\x{byte:02x}" for byte in (*range(0x20), *range(0x80, 0x100))}
+    return '"' + to_bytes(text).decode("latin-1").translate(escapes | {ord("\\"): r"\\", ord('"'): r"\""}) + '"'

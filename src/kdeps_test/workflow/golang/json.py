@@ -9,10 +9,13 @@ import re
 from json.encoder import encode_basestring
 from typing import Any
 
+from kdeps_test.workflow.errors import CannotRun
 from kdeps_test.workflow.golang.printing import format_float, type_name
 from kdeps_test.workflow.golang.values import NilList, NilMap, Record, Struct, to_bytes, to_text
 
+# Go reads nothing deeper.
 MAX_DEPTH = 10_000
+MAX_INDENTED_SIZE = 128 << 20
 
 _PLAIN_POWERS = range(-6, 21)
 _FURTHER_ESCAPES = [(character, f"\\u{ord(character):04x}") for character in "<>&\u2028\u2029"]
@@ -27,26 +30,34 @@ class JsonError(ValueError):
 
 def encode(value: Any, indent: str = "") -> str:
     """`json.Marshal`, or with an indent `json.MarshalIndent`. Keys are sorted, except those of a `Struct`."""
+    pieces: list[str] = []
     try:
-        return _encode(value, indent, "\n" if indent else "")
+        _write(value, pieces, indent, "\n" if indent else "")
     except RecursionError:
-        raise JsonError(f"json: unsupported value: encountered a cycle via {type_name(value)}") from None
+        raise CannotRun("a value is nested too deeply to be written as JSON") from None
+    if indent and sum(map(len, pieces)) > MAX_INDENTED_SIZE:
+        raise CannotRun(f"indented JSON is past the limit of {MAX_INDENTED_SIZE:,} characters")
+    return "".join(pieces)
 
 
-def _encode(value: Any, indent: str, margin: str) -> str:
-    if isinstance(value, str):
-        return _encode_text(value)
-    inner = margin + indent
+def _write(value: Any, pieces: list[str], indent: str, margin: str) -> None:
     if isinstance(value, Record):
         value = Struct({name[0].lower() + name[1:]: field for name, field in value.fields.items()})
     if isinstance(value, dict) and value:
+        colon, brackets = ": " if indent else ":", "{}"
         keys = value if isinstance(value, Struct) else sorted(value, key=to_bytes)
-        colon = ": " if indent else ":"
-        members = [_encode_text(key) + colon + _encode(value[key], indent, inner) for key in keys]
-        return "{" + inner + f",{inner}".join(members) + margin + "}"
-    if isinstance(value, list) and value:
-        return "[" + inner + f",{inner}".join([_encode(element, indent, inner) for element in value]) + margin + "]"
-    return _encode_scalar(value)
+        members = [(_encode_text(key) + colon, value[key]) for key in keys]
+    elif isinstance(value, list) and value:
+        members, brackets = [("", element) for element in value], "[]"
+    else:
+        pieces.append(_encode_text(value) if isinstance(value, str) else _encode_scalar(value))
+        return
+    opener, inner = brackets[0], margin + indent
+    for label, member in members:
+        pieces += (opener, inner, label)
+        _write(member, pieces, indent, inner)
+        opener = ","
+    pieces += (margin, brackets[1])
 
 
 def _encode_scalar(value: Any) -> str:

@@ -30,20 +30,33 @@ def type_name(value: Any) -> str:
 def plain_print(value: Any) -> str:
     if isinstance(value, str):
         return value
-    if value is None:
-        return "<nil>"
+    pieces: list[str] = []
+    _write(value, pieces)
+    return "".join(pieces)
+
+
+def _write(value: Any, pieces: list[str]) -> None:
+    if isinstance(value, (list, bytes)):
+        opener, closer, members = "[", "]", [("", element) for element in value]
+    elif isinstance(value, Record):
+        opener, closer, members = "{", "}", [("", field) for field in value.fields.values()]
+    elif isinstance(value, Mapping):
+        keys = sorted(value, key=_key_order)
+        opener, closer, members = "map[", "]", [(plain_print(key) + ":", value[key]) for key in keys]
+    else:
+        pieces.append(_print_scalar(value))
+        return
+    pieces.append(opener)
+    for position, (label, member) in enumerate(members):
+        pieces.append(" " + label if position else label)
+        _write(member, pieces)
+    pieces.append(closer)
+
+
+def _print_scalar(value: Any) -> str:
     if isinstance(value, bool):
         return "true" if value else "false"
-    if isinstance(value, float):
-        return format_float(value)
-    if isinstance(value, list | bytes):
-        return "[" + " ".join([plain_print(element) for element in value]) + "]"
-    if isinstance(value, Mapping):
-        entries = [f"{plain_print(key)}:{plain_print(value[key])}" for key in sorted(value, key=_key_order)]
-        return "map[" + " ".join(entries) + "]"
-    if isinstance(value, Record):
-        return "{" + " ".join([plain_print(field) for field in value.fields.values()]) + "}"
-    return str(value)
+    return "<nil>" if value is None else format_float(value) if isinstance(value, float) else str(value)
 
 
 def _key_order(key: Any) -> tuple[str, Any]:
@@ -79,7 +92,8 @@ def _shortest_digits(number: float) -> tuple[str, int]:
 
 
 def quote(text: str, mark: str = '"') -> str:
-    return mark + "".join([f"\\{mark}" if character == mark else _escape(character) for character in text]) + mark
+    escapes = {ord(character): _escape(character) for character in set(text)} | {ord(mark): f"\\{mark}"}
+    return mark + text.translate(escapes) + mark
 
 
 def _escape(character: str) -> str:

@@ -9,6 +9,8 @@ from typing import Any
 from kdeps_test.workflow.errors import CannotRun
 from kdeps_test.workflow.golang.values import to_bytes
 
+MAX_MATCH_STEPS = 1_000_000_000
+
 _MAX_PROGRAM_BYTES = 64 << 20
 _INVALID_BYTES = dict.fromkeys(range(0xDC80, 0xDD00), "\ufffd")
 _ESCAPE = r"(?s)\\Q.*?(?:\\E|\Z)|(?P<opening>\\[pP]\{\^?)(?P<name>[\w -]+)\}|\\."
@@ -44,7 +46,10 @@ class RegexError(ValueError):
 def matches(pattern: str, text: str) -> bool:
     """Whether the pattern is found anywhere in the text; raises `RegexError`."""
     subject = text if text.isascii() else text.translate(_INVALID_BYTES)
-    return compile_regex(pattern).search(to_bytes(subject)) is not None
+    compiled = compile_regex(pattern)
+    if compiled.programsize * len(text) > MAX_MATCH_STEPS:
+        raise CannotRun(f"this pattern on a text of this length is past the limit of {MAX_MATCH_STEPS:,} steps")
+    return compiled.search(to_bytes(subject)) is not None
 
 
 @lru_cache(maxsize=256)

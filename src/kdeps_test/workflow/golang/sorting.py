@@ -131,7 +131,7 @@ class _Sorter:
             random ^= (random << 13) % 2**64
             random ^= random >> 7
             random ^= (random << 17) % 2**64
-            self.swap(start + length // 4 * 2 - 2 + step, start + random % (1 << length.bit_length()) % length)
+            self.swap(start + length // 4 * 2 - 1 + step, start + random % (1 << length.bit_length()) % length)
 
     def heap_sort(self, start: int, end: int) -> None:
         for root in reversed(range((end - start + 1) // 2)):

@@ -6,6 +6,10 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
+from kdeps_test.workflow.errors import CannotRun
+
+MAX_LAYOUT_LENGTH = 1_000
+
 RFC3339 = "2006-01-02T15:04:05Z07:00"
 RFC3339_NANO = "2006-01-02T15:04:05.999999999Z07:00"
 
@@ -15,7 +19,7 @@ MONTHS = (
 )
 WEEKDAYS = ("Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday")
 
-ELEMENT = re.compile(
+_ELEMENT = re.compile(
     r"(January|Jan(?![a-z])|Monday|Mon(?![a-z])|MST|0[1-6]|002|15|2006|[1-5]|_2(?!006)|__2|PM|pm"
     r"|[-Z]07(?:0000|:00:00|00|:00)?|[.,](?:0+|9+)(?![0-9]))"
 )
@@ -64,8 +68,17 @@ _WRITERS: dict[str, Callable[[Fields], str]] = {
 }
 
 
+def split_layout(layout: str) -> list[str]:
+    """Plain text at the even positions, and elements between."""
+    if len(layout) > MAX_LAYOUT_LENGTH:
+        raise CannotRun(f"the layout of a date is past the limit of {MAX_LAYOUT_LENGTH:,} characters")
+    return _ELEMENT.split(layout)
+
+
 def format_fields(fields: Fields, layout: str) -> str:
-    return ELEMENT.sub(lambda match: _write(match[0], fields), layout)
+    pieces = split_layout(layout)
+    pieces[1::2] = [_write(element, fields) for element in pieces[1::2]]
+    return "".join(pieces)
 
 
 def _write(element: str, fields: Fields) -> str:

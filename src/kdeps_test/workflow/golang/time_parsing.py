@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from kdeps_test.workflow.golang.durations import SECOND, quote_bytes
-from kdeps_test.workflow.golang.time_layouts import ELEMENT, MONTHS, WEEKDAYS
+from kdeps_test.workflow.golang.time_layouts import MONTHS, WEEKDAYS, split_layout
 from kdeps_test.workflow.golang.times import LOCAL, UTC, Time, Zone, fixed_zone
 
 # An element of a layout: the field that it sets, and the text that it takes.
@@ -42,7 +42,7 @@ _ZONE_NAME = rf"UTC|ChST|MeST|GMT(?:{_SIGNED_HOURS})?|(?=...){_SIGNED_HOURS}|(?:
 def parse_time(layout: str, text: str, zone: Zone | None = None) -> Time:
     """`time.Parse`, or with a zone `time.ParseInLocation`; raises `ValueError` with Go's text."""
     reader = _Reader(layout, text)
-    pieces = ELEMENT.split(layout)
+    pieces = split_layout(layout)
     for position, piece in enumerate(pieces):
         if position % 2:
             reader.read_element(piece, following="".join(pieces[position + 2 : position + 3]))

@@ -109,11 +109,12 @@ def _check_concat(name: str, arguments: Sequence[Type], _: Sequence[int]) -> Typ
     return LIST
 
 
-def _flatten(elements: list[Any]) -> list[Any]:
-    flat = []
+def _flatten(elements: list[Any], flat: list[Any]) -> list[Any]:
     for element in elements:
-        inner = elements_of(element)
-        flat += [element] if inner is None else _flatten(inner)
+        if (inner := elements_of(element)) is None:
+            flat.append(element)
+        else:
+            _flatten(inner, flat)
     return flat
 
 
@@ -196,7 +197,7 @@ BUILTINS = {
     "take": Builtin(_take, _check_take, counts=(2,)),
     "concat": Builtin(_concat, _check_concat, ANY_COUNT, wants_frame=True),
     "reverse": _on_list(lambda elements: elements[::-1], "cannot reverse {type}"),
-    "flatten": _on_list(_flatten, "cannot flatten {type}"),
+    "flatten": _on_list(lambda elements: _flatten(elements, []), "cannot flatten {type}"),
     "uniq": _on_list(_unique, "cannot uniq {type}", is_charged=False),
     "sort": Builtin(
         _sort,

@@ -18,6 +18,7 @@ from kdeps_test.workflow.expr.builtins.declaring import (
     overloads,
 )
 from kdeps_test.workflow.expr.errors import Fault
+from kdeps_test.workflow.expr.frame import Frame
 from kdeps_test.workflow.expr.operators import Operator, greater, less, negate
 from kdeps_test.workflow.expr.types import ANY, FLOAT, Type
 from kdeps_test.workflow.expr.values import INTEGERS, NUMBERS, describe, elements_of
@@ -71,26 +72,25 @@ def _extreme(name: str, is_beaten: Operator, *arguments: Any, in_list: bool = Fa
     return best
 
 
-def _floats(name: str, values: Sequence[Any]) -> list[float]:
-    found = []
+def _floats(name: str, values: Sequence[Any], found: list[float]) -> list[float]:
     for value in values:
         if _is_numeric(value):
             found.append(float(value))
         elif (elements := elements_of(value)) is not None:
-            found += _floats(name, elements)
+            _floats(name, elements, found)
         else:
             raise _invalid(name, value)
     return found
 
 
 def _mean(*arguments: Any) -> float:
-    numbers = _floats("mean", arguments)
+    numbers = _floats("mean", arguments, [])
     # Not `sum`, which rounds differently from Python 3.12 on.
     return reduce(operator.add, numbers, 0.0) / max(len(numbers), 1)
 
 
 def _median(*arguments: Any) -> float:
-    numbers = sorted(_floats("median", arguments), key=lambda number: (number == number, number)) or [0.0]
+    numbers = sorted(_floats("median", arguments, []), key=lambda number: (number == number, number)) or [0.0]
     middle = len(numbers) // 2
     return numbers[middle] if len(numbers) % 2 else (numbers[middle - 1] + numbers[middle]) / 2
 
@@ -104,6 +104,13 @@ def _check_aggregate(name: str, arguments: Sequence[Type], _: Sequence[int]) -> 
             return ANY
         demand_kind(name, argument, NUMBER_KINDS, "invalid argument for {name} (type {type})")
     return arguments[0]
+
+
+def _aggregate(function: Callable[..., Any]) -> Builtin:
+    def call(frame: Frame, *arguments: Any) -> Any:
+        return function(*frame.checked(list(arguments)))
+
+    return Builtin(call, _check_aggregate, ANY_COUNT, wants_frame=True)
 
 
 def _bitwise(name: str, function: Callable[..., int], count: int = 2) -> Builtin:
@@ -138,10 +145,10 @@ BUILTINS = {
     "ceil": _rounding("ceil", math.ceil),
     "floor": _rounding("floor", math.floor),
     "round": _rounding("round", _half_away_from_zero),
-    "max": Builtin(partial(_extreme, "max", less), _check_aggregate, ANY_COUNT),
-    "min": Builtin(partial(_extreme, "min", greater), _check_aggregate, ANY_COUNT),
-    "mean": Builtin(_mean, _check_aggregate, ANY_COUNT),
-    "median": Builtin(_median, _check_aggregate, ANY_COUNT),
+    "max": _aggregate(partial(_extreme, "max", less)),
+    "min": _aggregate(partial(_extreme, "min", greater)),
+    "mean": _aggregate(_mean),
+    "median": _aggregate(_median),
     "bitnot": _bitwise("bitnot", operator.invert, count=1),
     **{name: _bitwise(name, function) for name, function in _BITWISE.items()},
 }

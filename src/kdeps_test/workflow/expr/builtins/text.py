@@ -51,7 +51,7 @@ def _on_bytes(function: Callable[[bytes, bytes], Any]) -> Callable[..., Any]:
 def _split(text: str, separator: str, most: int = -1, keeps_separator: bool = False) -> list[str]:
     if most == 0:
         return _NoTexts()
-    check_value_size(ELEMENT_SIZE * text.count(separator) if most < 0 else 0)
+    check_value_size(ELEMENT_SIZE * min(text.count(separator), most if most > 0 else len(text)))
     if not separator:
         return StringList([*text[: most - 1], text[most - 1 :]] if 0 < most < len(text) else text)
     pieces = [to_text(piece) for piece in to_bytes(text).split(to_bytes(separator), most - 1 if most > 0 else -1)]
