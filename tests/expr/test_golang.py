@@ -72,3 +72,10 @@ def test_reading_only_the_first_value():
 
 def test_quoting():
     assert quote('é"\\\n\x00\xa0\udcff') == r'"é\"\\\n\x00\u00a0\xff"'
+
+
+def test_a_struct_without_tags_keeps_its_names():
+    class Untagged(Record):
+        small_json_names = False
+
+    assert json.encode(Untagged("domain.Metadata", Name="a", ID=1)) == '{"Name":"a","ID":1}'

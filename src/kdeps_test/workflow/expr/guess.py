@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from functools import lru_cache
+from functools import cache
 
 from kdeps_test.workflow.golang.values import to_bytes
 
@@ -31,7 +31,7 @@ _HOST_NAME = re.compile(
 _LONGEST_NON_TOKEN = 100
 
 
-@lru_cache(maxsize=4096)
+@cache
 def expression_sign(text: str) -> str | None:
     """The part of the text that makes kdeps take it for an expression, or None if it is taken for text."""
     if _TEXT_SHAPE.match(text) or _is_signed_token(text):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from functools import lru_cache
+from functools import cache
 from typing import Any, NamedTuple
 
 from kdeps_test.workflow.errors import CannotRun
@@ -25,7 +25,7 @@ class Program(NamedTuple):
     code: Code
 
 
-@lru_cache(maxsize=4096)
+@cache
 def compile_expression(source: str, names: Names) -> Program:
     """Raises `ExpressionError` for all that is wrong before running: syntax, unknown names and known types."""
     try:

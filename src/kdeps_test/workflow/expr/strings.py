@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from functools import lru_cache
+from functools import cache
 from typing import Any, Literal, NamedTuple
 
 from kdeps_test.workflow.expr.errors import ExpressionError
@@ -61,7 +61,7 @@ def evaluate_guessed(text: str, scope: Scope, several_blocks: bool) -> Any:
     return evaluate(text, scope) if kind == "expression" else interpolate(text, scope, several_blocks)
 
 
-@lru_cache(maxsize=4096)
+@cache
 def split_blocks(text: str, several_blocks: bool) -> Template:
     """Without `several_blocks`, all between an opening `{{` and a final `}}` is one block."""
     trimmed = text.strip(SPACES)

@@ -42,7 +42,8 @@ def encode(value: Any, indent: str = "") -> str:
 
 def _write(value: Any, pieces: list[str], indent: str, margin: str) -> None:
     if isinstance(value, Record):
-        value = Struct({name[0].lower() + name[1:]: field for name, field in value.fields.items()})
+        names = [name[0].lower() + name[1:] for name in value.fields] if value.small_json_names else value.fields
+        value = Struct(zip(names, value.fields.values(), strict=True))
     if isinstance(value, dict) and value:
         colon, brackets = ": " if indent else ":", "{}"
         keys = value if isinstance(value, Struct) else sorted(value, key=to_bytes)

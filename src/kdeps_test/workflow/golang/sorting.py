@@ -1,7 +1,6 @@
 """The order in which Go's `sort.Sort` leaves equal elements: that of pattern-defeating quicksort.
 
 Every threshold here shows in the result.
-
 """
 
 from __future__ import annotations

@@ -86,7 +86,10 @@ class NilMap(dict[str, Any]):
 
 
 class Record:
-    """A Go struct as expressions see it: fields by their Go names, which JSON gives with a small first letter."""
+    """A Go struct as expressions see it: fields by their Go names."""
+
+    # Whether JSON gives those names with a small first letter, as when the struct has tags.
+    small_json_names = True
 
     def __init__(self, go_type: str, **fields: Any) -> None:
         self.go_type = go_type
