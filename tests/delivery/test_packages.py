@@ -1,12 +1,14 @@
 """Installed outside the checkout, it runs the examples."""
 
+import json
 import shutil
 import subprocess
 import sys
 
 import pytest
 import uv
-from support import REPOSITORY, copy_repository, environment
+from projects import FAILING_POLICY, PASSING_POLICY
+from support import REPOSITORY, commit_all, copy_repository, environment, git, write
 
 pytestmark = pytest.mark.real_parts
 
@@ -26,3 +28,23 @@ def test_an_installed_package_runs_the_examples(tmp_path, source):
     done = subprocess.run(argv, cwd=work, env=environment(work, PATH="/usr/bin:/bin"), capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
     assert done.stdout.count("\nworkflow ") == len(list(work.glob("*/workflow.yaml")))
+
+
+def test_the_hook_under_pre_commit(tmp_path):
+    hooks, project = copy_repository(tmp_path / "hooks"), commit_all(write(tmp_path / "project", PASSING_POLICY))
+    config = {
+        "repos": [
+            {"repo": str(hooks), "rev": git(hooks, "rev-parse", "HEAD"), "hooks": [{"id": "kdeps-test-policies"}]}
+        ]
+    }
+    write(project, {".pre-commit-config.yaml": json.dumps(config)})
+
+    def pre_commit():
+        argv = [sys.executable, "-m", "pre_commit", "run", "--all-files"]
+        return subprocess.run(argv, cwd=project, env=environment(project), capture_output=True, text=True)
+
+    assert pre_commit().returncode == 0
+    write(project, FAILING_POLICY)
+    failed = pre_commit()
+    assert failed.returncode == 1
+    assert "baseline.tests.yaml:7: expected ask, got deny" in failed.stdout

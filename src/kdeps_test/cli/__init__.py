@@ -22,6 +22,9 @@ _COMMANDS = {
     "policy test": ("policy_test:main", "Run one policy's cases, as `cyberboar test` does"),
     "policy check": ("policy_check:main", "Check and lint policies"),
     "policy explain": ("policy_explain:main", "Say how a policy decides one action"),
+    "policy diff": ("policy_diff:main", "List the actions that two policies decide differently"),
+    "policy mutate": ("policy_test:mutate", "List the rules whose loss no case notices"),
+    "init": ("init:main", "Write starter cases and a GitHub workflow"),
     "schema": ("schema:main", "Print a JSON Schema, for an editor"),
     "merge": ("merge:main", "Join the JSON reports of shards"),
 }

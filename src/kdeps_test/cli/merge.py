@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from kdeps_test.cli.flags import Command, UsageError
 from kdeps_test.cli.run import Given, flags_for, reporting_command
-from kdeps_test.report.console import RunView
+from kdeps_test.report.console import FailuresView
 from kdeps_test.report.terminal import Console
 from kdeps_test.results import Run
 from kdeps_test.runner.merging import merge
@@ -18,13 +18,12 @@ COMMAND = Command(
 )
 
 
-class _MergeView(RunView):
+class _MergeView(FailuresView):
     def run_finished(self, run: Run) -> None:
         for suite in run.suites:
             self.suite_started(suite)
             for case in suite.cases:
-                if case.fault:
-                    self.case_finished(suite, case)
+                self.case_finished(suite, case)
             self.suite_finished(suite)
         super().run_finished(run)
 

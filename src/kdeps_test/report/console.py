@@ -71,4 +71,11 @@ class RunView:
             self.out.line(VERDICTS[case.status], " ", ("cyan", str(case.location)), " ", one_line(case.name))
         if any(suite.follows for suite in run.suites):
             self.out.line(("dim", wording.INTENT_ONLY))
-        self.out.line(("red" if run.exit_code() else "green", wording.totals(run)))
+        unmet = f"; the run fails: {', '.join(run.exit_reasons())}" if run.exit_code() and not failures else ""
+        self.out.line(("red" if run.exit_code() else "green", wording.totals(run) + unmet))
+
+
+class FailuresView(RunView):
+    def case_finished(self, suite: Suite, case: Case) -> None:
+        if case.fault:
+            super().case_finished(suite, case)

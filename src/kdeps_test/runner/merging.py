@@ -21,7 +21,7 @@ _ADVICE = "give the file that --json-file wrote in each shard"
 def merge(paths: list[str]) -> Run:
     """A folder stands for the JSON files below it, since an action's arguments pass through no shell."""
     whole, parts = Run(), []
-    for file in (str(file) for path in paths for file in sorted(Path(path).rglob("*.json")) or [path]):
+    for file in (str(file) for path in paths for file in sorted(Path(path).rglob("*.json")) or [Path(path)]):
         try:
             parts.append(_load(file))
         except InputError as error:

@@ -14,7 +14,7 @@ _CLOCK_SLACK = 0.05
 
 def give_back(root: Path, since: float, also: Iterable[Path] = ()) -> None:
     """Give the workspace's owner all that we or the resources created in it, and the other paths."""
-    if os.geteuid() != 0 or (workspace := root.stat()).st_uid == 0:
+    if os.geteuid() != 0 or not root.exists() or (workspace := root.stat()).st_uid == 0:
         return
     for path in (*_changed(root, since - _CLOCK_SLACK), *also):
         with suppress(OSError):

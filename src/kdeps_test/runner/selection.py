@@ -20,7 +20,6 @@ _PRIVILEGED_EVENTS = ("pull_request_target", "workflow_run")
 class Selection(NamedTuple):
     suites: list[Found]
     named: dict[Path, list[Found]]  # all that each path given by hand yields, whether or not this run takes it
-    left_to_other_shards: bool = False
 
     def barren_paths(self, ran: list[Suite], filtered: bool) -> Iterator[Finding]:
         """A path named by hand must yield a case."""
@@ -47,13 +46,6 @@ def discover(options: Options, settings: Settings, root: Path, start: Path) -> S
     return Selection(sorted(unique.values(), key=lambda suite: (suite.kind, suite.file)), named)
 
 
-def select(options: Options, settings: Settings, root: Path) -> Selection:
-    found = discover(options, settings, root, Path.cwd())
-    wanted = [suite for suite in found.suites if options.only in (None, suite.kind)]
-    share = [suite for suite in wanted if in_share(suite.subject, root, options.shard)]
-    return Selection([_trusted(suite, options) for suite in share], found.named, len(share) < len(wanted))
-
-
 def in_share(subject: Path, root: Path, shard: Shard | None) -> bool:
     """By the path alone, so other suites do not move it; and a policy's suites stay together for its coverage."""
     if shard is None:
@@ -62,7 +54,7 @@ def in_share(subject: Path, root: Path, shard: Shard | None) -> bool:
     return int.from_bytes(digest[:8]) % shard.total == shard.number - 1
 
 
-def _trusted(suite: Found, options: Options) -> Found:
+def trusted(suite: Found, options: Options) -> Found:
     event = os.environ.get("GITHUB_EVENT_NAME")
     if suite.kind == "policy" or options.only == "workflow" or event not in _PRIVILEGED_EVENTS:
         return suite

@@ -4,23 +4,26 @@ from __future__ import annotations
 
 import os
 import tempfile
+from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from kdeps_test import processes
 from kdeps_test.results import Finding, Location, Observer, Run, Suite
 from kdeps_test.runner import git, verdict
 from kdeps_test.runner.discovery import Found
 from kdeps_test.runner.execution import Execution
+from kdeps_test.runner.layout import Layout, merged, survey
 from kdeps_test.runner.options import Options
 from kdeps_test.runner.presenting import Presenter
 from kdeps_test.runner.scheduler import Scheduler
-from kdeps_test.runner.selection import Selection, select
+from kdeps_test.runner.selection import Selection, in_share, trusted
 from kdeps_test.runner.settings import Settings, absolute
+from kdeps_test.runner.signals import uninterrupted
 from kdeps_test.runner.silencing import audible
 from kdeps_test.suites import Job
 
-_SELECTORS = ("paths", "policy", "cases")
 _SHUTDOWN_SECONDS = 2.0
 
 
@@ -40,30 +43,39 @@ class Session:
         self._observer = observer
         self._said: set[Finding] = set()
 
-    def run_all(self, given: dict[str, object]) -> None:
+    def run_all(self, given: Mapping[str, Any]) -> None:
         """`run`, with the options that flags or inputs gave."""
-        flags = Options.of(given)
-        if flags.settings:
-            settings = Settings(absolute(flags.settings))
-        else:
-            settings = Settings.find(Path.cwd(), self.root, flags.paths)
-        options = _merged(given, settings)
-        self.run.shard = options.shard
-        selection = select(options, settings, self.root)
-        self._run(selection, options, settings, as_upstream=False)
+        layout = survey(given, self.root, Path.cwd())
+        options, self.run.shard = layout.options, layout.options.shard
+        wanted = [suite for suite in layout.found.suites if options.only in (None, suite.kind)]
+        share = [trusted(suite, options) for suite in wanted if in_share(suite.subject, self.root, options.shard)]
+        # Policies are judged before any code from the checkout runs and could change them.
+        self.run_suites(layout, [suite for suite in share if suite.kind == "policy"])
+        if options.base:
+            from kdeps_test.runner import base
+
+            self.run.findings += base.judge(given, layout, self.root)
+            compared = options.only != "workflow" and not any(f.code == "no-base" for f in self.run.findings)
+            self.run.base = options.base if compared else None
+        self._mutate(layout)
+        self.run_suites(layout, [suite for suite in share if suite.kind == "workflow"])
         # An empty share is no failure, unless the settings, which a pull request can edit, made it so.
-        if not (flags.shard and selection.left_to_other_shards) or self.run.totals().skipped:
-            self.run.findings += verdict.unproven(self.run, options.filter)
+        self._conclude(layout, may_be_empty="shard" in given and len(share) < len(wanted))
 
-    def run_one(self, suite: Found, given: dict[str, object]) -> None:
+    def run_one(self, suite: Found, given: Mapping[str, Any]) -> None:
         """`workflow test` or `policy test`, which use settings and recordings only when asked to."""
-        flags = Options.of(given)
-        settings = Settings(absolute(flags.settings) if flags.settings else None)
-        options = _merged({"download-models": True, **given}, settings, recordings="off")
-        self._run(Selection([suite], {}), options, settings, as_upstream=True)
-        self.run.findings += verdict.unproven(self.run, options.filter)
+        settings = Settings(absolute(given["settings"]) if "settings" in given else None)
+        options = merged(given, settings, recordings="off", download_models=True)
+        layout = Layout(options, settings, Selection([suite], {}))
+        self.run_suites(layout, [suite], as_upstream=True)
+        self._mutate(layout)
+        self._conclude(layout)
 
-    def _run(self, selection: Selection, options: Options, settings: Settings, as_upstream: bool) -> None:
+    def run_suites(self, layout: Layout, suites: list[Found], as_upstream: bool = False) -> None:
+        """Suites of one kind."""
+        if not suites:
+            return
+        options, settings, _ = layout
         keep = partial(self._keep, options=options, settings=settings)
         scheduler = Scheduler(options.jobs or os.cpu_count() or 1, self._observer, self.presenter, keep)
         with tempfile.TemporaryDirectory(prefix="kdeps-test-", ignore_cleanup_errors=True) as scratch:
@@ -74,23 +86,33 @@ class Session:
                     lambda message: self._observer.progress(self.presenter.text(message)),
                     suite.error,
                 )
-                for number, suite in enumerate(selection.suites)
+                for number, suite in enumerate(suites)
             ]
             with processes.whole_run() as tag:
                 try:
-                    # Policies are judged before any code from the checkout runs and could change them.
-                    scheduler.run([execution for execution in executions if execution.job.kind == "policy"])
-                    scheduler.run([execution for execution in executions if execution.job.kind == "workflow"])
+                    scheduler.run(executions)
                 finally:
                     if any(execution.had_children for execution in executions):
-                        processes.stop(tag, grace=_SHUTDOWN_SECONDS)
-        self.run.findings += selection.barren_paths(self.run.suites, bool(options.filter))
-        self.run.findings += audible(settings.warnings(), settings)
-        verdict.pool_coverage(self.run)
+                        with uninterrupted():
+                            processes.stop(tag, grace=_SHUTDOWN_SECONDS)
+
+    def _mutate(self, layout: Layout) -> None:
+        if layout.options.mutate:
+            from kdeps_test.runner import mutating
+
+            self.run.findings += audible(mutating.judge(layout, self.run.suites), layout.settings)
+
+    def _conclude(self, layout: Layout, may_be_empty: bool = False) -> None:
+        run, (options, settings, found) = self.run, layout
+        run.findings += found.barren_paths(run.suites, bool(options.filter))
+        run.findings += audible(settings.warnings(), settings)
+        verdict.pool_coverage(run)
         if options.min_coverage is not None:
-            self.run.findings += verdict.coverage_shortfalls(self.run, options.min_coverage)
+            run.findings += verdict.coverage_shortfalls(run, options.min_coverage)
         if options.strict:
-            self.run.findings += verdict.strict_failure(self.run)
+            run.findings += verdict.strict_failure(run)
+        if not may_be_empty or run.totals().skipped:
+            run.findings += verdict.unproven(run, options.filter)
 
     def _keep(self, suite: Suite, options: Options, settings: Settings) -> None:
         if not suite.cases and not options.filter:
@@ -100,15 +122,6 @@ class Session:
         self._said.update(finding for finding in fresh if finding.location)
         suite.findings = audible(fresh, settings)
         self.run.suites.append(suite)
-
-
-def _merged(given: dict[str, object], settings: Settings, **defaults: object) -> Options:
-    stored = settings.options()
-    if any(name in given for name in _SELECTORS):
-        stored = {name: value for name, value in stored.items() if name not in _SELECTORS}
-    if "edition" not in given:
-        stored.pop("edition", None)  # a suite's own entry comes between the flag and this
-    return Options.of(defaults | stored | given)
 
 
 def _job(suite: Found, options: Options, settings: Settings, scratch: Path, as_upstream: bool) -> Job:

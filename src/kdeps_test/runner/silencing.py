@@ -12,8 +12,8 @@ from kdeps_test.runner.settings import Settings
 
 
 def audible(findings: Iterable[Finding], settings: Settings) -> list[Finding]:
-    """An error is never silenced, nor what a gate found."""
-    return [finding for finding in findings if finding.level == "error" or finding.gate or not _off(finding, settings)]
+    """An error is never silenced."""
+    return [finding for finding in findings if finding.level == "error" or not _off(finding, settings)]
 
 
 def _off(finding: Finding, settings: Settings) -> bool:

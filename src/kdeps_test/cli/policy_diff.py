@@ -1,0 +1,42 @@
+"""`policy diff OLD NEW`."""
+
+from __future__ import annotations
+
+from kdeps_test.cli import flags
+from kdeps_test.cli.flags import Command, UsageError
+from kdeps_test.policy.gates import wording
+from kdeps_test.policy.gates.diff import compare
+from kdeps_test.policy.gates.openings import HOME, WORKSPACE
+from kdeps_test.policy.loading.policies import load_policy
+from kdeps_test.report.console import INDENT
+from kdeps_test.report.terminal import Console
+from kdeps_test.report.upstream import print_refusal
+from kdeps_test.results import InputError
+
+COMMAND = Command(
+    "kdeps-test policy diff OLD NEW",
+    "List actions that two policies decide differently, the loosened ones first. It needs no cases.",
+)
+
+
+def main(arguments: list[str], console: Console) -> int:
+    files = flags.parse(COMMAND, arguments).words
+    if len(files) != 2:
+        raise UsageError(f"usage: {COMMAND.usage}")
+    try:
+        old, new = map(load_policy, files)
+    except InputError as error:
+        print_refusal(console.err, "diff: ", error.as_case(files[0]))
+        return 1
+    difference = compare(old, new)
+    findings = list(wording.findings(old, new, difference))
+    for finding in findings:
+        headline, *details = finding.message.split("\n")
+        console.out.line(("red" if finding.level == "error" else "green", finding.code.upper()), " ", headline)
+        for detail in filter(None, (*(details or [f"at {finding.location}"]), finding.help)):
+            console.out.line(INDENT, detail)
+    if findings:
+        console.out.line(("dim", f"Unless shown, cwd and workspace are {WORKSPACE}, and home is {HOME}."))
+    doubts = f", {len(difference.doubtful)} in doubt" if difference.doubtful else ""
+    console.out.line(f"{len(difference.loosened)} loosened, {len(difference.tightened)} tightened{doubts}")
+    return int(bool(difference.loosened or difference.doubtful))

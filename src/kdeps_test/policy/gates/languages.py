@@ -1,0 +1,143 @@
+"""The texts that a glob matches: natural samples of them, and a search for one that some globs match and others miss.
+
+The search walks the globs' automata in step, so finding nothing proves that there is no such text.
+"""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import cache
+from string import ascii_lowercase, digits
+from typing import NamedTuple
+
+from kdeps_test.policy.folding import fold
+from kdeps_test.policy.globs.automaton import DOUBLE_STAR, Characters, Fork, Glob, InvalidGlob, Jump, Star, State, Token
+
+MAX_SEARCH_STATES = 20_000
+FILLER = "example"
+_PLAIN = "x" + ascii_lowercase + digits + "_-"
+
+
+class Inconclusive(Exception):
+    """The search gave up, so there may or may not be such a text."""
+
+
+class Language(NamedTuple):
+    exact: Glob
+    folded: Glob | None  # deny and ask rules also match when both sides are folded
+
+    def holds(self, text: str) -> bool:
+        return self.exact.matches(text) or (self.folded is not None and self.folded.matches(fold(text)))
+
+    def strictly(self) -> Language:
+        return Language(self.exact, None)
+
+
+@cache
+def language(glob: str, read: Callable[[str], list[Token]], loose: bool) -> Language:
+    with suppress(InvalidGlob):  # folding can empty a class
+        if loose:
+            return Language(Glob(read(glob)), Glob(read(fold(glob))))
+    return Language(Glob(read(glob)), None)
+
+
+def samples(texts: Language) -> list[str]:
+    """Texts that a person might write, taking each alternative in turn."""
+    tokens = texts.exact.tokens
+    choices = max((len(token.targets) for token in tokens if isinstance(token, Fork)), default=1)
+    spelt = ("".join(_spell(tokens, choice, padded)) for padded in (False, True) for choice in range(choices))
+    return [text for text in dict.fromkeys(spelt) if texts.exact.matches(text)]
+
+
+def _spell(tokens: Sequence[Token], choice: int, padded: bool) -> Iterator[str]:
+    index, last = 0, "/"
+    while index < len(tokens):
+        token, index = tokens[index], index + 1
+        if isinstance(token, Fork):
+            index = token.targets[choice % len(token.targets)]
+        elif isinstance(token, Jump):
+            index = token.fork.end
+        elif isinstance(token, Star):
+            if padded or token is DOUBLE_STAR or last in "/._-=":
+                yield (last := FILLER)
+        elif isinstance(token, Characters):
+            yield (last := next((c for c in (*_PLAIN, *_edges(token)) if c in token), ""))
+        else:
+            yield (last := token)
+
+
+def search(wanted: Sequence[Language], unwanted: Sequence[Language], blockers: list[Language]) -> str | None:
+    """A shortest text in all that are wanted and none that are unwanted.
+
+    Few of the unwanted matter, so each joins the walk only once it has got in the way. `blockers` gains those.
+    """
+    while (text := _shortest(wanted, blockers)) is not None:
+        if (blocker := next((texts for texts in unwanted if texts.holds(text)), None)) is None:
+            return text
+        if blocker in blockers:
+            raise Inconclusive  # folding a whole text can differ from folding it letter by letter
+        blockers.append(blocker)
+    return None
+
+
+_Position = tuple[State, State | None]
+
+
+def _shortest(wanted: Sequence[Language], unwanted: Sequence[Language]) -> str | None:
+    languages, count = [*wanted, *unwanted], len(wanted)
+    alphabet = _alphabet(languages)
+    start = [(texts.exact.start(), texts.folded.start() if texts.folded else None) for texts in languages]
+    seen = {_identity(start): start}
+    pending = deque([("", start)])
+    while pending:
+        text, positions = pending.popleft()
+        if all(map(_accepts, positions[:count])) and not any(map(_accepts, positions[count:])):
+            return text
+        for character, folded in alphabet:
+            following = [_step(*pair, character, folded) for pair in zip(wanted, positions, strict=False)]
+            if all(map(_is_alive, following)):
+                following += [_step(*pair, character, folded) for pair in zip(unwanted, positions[count:], strict=True)]
+                if seen.setdefault(_identity(following), following) is following:
+                    pending.append((text + character, following))
+        if len(seen) > MAX_SEARCH_STATES:
+            raise Inconclusive
+    return None
+
+
+def _step(texts: Language, position: _Position, character: str, folded: str) -> _Position:
+    exact, loose = position
+    for letter in folded:
+        loose = texts.folded.step(loose, letter) if texts.folded and loose is not None else None
+    return texts.exact.step(exact, character), loose
+
+
+def _accepts(position: _Position) -> bool:
+    return any(state is not None and state.accepts for state in position)
+
+
+def _is_alive(position: _Position) -> bool:
+    exact, loose = position
+    return bool(exact.steps or exact.accepts or (loose is not None and (loose.steps or loose.accepts)))
+
+
+def _identity(positions: list[_Position]) -> tuple[int, ...]:
+    return tuple(id(state) for position in positions for state in position)
+
+
+def _alphabet(languages: Iterable[Language]) -> list[tuple[str, str]]:
+    """One character for each set that the globs cannot tell apart, with its folded form. Plain ones come first."""
+    tokens = [token for texts in languages for glob in texts if glob for token in glob.tokens]
+    named = {token for token in tokens if isinstance(token, str)}
+    named.update(edge for token in tokens if isinstance(token, Characters) for edge in _edges(token))
+    named |= {other for character in named if len(other := character.swapcase()) == 1} | {"/"}
+    unnamed = next((character for character in (*_PLAIN, "\u4e00") if character not in named), "")
+    ordered = sorted(named - {"\0"}, key=lambda character: (character not in _PLAIN, character))
+    return [(character, fold(character)) for character in (*unnamed, *ordered)]
+
+
+def _edges(characters: Characters) -> list[str]:
+    """Each range's ends, and their neighbours outside it."""
+    codes = [code for low, high in characters.ranges for code in (ord(low), ord(high), ord(low) - 1, ord(high) + 1)]
+    return [chr(code) for code in codes if 0 < code < 0xD800 or 0xDFFF < code <= 0x10FFFF]

@@ -1,0 +1,128 @@
+"""`init`: from a repository without cases to a passing first run. Nothing that exists is overwritten."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from kdeps_test.policy.gates.starter import starter_cases
+from kdeps_test.policy.loading.policies import load_policy
+from kdeps_test.results import Case, Finding, InputError, Location, Suite
+from kdeps_test.runner.candidates import text_of
+from kdeps_test.runner.discovery import Found
+from kdeps_test.runner.layout import Layout, survey
+from kdeps_test.runner.session import Session
+from kdeps_test.runner.signals import uninterrupted
+from kdeps_test.workflow.starter import starters, with_cases
+from kdeps_test.workflow.validate import validate
+
+REVIEW = "Generated cases record today's behaviour, right or wrong, so they need a person's review."
+_COMMENT = f"# Written by `kdeps-test init`.\n# {REVIEW}\n"
+_GITHUB_WORKFLOW = """\
+name: kdeps-test
+on:
+  pull_request:
+    types: [opened, synchronize, reopened, labeled, unlabeled]
+permissions:
+  contents: read
+jobs:
+  kdeps-test:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v7
+        with:
+          fetch-depth: 0
+          persist-credentials: false
+      - uses: OWNER/kdeps-test-action@v0
+        with:
+          base: ${{ github.event.pull_request.base.sha }}
+          allow-loosening: ${{ contains(github.event.pull_request.labels.*.name, 'allow-loosening') }}
+"""
+
+
+class _Unwatched:
+    def suite_started(self, suite: Suite) -> None: ...
+    def case_finished(self, suite: Suite, case: Case) -> None: ...
+    def suite_finished(self, suite: Suite) -> None: ...
+    def progress(self, message: str) -> None: ...
+
+
+def initialise(start: Path, root: Path) -> Iterator[Finding]:
+    """A notice for each file written, and an error for each that could not be."""
+    layout = survey({"paths": (str(start),)}, root, root)
+    if not layout.found.suites:
+        advice = "init writes cases for a kdeps workflow.yaml or a CyberBoar policy that exists"
+        raise InputError("no workflow or policy was found here", Location(str(start)), advice)
+    for suite in layout.found.suites:
+        try:
+            if suite.error:
+                raise suite.error
+            if suite.kind == "workflow":
+                yield from _start_workflow(suite, layout, root)
+            elif suite.file == suite.policy:
+                yield _start_policy(suite.file)
+        except InputError as error:
+            yield Finding("error", "invalid", error.message, error.location, error.help)
+    yield from _start_github(root)
+
+
+def _start_policy(policy: Path) -> Finding:
+    cases, file = starter_cases(load_policy(policy)), policy.with_name(f"{policy.stem}.tests.yaml")
+    _create(file, f"{_COMMENT}tests:\n{''.join(cases)}")
+    return Finding("notice", "written", f"{len(cases)} cases for {policy.name}", Location(str(file)))
+
+
+def _start_workflow(suite: Found, layout: Layout, root: Path) -> Iterator[Finding]:
+    """The cases are first run without assertions, to learn what the workflow answers today."""
+    workflow, _ = validate(suite.file, layout.settings.edition(suite.file))
+    if workflow.cases:
+        return
+    if workflow.manifest.parent != suite.file.parent:
+        raise InputError("cases cannot be added to a package", Location(str(suite.file)), "run init on its source")
+    cases, original = starters(workflow), suite.file.read_bytes()
+    text = original.decode()
+    try:
+        _rewrite(suite.file, with_cases(workflow, text, "", [case.text(None) for case in cases]).encode())
+        trial = Session(root, _Unwatched())
+        trial.run_suites(layout._replace(options=layout.options._replace(filter="", fail_fast=False)), [suite])
+    finally:
+        _rewrite(suite.file, original)
+    (ran,) = trial.presenter.run(trial.run).suites
+    refusal = next((case for case in ran.cases if case.invalid), None)
+    outcomes = [refusal] * len(cases) if refusal else ran.cases
+    items = [
+        case.text(outcome.http_status)
+        if outcome.status == "passed"
+        else case.text(None, f"Cannot run yet: {outcome.message}")
+        for case, outcome in zip(cases, outcomes, strict=False)
+    ]
+    _rewrite(suite.file, with_cases(workflow, text, _COMMENT, items).encode())
+    where = Location(str(suite.file))
+    yield Finding("notice", "written", f"{len(cases)} case(s) under `tests:`", where)
+    for fault in dict.fromkeys((outcome.message, outcome.help) for outcome in outcomes if outcome.status != "passed"):
+        yield Finding("warning", "commented-out", f"a case cannot run yet: {fault[0]}", where, fault[1])
+
+
+def _start_github(root: Path) -> Iterator[Finding]:
+    file = root / ".github/workflows/kdeps-test.yml"
+    if not file.exists() and not any("kdeps-test" in text_of(other) for other in file.parent.glob("*.y*ml")):
+        _create(file, _GITHUB_WORKFLOW)
+        advice = "replace OWNER with the account that hosts kdeps-test-action"
+        yield Finding("notice", "written", "a GitHub workflow", Location(str(file)), advice)
+
+
+def _create(file: Path, text: str) -> None:
+    try:
+        file.parent.mkdir(parents=True, exist_ok=True)
+        with file.open("x", encoding="utf-8") as stream:
+            stream.write(text)
+    except OSError as error:
+        raise InputError(f"cannot create this file: {error.strerror}", Location(str(file))) from None
+
+
+def _rewrite(file: Path, data: bytes) -> None:
+    try:
+        with uninterrupted():
+            file.write_bytes(data)
+    except OSError as error:
+        raise InputError(f"cannot add cases to this file: {error.strerror}", Location(str(file))) from None

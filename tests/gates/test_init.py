@@ -1,0 +1,82 @@
+import random
+
+import pytest
+import yaml
+from policy_edits import policy_text, random_spec
+from projects import workflow
+from support import REPOSITORY, cases_of, commit_all, git, kdeps_test, run_report, write
+
+RESOURCES = """
+    - actionId: out  # a comment that must stay
+      name: out
+      validations:
+        required: [email]
+        rules:
+          - {field: email, type: email}
+          - {field: size, type: string, enum: [small, large]}
+      apiResponse: {response: {ok: true}}
+    """
+ROUTES = "      - {path: /api, methods: [GET, POST]}\n      - {path: /items/:id, methods: [DELETE]}\n"
+MANIFEST = "# The service\n" + workflow(RESOURCES, "").replace("      - {path: /api, methods: [GET]}\n", ROUTES)
+
+
+def test_from_no_cases_to_a_passing_first_run(tmp_path):
+    policy = (
+        (REPOSITORY / "examples/policy/baseline.yaml")
+        .read_text()
+        .replace("  files:\n", "  files:\n    containing: deny\n")
+    )
+    write(tmp_path, {".cyberboar/policy.yaml": policy, "api/workflow.yaml": MANIFEST})
+    done = kdeps_test(tmp_path, "init")
+    assert done.returncode == 0
+    assert "need a person's review" in done.stdout
+    assert (tmp_path / "api/workflow.yaml").read_text().startswith(MANIFEST)
+    assert "pull_request" in yaml.safe_load((tmp_path / ".github/workflows/kdeps-test.yml").read_text())[True]
+    ran, report = run_report(tmp_path, "--mutate", "--strict", "--min-coverage", "100")
+    assert ran.returncode == 0, ran.stdout
+    assert [(case["name"], case["httpStatus"]) for case in report["suites"][1]["cases"]] == [
+        ("GET /api", 200),
+        ("POST /api", 200),
+        ("DELETE /items/example", 200),
+    ]
+    commit_all(tmp_path)
+    assert kdeps_test(tmp_path, "init").stdout.startswith("Nothing to write")
+    assert git(tmp_path, "status", "--porcelain") == ""
+
+
+@pytest.mark.parametrize(
+    "manifest",
+    [
+        MANIFEST.replace("\n", "\r\n"),
+        "\ufeff---\n" + MANIFEST.rstrip("\n"),
+        MANIFEST + "...\n",
+        MANIFEST.replace("resources:", "tests: []  # none yet\nresources:"),
+    ],
+)
+def test_cases_are_added_however_the_manifest_was_saved(tmp_path, manifest):
+    assert kdeps_test(write(tmp_path, {"workflow.yaml": manifest.encode()}), "init").returncode == 0
+    text = (tmp_path / "workflow.yaml").read_bytes().decode()
+    assert all(line.removeprefix("tests: []  ") in text for line in manifest.splitlines())
+    assert text.count("\r\n") in (0, text.count("\n"))
+    assert run_report(tmp_path)[1]["totals"]["passed"] == 3
+
+
+def test_a_case_that_cannot_run_is_commented_out(tmp_path):
+    resources = "- {actionId: out, name: out, browser: {url: 'http://127.0.0.1:9'}}"
+    done = kdeps_test(write(tmp_path, {"workflow.yaml": workflow(resources, "")}), "init")
+    assert "warning[commented-out]" in done.stdout
+    assert "  # Cannot run yet: " in (tmp_path / "workflow.yaml").read_text()
+    assert cases_of(run_report(tmp_path)[1]) == []
+
+
+def test_any_policy_gets_cases_that_pass_mutation(tmp_path):
+    draws = random.Random(0)
+    write(tmp_path, {f"p{n}.yaml": policy_text(random_spec(draws), f"p{n}") for n in range(25)})
+    assert kdeps_test(tmp_path, "init").returncode == 0
+    done = kdeps_test(tmp_path, "run", "--mutate")
+    assert done.returncode == 0, done.stdout
+
+
+def test_nothing_to_start_from_is_an_error(tmp_path):
+    assert kdeps_test(tmp_path, "init").returncode == 1
+    assert list(tmp_path.iterdir()) == []
