@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from kdeps_test.workflow.errors import CannotRun
 from kdeps_test.workflow.expr.errors import Fault
 from kdeps_test.workflow.expr.methods import bound_method
 from kdeps_test.workflow.expr.operators import equal
@@ -63,6 +64,8 @@ def _element(owner: list[Any] | str | bytes, key: Any) -> Any:
 def map_key(owner: Mapping[Any, Any], key: Any) -> Any:
     """The key if this map can have it; nil stands for "" or 0."""
     if isinstance(owner, AnyMap):
+        if isinstance(key, Pair | Zone):
+            raise CannotRun("a pair or a time zone as the key of a map is not supported")
         if isinstance(key, list | Mapping | bytes | Function | Record):
             raise Fault(f"hash of unhashable type: {type_name(key)}", f"{describe(key)} cannot be a key")
         return key

@@ -17,6 +17,7 @@ from kdeps_test.workflow.expr.predicates import LOOPS, begin_loop, current_eleme
 from kdeps_test.workflow.expr.syntax import Node
 from kdeps_test.workflow.expr.types import INT, STRING, UNKNOWN, Type
 from kdeps_test.workflow.expr.values import as_boolean, as_int, as_text, is_nil, wrong_type
+from kdeps_test.workflow.golang.numbers import wrap
 from kdeps_test.workflow.golang.printing import type_name
 from kdeps_test.workflow.golang.times import Zone
 from kdeps_test.workflow.golang.values import IntList
@@ -261,8 +262,9 @@ def _make_map(frame: Frame, parts: list[Any]) -> Any:
 
 def _make_range(frame: Frame, bounds: list[Any]) -> IntList:
     first, last = as_int(bounds[0]), as_int(bounds[1])
-    frame.spend(max(last - first + 1, 0))
-    return IntList(range(first, last + 1))
+    size = max(wrap(last - first + 1), 0)
+    frame.spend(size)
+    return IntList(range(first, last + 1) if size else ())
 
 
 def _call(_: Frame, values: list[Any]) -> Any:

@@ -59,31 +59,3 @@ def parse_float(text: str) -> float | None:
     except OverflowError:
         return None
     return number if match["named"] or math.isfinite(number) else None
-
-
-def power(base: float, exponent: float) -> float:
-    """`math.Pow`. It squares repeatedly, so that its last digit often differs from that of C's."""
-    if base == 0 and exponent < 0:
-        return math.copysign(math.inf, base) if exponent % 2 == 1 else math.inf
-    if base == 0 or not math.isfinite(base) or not math.isfinite(exponent):
-        return math.pow(base, exponent)
-    fraction, whole = math.modf(abs(exponent))
-    if fraction and base < 0:
-        return math.nan
-    if abs(exponent) == 0.5:
-        return math.sqrt(base) if exponent > 0 else 1 / math.sqrt(base)
-    if fraction > 0.5:
-        fraction, whole = fraction - 1, whole + 1
-    mantissa, scale = math.exp(fraction * math.log(base)) if fraction else 1.0, 0
-    square, square_scale = math.frexp(base)
-    for bit in reversed(f"{int(whole):b}"):
-        if bit == "1":
-            mantissa, scale = mantissa * square, scale + square_scale
-        square, shift = math.frexp(square * square)
-        square_scale = 2 * square_scale + shift
-    if exponent < 0:
-        mantissa, scale = 1 / mantissa, -scale
-    try:
-        return math.ldexp(mantissa, scale)
-    except OverflowError:
-        return math.copysign(math.inf, mantissa)

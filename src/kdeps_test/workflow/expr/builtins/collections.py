@@ -23,7 +23,17 @@ from kdeps_test.workflow.expr.methods import bound_method
 from kdeps_test.workflow.expr.operators import equal
 from kdeps_test.workflow.expr.ordering import ordered
 from kdeps_test.workflow.expr.types import ANY, INT, LIST, UNKNOWN, Type, reflect_kind
-from kdeps_test.workflow.expr.values import NUMBERS, Pair, PairList, as_int, describe, elements_of, is_nil, size_of
+from kdeps_test.workflow.expr.values import (
+    NUMBERS,
+    Pair,
+    PairList,
+    as_int,
+    as_text,
+    describe,
+    elements_of,
+    is_nil,
+    size_of,
+)
 from kdeps_test.workflow.golang.printing import plain_print, type_name
 from kdeps_test.workflow.golang.values import AnyMap, NilList, Record
 
@@ -50,6 +60,8 @@ def _get(owner: Any, key: Any) -> Any:
         return owner.get(map_key(owner, key))
     if size_of(owner) is not None:
         return _at_end(as_int(key), owner)
+    if reflect_kind(owner) in ("struct", "ptr"):
+        as_text(key)
     if isinstance(owner, Record):
         return owner.fields.get(key)
     return bound_method(owner, key) if isinstance(key, str) else None
