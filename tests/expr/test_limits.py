@@ -27,12 +27,17 @@ LONG = "let s = repeat('ab', 400000); "
         ("let r = 1..300000; mean(r, r, r, r, r)", "16,777,216 characters"),
         (LONG + "s matches s[:5000]", "1,000,000,000 steps"),
         (LONG + "now().Format(s)", "1,000 characters"),
-        ("sortBy(1..50001, 0)", "50,000 elements"),
         ("now().AddDate(0, 0, 9223372036854775807)", "1,000,000,000 units"),
     ],
 )
 def test_past_a_limit_of_ours_there_is_no_verdict(source, limit):
     with pytest.raises(CannotRun, match=f"past the limit of {limit}"):
+        evaluate(source)
+
+
+@pytest.mark.parametrize("source", ["sortBy(1..13, # % 2)", "sort([2, 0 / 0, 1])"])
+def test_an_order_that_go_does_not_promise_gives_no_verdict(source):
+    with pytest.raises(CannotRun, match="no set"):
         evaluate(source)
 
 

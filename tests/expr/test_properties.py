@@ -19,7 +19,6 @@ from kdeps_test.workflow.expr.predicates import PREDICATE_FUNCTIONS
 from kdeps_test.workflow.golang import json
 from kdeps_test.workflow.golang.durations import Duration, parse_duration
 from kdeps_test.workflow.golang.printing import plain_print, quote
-from kdeps_test.workflow.golang.sorting import sort_order
 from kdeps_test.workflow.golang.time_layouts import RFC3339
 from kdeps_test.workflow.golang.time_parsing import parse_time
 from kdeps_test.workflow.golang.times import Time, load_zone
@@ -156,12 +155,3 @@ def test_times_and_durations_are_read_back(chance):
         span = Duration(chance.randint(-(10**18), 10**18) // 10 ** chance.randrange(18))
         assert parse_time(RFC3339, time.format()) == time
         assert parse_duration(str(span)) == span
-
-
-def test_the_unstable_sort_sorts(chance):
-    for _ in range(150):
-        keys = [chance.randrange(chance.choice([2, 50])) for _ in range(chance.randrange(200))]
-        keys[:100] = sorted(keys[:100], reverse=chance.random() < 0.5)
-        order = sort_order(len(keys), lambda first, second, keys=keys: keys[first] < keys[second])
-        assert sorted(order) == list(range(len(keys)))
-        assert [keys[position] for position in order] == sorted(keys)

@@ -23,8 +23,7 @@ from kdeps_test.workflow.expr.values import (
 )
 from kdeps_test.workflow.golang import regex
 from kdeps_test.workflow.golang.durations import Duration
-from kdeps_test.workflow.golang.numbers import MAX_INT, MIN_INT, remainder, wrap
-from kdeps_test.workflow.golang.powers import power
+from kdeps_test.workflow.golang.numbers import MAX_INT, MIN_INT, power, remainder, wrap
 from kdeps_test.workflow.golang.printing import type_name
 from kdeps_test.workflow.golang.times import Time, Zone
 from kdeps_test.workflow.golang.values import Record, to_bytes, to_text

@@ -2,38 +2,43 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
 from typing import Any
 
-from kdeps_test.workflow.expr import limits
-from kdeps_test.workflow.expr.operators import less
-from kdeps_test.workflow.expr.values import NUMBERS
-from kdeps_test.workflow.golang.durations import Duration
+from kdeps_test.workflow.errors import CannotRun
+from kdeps_test.workflow.expr.operators import equal, less
+from kdeps_test.workflow.golang.printing import plain_print
 from kdeps_test.workflow.golang.times import Time
 from kdeps_test.workflow.golang.values import to_bytes
 
-_ALWAYS_STABLE = 12
+# Go promises no order among ties, but keeps the given one in a list no longer than this.
+MAX_STABLE_SORT = 12
 
 
-def ordered(keys: list[Any], descending: bool, ties_matter: bool) -> list[int]:
-    """The positions of the keys in their order. Go's own algorithm runs only where the outcome depends on it."""
-    plain = _plain_keys(keys)
-    if plain is not None and (not ties_matter or len(keys) <= _ALWAYS_STABLE or len(set(plain)) == len(keys)):
-        return sorted(range(len(keys)), key=plain.__getitem__, reverse=descending)
-    if len(keys) > limits.MAX_TIED_SORT:
-        raise limits.past_limit("a sort with equal or mixed keys", limits.MAX_TIED_SORT, "elements")
-
-    from kdeps_test.workflow.golang.sorting import sort_order
-
-    if descending:
-        return sort_order(len(keys), lambda first, second: less(keys[second], keys[first]))
-    return sort_order(len(keys), lambda first, second: less(keys[first], keys[second]))
+def ordered(elements: list[Any], keys: list[Any], descending: bool) -> list[Any]:
+    """The elements in the order of their keys. There is no verdict where that order is Go's to choose."""
+    if len(keys) < 2:
+        return list(elements)
+    ranks = _ranks(keys, descending)
+    order = sorted(range(len(keys)), key=ranks.__getitem__, reverse=descending)
+    for one, other in pairwise(order if len(keys) > MAX_STABLE_SORT else ()):
+        if ranks[one] == ranks[other] and _differ(elements[one], elements[other]):
+            message = f"kdeps puts equal keys in no set order in a sort of more than {MAX_STABLE_SORT} elements"
+            raise CannotRun(message, help="sort by a key that tells all the elements apart")
+    return [elements[position] for position in order]
 
 
-def _plain_keys(keys: list[Any]) -> list[Any] | None:
-    """Keys that Python orders as Go does, or None if some two have no order."""
-    kinds = set(map(type, keys))
-    if kinds <= NUMBERS or kinds == {Duration}:
-        return None if any(key != key for key in keys) else keys
-    if kinds == {Time}:
+def _ranks(keys: list[Any], descending: bool) -> list[Any]:
+    """Keys that Python orders as Go does."""
+    for position, (earlier, later) in enumerate(pairwise(keys)):
+        if position == 0 or type(earlier) is not type(later):
+            less(*((earlier, later) if descending else (later, earlier)))  # fails if the two have no order
+    if any(key != key for key in keys):
+        raise CannotRun("kdeps sorts NaN into no set place", help="filter it out first")
+    if isinstance(keys[0], Time):
         return [key.nanoseconds for key in keys]
-    return [to_bytes(key) for key in keys] if all(issubclass(kind, str) for kind in kinds) else None
+    return [to_bytes(key) for key in keys] if isinstance(keys[0], str) else keys
+
+
+def _differ(one: Any, other: Any) -> bool:
+    return one is not other and not (equal(one, other) and plain_print(one) == plain_print(other))

@@ -39,6 +39,27 @@ def remainder(dividend: int, divisor: int) -> int:
     return dividend - divisor * quotient(dividend, divisor)
 
 
+def power(base: float, exponent: float) -> float:
+    """Go multiplies out a whole exponent, which shows in the last digit, and has NaN or an infinity for an error."""
+    if exponent.is_integer() and 0 < abs(product := _multiplied_out(base, int(abs(exponent)))) < math.inf:
+        return product if exponent > 0 else 1 / product
+    try:
+        return math.pow(base, exponent)
+    except (OverflowError, ValueError):
+        if base < 0 and not exponent.is_integer():
+            return math.nan
+        return math.copysign(math.inf, base) if exponent % 2 == 1 else math.inf
+
+
+def _multiplied_out(base: float, times: int) -> float:
+    """By repeated squaring."""
+    product = 1.0
+    while times:
+        times, is_odd = divmod(times, 2)
+        product, base = product * base if is_odd else product, base * base
+    return product
+
+
 def parse_int(text: str) -> int | None:
     """`strconv.Atoi`, or None."""
     match = _INTEGER.fullmatch(text)

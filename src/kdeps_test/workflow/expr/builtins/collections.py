@@ -162,7 +162,7 @@ def _sort(value: Any, order: Any = "asc") -> list[Any]:
         raise Fault(f"invalid order {order}, expected asc or desc")
     if type_name(value) not in _SORTABLE:
         return NilList()
-    return [value[index] for index in ordered(value, order == "desc", ties_matter=False)]
+    return ordered(value, value, order == "desc")
 
 
 def _from_pairs(value: Any) -> AnyMap:
