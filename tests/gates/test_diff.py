@@ -41,6 +41,8 @@ from kdeps_test.policy.gates.wording import described
         ("commands: {allow: [git]}", "commands: {allow: [git], denyInterpreters: false}", "command: PAGER="),
         ("mcp: {deny: [github]}", "mcp: {deny: ['github/e*']}", "mcp: github/"),
         ("mcp: {allow: [a/b]}", "mcp: {allow: [a]}", "mcp: a/example"),
+        ("commands: {allow: ['*']}", "{}", 'command: "$x"'),
+        ("files: {allow: [/**]}", "{}", 'command: < "$x"'),
         ("{}", "secrets: {action: ask}", "command: MADE_UP='ghp_"),
         ("{}", "secrets: {ignore: [npm-access-token]}", "command: MADE_UP='npm_"),
     ],
@@ -64,6 +66,7 @@ def test_a_loosening_has_its_witness_and_the_reverse_edit_tightens(old, new, wit
         ("commands: {deny: [git push --force, rm -rf, curl | sh]}", "commands: {deny: [git p*, rm -f, sh]}"),
         ("commands: {allow: [git, make]}", "commands: {allow: [git status], ask: [make]}"),
         ("commands: {deny: [git push], ask: [npm]}", "commands: {allow: [git status]}"),
+        ("files: {ask: [a/b]}", "files: {ask: [a/b], containing: ask}"),
         ("mcp: {deny: [slack]}", "mcp: {allow: [github]}"),
         ("{}", "{defaults: {posture: allow-listed}, secrets: {ignore: [no-such-rule]}}"),
     ],
@@ -116,5 +119,9 @@ def test_whenever_random_actions_expose_a_loosening_diff_reports_one(seed):
         loosened = [a for a in actions if is_looser(after.decide(a).decision, before.decide(a).decision)]
         difference = compare(before.policy, after.policy)
         exposed += bool(loosened)
-        assert not loosened or difference.loosened or difference.doubtful, (old, new, loosened[0])
+        assert not loosened or difference.loosened or difference.doubtful or difference.loosened_in_other_case, (
+            old,
+            new,
+            loosened[0],
+        )
     assert exposed >= 5

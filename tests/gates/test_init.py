@@ -16,7 +16,7 @@ RESOURCES = """
           - {field: size, type: string, enum: [small, large]}
       apiResponse: {response: {ok: true}}
     """
-ROUTES = "      - {path: /api, methods: [GET, POST]}\n      - {path: /items/:id, methods: [DELETE]}\n"
+ROUTES = "      - {path: /api, methods: [GET, POST]}\n      - {path: /items/*, methods: [DELETE]}\n"
 MANIFEST = "# The service\n" + workflow(RESOURCES, "").replace("      - {path: /api, methods: [GET]}\n", ROUTES)
 
 

@@ -24,7 +24,7 @@ def mutation_findings(root):
 
 
 def test_unguarded_rules_are_named_and_their_cases_pasted_guard_them(tmp_path):
-    cases = cases_text(("read", "keys/a", "deny"), ("command", "git status; make", "allow"))
+    cases = cases_text(("read", "keys/b", "deny"), ("command", "git status; make", "allow"))
     write(tmp_path, {"baseline.yaml": policy_text(SPEC), "baseline.tests.yaml": cases})
     code, findings = mutation_findings(tmp_path)
     lines = policy_text(SPEC).splitlines()

@@ -67,7 +67,7 @@ class CommandOpening:
         for index, stage in enumerate(self._stages):
             for words in self._variations(stage):
                 yield " | ".join(map(shlex.join, [*plain[:index], words, *plain[index + 1 :]]))
-        if self._edit.is_removal:  # a word known only at run time may match, and then the rule asks
+        if self._edit.is_removal or not self._edit.rule:  # a run-time word may match a rule, and is never covered
             yield from (f'{shlex.join(plain[0][:count])} "$x"'.strip() for count in range(len(plain[0]), -1, -1))
 
     def _variations(self, stage: Stage) -> Iterator[list[str]]:

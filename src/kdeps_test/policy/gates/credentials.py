@@ -14,7 +14,7 @@ from kdeps_test.policy.engine.secrets.shapes import spelt_out
 
 _TRIES = 30
 _PIECE_LENGTH = 6
-_CHARACTERS = string.ascii_letters + string.digits + " =-_:;/.+"
+_CHARACTERS = string.ascii_letters + string.digits + " =-_:;/.+%"
 _CATEGORIES = {"CATEGORY_DIGIT": r"\d", "CATEGORY_SPACE": r"\s", "CATEGORY_WORD": r"\w"}
 
 

@@ -73,7 +73,7 @@ def search(wanted: Sequence[Language], unwanted: Sequence[Language], blockers: l
 
     Few of the unwanted matter, so each joins the walk only once it has got in the way. `blockers` gains those.
     """
-    while (text := _shortest(wanted, blockers)) is not None:
+    while (text := _shortest(tuple(wanted), tuple(blockers))) is not None:
         if (blocker := next((texts for texts in unwanted if texts.holds(text)), None)) is None:
             return text
         if blocker in blockers:
@@ -85,7 +85,8 @@ def search(wanted: Sequence[Language], unwanted: Sequence[Language], blockers: l
 _Position = tuple[State, State | None]
 
 
-def _shortest(wanted: Sequence[Language], unwanted: Sequence[Language]) -> str | None:
+@cache
+def _shortest(wanted: tuple[Language, ...], unwanted: tuple[Language, ...]) -> str | None:
     languages, count = [*wanted, *unwanted], len(wanted)
     alphabet = _alphabet(languages)
     start = [(texts.exact.start(), texts.folded.start() if texts.folded else None) for texts in languages]

@@ -60,24 +60,26 @@ def mutant_count(policy: Policy) -> int:
 def survivors(policy: Policy, trials: Sequence[Trial]) -> list[Finding]:
     """A finding for each mutant that no passing case notices. One that a case could notice has it as its snippet."""
     inspector = trials[0].inspector if trials else Inspector(Disk())
+
+    def finding(rule: Rule[Any], within: Policy) -> Finding:
+        mutant = Mutant(str(rule), "removing it", rule.location, without(within, [rule.id]))
+        return _repeated(rule, mutant) or _explained(within, mutant, inspector, trials)
+
     passed = _passing(policy, trials)
-    switches = [mutant for mutant in _weakened(policy) if not _notices(mutant.policy, passed)]
-    suspects = _unguarded(policy, passed)
-    findings = {}
-    working = policy
-    # Of two rules that shadow each other, the later is dropped; then a case must notice the loss of the other.
-    while suspects:
-        before = working
-        for rule in reversed(suspects):
-            mutant = Mutant(str(rule), "removing it", rule.location, without(working, [rule.id]))
-            findings[rule.id] = _repeated(rule, mutant) or _explained(working, mutant, inspector, trials)
-            working = mutant.policy if findings[rule.id].code == "shadowed" else working
-        if working is before:
-            break
-        findings = {name: finding for name, finding in findings.items() if finding.code == "shadowed"}
-        still = {rule.id for rule in _unguarded(working, _passing(working, trials))}
-        suspects = [rule for rule in suspects if rule.id in still]
-    of_rules = (findings[rule.id] for rule in policy.rules() if rule.id in findings)
+    findings = {rule: finding(rule, policy) for rule in _unguarded(policy, passed)}
+    # Rules can shadow each other. Dropping the later ones leaves those whose loss a case must still notice.
+    reduced, needed = policy, []
+    for rule in reversed([rule for rule, found in findings.items() if found.code == "shadowed"]):
+        if reduced is policy or finding(rule, reduced).code == "shadowed":
+            reduced = without(reduced, [rule.id])
+        else:
+            needed.append(rule)
+            del findings[rule]
+    if needed:
+        unguarded = _unguarded(reduced, _passing(reduced, trials))
+        findings |= {rule: finding(rule, reduced) for rule in needed if rule in unguarded}
+    switches = (mutant for mutant in _weakened(policy) if not _notices(mutant.policy, passed))
+    of_rules = (findings[rule] for rule in policy.rules() if rule in findings)
     return [*of_rules, *(_explained(policy, mutant, inspector, trials) for mutant in switches)]
 
 

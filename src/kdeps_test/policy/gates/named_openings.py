@@ -111,6 +111,8 @@ class FileOpening:
         natural = sample_paths(rule) if rule else [f"{WORKSPACE}/example", "/example"]
         yield from (witness("read", written(path)) for path in natural)
         yield from (Witness(Action(kind, *rest)) for rest in self._found(permits) for kind in ("read", "list"))
+        if rule is None:
+            yield witness("command", '< "$x"')  # no allow list covers a path that is known only at run time
         if self._edit.is_removal:
             unblocked = [(written(path), WORKSPACE, HOME, WORKSPACE) for path in natural]
             for path, *places in (*unblocked, *(self._found(None) if permits is not None else ())):

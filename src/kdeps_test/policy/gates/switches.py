@@ -31,8 +31,10 @@ class SwitchOpening(NamedTuple):
 
 
 def switch_openings(stricter: Policy, looser: Policy) -> Iterator[SwitchOpening]:
-    has_file_rules = any(stricter.files) or stricter.restricts("files")
-    if has_file_rules and CONTAINING.index(looser.containing) > CONTAINING.index(stricter.containing):
+    objections = stricter.files.deny + (stricter.files.ask if looser.containing == "ignore" else ())
+    if (objections or stricter.restricts("files")) and CONTAINING.index(looser.containing) > CONTAINING.index(
+        stricter.containing
+    ):
         change = f"went from {stricter.containing} to {looser.containing}"
         yield SwitchOpening(("files", "containing"), change, partial(_folders, stricter))
     if stricter.deny_interpreters and not looser.deny_interpreters:
