@@ -184,3 +184,6 @@ class InputError(Exception):
         """The one case that stands for a file that cannot load."""
         where = self.location or Location(file)
         return Case("(load)", where, "error", message=self.message, help=self.help, invalid=True)
+
+    def as_finding(self, code: str = "invalid") -> Finding:
+        return Finding("error", code, self.message, self.location, self.help)

@@ -1,90 +1,34 @@
-"""Flags and action inputs in, exit code out. A command's module is imported only when it is called."""
+"""Flags and action inputs in, exit code out."""
 
 from __future__ import annotations
 
+import gc
 import sys
-from importlib import import_module
 
-from kdeps_test import __version__
-from kdeps_test.cli.flags import HelpWanted, UsageError
-from kdeps_test.crashes import crash
-from kdeps_test.report.terminal import Console, standard_console
-from kdeps_test.runner.signals import Cancelled, cancel_on_signals
+from kdeps_test.runner.signals import hold_signals
 
 # The parsers recurse, and hold their own limits on depth.
 _RECURSION_LIMIT = 20_000
-_ALIASES = {"kdeps": "workflow", "cyberboar": "policy"}
-_COMMANDS = {
-    "run": ("run:main", "Find every suite, run it and report: the main job"),
-    "workflow test": ("workflow_test:main", "Run one workflow's cases, as `kdeps test` does"),
-    "workflow validate": ("workflow:validate", "Check a workflow, and warn about known traps"),
-    "workflow serve": ("workflow:serve", "Serve a workflow on loopback, for curl"),
-    "policy test": ("policy_test:main", "Run one policy's cases, as `cyberboar test` does"),
-    "policy check": ("policy_check:main", "Check and lint policies"),
-    "policy explain": ("policy_explain:main", "Say how a policy decides one action"),
-    "policy diff": ("policy_diff:main", "List the actions that two policies decide differently"),
-    "policy mutate": ("policy_test:mutate", "List the rules whose loss no case notices"),
-    "init": ("init:main", "Write starter cases and a GitHub workflow"),
-    "schema": ("schema:main", "Print a JSON Schema, for an editor"),
-    "merge": ("merge:main", "Join the JSON reports of shards"),
-}
+# With Python's default of 700, the collector walks the imported modules and the loaded files over and over.
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
 def main(arguments: list[str] | None = None) -> int:
     """The command line."""
-    words = sys.argv[1:] if arguments is None else arguments
-    console = standard_console()
-    first = _ALIASES.get(words[0], words[0]) if words else ""
-    group = first if first in _ALIASES.values() else ""
-    word, *rest = words[bool(group) :] or [""]
-    if (name := f"{group} {word}".strip()) in _COMMANDS and " " not in word:
-        return _call(_COMMANDS[name][0], rest, console)
-    if word in ("help", "-h", "--help"):
-        console.out.line(_usage(group))
-        return 0
-    if word in ("version", "--version"):
-        console.out.line(_version(group))
-        return 0
-    console.err.line(f'unknown command "{name}"\n' if word else "", _usage(group))
-    return 2
+    return _process(sys.argv[1:] if arguments is None else arguments)
 
 
 def action_main() -> int:
     """The action, whose inputs are in the environment."""
-    return _call("action:main", [], standard_console())
+    return _process(None)
 
 
-def _call(target: str, arguments: list[str], console: Console) -> int:
+def _process(words: list[str] | None) -> int:
+    hold_signals()  # before the imports, so that a job that is cancelled at once still gets its reports
     sys.setrecursionlimit(_RECURSION_LIMIT)
-    module_name, _, function = target.partition(":")
-    try:
-        cancel_on_signals()
-        module = import_module(f"{__name__}.{module_name}")
-        return int(getattr(module, function)(arguments, console))
-    except HelpWanted as wanted:
-        (console.err if wanted.command.cyberboar_style else console.out).line(wanted.command.help())
-        return 0
-    except UsageError as error:
-        console.err.line(str(error))
-        return 2
-    except Cancelled:
-        console.err.line("error: cancelled")
-        return 1
-    except Exception as error:
-        fault = crash(error)
-        console.err.line(f"error: {fault.message}\n  help: {fault.help}")
-        return 1
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    from kdeps_test.cli import commands
 
-
-def _usage(group: str) -> str:
-    rows = [f"  {name:18} {summary}" for name, (_, summary) in _COMMANDS.items() if name.startswith(group)]
-    ending = "`kdeps` and `cyberboar` stand for `workflow` and `policy`. Every command takes --help."
-    return "\n".join(["usage: kdeps-test COMMAND [ARGUMENTS]", "", *rows, "", ending])
-
-
-def _version(group: str) -> str:
-    if group == "policy":
-        from kdeps_test.policy.model import FOLLOWED_VERSION
-
-        return f"cyberboar {FOLLOWED_VERSION} (policy cyberboar.dev/v1)"
-    return f"kdeps-test {__version__}"
+    code = commands.action() if words is None else commands.command_line(words)
+    gc.freeze()  # spares the interpreter's shutdown a walk through every object
+    return code

@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 
 from kdeps_test.cli.flags import UsageError
-from kdeps_test.cli.publishing import publish
-from kdeps_test.cli.run import Given, read_options, run
+from kdeps_test.cli.publishing import Given, publish
+from kdeps_test.cli.run import run
 from kdeps_test.report.console import RunView
 from kdeps_test.report.terminal import Console
 from kdeps_test.runner.options import ACTION_DEFAULTS, OPTIONS
@@ -14,23 +14,19 @@ from kdeps_test.runner.session import Session
 
 
 def main(_arguments: list[str], console: Console) -> int:
-    given: Given = {}
+    inputs = {name: _input(name) or ACTION_DEFAULTS.get(name, "") for name in OPTIONS}
+    folder, refusal = inputs["working-directory"] or ".", None
+    try:
+        os.chdir(folder)
+    except OSError as error:
+        refusal = UsageError(f'working-directory is "{folder}": {error.strerror}')
+    return publish(inputs, refusal, _work, RunView(console), console)
 
-    def work(session: Session) -> None:
-        inputs = {name: _input(name) or ACTION_DEFAULTS.get(name, "") for name in OPTIONS}
-        folder = inputs["working-directory"] or "."
-        try:
-            os.chdir(folder)
-        except OSError as error:
-            raise UsageError(f'working-directory is "{folder}": {error.strerror}') from None
-        finally:
-            read_options(inputs, given)
-        if token := given.get("api-auth-token"):
-            os.environ["KDEPS_API_AUTH_TOKEN"] = token
-            session.presenter.masks.add(token)
-        run(session, given, [])
 
-    return publish(work, given, RunView(console), console)
+def _work(session: Session, given: Given) -> None:
+    if token := given.get("api-auth-token"):
+        os.environ["KDEPS_API_AUTH_TOKEN"] = token
+    run(session, given, [])
 
 
 def _input(name: str) -> str:

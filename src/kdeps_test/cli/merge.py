@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from kdeps_test.cli.flags import Command, UsageError
-from kdeps_test.cli.run import Given, flags_for, reporting_command
+from kdeps_test.cli.publishing import Given
+from kdeps_test.cli.run import flags_for, reporting_command
 from kdeps_test.report.console import FailuresView
 from kdeps_test.report.terminal import Console
 from kdeps_test.results import Run

@@ -12,14 +12,17 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from kdeps_test.cli.flags import UsageError
+from kdeps_test.cli.github import annotate, under_github
 from kdeps_test.crashes import crash
 from kdeps_test.report.terminal import Console
 from kdeps_test.results import Finding, InputError, Observer, Run
+from kdeps_test.runner.git import find_root
+from kdeps_test.runner.options import read_options, secrets_among
 from kdeps_test.runner.ownership import give_back
-from kdeps_test.runner.session import Session, find_root
-from kdeps_test.runner.signals import Cancelled, ignore_signals
+from kdeps_test.runner.session import Session
+from kdeps_test.runner.signals import Cancelled, cancel_on_signals, ignore_signals
 
-# Each report option and its module. JSON is last, so that it can tell of another that could not be written.
+# Each report option and its module.
 _FORMATS = {"junit-file": "junit", "sarif-file": "sarif", "summary-file": "summary", "json-file": "json_report"}
 
 
@@ -27,13 +30,28 @@ class View(Observer, Protocol):
     def run_finished(self, run: Run) -> None: ...
 
 
-def publish(work: Callable[[Session], None], destinations: Mapping[str, Any], view: View, console: Console) -> int:
-    """`destinations` is read afterwards, so the work may fill it as it reads its flags."""
+Given = dict[str, Any]
+
+
+def publish(
+    texts: Mapping[str, str],
+    refusal: UsageError | None,
+    work: Callable[[Session, Given], None],
+    view: View,
+    console: Console,
+) -> int:
+    """Read the options from their texts and, unless they are refused, do the work with them."""
     started = time.time()
     session = Session(find_root(), view)
+    for secret in secrets_among(texts):
+        session.presenter.masks.add(secret)
+    given, faults = read_options(texts)
     try:
         try:
-            work(session)
+            cancel_on_signals()
+            if faults or refusal:
+                raise refusal or UsageError("\n".join(faults))
+            work(session, given)
         finally:
             ignore_signals()
     except UsageError as error:
@@ -42,12 +60,12 @@ def publish(work: Callable[[Session], None], destinations: Mapping[str, Any], vi
         message = f"the run was cancelled by {signal.Signals(cancelled.number).name}; suites not listed did not start"
         session.run.findings.append(Finding("error", "cancelled", message))
     except Exception as error:
-        code, fault = ("invalid", error) if isinstance(error, InputError) else ("crash", crash(error))
-        session.run.findings.append(Finding("error", code, fault.message, fault.location, fault.help))
+        session.run.findings.append(
+            error.as_finding() if isinstance(error, InputError) else crash(error).as_finding("crash")
+        )
     reports = _Reports(session.presenter.run(session.run), session.root)
-    reports.write_files(destinations)
-    if os.environ.get("GITHUB_ACTIONS") == "true":
-        reports.tell_github(console, session.presenter.path)
+    reports.write(given, session.presenter.path)
+    annotate(console.out, reports.run, session.root)
     view.run_finished(reports.run)
     give_back(session.root, started, reports.created)
     return reports.run.exit_code()
@@ -58,13 +76,16 @@ class _Reports:
         self.run = run
         self.root = root
         self.created: list[Path] = []
-        self.written: dict[str, Path] = {}
 
-    def write_files(self, destinations: Mapping[str, Any]) -> None:
-        wanted = {name: Path(os.path.abspath(destinations[name])) for name in _FORMATS if destinations.get(name)}
-        self.written = {name: path for name, path in wanted.items() if self._write(name, path)}
-        if len(self.written) < len(wanted):  # the others must say that the run is red
-            self.written = {name: path for name, path in self.written.items() if self._write(name, path)}
+    def write(self, given: Given, shown_path: Callable[[str], str]) -> None:
+        finding_count = len(self.run.findings)
+        wanted = {name: Path(os.path.abspath(given[name])) for name in _FORMATS if name in given}
+        written = {name: path for name, path in wanted.items() if self._write(name, path)}
+        if under_github():
+            self._append_for_github({name: shown_path(str(path)) for name, path in written.items()})
+        if len(self.run.findings) > finding_count:  # one could not be written, so the others must say red
+            for name, path in written.items():
+                self._write(name, path)
 
     def _write(self, name: str, path: Path) -> bool:
         render = import_module(f"kdeps_test.report.{_FORMATS[name]}").render
@@ -77,15 +98,11 @@ class _Reports:
             return False
         return True
 
-    def tell_github(self, console: Console, shown_path: Callable[[str], str]) -> None:
+    def _append_for_github(self, files: Mapping[str, str]) -> None:
         from kdeps_test.report import outputs, summary
-        from kdeps_test.report.annotations import commands
 
-        files = {name: shown_path(str(path)) for name, path in self.written.items()}
         self._append("GITHUB_STEP_SUMMARY", lambda size: summary.render(self.run, summary.MOST_BYTES - size))
         self._append("GITHUB_OUTPUT", lambda _: outputs.render(self.run, files))
-        for command in commands(self.run, self.root):
-            console.out.command(command)
 
     def _append(self, variable: str, render: Callable[[int], str]) -> None:
         if path := os.environ.get(variable):

@@ -2,34 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
-from typing import Any
+from collections.abc import Callable, Iterable
 
 from kdeps_test.cli import flags
 from kdeps_test.cli.flags import Command, Flag, UsageError
-from kdeps_test.cli.publishing import View, publish
+from kdeps_test.cli.publishing import Given, View, publish
 from kdeps_test.report.console import RunView
 from kdeps_test.report.terminal import Console
 from kdeps_test.runner.options import OPTIONS, Option
 from kdeps_test.runner.session import Session
 
-Given = dict[str, Any]
-
 
 def flags_for(options: Iterable[Option]) -> list[Flag]:
     return [Flag(option.name, option.form.placeholder, option.help, option.short) for option in options]
-
-
-def read_options(texts: Mapping[str, str], given: Given) -> None:
-    """Read all that can be read before refusing, so that the reports are still written. Empty text is no value."""
-    faults = []
-    for name, text in texts.items():
-        try:
-            given |= {name: OPTIONS[name].read(text)} if text and name in OPTIONS else {}
-        except ValueError as error:
-            faults.append(str(error))
-    if faults:
-        raise UsageError("\n".join(faults))
 
 
 def reporting_command(
@@ -40,19 +25,11 @@ def reporting_command(
     console: Console,
 ) -> int:
     """Parse the flags, do the work with the options and the other words, and write the reports."""
-    given: Given = {}
     try:
         values, words, refusal = *flags.parse(command, arguments), None
     except UsageError as error:
         values, words, refusal = error.understood, [], error
-
-    def read_and_work(session: Session) -> None:
-        read_options(values, given)
-        if refusal:
-            raise refusal
-        work(session, given, words)
-
-    return publish(read_and_work, given, view, console)
+    return publish(values, refusal, lambda session, given: work(session, given, words), view, console)
 
 
 def run(session: Session, given: Given, paths: list[str]) -> None:

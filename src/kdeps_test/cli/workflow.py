@@ -6,8 +6,9 @@ from pathlib import Path
 
 from kdeps_test.cli import flags
 from kdeps_test.cli.flags import Command, Flag, UsageError
+from kdeps_test.cli.github import annotate_findings
 from kdeps_test.report.console import print_finding
-from kdeps_test.report.terminal import Console
+from kdeps_test.report.terminal import Console, one_line
 from kdeps_test.report.upstream import print_refusal
 from kdeps_test.results import InputError, Run
 from kdeps_test.runner import git
@@ -17,6 +18,7 @@ from kdeps_test.runner.settings import Settings, absolute
 from kdeps_test.runner.signals import Cancelled
 from kdeps_test.runner.silencing import audible
 from kdeps_test.runner.worker import hide_action_variables
+from kdeps_test.suites import Event, Secret
 from kdeps_test.workflow.editions import EDITIONS
 from kdeps_test.workflow.loading.manifest import find_manifest
 
@@ -39,15 +41,23 @@ def validate(arguments: list[str], console: Console) -> int:
 
     path, edition, _ = _read(_VALIDATE, arguments)
     presenter = Presenter(Path.cwd())
+
+    def keep_secret(event: Event) -> None:
+        if isinstance(event, Secret):
+            presenter.masks.add(event.value)
+
     try:
         manifest = absolute(find_manifest(path))
         settings = Settings.find(Path.cwd(), git.repository_of(Path.cwd()) or Path.cwd())
-        workflow, findings = validate_workflow(manifest, edition or settings.edition(manifest))
+        workflow, findings = validate_workflow(manifest, edition or settings.edition(manifest), keep_secret)
+        findings = audible(findings, settings)
     except InputError as error:
+        annotate_findings(console.out, [error.as_finding()], presenter.masks)
         return _refuse(error, path, presenter, console)
-    console.out.line(f"Validating workflow: {manifest} (kdeps {workflow.edition.name})")
-    for finding in presenter.run(Run(findings=audible(findings, settings))).findings:
+    console.out.line(f"Validating workflow: {one_line(str(manifest))} (kdeps {workflow.edition.name})")
+    for finding in presenter.run(Run(findings=findings)).findings:
         print_finding(console.out, finding)
+    annotate_findings(console.out, findings, presenter.masks)
     console.out.line(("green", "Validation successful!"))
     return 0
 

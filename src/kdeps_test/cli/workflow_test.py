@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import os
 from pathlib import Path
 
 from kdeps_test.cli.flags import Command, UsageError
-from kdeps_test.cli.run import Given, flags_for, reporting_command
+from kdeps_test.cli.publishing import Given
+from kdeps_test.cli.run import flags_for, reporting_command
 from kdeps_test.cli.workflow import KDEPS_FLAGS
-from kdeps_test.report.terminal import Console
+from kdeps_test.report.terminal import Console, one_line
 from kdeps_test.report.upstream import KdepsView
 from kdeps_test.results import InputError
 from kdeps_test.runner.discovery import Found
@@ -29,9 +31,10 @@ def main(arguments: list[str], console: Console) -> int:
             raise UsageError(f"expected one path, got {len(words)}\nusage: {COMMAND.usage}")
         try:
             suite = Found("workflow", absolute(find_manifest(Path(words[0]))))
-            console.out.line(f"Workflow: {suite.file}")
         except InputError as error:
-            suite = Found("workflow", absolute(words[0]), error=error)
+            suite = Found("workflow", absolute(error.location.file if error.location else words[0]), error=error)
+        if os.path.isfile(suite.file):  # an agency is named too, and then refused
+            console.out.line(f"Workflow: {one_line(str(suite.file))}")
         session.run_one(suite, given)
 
     return reporting_command(COMMAND, arguments, work, KdepsView(console), console)

@@ -6,13 +6,16 @@ import json
 import os
 from collections.abc import Iterable, Iterator
 from functools import cache
+from itertools import islice
 from typing import Any, NamedTuple
 
 from jsonschema import Draft202012Validator, ValidationError
+from jsonschema.validators import extend
 
 from kdeps_test.documents.nodes import Node, dotted
 from kdeps_test.results import InputError, Location
 
+MAX_FAULTS = 20  # in one list or map
 _TYPE_NAMES = {
     "array": "a list",
     "boolean": "true or false",
@@ -52,7 +55,36 @@ def schema_text(name: str) -> str:
 
 @cache
 def validator(name: str) -> Draft202012Validator:
-    return Draft202012Validator(json.loads(schema_text(name)))
+    bounded: Draft202012Validator = _bounded_validator()(json.loads(schema_text(name)))
+    return bounded
+
+
+@cache
+def _bounded_validator() -> Any:
+    """Each list or map gives its first faults only, which still holds the first by place and the first by path."""
+    standard: Any = Draft202012Validator.VALIDATORS
+
+    def first_faults(keyword: str) -> Any:
+        return lambda *arguments: islice(standard[keyword](*arguments), MAX_FAULTS)
+
+    keywords = {keyword: first_faults(keyword) for keyword in ("additionalProperties", "propertyNames")}
+    return extend(Draft202012Validator, keywords | {"items": _items, "uniqueItems": _unique_items})  # type: ignore[no-untyped-call]
+
+
+def _items(validator: Any, schema: Any, instance: Any, _parent: Any) -> Iterator[ValidationError]:
+    if isinstance(instance, list):
+        item_validator = validator.evolve(schema=schema)  # once, where jsonschema makes one for each item
+        faulty = (index for index, item in enumerate(instance) if not item_validator.is_valid(item))
+        for index in islice(faulty, MAX_FAULTS):
+            yield from validator.descend(instance[index], schema, path=index)
+
+
+def _unique_items(_validator: Any, wanted: bool, instance: Any, _parent: Any) -> Iterator[ValidationError]:
+    """jsonschema's own compares each item with every other when they cannot be sorted."""
+    if wanted and isinstance(instance, list):
+        distinct = {json.dumps(item, sort_keys=True) for item in instance}
+        if len(distinct) < len(instance):
+            yield ValidationError("an item is repeated")
 
 
 def faults(name: str, root: Node, data: Any = ...) -> list[Fault]:
@@ -84,10 +116,10 @@ def _explain(error: ValidationError, root: Node) -> Iterator[Fault]:
     instance: Any = error.instance
     wanted: Any = error.validator_value
     if error.validator == "additionalProperties":
-        for key in instance:
-            if key not in known:
-                where = root.nearest((*path, key)).entry_location
-                yield Fault((*path, key), where, f"unknown key `{dotted((*path, key))}`", suggest(key, known))
+        unknown = [key for key in instance if key not in known]
+        for key in (*unknown[:MAX_FAULTS], min(unknown)):
+            where = root.nearest((*path, key)).entry_location
+            yield Fault((*path, key), where, f"unknown key `{dotted((*path, key))}`", suggest(key, known))
     elif error.validator == "required":
         for key in wanted:
             if key not in instance:

@@ -28,7 +28,7 @@ def commands(run: Run, root: Path) -> Iterator[str]:
 def _command(problem: Problem, root: Path) -> str:
     properties = {"title": visible(problem.title[:200])}
     if where := problem.location:
-        file = repository_path(root, where.file)
+        file = visible(repository_path(root, where.file))
         properties = {"file": file, "line": str(where.line), "col": str(where.column), **properties}
     listed = ",".join(f"{name}={_escape_property(value)}" for name, value in properties.items())
     text = visible(problem.text).replace("##[", "## [")

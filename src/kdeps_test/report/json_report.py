@@ -24,6 +24,7 @@ _CASE_FIELDS = {
 }
 _SUITE_FIELDS = {"policy": "policy", "cyberboarVersion": "follows", "edition": "edition", "started": "started"}
 _FINDING_FIELDS = {"help": "help", "gate": "gate", "snippet": "snippet"}
+_MAY_BE_EMPTY = ("expected", "actual", "body")
 
 
 def render(run: Run) -> str:
@@ -42,7 +43,8 @@ def render(run: Run) -> str:
 
 
 def _present(holder: object, fields: dict[str, str]) -> Json:
-    return {name: value for name, ours in fields.items() if (value := getattr(holder, ours))}
+    values = ((name, getattr(holder, ours)) for name, ours in fields.items())
+    return {name: value for name, value in values if value or (value == "" and name in _MAY_BE_EMPTY)}
 
 
 def _place(location: Location | None) -> Json:

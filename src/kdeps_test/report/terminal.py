@@ -43,7 +43,7 @@ class Terminal:
 
     def command(self, text: str) -> None:
         """Write a line that the caller has escaped."""
-        with suppress(BrokenPipeError):  # a reader that left, such as `head`, must not cost us the reports
+        with suppress(OSError):  # a closed terminal or a reader that left must not cost us the reports
             self._stream.write(text + "\n")
             self._stream.flush()
 

@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple
 from kdeps_test.documents import reader
 from kdeps_test.documents.nodes import Node
 from kdeps_test.results import InputError, Location
-from kdeps_test.runner.settings import FILE_NAME
+from kdeps_test.runner.settings import FILE_NAMES
 from kdeps_test.workflow.loading.manifest import PACKAGE_SUFFIX, spellings
 
 Role = Literal["workflow", "policy", "cases", "settings"]
@@ -22,14 +22,17 @@ _SUFFIXES = (".yaml", ".yml", ".j2")
 _PASSED_OVER = frozenset((".git", "node_modules"))
 _ENVIRONMENT_MARKS = frozenset(("pyvenv.cfg", "conda-meta"))
 _KEY = r"""["']?[ \t]*:[ \t]*["']?"""
-_OUR_VERSION = rf"(?i)apiVersion{_KEY}[^\s,]*?(kdeps|cyberboar)"
-_NO_WORKFLOW = rf"(?m)^kind{_KEY}(Agency|Component|Resource)\b"
+_OUR_VERSION = rf"(?i)apiVersion{_KEY}(?:\n[ \t]+)?[^\s,]*?(kdeps|cyberboar)"
+_TESTS = rf"""(?m)^["']?tests{_KEY}"""
+_ANCHOR = r"\s*(- |[\w-]+: )?&"
+_OTHER_KINDS = ("Agency", "Component", "Resource")
 
 
 class Candidate(NamedTuple):
     role: Role
     path: Path
     error: InputError | None = None
+    template: Path | None = None  # the `.j2` manifest that this one was rendered from
 
 
 def below(start: Path) -> Iterator[Candidate]:
@@ -44,16 +47,22 @@ def below(start: Path) -> Iterator[Candidate]:
         if not _ENVIRONMENT_MARKS.isdisjoint([entry.name for entry in entries]) and folder != str(start):
             continue
         pending += [e.path for e in entries if e.is_dir(follow_symlinks=False) and e.name not in _PASSED_OVER]
-        names = {entry.name for entry in entries if entry.name.endswith(_SUFFIXES) and entry.is_file()}
+        names = {entry.name for entry in entries if entry.name.endswith(_SUFFIXES) and _is_file(entry)}
         yield from _in_folder(folder, names)
+
+
+def _is_file(entry: os.DirEntry[str]) -> bool:
+    """A link that leads nowhere counts, so that it is reported if it has the name of one of ours."""
+    return (os.path.isfile(entry) or not os.path.exists(entry)) if entry.is_symlink() else entry.is_file()
 
 
 def _in_folder(folder: str, names: set[str]) -> Iterator[Candidate]:
     manifests = (classify(os.path.join(folder, name)) for name in MANIFESTS if name in names)
     if first := next(filter(None, manifests), None):
-        yield first
+        templates = (Path(folder, name) for name in MANIFESTS if name in names and name.endswith(".j2"))
+        yield first._replace(template=next(templates, None))
     for name in names.difference(MANIFESTS):
-        if name == FILE_NAME:
+        if name in FILE_NAMES:
             yield Candidate("settings", Path(folder, name))
         elif not name.endswith(".j2") and (candidate := classify(os.path.join(folder, name))):
             yield candidate
@@ -68,7 +77,8 @@ def classify(file: str, named: bool = False) -> Candidate | None:
         text = text_of(file)
     except OSError as error:
         role: Role | None = "workflow" if name in MANIFESTS else "cases" if name.endswith(CASES_SUFFIXES) else None
-        problem = InputError(f"open {file}: {error.strerror}", Location(file), "check its permissions")
+        advice = "check where the link leads" if os.path.islink(file) else "check its permissions"
+        problem = InputError(f"open {file}: {(error.strerror or '').lower()}", Location(file), advice)
         return role and Candidate(role, Path(file), problem)
     owner = _owner(text, file) if "kdeps" in (lowered := text.lower()) or "cyberboar" in lowered else None
     if owner == "cyberboar":
@@ -120,35 +130,59 @@ def _holds_cases(text: str, file: str) -> bool:
 
 def _workflow(text: str, path: Path, is_manifest: bool) -> Candidate | None:
     """Under another name than a manifest's, a workflow counts when it has cases or is broken."""
-    if re.search(_NO_WORKFLOW, text):
+    has_tests = bool(re.search(_TESTS, text))
+    kind = re.search(rf"(?m)^kind{_KEY}(\w+)", text)
+    if kind and kind[1] in _OTHER_KINDS and not (path.name in MANIFESTS and has_tests):
         return None
     if not is_manifest and (path.parent.name == "resources" or path.stem in ("agency", "component")):
         return None
-    misplaced = _misplaced_tests(text, path)
-    if is_manifest or misplaced or re.search(rf"(?m)^tests{_KEY}", text):
+    misplaced = _misspelt_tests(text, path, has_tests)
+    if misplaced or (has_tests and not re.search(r"(?m)^(---|\.\.\.)", text)):
         return Candidate("workflow", path, misplaced)
     root = _parsed(text, path)
-    return Candidate("workflow", path, root) if isinstance(root, InputError) else None
+    if isinstance(root, InputError):  # a manifest may be a template, which only its loader can judge
+        return Candidate("workflow", path, None if is_manifest or has_tests else root)
+    misplaced = None if root.get("tests") else _misplaced_tests(text, root)
+    return Candidate("workflow", path, misplaced) if is_manifest or misplaced or root.get("tests") else None
 
 
-def _misplaced_tests(text: str, path: Path) -> InputError | None:
+def _misspelt_tests(text: str, path: Path, has_tests: bool) -> InputError | None:
     """kdeps ignores a key that it does not know, so a slip in `tests:` would drop every case in silence."""
-    keys = {match[1]: match.start() for match in re.finditer(rf"""(?m)^["']?([\w-]+){_KEY}""", text)}
-    lines = {key: text.count("\n", 0, offset) + 1 for key, offset in keys.items()}
-    if not keys and isinstance(root := _parsed(text, path), Node):
-        lines = {str(key): node.entry_location.line for key, node in root.children()}
-    for key, line in lines.items():
-        if key != "tests" and _is_slip_of_tests(key.lower()):
-            message = f"`{key}` is no key of a workflow, so the cases under it would never run"
-            return InputError(message, Location(str(path), line), "did you mean `tests`?")
-    nested = "tests" not in lines and re.search(r"(?m)^[ \t]+tests:[ \t]*\n\s*- name:.*\n\s*(request|timeout):", text)
-    if nested:
-        where = Location(str(path), text.count("\n", 0, nested.start()) + 1)
-        return InputError("`tests` is indented, so the cases under it would never run", where, "move it to the margin")
+    for match in re.finditer(rf"""(?m)^["']?([\w-]+){_KEY}""", text):
+        # Beside `tests:`, a key that holds an anchor is a place for values that the cases share.
+        if _is_slip_of_tests(match[1]) and not (has_tests and re.match(_ANCHOR, text[match.end() : match.end() + 200])):
+            return _slip(match[1], _line_at(text, match.start(), path))
     return None
 
 
+def _misplaced_tests(text: str, root: Node) -> InputError | None:
+    """Cases that kdeps would not see, in a workflow whose first document has no `tests`."""
+    for key, node in root.children():
+        if _is_slip_of_tests(str(key)):
+            return _slip(str(key), node.entry_location)
+    if later := re.search(_TESTS, text):
+        message = "`tests` is in a second YAML document, so the cases under it would never run"
+        return InputError(message, _line_at(text, later.start(), root.file), "remove the `---` above it")
+    for path, node in root.walk():
+        if path[-1:] == ("tests",) and any(case.get("request") for _, case in node.children()):
+            message = "`tests` is indented, so the cases under it would never run"
+            return InputError(message, node.entry_location, "move it to the margin")
+    return None
+
+
+def _line_at(text: str, offset: int, file: str | Path) -> Location:
+    return Location(str(file), text.count("\n", 0, offset) + 1)
+
+
+def _slip(key: str, location: Location) -> InputError:
+    message = f"`{key}` is no key of a workflow, so the cases under it would never run"
+    return InputError(message, location, "did you mean `tests`?")
+
+
 def _is_slip_of_tests(key: str) -> bool:
+    if key == "tests":
+        return False
+    key = key.lower()
     if key.startswith("test") or sorted(key) == sorted("tests"):
         return True
     shorter = {key, *(key[:n] + key[n + 1 :] for n in range(len(key)))} if len(key) <= 6 else set()

@@ -13,6 +13,7 @@ from kdeps_test.results import InputError, Kind, Location
 from kdeps_test.runner import candidates, git
 from kdeps_test.runner.candidates import Candidate
 from kdeps_test.runner.settings import Settings, absolute
+from kdeps_test.workflow.loading.manifest import PACKAGE_SUFFIX
 
 
 class Found(NamedTuple):
@@ -26,6 +27,12 @@ class Found(NamedTuple):
         """The file under test."""
         return self.policy or self.file
 
+    def may_hold_cases(self) -> bool:
+        """As far as can be told without loading it."""
+        if self.kind == "policy" or self.error:
+            return self.file != self.policy
+        return self.file.suffix == PACKAGE_SUFFIX or bool(re.search(r"\btests\W*:", candidates.text_of(self.file)))
+
 
 class Discovery:
     def __init__(self, root: Path, settings: Settings) -> None:
@@ -38,9 +45,9 @@ class Discovery:
     def suites(self, start: Path) -> list[Found]:
         """What a file or folder yields. A policy brings its cases along, wherever they are."""
         scanned = self._scan(start) if start.is_dir() else self._named_file(start)
-        found = [Found("workflow", path, error=error) for role, path, error in scanned if role == "workflow"]
-        found += [self._paired(path, error) for role, path, error in scanned if role == "cases"]
-        policies = [path for role, path, _ in scanned if role == "policy"]
+        found = [Found("workflow", path, error=error) for role, path, error, _ in scanned if role == "workflow"]
+        found += [self._paired(path, error) for role, path, error, _ in scanned if role == "cases"]
+        policies = [candidate.path for candidate in scanned if candidate.role == "policy"]
         tested = {suite.policy for suite in found}
         for policy in policies:
             if policy not in tested:
@@ -56,12 +63,14 @@ class Discovery:
     def _scan(self, start: Path) -> list[Candidate]:
         if start not in self._scans:
             found = {candidate.path: candidate for candidate in candidates.below(start)}
-            ignored = git.ignored([start, *found], start) if found else set()
+            # What is rendered is often ignored, and then its template stands for it.
+            sources = {path: {path, candidate.template or path} for path, candidate in found.items()}
+            ignored = git.ignored({start}.union(*sources.values()), start) if found else set()
             passed_over = set() if start in ignored else ignored
             kept = {
                 path: candidate
                 for path, candidate in sorted(found.items())
-                if path not in passed_over and not self._settings.excludes(path, start)
+                if not sources[path] <= passed_over and not self._settings.excludes(path, start)
             }
             self._scans[start] = list((kept | self._declared_cases(start, kept)).values())
         return self._scans[start]
@@ -71,8 +80,8 @@ class Discovery:
         listed = [path for file in self._settings.files() for path in file.entries["policy"]]
         beside = [
             path.with_name(path.stem + suffix)
-            for role, path, _ in kept.values()
-            if role == "policy"
+            for path, candidate in kept.items()
+            if candidate.role == "policy"
             for suffix in candidates.CASES_SUFFIXES
         ]
         return {
@@ -89,7 +98,7 @@ class Discovery:
         key = self._root if start.is_relative_to(self._root) else start
         if key not in self._paired_suites:
             cases = [candidate for candidate in self._repository(start) if candidate.role == "cases"]
-            self._paired_suites[key] = [self._paired(path, error) for _, path, error in cases]
+            self._paired_suites[key] = [self._paired(candidate.path, candidate.error) for candidate in cases]
         return self._paired_suites[key]
 
     def _paired(self, cases: Path, error: InputError | None) -> Found:
@@ -107,7 +116,7 @@ class Discovery:
         matches = [path for path in map(cases.with_name, file_names) if path != cases and _may_be_policy(path)]
         if len(matches) == 1:
             return matches[0]
-        policies = [path for role, path, _ in self._repository(cases) if role == "policy"]
+        policies = [candidate.path for candidate in self._repository(cases) if candidate.role == "policy"]
         matches = matches or [path for path in policies if path.name in file_names or self._policy_name(path) == name]
         if len(matches) == 1:
             return matches[0]

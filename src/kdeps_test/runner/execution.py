@@ -62,6 +62,9 @@ class Execution:
             self._stop_worker(sweep=True)
             if self._running:
                 self._settle_running("error", "the run was cancelled during this case")
+            elif not self.planned:
+                message = "the run was cancelled before this suite had started"
+                self._add_case(Case("(run)", Location(self.suite.file), "error", message=message))
             self.done = True
 
     def _handle(self, event: Event) -> None:

@@ -15,6 +15,12 @@ def repository_of(path: Path) -> Path | None:
     return next((folder for folder in (path, *path.parents) if os.path.exists(folder / ".git")), None)
 
 
+def find_root() -> Path:
+    """What the paths in reports are relative to."""
+    workspace = os.environ.get("GITHUB_WORKSPACE")
+    return Path(workspace).resolve() if workspace else repository_of(Path.cwd()) or Path.cwd()
+
+
 def git(repository: Path, *arguments: str, stdin: bytes = b"") -> subprocess.CompletedProcess[bytes]:
     """Raises FileNotFoundError where git is not installed."""
     import subprocess
@@ -28,7 +34,8 @@ def ignored(paths: Collection[Path], start: Path) -> set[Path]:
     """Those of the paths below the start that git ignores and does not track."""
     if (repository := repository_of(start)) is None:
         return set()
-    names = b"".join(os.fsencode(path.relative_to(repository)) + b"\0" for path in paths)
+    # Without `./`, git takes a name that starts with a colon for a pattern's flags.
+    names = b"".join(b"./" + os.fsencode(path.relative_to(repository)) + b"\0" for path in paths)
     try:
         # Looking a path up in the index is slow, so only those that match a pattern are looked up.
         for flags in (["--no-index"], []):

@@ -25,7 +25,7 @@ def merge(paths: list[str]) -> Run:
         try:
             parts.append(_load(file))
         except InputError as error:
-            whole.findings.append(Finding("error", "invalid", error.message, error.location, error.help))
+            whole.findings.append(error.as_finding())
     suites = [suite for part in parts for suite in part.suites]
     whole.suites = sorted(suites, key=lambda suite: (suite.kind, Path(suite.file)))
     whole.findings += dict.fromkeys(f for part in parts for f in part.findings if f.code != "strict")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Mapping
 from typing import Any, Literal, NamedTuple
+from urllib.parse import unquote
 
 from kdeps_test.results import Kind, Shard
 from kdeps_test.workflow.editions import EDITIONS
@@ -160,3 +161,22 @@ _TABLE = (
 )
 
 OPTIONS = {option.name: option for option in _TABLE}
+
+
+def read_options(texts: Mapping[str, str]) -> tuple[dict[str, Any], list[str]]:
+    """The values that can be read, so that the reports are still written, and the faults. Empty text is no value."""
+    given, faults = {}, []
+    for name, text in texts.items():
+        if text and name in OPTIONS:
+            try:
+                given[name] = OPTIONS[name].read(text)
+            except ValueError as error:
+                faults.append(str(error))
+    return given, faults
+
+
+def secrets_among(texts: Mapping[str, str]) -> list[str]:
+    """The token, and the password or lone token in `base-url`, whether or not that is a valid address."""
+    before_host = texts.get("base-url", "").split("://", 1)[-1].rpartition("@")[0]
+    password = before_host.split(":", 1)[-1] or before_host.removesuffix(":")
+    return [texts.get("api-auth-token", ""), password, unquote(password)]

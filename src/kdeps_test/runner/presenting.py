@@ -5,20 +5,27 @@ from __future__ import annotations
 import os
 from dataclasses import replace
 from pathlib import Path
+from typing import get_args
 
-from kdeps_test.results import Case, Finding, GraphNode, Location, Note, Run, Suite, Target
+from kdeps_test.results import Case, Finding, GraphNode, Location, Note, Run, Status, Suite, Target
 from kdeps_test.runner.masking import Masks
 
 MAX_TEXT = 4000
+_BLANK_CASES = {status: Case("", Location(""), status) for status in get_args(Status)}
 
 
 class Presenter:
-    def __init__(self, root: Path) -> None:
-        self.masks = Masks(os.environ)
+    def __init__(self, root: Path, masks: Masks | None = None) -> None:
+        self.masks = masks or Masks(os.environ)
+        self._paths: dict[str, str] = {}
         self._roots = [os.path.join(form, "") for form in (root, root.resolve())]
 
     def path(self, file: str) -> str:
-        return next((file.removeprefix(root) for root in self._roots if file.startswith(root)), file)
+        if file not in self._paths:
+            whole = os.path.join(os.path.abspath(file), "")
+            inside = (whole.removeprefix(root).removesuffix("/") for root in self._roots if whole.startswith(root))
+            self._paths[file] = next(inside, file) or "."
+        return self._paths[file]
 
     def text(self, text: str) -> str:
         text = text and self.masks.mask(text)
@@ -27,17 +34,23 @@ class Presenter:
     def run(self, run: Run) -> Run:
         return replace(run, suites=list(map(self.suite, run.suites)), findings=list(map(self._finding, run.findings)))
 
-    def heading(self, suite: Suite) -> Suite:
-        """The suite's own fields; its cases are only counted."""
-        policy = suite.policy and self.path(suite.policy)
-        cases = [Case("", Location(""))] * len(suite.cases)
-        return replace(suite, name=self._name(suite.name), file=self.path(suite.file), policy=policy, cases=cases)
+    def outline(self, suite: Suite) -> Suite:
+        """The suite without its coverage, and with cases that can only be counted."""
+        return replace(
+            suite,
+            name=self._name(suite.name),
+            file=self.path(suite.file),
+            policy=suite.policy and self.path(suite.policy),
+            cases=[_BLANK_CASES[case.status] for case in suite.cases],
+            findings=list(map(self._finding, suite.findings)),
+            coverage=[],
+            graph=[],
+        )
 
     def suite(self, suite: Suite) -> Suite:
         return replace(
-            self.heading(suite),
+            self.outline(suite),
             cases=list(map(self.case, suite.cases)),
-            findings=list(map(self._finding, suite.findings)),
             coverage=[Target(t.kind, self._name(t.name), self._place(t.location), t.reached) for t in suite.coverage],
             graph=[GraphNode(self._name(n.id), tuple(map(self._name, n.requires)), n.state) for n in suite.graph],
         )

@@ -59,7 +59,7 @@ class Scheduler:
         while self._unshown and (self._unshown[0].planned or self._unshown[0].done):
             execution = self._unshown[0]
             if self._heading is None:
-                self._heading = self._presenter.heading(execution.suite)
+                self._heading = self._presenter.outline(execution.suite)
                 self._observer.suite_started(self._heading)
             for case in execution.finished[self._cases_shown :]:
                 self._observer.case_finished(self._heading, self._presenter.case(case))
@@ -67,7 +67,7 @@ class Scheduler:
             if not execution.done:
                 return
             self._keep(execution.suite)
-            self._observer.suite_finished(self._presenter.suite(execution.suite))
+            self._observer.suite_finished(self._presenter.outline(execution.suite))
             self._unshown.popleft()
             self._heading, self._cases_shown = None, 0
 

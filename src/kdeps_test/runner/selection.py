@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import os
 from collections.abc import Iterator
 from pathlib import Path
@@ -22,12 +21,16 @@ class Selection(NamedTuple):
     named: dict[Path, list[Found]]  # all that each path given by hand yields, whether or not this run takes it
 
     def barren_paths(self, ran: list[Suite], filtered: bool) -> Iterator[Finding]:
-        """A path named by hand must yield a case."""
-        empty = set() if filtered else {suite.file for suite in ran if not suite.cases}
+        """A path named by hand must yield a case, also where a filter or a shard leaves its suites out."""
+        counted = {suite.file: bool(suite.cases) for suite in ran if suite.cases or not filtered}
+
+        def has_cases(suite: Found) -> bool:
+            return counted[str(suite.file)] if str(suite.file) in counted else suite.may_hold_cases()
+
         for path, found in self.named.items():
             if not os.path.exists(path):
                 yield Finding("error", "missing-path", "no such file or folder", Location(str(path)), "check the path")
-            elif all(str(suite.file) in empty for suite in found):
+            elif not any(map(has_cases, found)):
                 advice = "name a workflow that has `tests:`, a cases file, or a folder that holds one"
                 yield Finding("error", "no-cases", "this path yields no case", Location(str(path)), advice)
 
@@ -40,6 +43,8 @@ def discover(options: Options, settings: Settings, root: Path, start: Path) -> S
     if options.policy and options.cases:
         pair = Found("policy", absolute(options.cases, start), absolute(options.policy, start))
         found = [pair, *(suite for suite in found if suite.file not in (pair.file, pair.policy))]
+        if pair.file == pair.policy:
+            named[pair.file] = [pair]
     elif not named:
         found = discovery.suites(start)
     unique = {suite.file: suite for suite in found}
@@ -50,7 +55,9 @@ def in_share(subject: Path, root: Path, shard: Shard | None) -> bool:
     """By the path alone, so other suites do not move it; and a policy's suites stay together for its coverage."""
     if shard is None:
         return True
-    digest = hashlib.sha256(os.fsencode(os.path.relpath(subject, root))).digest()
+    from hashlib import sha256
+
+    digest = sha256(os.fsencode(os.path.relpath(subject, root))).digest()
     return int.from_bytes(digest[:8]) % shard.total == shard.number - 1
 
 

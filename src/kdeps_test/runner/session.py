@@ -11,7 +11,7 @@ from typing import Any
 
 from kdeps_test import processes
 from kdeps_test.results import Finding, Location, Observer, Run, Suite
-from kdeps_test.runner import git, verdict
+from kdeps_test.runner import verdict
 from kdeps_test.runner.discovery import Found
 from kdeps_test.runner.execution import Execution
 from kdeps_test.runner.layout import Layout, merged, survey
@@ -25,12 +25,6 @@ from kdeps_test.runner.silencing import audible
 from kdeps_test.suites import Job
 
 _SHUTDOWN_SECONDS = 2.0
-
-
-def find_root() -> Path:
-    """What the paths in reports are relative to."""
-    workspace = os.environ.get("GITHUB_WORKSPACE")
-    return Path(workspace).resolve() if workspace else git.repository_of(Path.cwd()) or Path.cwd()
 
 
 class Session:

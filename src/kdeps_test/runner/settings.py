@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -10,15 +11,30 @@ from typing import Any
 
 from kdeps_test.documents import reader
 from kdeps_test.documents.nodes import Node
-from kdeps_test.results import Finding, InputError, Kind
+from kdeps_test.results import Finding, InputError, Kind, Location
 from kdeps_test.runner.options import FILE, OPTIONS, PATHS, SWITCH
+from kdeps_test.workflow.loading.manifest import manifest_in
 
 FILE_NAME = "kdeps-test.yaml"
+# Settings under the other names are refused, since passing them over would drop their gates in silence.
+FILE_NAMES = (FILE_NAME, "kdeps-test.yml", ".kdeps-test.yaml", ".kdeps-test.yml", "kdeps_test.yaml")
+_TELLING_KEYS = rb"(?m)^(version: *1|exclude|ignore|policies|workflows|paths|strict|min-coverage|mutate|edition)\b"
 _SECTIONS: dict[Kind, str] = {"policy": "policies", "workflow": "workflows"}
 
 
 def absolute(path: str | Path, folder: Path | None = None) -> Path:
     return Path(os.path.abspath(os.path.join(folder or "", path)))
+
+
+def _file_in(folder: Path) -> Path | None:
+    if folder.parts[-2:] == (".github", "workflows"):  # a file of our name there is the job that calls us
+        return None
+    if os.path.lexists(folder / FILE_NAME):
+        return folder / FILE_NAME
+    for path in (os.path.join(folder, name) for name in FILE_NAMES):
+        if os.path.isfile(path) and os.access(path, os.R_OK) and re.search(_TELLING_KEYS, Path(path).read_bytes()):
+            raise InputError("settings under this name are not read", Location(path), f"rename it to {FILE_NAME}")
+    return None
 
 
 class SettingsFile:
@@ -39,6 +55,8 @@ class SettingsFile:
                 raise InputError(message, node.entry_location, f"pass --{name}, or the action input of that name")
         for fault in faults("settings", self.root):
             raise fault.error()
+        if len(pair := [node for name, node in self.root.children() if name in ("policy", "cases")]) == 1:
+            raise InputError("policy and cases name one pair", pair[0].entry_location, "give both or neither")
         self.entries = {kind: dict(self._entries(section)) for kind, section in _SECTIONS.items()}
 
     def _entries(self, section: str) -> Iterator[tuple[Path, Node]]:
@@ -46,6 +64,9 @@ class SettingsFile:
             if not (path := absolute(name, self.folder)).exists():
                 message = f"{section} names {name}, which does not exist"
                 raise InputError(message, entry.entry_location, "paths here are relative to the settings file")
+            if section == "workflows" and path.is_dir() and not manifest_in(path, "workflow"):
+                message = f"workflows names {name}, which holds no workflow.yaml"
+                raise InputError(message, entry.entry_location, "name a manifest, or the folder that it stands in")
             yield path, entry
 
     def options(self) -> dict[str, Any]:
@@ -90,7 +111,7 @@ class Settings:
         """The main file is in the starting folder or above it, else in the one folder that was named."""
         named = [absolute(paths[0], start)] if len(paths) == 1 else []
         folders = [start, *(parent for parent in start.parents if parent.is_relative_to(root)), *named]
-        return cls(next((folder / FILE_NAME for folder in folders if os.path.isfile(folder / FILE_NAME)), None), root)
+        return cls(next(filter(None, map(_file_in, folders)), None), root)
 
     def options(self) -> dict[str, Any]:
         return self.main.options() if self.main else {}
@@ -107,8 +128,8 @@ class Settings:
 
     def _in_folder(self, folder: Path) -> SettingsFile | None:
         if folder not in self._by_folder:
-            path = folder / FILE_NAME
-            self._by_folder[folder] = SettingsFile(path) if os.path.isfile(path) else None
+            path = _file_in(folder)
+            self._by_folder[folder] = SettingsFile(path) if path else None
         return self._by_folder[folder]
 
     def entry(self, kind: Kind, file: Path) -> Node | None:

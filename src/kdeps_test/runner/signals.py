@@ -16,9 +16,19 @@ class Cancelled(BaseException):
         self.number = number
 
 
+def hold_signals() -> None:
+    signal.pthread_sigmask(signal.SIG_BLOCK, STOP_SIGNALS)
+
+
+def release_signals() -> None:
+    signal.pthread_sigmask(signal.SIG_UNBLOCK, STOP_SIGNALS)
+
+
 def cancel_on_signals() -> None:
+    """A signal that was held back cancels at once."""
     for number in STOP_SIGNALS:
         signal.signal(number, _cancel)
+    release_signals()
 
 
 def ignore_signals() -> None:
@@ -29,11 +39,11 @@ def ignore_signals() -> None:
 @contextmanager
 def uninterrupted() -> Iterator[None]:
     """A signal waits until the block ends."""
-    signal.pthread_sigmask(signal.SIG_BLOCK, STOP_SIGNALS)
+    hold_signals()
     try:
         yield
     finally:
-        signal.pthread_sigmask(signal.SIG_UNBLOCK, STOP_SIGNALS)
+        release_signals()
 
 
 def _cancel(number: int, _frame: FrameType | None) -> None:

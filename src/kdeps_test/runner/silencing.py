@@ -2,13 +2,19 @@
 
 from __future__ import annotations
 
+import os
 import re
+from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache
+from itertools import islice, takewhile
 from pathlib import Path
 
 from kdeps_test.results import Finding
 from kdeps_test.runner.settings import Settings
+
+_COMMENT = r"#\s*kdeps-test:\s*ignore\[([^\]]*)\]"
+_BLOCK_START = r"\s[|>][-+0-9]*\s+#"
 
 
 def audible(findings: Iterable[Finding], settings: Settings) -> list[Finding]:
@@ -25,9 +31,29 @@ def _off(finding: Finding, settings: Settings) -> bool:
 
 @cache
 def _ignore_comments(file: str) -> dict[int, list[str]]:
+    """The codes by line. No comment can stand inside a `|` or `>` block, so one on its key's line covers it all."""
+    lines = _lines_of(file)
+    silenced: dict[int, list[str]] = defaultdict(list)
+    for index, line in enumerate(lines):
+        if codes := re.findall(r"[\w-]+", " ".join(re.findall(_COMMENT, line))):
+            block = _block_length(line, islice(lines, index + 1, None)) if re.search(_BLOCK_START, line) else 0
+            for number in range(index + 1, index + block + 2):
+                silenced[number] += codes
+    return silenced
+
+
+def _lines_of(file: str) -> list[str]:
     try:
-        lines = Path(file).read_text(encoding="utf-8", errors="replace").split("\n")
-    except OSError:  # a file of a package, say, which is gone by now
-        return {}
-    comments = (re.findall(r"#\s*kdeps-test:\s*ignore\[([^\]]*)\]", line) for line in lines)
-    return {number: re.findall(r"[\w-]+", " ".join(codes)) for number, codes in enumerate(comments, 1) if codes}
+        text = Path(file).read_text(encoding="utf-8", errors="replace") if os.path.isfile(file) else ""
+    except OSError:
+        return []
+    return text.split("\n") if "kdeps-test" in text else []
+
+
+def _block_length(header: str, following: Iterable[str]) -> int:
+    key_column = _indent(re.sub(r"- (?=.*:\s)", "  ", header.partition(" #")[0]))
+    return len(list(takewhile(lambda line: not line.strip() or _indent(line) > key_column, following)))
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip(" "))

@@ -18,7 +18,7 @@ from typing import NamedTuple, NoReturn
 from kdeps_test import processes
 from kdeps_test.crashes import crash
 from kdeps_test.results import InputError, Kind
-from kdeps_test.runner.signals import STOP_SIGNALS
+from kdeps_test.runner.signals import STOP_SIGNALS, release_signals
 from kdeps_test.suites import Event, Job
 
 _LENGTH = struct.Struct("I")
@@ -91,7 +91,7 @@ def _work(job: Job, pipe: int) -> NoReturn:
                 stream.flush()
 
             try:
-                _detach()
+                _detach(job.kind)
                 suite_module(job.kind).run(job, emit)
                 emit(Ended(None, False, _had_children()))
             except InputError as error:
@@ -103,14 +103,14 @@ def _work(job: Job, pipe: int) -> NoReturn:
         os._exit(0)  # never return into the parent's code
 
 
-def _detach() -> None:
+def _detach(kind: Kind) -> None:
     """The runner alone talks to the terminal and answers its signals."""
     os.setsid()
     for number in STOP_SIGNALS:
         signal.signal(number, signal.SIG_DFL)
-    signal.pthread_sigmask(signal.SIG_UNBLOCK, STOP_SIGNALS)
+    release_signals()
     nowhere = os.open(os.devnull, os.O_RDWR)
-    for descriptor in (0, 1, 2):
+    for descriptor in (1, 2) if kind == "policy" else (0, 1, 2):  # a cases file may be /dev/stdin
         os.dup2(nowhere, descriptor)
     hide_action_variables()
 
