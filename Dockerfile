@@ -1,6 +1,6 @@
 # Python 3.12 is kdeps' default, so a `python` resource needs no download.
 FROM python:3.12-slim AS build
-COPY pyproject.toml README.md LICENSE /source/
+COPY pyproject.toml README.md LICENSE NOTICE /source/
 COPY src /source/src
 RUN python -m venv /opt/kdeps-test \
     && /opt/kdeps-test/bin/pip install --no-cache-dir "/source[postgres,mysql]" \

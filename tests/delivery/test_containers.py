@@ -47,7 +47,14 @@ def test_the_examples_pass_and_all_that_is_left_belongs_to_the_owner(image, tmp_
     case = "- {name: python, request: {path: /api}, assert: {body: {contains: 3.12 it is}}}"
     write(tmp_path, {"python/workflow.yaml": workflow(PYTHON_RESOURCE, case)})
     done = in_image(
-        image, tmp_path, "run", "--strict", "--junit-file", "out/junit.xml", options=(*user, "--network=none")
+        image,
+        tmp_path,
+        "run",
+        "--strict",
+        "--edition=v2",
+        "--junit-file",
+        "out/junit.xml",
+        options=(*user, "--network=none"),
     )
     assert done.returncode == 0, done.stdout + done.stderr
     assert (tmp_path / "out/junit.xml").exists()
