@@ -43,10 +43,12 @@ def test_what_is_not_built_or_past_a_limit_is_named(tmp_path):
             (query("oracle"), "sql on Oracle"),
             (query("zoned"), "option _loc=auto"),
             ({"file": {"operation": "read", "path": "large.txt"}}, "limit of 64 MiB"),
+            (query("main", "SELECT zeroblob(900000000)"), "limit of 64 MiB for a result"),
+            (query("main", "SELECT zeroblob(40000000) FROM (VALUES (1), (2))"), "limit of 64 MiB for a result"),
             ({"exec": {"command": "yes"}}, "limit of 64 MiB"),
             ({"loader": {"source": "letters.txt", "chunkSize": 1}}, "limit of 100000 documents"),
         ]
-        env = connections(oracle="oracle://shop", zoned="sqlite://shop.db?_loc=auto")
+        env = connections(main="sqlite://shop.db", oracle="oracle://shop", zoned="sqlite://shop.db?_loc=auto")
         assert_errors(judge(tmp_path, [action for action, _ in table], **env), table)
 
 

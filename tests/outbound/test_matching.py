@@ -54,6 +54,8 @@ def test_many_wildcards_do_not_backtrack():
     ("value", "expected"),
     [
         ("/a?api_key=x&monkey=1&sig=y#z", "/a?api_key=_REDACTED_&monkey=1&sig=_REDACTED_#z"),
+        ("/a?key=colour&b=1&key=0123456789", "/a?key=colour&b=1&key=_REDACTED_"),
+        ({"nextPageToken": "a", "next_secret": "b"}, {"nextPageToken": "a", "next_secret": "_REDACTED_"}),
         ("user=ann&password=x", "user=ann&password=_REDACTED_"),
         ('{ "accessToken": "a\\"b", "n": "1" }', '{ "accessToken": "_REDACTED_", "n": "1" }'),
         (

@@ -4,6 +4,7 @@ import base64
 import json
 import os
 import random
+import re
 
 import pytest
 from chats import case, line_of, says, scripted_server, suite, verdicts, warnings_of
@@ -11,6 +12,7 @@ from support import run_report, write
 
 from kdeps_test.results import Case, Location
 from kdeps_test.suites import Job
+from kdeps_test.workflow.errors import CannotRun
 from kdeps_test.workflow.outbound.calls import Call
 from kdeps_test.workflow.services import Services
 
@@ -94,7 +96,8 @@ def test_unused_recordings_warn_only_after_a_whole_run(tmp_path, recorded, serve
 def test_a_failed_run_changes_nothing_and_a_filtered_one_loses_nothing(tmp_path, recorded, server):
     before = recorded.read_text()
     write(tmp_path, desk("Sort {{ get('q') }} now"))
-    assert run_report(tmp_path, *RECORD, KDEPS_LLM_BASE_URL=server.url)[0].returncode == 1
+    done, report = run_report(tmp_path, *RECORD, KDEPS_LLM_BASE_URL=server.url)
+    assert (done.returncode, [finding["code"] for finding in warnings_of(report)]) == (1, ["not-recorded"])
     assert recorded.read_text() == before
     write(tmp_path, desk("Be kind.\nSort {{ get('q') }}"))
     assert run_report(tmp_path, *RECORD, "-k", "tea", KDEPS_LLM_BASE_URL=server.url)[0].returncode == 0
@@ -196,3 +199,26 @@ def test_a_secret_of_several_words_replays(tmp_path, monkeypatch):
         exchange_all(tmp_path, "record", [call])
     assert "body: it is _REDACTED_ today" in (tmp_path / FILE).read_text()
     assert exchange_all(tmp_path, "replay", [call])[0][3] == b"[1]"
+
+
+def test_a_changed_request_does_not_replay(tmp_path, monkeypatch):
+    monkeypatch.setenv("SHOP_TOKEN", KEY)
+    with scripted_server(lambda _: [1]) as server:
+        url = f"{server.url}/?key=size&sort_key=created_at&pageToken=second-page"
+        headers = {"X-Update": "no", "X-Shop": KEY, "X-Request-Id": "1", "Authorization": KEY}
+        get, post = Call("GET", url, headers, None, 20), Call("POST", server.url, {}, b'{"token":"a"}', 20)
+        exchange_all(tmp_path, "record", [get, post])
+    changes = {
+        'the header X-Dry-Run is "yes", not absent': get._replace(headers=headers | {"X-Dry-Run": "yes"}),
+        'the header X-Update is "yes", not "no"': get._replace(headers=headers | {"X-Update": "yes"}),
+        'the body is "{}", not absent': get._replace(body=b"{}"),
+        "?key=name&": get._replace(url=url.replace("size", "name")),
+        "&sort_key=updated_at&": get._replace(url=url.replace("created", "updated")),
+        "&pageToken=third-page": get._replace(url=url.replace("second", "third")),
+        "token is absent": post._replace(body=b"{}"),
+    }
+    for difference, changed in changes.items():
+        with pytest.raises(CannotRun, match=re.escape(difference)):
+            exchange_all(tmp_path, "replay", [changed])
+    without_keys = get._replace(headers={"X-Update": "no", "X-Request-Id": "2"})
+    assert exchange_all(tmp_path, "replay", [without_keys])[0][3] == b"[1]"

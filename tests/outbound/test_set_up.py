@@ -37,16 +37,19 @@ def test_suites_get_their_own_scratch_and_take_turns_on_a_port(tmp_path):
 def test_a_failed_set_up_is_told_at_its_line(tmp_path):
     with scripted_server(lambda _: {}) as stranger:
         faults = {
-            "a": {"setup": ["true", "echo no table >&2; exit 3"]},
+            "a": {"setup": ["true", "echo no table in $SHOP >&2; exit 3"]},
             "b": {"background": {"command": "echo no module; exit 4", "port": free_port()}},
             "c": {"background": {"command": "sleep 60", "port": stranger.server_port}},
         }
         for name, settings in faults.items():
             write(tmp_path / name, suite({"exec": {"command": "true"}}, [case("runs")], **settings))
-        done, report = run_report(tmp_path)
+        done, report = run_report(tmp_path, SHOP="postgres://ann:open-sesame@db/shop")
     assert done.returncode == 1
     assert [(one["message"], one["line"]) for one in cases_of(report)] == [
-        ("the set-up command failed with exit status 3:\nno table", line_of(tmp_path / "a/kdeps-test.yaml", "exit 3")),
+        (
+            "the set-up command failed with exit status 3:\nno table in postgres://ann:_REDACTED_@db/shop",
+            line_of(tmp_path / "a/kdeps-test.yaml", "exit 3"),
+        ),
         (
             "the background command exited with status 4 before it was ready:\nno module",
             line_of(tmp_path / "b/kdeps-test.yaml", "exit 4"),

@@ -1,7 +1,9 @@
 """Stubs in the settings, and the rule for an upstream that cannot be reached."""
 
+import socket
+
 import pytest
-from chats import case, in_own_network, line_of, refusing_address, suite, verdicts
+from chats import case, in_own_network, line_of, refusing_address, scripted_server, suite, verdicts, warnings_of
 from projects import under
 from support import cases_of, findings_of, run_report, write
 
@@ -30,9 +32,12 @@ def test_one_line_answers_in_every_protocol_and_starts_nothing(tmp_path):
         env = {"KDEPS_DEFAULT_BACKEND": backend, "KDEPS_CHAT_STREAMING": "true"}
         files = suite(CHAT, [case("asks", output)], edition=edition, env=env, stubs=[{"reply": "Paris"}])
         write(tmp_path / f"{backend}-{edition}", files)
+    by_url = {"request": {"url": "*/api/chat"}, "response": {"json": said("Paris")}}
+    env = {"KDEPS_DEFAULT_BACKEND": "ollama"}
+    write(tmp_path / "by-url", suite(CHAT, [case("asks", said("Paris"))], env=env, stubs=[by_url]))
     done, report = in_own_network(tmp_path, "run")
-    assert (report["exitCode"], report["totals"]["passed"]) == (0, 5), done.stdout
-    assert [one["upstreams"] for one in report["suites"]] == [["stubbed"]] * 5
+    assert (report["exitCode"], report["totals"]["passed"]) == (0, 6), done.stdout
+    assert [one["upstreams"] for one in report["suites"]] == [["stubbed"]] * 6
     assert "Starting" not in done.stdout + done.stderr
 
 
@@ -143,3 +148,38 @@ def test_an_unreachable_upstream_is_an_error_unless_allowed(tmp_path, address):
         "action": no_model,
     }
     assert done.stdout.count("localhost is the container itself") == 1
+
+
+def test_an_upstream_without_an_address_or_a_model_that_dies_is_no_pass(tmp_path):
+    with scripted_server(lambda _: None) as dying:
+        write(tmp_path / "a", suite({"httpClient": {"method": "GET", "url": "{{ env('UNSET') }}/a"}}, [case("api")]))
+        write(tmp_path / "b", suite(CHAT, [case("no scheme")], env={"KDEPS_LLM_BASE_URL": "models:80"}))
+        write(tmp_path / "c", suite(CHAT, [case("dies")], env={"KDEPS_LLM_BASE_URL": dying.url}))
+        _, report = run_report(tmp_path)
+    assert verdicts(report) == {
+        "api": ("error", 'cannot reach "/a": unsupported protocol scheme ""'),
+        "no scheme": ("error", 'cannot reach "models:80/v1/chat/completions": unsupported protocol scheme "models"'),
+        "dies": ("error", f'cannot reach the model "small" at 127.0.0.1:{dying.server_port}: EOF'),
+    }
+
+
+def test_a_model_that_never_answers_gets_a_warning(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        env = {"KDEPS_LLM_BASE_URL": f"http://127.0.0.1:{silent.getsockname()[1]}", "KDEPS_CHAT_TIMEOUT": "500ms"}
+        _, report = run_report(write(tmp_path, suite(CHAT, [case("waits")], env=env)))
+    assert [(one["code"], "no answer within 0.5 s" in one["message"]) for one in warnings_of(report)] == [
+        ("model-refused", True)
+    ]
+
+
+def test_a_steps_chat_runs_tools_only_once_a_chat_resource_has_run(tmp_path):
+    step = {"chat": {"model": "step", "prompt": "Price?", "tools": [{"name": "price", "script": "tool"}]}}
+    tool = {"actionId": "tool", "name": "tool", "exec": {"command": "true"}}
+    asks = {"call": {"tool": "price"}, "request": {"model": "step"}, "times": 1}
+    follow_up = {"reply": "Four", "request": {"model": "step"}, "times": 1}
+    by_case = {"first": {"stubs": [asks]}, "second": {"stubs": [asks, follow_up]}}
+    cases = [case(name) for name in by_case]
+    write(tmp_path, suite(CHAT | {"before": [step]}, cases, [tool], stubs=[{"reply": "a"}], by_case=by_case))
+    _, report = run_report(tmp_path)
+    assert verdicts(report) == dict.fromkeys(by_case, ("passed", ""))
+    assert [finding["code"] for finding in warnings_of(report)] == ["tool-not-run"]

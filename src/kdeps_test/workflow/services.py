@@ -2,18 +2,22 @@
 
 from __future__ import annotations
 
+import math
 import os
-from collections.abc import Iterable, Sequence
-from contextlib import ExitStack
+import signal
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from functools import cached_property
 from typing import TYPE_CHECKING, Self
 from urllib.parse import urlsplit
 
 from kdeps_test.results import Case, Finding, InputError, Location
-from kdeps_test.suites import Emit, Event, Job, Secret
+from kdeps_test.suites import Emit, Event, Job, Secret, Starting
 from kdeps_test.workflow.errors import CannotRun
 from kdeps_test.workflow.outbound import calls
-from kdeps_test.workflow.outbound.calls import Call, Reply, TransportError
+from kdeps_test.workflow.outbound.calls import Call, NoAddress, Reply, TooSlow, TransportError
+from kdeps_test.workflow.outbound.credentials import without_user_info
 from kdeps_test.workflow.outbound.seam import Seam
 
 if TYPE_CHECKING:
@@ -22,6 +26,8 @@ if TYPE_CHECKING:
 _IN_ACTION_CONTAINER = (
     "in the container action, localhost is the container itself: reach a service by its label, or use the native action"
 )
+OR_ALLOW = "to let the workflow see this failure, set `allow-unreachable` in the settings"
+_NO_ADDRESS = "a URL starts with http:// or https:// and a host; a variable that gives them may not be set"
 
 
 class Services:
@@ -33,6 +39,8 @@ class Services:
         self._emit = emit
         self._seam = Seam(job, emit)
         self._warned: set[Finding] = set()
+        self._running: Starting | None = None
+        self.seconds_off_the_clock = 0.0  # of the running case
         self.scratch = job.scratch
         self.shared = job.shared
         self.download_models = job.download_models or job.as_upstream
@@ -46,7 +54,10 @@ class Services:
             from kdeps_test.workflow.set_up import set_up
 
             with ExitStack() as started:
-                set_up(self._job, self._job.settings, started)
+                try:
+                    set_up(self._job, self._job.settings, started)
+                except InputError as error:  # loading, which announces the secrets, is yet to come
+                    raise InputError(self._seam.scrub(error.message), error.location, error.help) from None
                 self.cleanup.push(started.pop_all())
         return self
 
@@ -66,6 +77,7 @@ class Services:
     def before_case(self, name: str) -> None:
         """Put the case's own stubs and recordings first."""
         self._seam.start_case(name)
+        self.seconds_off_the_clock = 0.0
 
     def after_case(self, case: Case) -> None:
         """Given the case with its verdict: turn a pass into a failure if a stub's demand was not met."""
@@ -78,7 +90,25 @@ class Services:
     def emit(self, event: Event) -> None:
         if isinstance(event, Secret):
             self._seam.secrets.add(event.value)
+        elif isinstance(event, Starting):
+            self._running = event
         self._emit(event)
+
+    @contextmanager
+    def off_the_clock(self) -> Iterator[None]:
+        """For set-up that could not be foreseen: hold the case's alarm and the runner's deadline while it lasts."""
+        if not self._running:
+            yield
+            return
+        remaining, _ = signal.setitimer(signal.ITIMER_REAL, 0)
+        began = time.perf_counter()
+        self._emit(self._running._replace(timeout=math.inf))
+        try:
+            yield
+        finally:
+            self._emit(self._running._replace(timeout=remaining))
+            self.seconds_off_the_clock += time.perf_counter() - began
+            signal.setitimer(signal.ITIMER_REAL, remaining)
 
     def secret(self, value: str) -> None:
         """Keep a credential out of reports and recordings."""
@@ -97,13 +127,18 @@ class Services:
         return LocalModels(self)
 
     @property
-    def stands_in_for_models(self) -> bool:
-        """Whether recordings or stubs are there to answer chats, so that no model need be made ready."""
-        return self._seam.stands_in_for_models
+    def has_stand_ins(self) -> bool:
+        """Whether recordings or stubs may answer the chats, so that a model is made ready only once it is asked."""
+        return self._seam.has_stand_ins
 
     def send(self, call: Call) -> Reply:
         """Raises `TransportError` where the workflow is to see the failure, else `CannotRun`."""
-        calls.check(call)
+        try:
+            calls.check(call)
+        except NoAddress as error:
+            shown = self._seam.scrub(without_user_info(call.url))
+            self.unreachable(f'"{shown}"', error.cause, call.location, help=_NO_ADDRESS)
+            raise
         if stand_in := self._seam.stand_in(call):
             return stand_in.answer(call)
         if call.chat:
@@ -111,7 +146,7 @@ class Services:
         try:
             return self._seam.go_live(call)
         except TransportError as error:
-            if error.unreachable:
+            if error.unreachable or (call.chat and not isinstance(error, TooSlow)):  # a model's server that died
                 what = f'the model "{call.chat.model}" at ' if call.chat else ""
                 self.unreachable(
                     what + calls.address(call.url), error.cause, call.location, urlsplit(call.url).hostname or ""
@@ -125,10 +160,7 @@ class Services:
             return
         if calls.is_loopback(host) and _in_container_action():
             help = _IN_ACTION_CONTAINER
-        help = (
-            help or "start it or stub it; to let the workflow see this failure, set `allow-unreachable` in the settings"
-        )
-        raise CannotRun(f"cannot reach {what}: {cause}", location, help)
+        raise CannotRun(f"cannot reach {what}: {cause}", location, help or f"start it or stub it; {OR_ALLOW}")
 
 
 def _in_container_action() -> bool:

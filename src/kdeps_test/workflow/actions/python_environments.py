@@ -7,6 +7,7 @@ import hashlib
 import os
 import re
 import shutil
+import sys
 from pathlib import Path
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
@@ -37,7 +38,8 @@ def ensure(needs: Needs, services: Services, location: Location) -> Path:
     outcomes = _OUTCOMES.setdefault(services, {})
     if needs not in outcomes:
         try:
-            outcomes[needs] = _find_or_build(needs, services, location)
+            with services.off_the_clock():
+                outcomes[needs] = _find_or_build(needs, services, location)
         except InputError as error:
             outcomes[needs] = error
     if isinstance(outcome := outcomes[needs], InputError):
@@ -56,7 +58,7 @@ def _find_or_build(needs: Needs, services: Services, location: Location) -> Path
         if not ((folder / _FINISHED).exists() and (folder / "bin" / "python").exists()):
             services.emit(Progress(f"Building an environment for Python {needs.version}"))
             shutil.rmtree(folder, ignore_errors=True)
-            _build(needs, folder, [] if cache else ["--no-cache"], location)
+            _build(needs, folder, {} if cache else _without_a_home(services.shared), location)
             (folder / _FINISHED).touch()
     return folder
 
@@ -76,19 +78,27 @@ def _read_requirements(needs: Needs, location: Location) -> str:
 
 def _writable_cache() -> Path | None:
     """None where the user has no home to write in, as in a container under `--user`."""
-    folder = Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "kdeps-test")
     try:
+        folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "kdeps-test")
         folder.mkdir(parents=True, exist_ok=True)
-    except OSError:
+    except (OSError, RuntimeError):
         return None
     return folder.absolute() if os.access(folder, os.W_OK) else None
 
 
-def _build(needs: Needs, folder: Path, options: list[str], location: Location) -> None:
-    program = _find_uv(location)
+def _without_a_home(shared: Path) -> dict[str, str]:
+    """The variables with which uv writes only in the run's folder."""
+    interpreters = os.environ.get("UV_PYTHON_INSTALL_DIR") or str(shared / "interpreters")
+    return {"UV_NO_CACHE": "1", "UV_PYTHON_INSTALL_DIR": interpreters}
+
+
+def _build(needs: Needs, folder: Path, variables: dict[str, str], location: Location) -> None:
+    program = [_find_uv(location), "--quiet"]
+    # uv passes over virtual environments, and so would miss the very Python that runs us.
+    env = variables | {"PATH": os.pathsep.join([*os.get_exec_path(), os.path.join(sys.base_prefix, "bin")])}
 
     def uv(arguments: list[str], failure: str, help: str) -> None:
-        ended = children.run([program, "--quiet", *options, *arguments], timeout=UV_TIMEOUT_SECONDS, location=location)
+        ended = children.run([*program, *arguments], timeout=UV_TIMEOUT_SECONDS, env=env, location=location)
         if ended.failure:
             reason = f"uv passed its limit of {UV_TIMEOUT_SECONDS} seconds" if ended.timed_out else ended.stderr
             raise _failure(f"{failure}: {' '.join(reason.split()) or ended.failure}", location, help)

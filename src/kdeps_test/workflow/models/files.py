@@ -71,9 +71,16 @@ class Meter:
             self._emit(Progress(f"Downloading {self._name}: {share}"))
 
 
+def kdeps_home() -> Path:
+    try:
+        return Path.home() / ".kdeps"
+    except RuntimeError:  # a user with no account, as in a container under `--user`
+        return Path("/.kdeps")
+
+
 def locate(backend: str, model: str) -> ModelFile:
     """A model is a URL, an alias, a path, or the name of a file in the models folder."""
-    folder = Path(os.environ.get("KDEPS_MODELS_DIR") or Path.home() / ".kdeps" / "models").absolute()
+    folder = Path(os.environ.get("KDEPS_MODELS_DIR") or kdeps_home() / "models").absolute()
     url = model if model.startswith(("http://", "https://")) else _aliases(backend).get(model, "")
     if url:
         return ModelFile(folder / (Path(url.partition("?")[0]).name.strip(".") or "model"), url)
@@ -84,7 +91,7 @@ def _aliases(backend: str) -> dict[str, str]:
     file, key = _ALIAS_LISTS[backend]
     aliases = dict(_ALIASES[backend])
     with suppress(InputError):
-        entries = reader.load(Path.home() / ".kdeps" / file, reader.KDEPS).root.get(key)
+        entries = reader.load(kdeps_home() / file, reader.KDEPS).root.get(key)
         for _, entry in entries.children() if entries else ():
             if (alias := entry.get("alias")) and (url := entry.get("url")):
                 aliases[alias.text] = url.text

@@ -58,7 +58,7 @@ def _launch(backend: str, file: ModelFile, downloads: Downloads) -> int:
 
 
 def _llama_server(file: ModelFile) -> list[str]:
-    named, of_kdeps = os.environ.get("KDEPS_LLAMA_SERVER_BIN"), Path.home() / ".kdeps" / "bin" / "llama-server"
+    named, of_kdeps = os.environ.get("KDEPS_LLAMA_SERVER_BIN"), files.kdeps_home() / "bin" / "llama-server"
     program = named or shutil.which("llama-server") or shutil.which(of_kdeps)
     if not program:
         advice = f"install llama.cpp or set KDEPS_LLAMA_SERVER_BIN; or {WITHOUT_A_MODEL}"

@@ -26,7 +26,8 @@ class LocalModels:
         with self._lock:
             if (backend, model) not in self._outcomes:
                 try:
-                    self._outcomes[backend, model] = self._start(workflow, backend, model, base_url)
+                    with self._services.off_the_clock():
+                        self._outcomes[backend, model] = self._start(workflow, backend, model, base_url)
                 except InputError as error:
                     self._outcomes[backend, model] = error
             return self._outcomes[backend, model]

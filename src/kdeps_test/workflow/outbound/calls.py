@@ -64,6 +64,14 @@ class TransportError(Exception):
         self.reading = reading  # the head of the reply had arrived
 
 
+class NoAddress(TransportError):
+    """The URL names no server."""
+
+
+class TooSlow(TransportError):
+    """The call's timeout passed."""
+
+
 def refused(call: Call) -> TransportError:
     return TransportError(call, f"dial tcp {address(call.url)}: connect: connection refused", unreachable=True)
 
@@ -71,7 +79,7 @@ def refused(call: Call) -> TransportError:
 def timed_out(call: Call, *, unreachable: bool = False, reading: bool = False) -> TransportError:
     phase = "or context cancellation while reading body" if reading else "exceeded while awaiting headers"
     cause = "context deadline exceeded" if call.chat else f"context deadline exceeded (Client.Timeout {phase})"
-    return TransportError(call, cause, unreachable=unreachable, reading=reading)
+    return TooSlow(call, cause, unreachable=unreachable, reading=reading)
 
 
 def check(call: Call) -> None:
@@ -80,16 +88,16 @@ def check(call: Call) -> None:
         url = urlsplit(call.url)
         host, _ = url.hostname, url.port
     except ValueError:
-        raise TransportError(call, "dial tcp: invalid address") from None
+        raise NoAddress(call, "dial tcp: invalid address") from None
     for name, value in call.headers.items():
         if not re.fullmatch(r"[\w!#$%&'*+.^`|~-]+", name, re.ASCII):
             raise TransportError(call, f'net/http: invalid header field name "{name}"')
         if re.search(r"[\x00-\x08\x0a-\x1f\x7f]", value):
             raise TransportError(call, f'net/http: invalid header field value for "{canonical_name(name)}"')
     if url.scheme not in _DEFAULT_PORTS:
-        raise TransportError(call, f'unsupported protocol scheme "{url.scheme}"')
+        raise NoAddress(call, f'unsupported protocol scheme "{url.scheme}"')
     if not host:
-        raise TransportError(call, "http: no Host in request URL")
+        raise NoAddress(call, "http: no Host in request URL")
 
 
 def address(url: str) -> str:

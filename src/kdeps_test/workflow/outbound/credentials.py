@@ -22,10 +22,15 @@ MIN_SECRET_LENGTH = 4
 # A shorter secret may be an ordinary word: it is removed only if it was declared, and only where it stands alone.
 DISTINCTIVE_LENGTH = 8
 
-_FIELD = r"(?i).*(token|secret|passw(or)?d|passphrase|credentials?|authorization|(api|access|private|secret)[-_]?key)"
-_PARAMETER = _FIELD + r"|(.*[-_])?(key|auth|sig|signature|cookie|pwd|pass|jwt|appid)"
+# What is removed matches anything on replay, so names that only sound secret must stay.
+_HARMLESS = r".*(page|next|continuation)[-_]?token|(sort|order|group|partition|cache|object|project|issue)[-_]key"
+_IN_FIELDS = r".*(token|secret|passw(or)?d|passphrase|credentials?|authorization|(api|access|private|secret)[-_]?key)"
+_IN_PARAMETERS = r"(.*[-_])?(key|auth|sig|signature|cookie|pwd|pass|jwt|appid)"
+_FIELD = rf"(?i)(?!({_HARMLESS})$)({_IN_FIELDS})"
+_PARAMETER = rf"(?i)(?!({_HARMLESS})$)({_IN_FIELDS}|{_IN_PARAMETERS})"
 _PAIR = r"""(?<![^?&\s"'])([\w.%-]+)=([^&#\s"'\\<>]*)"""
 _JSON_FIELD = r'"([\w.-]+)"\s*:\s*"((?:[^"\\]|\\.)*+)"'
+_PASSWORD_IN_ADDRESS = r"^(?:[\w+]+://)?[^\s:/@]*:(?!//)(\S+)@"
 _USER_INFO = r"(?<=://)([^/?#\s\"@]*)@"
 
 
@@ -54,6 +59,8 @@ class Credentials:
     def __init__(self, declared: Iterable[str], guessed: Iterable[str]) -> None:
         # What starts with a slash is PWD, or the path of a key file.
         variables = [value for name, value in os.environ.items() if is_credential(name) and not value.startswith("/")]
+        passwords = [found for value in os.environ.values() for found in re.findall(_PASSWORD_IN_ADDRESS, value)]
+        variables += [*passwords, *map(unquote, passwords)]
         secrets = {*declared, *(value for value in (*guessed, *variables) if len(value) >= DISTINCTIVE_LENGTH)}
         usable = (secret for secret in secrets if len(secret) >= MIN_SECRET_LENGTH)
         forms = {form for secret in usable for form in spellings(secret) if len(form) >= MIN_SECRET_LENGTH}
@@ -78,7 +85,8 @@ class Credentials:
 
 def _redact_named(pairs: str, names: str, text: str) -> str:
     def redact(pair: re.Match[str]) -> str:
-        if not (pair[2] and re.fullmatch(names, pair[1])):
+        is_short_key = pair[1].lower() == "key" and len(pair[2]) < DISTINCTIVE_LENGTH  # names a thing: `key=colour`
+        if is_short_key or not (pair[2] and re.fullmatch(names, pair[1])):
             return pair[0]
         return text[pair.start() : pair.start(2)] + REDACTED + text[pair.end(2) : pair.end()]
 

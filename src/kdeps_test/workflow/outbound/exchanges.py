@@ -5,7 +5,7 @@ from __future__ import annotations
 import base64
 import json
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from http import HTTPStatus
 from typing import Any, TypeVar
 
@@ -14,7 +14,7 @@ from kdeps_test.results import InputError
 from kdeps_test.workflow.golang.durations import parse_duration
 from kdeps_test.workflow.outbound import calls
 from kdeps_test.workflow.outbound.calls import Call, Reply, TransportError
-from kdeps_test.workflow.outbound.matching import Sent, fits
+from kdeps_test.workflow.outbound.matching import Difference, Sent, additions, differences
 
 T = TypeVar("T")
 
@@ -33,12 +33,13 @@ class Exchange:
         self.times: int | None = self.written.get("times")
         self.turns = 1 if recorded else self.times  # then it gives way to a later one; None or 0 is never
         self.uses = 0
-        self._check(recorded)
+        self._recorded = recorded
+        self._check()
         self._delay = self._parsed("delay", parse_duration, "0s") / 1e9
         self._bytes = self._parsed("base64", base64.b64decode, "")
 
-    def _check(self, recorded: bool) -> None:
-        if recorded and (demand := self.node.get("expect") or self.node.get("times")):
+    def _check(self) -> None:
+        if self._recorded and (demand := self.node.get("expect") or self.node.get("times")):
             advice = "move this entry to `stubs` in the settings"
             raise InputError("a recording cannot make demands", demand.entry_location, advice, "schema")
         if not self.request:
@@ -59,6 +60,12 @@ class Exchange:
     @property
     def is_for_model(self) -> bool:
         return not _MODEL_KEYS.isdisjoint(self.request)
+
+    def differences(self, sent: Sent) -> Iterator[Difference]:
+        """None for a request that it answers."""
+        yield from differences(self.request, sent)
+        if self._recorded:
+            yield from additions(self.request, sent)
 
     def answer(self, call: Call) -> Reply:
         """Raises `TransportError` if it stands for a failure."""
@@ -90,7 +97,7 @@ def choose(exchanges: Sequence[Exchange], sent: Sent) -> Exchange | None:
     """The first that fits and has turns left; when all that fit are spent, the last of them."""
     last = None
     for exchange in exchanges:
-        if fits(exchange.request, sent):
+        if not any(exchange.differences(sent)):
             if not exchange.turns or exchange.uses < exchange.turns:
                 return exchange
             last = exchange

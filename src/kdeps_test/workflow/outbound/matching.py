@@ -12,10 +12,12 @@ from typing import Any, NamedTuple
 
 from kdeps_test.documents.nodes import dotted
 from kdeps_test.workflow.outbound.calls import Call, canonical_name
-from kdeps_test.workflow.outbound.credentials import REDACTED, without_user_info
+from kdeps_test.workflow.outbound.credentials import REDACTED, is_credential, without_user_info
 
 ABSENT: Any = object()
 _CONTEXT_WORDS = 6
+_BODY_KEYS = ("json", "body", "base64", "fields", "contains")
+_VARYING_HEADERS = r"(?i)user-agent|referer|(.*-)?date|.*(request-?id|correlation|trace|idempotency|timestamp|nonce).*"
 
 
 class Sent(NamedTuple):
@@ -37,6 +39,15 @@ class Sent(NamedTuple):
         body = (call.body or b"").decode(errors="surrogateescape")
         chat = (call.chat.backend, call.chat.model, call.chat.prompt) if call.chat else ()
         return cls(call.method, url, headers, body, json_of(body), *chat)
+
+    @property
+    def steady_headers(self) -> dict[str, str]:
+        """Those that a recording keeps: no credential, and none that changes with each request."""
+        return {
+            name: value
+            for name, value in self.headers.items()
+            if not (is_credential(name) or re.fullmatch(_VARYING_HEADERS, name))
+        }
 
     @property
     def title(self) -> str:
@@ -65,10 +76,6 @@ def json_of(text: str) -> Any:
         return ABSENT
 
 
-def fits(pattern: Mapping[str, Any], sent: Sent) -> bool:
-    return next(differences(pattern, sent), None) is None
-
-
 def differences(pattern: Mapping[str, Any], sent: Sent) -> Iterator[Difference]:
     for key, wanted in pattern.items():
         match key:
@@ -76,7 +83,7 @@ def differences(pattern: Mapping[str, Any], sent: Sent) -> Iterator[Difference]:
                 yield from _text_differences(f"the {key}", wanted, getattr(sent, key), stars=True)
             case "headers":
                 for name, value in wanted.items():
-                    given = sent.headers.get(canonical_name(name), ABSENT)
+                    given = sent.headers.get(canonical_name(name), "" if value == REDACTED else ABSENT)
                     yield from _text_differences(f"the header {name}", value, given, stars=True)
             case "prompt":
                 yield from _missing_phrases("the prompt", wanted, sent.prompt)
@@ -94,6 +101,18 @@ def differences(pattern: Mapping[str, Any], sent: Sent) -> Iterator[Difference]:
                 given = base64.b64encode(sent.body.encode(errors="surrogateescape")).decode()
                 if "".join(wanted.split()) != given:
                     yield Difference("the body", "the bytes that are given", "other bytes")
+
+
+def additions(recorded: Mapping[str, Any], sent: Sent) -> Iterator[Difference]:
+    """A recording of an API call is the whole request, so what was sent beyond it is a difference too."""
+    if "url" not in recorded:
+        return
+    known = set(map(canonical_name, recorded.get("headers", ())))
+    for name, value in sent.steady_headers.items():
+        if name not in known:
+            yield Difference(f"the header {name}", ABSENT, value)
+    if sent.body and recorded.keys().isdisjoint(_BODY_KEYS):
+        yield Difference("the body", ABSENT, sent.body)
 
 
 def _missing_phrases(subject: str, phrases: str | list[str], text: Any) -> Iterator[Difference]:
@@ -120,7 +139,7 @@ def _text_fits(pattern: str, text: str, stars: bool) -> bool:
 
 def _json_differences(path: tuple[str | int, ...], wanted: Any, sent: Any, *, whole: bool) -> Iterator[Difference]:
     subject = dotted(path) or "the JSON body"
-    if wanted == REDACTED:
+    if wanted == REDACTED and sent is not ABSENT:
         return
     if isinstance(wanted, dict) and isinstance(sent, dict):
         for key in wanted | sent if whole else wanted:

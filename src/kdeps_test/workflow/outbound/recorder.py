@@ -23,7 +23,6 @@ from kdeps_test.workflow.outbound.replay import read_recordings
 
 _HEADING = "# Written by `kdeps-test run --recordings record`, with credentials removed.\n"
 _MAX_JSON_DEPTH = 100  # deeper data is kept as text, since the YAML reader limits nesting
-_VARYING_HEADERS = r"(?i)user-agent|referer|.*(request-?id|correlation|trace|idempotency|date\b|timestamp|nonce).*"
 
 
 class _Seen(NamedTuple):
@@ -73,8 +72,7 @@ def _exchange(seen: _Seen, credentials: Credentials) -> dict[str, Any]:
     request: dict[str, Any] = {"backend": sent.backend}
     if not is_chat:
         request = {"method": sent.method, "url": credentials.scrub(sent.url)}
-        steady = {name: value for name, value in sent.headers.items() if not re.fullmatch(_VARYING_HEADERS, name)}
-        if headers := {name: value for name, value in steady.items() if not is_credential(name)}:
+        if headers := sent.steady_headers:
             request["headers"] = _headers(headers, credentials)
     if sent.body or sent.method != "GET":
         request |= _body(sent.body, credentials, exact=False)

@@ -12,7 +12,7 @@ from kdeps_test.results import Case, Finding, InputError
 from kdeps_test.workflow.errors import CannotRun
 from kdeps_test.workflow.outbound.calls import Call
 from kdeps_test.workflow.outbound.exchanges import Exchange, choose
-from kdeps_test.workflow.outbound.matching import Sent, differences
+from kdeps_test.workflow.outbound.matching import Sent
 
 RECORD_AGAIN = "record again with `--recordings record`"
 _DIFFERENCES_SHOWN = 3
@@ -52,7 +52,7 @@ class Replay:
         if not self._all:
             return CannotRun(f"{message}: {self._path.name} is missing or empty", call.location, RECORD_AGAIN)
         nearest = min(self._all, key=lambda exchange: self._distance(exchange, sent))
-        found = [difference.describe(scrub) for difference in differences(nearest.request, sent)]
+        found = [difference.describe(scrub) for difference in nearest.differences(sent)]
         if len(found) > _DIFFERENCES_SHOWN:
             found[_DIFFERENCES_SHOWN:] = [f"and {len(found) - _DIFFERENCES_SHOWN} more"]
         message += f"; against the nearest, {self._path.name}:{nearest.node.line}, {'; '.join(found)}"
@@ -60,7 +60,7 @@ class Replay:
 
     def _distance(self, exchange: Exchange, sent: Sent) -> tuple[bool, bool, int, int]:
         """The same kind of call, then one that this case has yet to use, then the fewest and smallest changes."""
-        found = list(differences(exchange.request, sent))
+        found = list(exchange.differences(sent))
         changed_words = sum(len(set(str(one.wanted).split()) ^ set(str(one.sent).split())) for one in found)
         other_kind = exchange.is_for_model != isinstance(sent.model, str)
         return other_kind, exchange.uses > 0 or exchange not in self._of_case, len(found), changed_words

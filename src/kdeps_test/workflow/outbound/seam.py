@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any
 
 from kdeps_test.results import Case, Finding, InputError, Location
 from kdeps_test.suites import Emit, Job
-from kdeps_test.workflow.outbound import calls
 from kdeps_test.workflow.outbound.calls import Call, Reply, TransportError
 from kdeps_test.workflow.outbound.credentials import Credentials, credentials_in
 from kdeps_test.workflow.outbound.exchanges import Exchange
@@ -56,10 +55,8 @@ class Seam:
         return tuple(word for word, used in uses.items() if used)
 
     @property
-    def stands_in_for_models(self) -> bool:
-        """In a recording run, the cases without a stub of their own are meant to reach the model."""
-        stubs = self.stubs.of_suite if self._recorder else self.stubs
-        return self.replay is not None or any(stub.is_for_model for stub in stubs)
+    def has_stand_ins(self) -> bool:
+        return self.replay is not None or any(self.stubs)
 
     def start_case(self, name: str) -> None:
         for part in (self.stubs, self.replay, self._recorder):
@@ -83,7 +80,6 @@ class Seam:
         from kdeps_test.workflow.outbound import transport
 
         try:
-            calls.check(call)
             reply = transport.exchange(call)
         except TransportError as error:
             self._record(call, error)
@@ -112,8 +108,9 @@ class Seam:
 
     def _save(self, recorder: Recorder, *, passed: bool) -> None:
         if not passed:
-            message = f"{RECORDINGS} was left as it was, because the suite did not pass"
-            self._emit(Finding("notice", "not-recorded", message, Location(str(self._job.file))))
+            message = f"nothing was saved to {RECORDINGS}, because the suite did not pass"
+            advice = "mend the cases and record again, or record those that pass with `--filter`"
+            self._emit(Finding("warning", "not-recorded", message, Location(str(self._job.file)), advice))
             return
         try:
             recorder.save(Credentials(self.secrets, self._guessed_secrets), self._emit)

@@ -16,14 +16,14 @@ Scrub = Callable[[Any], Any]
 
 class Stubs:
     def __init__(self, settings: Node | None) -> None:
-        self.of_suite = _read(settings) if settings else []
+        self._of_suite = _read(settings) if settings else []
         cases = settings.get("cases") if settings else None
         self._by_case = {name: _read(entry) for name, entry in cases.children()} if cases else {}
         self._of_case: list[Exchange] = []
         self._requests: list[tuple[Sent, Exchange | None, Location | None]] = []  # of the running case
 
     def __iter__(self) -> Iterator[Exchange]:
-        yield from self.of_suite
+        yield from self._of_suite
         for stubs in self._by_case.values():
             yield from stubs
 
@@ -34,7 +34,7 @@ class Stubs:
             stub.uses = 0
 
     def find(self, call: Call, sent: Sent) -> Exchange | None:
-        stub = choose(self._of_case, sent) or choose(self.of_suite, sent)
+        stub = choose(self._of_case, sent) or choose(self._of_suite, sent)
         self._requests.append((sent, stub, call.location))
         return stub
 
@@ -53,15 +53,13 @@ class Stubs:
             cause = Note("the request was sent from here", origin)
             for difference in differences(stub.written.get("expect", {}), sent):
                 yield f"stub: {difference.describe(scrub)}", stub.node.nearest(["expect"]).entry_location, cause
-            if stub.times is not None and stub.uses > stub.times and stub in self.of_suite:
+            if stub.times is not None and stub.uses > stub.times and stub in self._of_suite:
                 yield *_miscount(stub), cause
         for stub in _miscounted(self._of_case):
             yield *_miscount(stub), self._near_miss(stub, scrub)
 
     def _near_miss(self, stub: Exchange, scrub: Scrub) -> Note | None:
-        misses = [
-            (list(differences(stub.request, sent)), origin) for sent, by, origin in self._requests if by is not stub
-        ]
+        misses = [(list(stub.differences(sent)), origin) for sent, by, origin in self._requests if by is not stub]
         if stub.uses or not misses:
             return None
         found, origin = min(misses, key=lambda miss: len(miss[0]))
@@ -71,7 +69,7 @@ class Stubs:
 
     def unused(self) -> Iterator[Finding]:
         """After a whole run: the suite's stubs that answered too few requests."""
-        for stub in _miscounted(self.of_suite):
+        for stub in _miscounted(self._of_suite):
             if stub.uses < (stub.times or 1) and stub.times != 0:
                 advice = "correct its `request` or `times`, or remove it"
                 yield Finding("error", "unused-stub", *_miscount(stub), advice)

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import chain
 from typing import TYPE_CHECKING, Any
+from weakref import WeakSet
 
-from kdeps_test.results import InputError
+from kdeps_test.results import Finding, InputError
 from kdeps_test.workflow.actions.chat import backends, messages, tools
 from kdeps_test.workflow.actions.chat.asking import ask
 from kdeps_test.workflow.actions.chat.protocols import Question
@@ -33,12 +35,13 @@ _NOT_BUILT = (
     "useCache",
     "ollamaThink",
 )
+_WITH_TOOLS: WeakSet[Services] = WeakSet()
 
 
 def prepare(workflow: Workflow, services: Services) -> None:
     """Start the local backend. A model that cannot be had is an error only of the cases that ask it."""
     backend = backends.BACKENDS.get(backends.backend_name())
-    if not backend or services.stands_in_for_models:
+    if not backend or services.has_stand_ins:
         return
     own = [resource.action for resource in workflow.resources.values() if resource.action]
     if backend.name == "ollama" and (first := next((action for action in own if action.kind == "chat"), None)):
@@ -73,6 +76,7 @@ def run(action: Action, context: ActionContext) -> Any:
 
 
 def _converse(question: Question, offered: Sequence[tools.Tool], context: ActionContext) -> Any:
+    runs_tools = _runs_tools(question.action, context)
     try:
         output = ask(question, context)
     except ResourceError as error:
@@ -81,10 +85,25 @@ def _converse(question: Question, offered: Sequence[tools.Tool], context: Action
     for _ in range(rounds if offered else 0):
         if not (calls := tools.calls_in(output)):
             break
+        if not runs_tools:
+            message = "the model asked for a tool, which kdeps runs for a step only once a chat resource has run"
+            where, advice = question.action.location, "make this chat the action of a resource"
+            context.services.warn_once(Finding("warning", "tool-not-run", message, where, advice))
+            break
         question.messages.extend(tools.answers(calls, offered, question.action, context))
         with failing_as("follow-up LLM call failed"):
             output = ask(question, context)
     return output
+
+
+def _runs_tools(action: Action, context: ActionContext) -> bool:
+    """kdeps connects tools to its engine when a resource's own chat first runs, which a step's chat does not do."""
+    workflow, services = context.workflow, context.services
+    if services not in _WITH_TOOLS:
+        owners = chain(workflow.resources.values(), *(each.resources for each in workflow.components.values()))
+        if any(resource.action is action for resource in owners):
+            _WITH_TOOLS.add(services)
+    return services in _WITH_TOOLS
 
 
 def _check_size(output: Any) -> None:

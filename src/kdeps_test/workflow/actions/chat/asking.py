@@ -18,7 +18,7 @@ from kdeps_test.workflow.golang import json
 from kdeps_test.workflow.golang.durations import parse_duration
 from kdeps_test.workflow.golang.printing import plain_print
 from kdeps_test.workflow.outbound import calls
-from kdeps_test.workflow.outbound.calls import Call, Chat, Reply, TransportError
+from kdeps_test.workflow.outbound.calls import Call, Chat, Reply, TooSlow, TransportError
 
 if TYPE_CHECKING:
     from kdeps_test.workflow.actions.context import ActionContext
@@ -78,6 +78,8 @@ def _send(question: Question, context: ActionContext) -> Reply:
             raise calls.timed_out(call)
         reply = services.send(call)
     except TransportError as error:
+        if is_live and isinstance(error, TooSlow):
+            _warn(question, context, f"gave no answer within {call.timeout:g} s", "to test this path, stub a `delay`")
         raise ResourceError(f"request failed: {error}") from None
     if reply.status in _REDIRECTS and "Location" in reply.headers:
         message = "kdeps-test does not follow a model server's redirect"
@@ -95,7 +97,6 @@ def _timeout(question: Question) -> float:
 
 
 def _report_refusal(question: Question, reply: Reply, context: ActionContext) -> None:
-    """kdeps makes an ordinary output of it, so a case can pass without any model."""
     backend, model, location = question.backend, question.model, question.action.location
     if (
         backend.name == "ollama"
@@ -106,8 +107,13 @@ def _report_refusal(question: Question, reply: Reply, context: ActionContext) ->
         context.services.unreachable(f'the model "{model}"', "Ollama does not have it", location, help=advice)
     lacks_key = backend.key_variable and not os.environ.get(backend.key_variable)
     advice = f"set {backend.key_variable}, or use recordings" if lacks_key else "to test this path, stub the status"
-    message = f'the server of the model "{model}" answered {reply.status}, and kdeps goes on with an `error` output'
-    context.services.warn_once(Finding("warning", "model-refused", message, location, advice))
+    _warn(question, context, f"answered {reply.status}", advice)
+
+
+def _warn(question: Question, context: ActionContext, failure: str, advice: str) -> None:
+    """kdeps makes an ordinary output of the failure, so a case can pass without any model."""
+    message = f'the server of the model "{question.model}" {failure}, and kdeps goes on with an `error` output'
+    context.services.warn_once(Finding("warning", "model-refused", message, question.action.location, advice))
 
 
 def _uniform(output: Any, model: str) -> dict[str, Any]:

@@ -17,6 +17,7 @@ from kdeps_test.workflow.errors import ResourceError
 from kdeps_test.workflow.golang.printing import quote
 from kdeps_test.workflow.golang.values import Int64, MapList, NilList
 from kdeps_test.workflow.model import Action
+from kdeps_test.workflow.services import OR_ALLOW
 
 DEFAULT_MAX_ROWS = 1000
 _EVALUATED_PARAMETER = re.compile(r"(get|set|file|info|len)\(")
@@ -62,7 +63,8 @@ def perform(action: Action, context: ActionContext, statements: Iterable[Stateme
             return _run_alone(session, next(iter(statements)), fields, portable)
     except Unreachable as error:
         what = f"the database {quote(name)}"
-        context.services.unreachable(what, error.cause, action.locate("connectionName"), error.host, error.help)
+        advice = error.help or f"start it and check the connection string; {OR_ALLOW}"
+        context.services.unreachable(what, error.cause, action.locate("connectionName"), error.host, advice)
         if error.connected_before:
             raise ResourceError(f"query execution failed: {error.cause}") from error
         return {"error": f"failed to get database connection: failed to {error.step} database: {error.cause}"}

@@ -3,15 +3,19 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable, Sequence
 from datetime import datetime
+from itertools import islice
 from typing import Any, NamedTuple, Protocol
 
-from kdeps_test.workflow.errors import ResourceError
+from kdeps_test.workflow.errors import CannotRun, ResourceError
 from kdeps_test.workflow.golang.durations import HOUR, MINUTE, SECOND
 from kdeps_test.workflow.golang.times import UTC, Time, Zone, fixed_zone
 
 Row = dict[str, Any]
 CONNECT_TIMEOUT_SECONDS = 10
+MAX_RESULT_BYTES = 64 * 2**20
+_BYTES_PER_VALUE = 16  # beside its text, so that a flood of numbers counts too
 ZERO_TIME = Time.on_date(1, 1, 1)
 
 _TIME = re.compile(
@@ -51,6 +55,22 @@ class Connection(Protocol):
         """Stop the running statement, from another thread."""
 
     def close(self) -> None: ...
+
+
+def too_large() -> CannotRun:
+    message = f"the query gave more than the limit of {MAX_RESULT_BYTES >> 20} MiB for a result"
+    return CannotRun(message, help="select less, or lower `maxRows`")
+
+
+def collect(records: Iterable[Sequence[Any]], limit: int) -> list[Sequence[Any]]:
+    """The first `limit` records. Raises `CannotRun` as soon as they pass `MAX_RESULT_BYTES`."""
+    kept, size = [], 0
+    for record in islice(records, limit):
+        size += sum(_BYTES_PER_VALUE + (len(value) if isinstance(value, str | bytes) else 0) for value in record)
+        if size > MAX_RESULT_BYTES:
+            raise too_large()
+        kept.append(record)
+    return kept
 
 
 def read_time(text: str, zone: Zone = UTC) -> Time | None:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from itertools import islice
 from typing import Any
 from urllib.parse import parse_qsl, unquote
 
@@ -21,6 +20,7 @@ from kdeps_test.workflow.actions.sql.driver import (
     Change,
     Row,
     Unreachable,
+    collect,
     read_time,
 )
 from kdeps_test.workflow.errors import ResourceError
@@ -63,7 +63,7 @@ class Connection:
     def query(self, text: str, parameters: list[Any], limit: int) -> list[Row]:
         with self._run(text, parameters) as cursor:
             names = [column[0] for column in cursor.description or ()]
-            return [dict(zip(names, record, strict=True)) for record in islice(cursor, limit if names else 0)]
+            return [dict(zip(names, record, strict=True)) for record in collect(cursor, limit if names else 0)]
 
     def execute(self, text: str, parameters: list[Any]) -> Change:
         with self._run(text, parameters) as cursor:

@@ -16,7 +16,7 @@ from psycopg.postgres import types
 
 from kdeps_test.workflow.actions.fields import explained, not_built
 from kdeps_test.workflow.actions.sql import placeholders
-from kdeps_test.workflow.actions.sql.driver import CONNECT_TIMEOUT_SECONDS, Change, Row, Unreachable, read_time
+from kdeps_test.workflow.actions.sql.driver import CONNECT_TIMEOUT_SECONDS, Change, Row, Unreachable, collect, read_time
 from kdeps_test.workflow.errors import ResourceError
 from kdeps_test.workflow.golang.printing import plain_print, quote
 from kdeps_test.workflow.golang.times import UTC, Time, Zone, fixed_zone
@@ -68,7 +68,10 @@ class Connection:
     def query(self, text: str, parameters: list[Any], limit: int) -> list[Row]:
         """Of several statements, the first that has columns gives the rows."""
         result = next((result for result in self._run(text, parameters) if result.nfields), None)
-        return [_row(result, index) for index in range(min(result.ntuples, limit))] if result else []
+        if result is None:
+            return []
+        names = [to_text(result.fname(column) or b"") for column in range(result.nfields)]
+        return [dict(zip(names, record, strict=True)) for record in collect(_records(result), limit)]
 
     def execute(self, text: str, parameters: list[Any]) -> Change:
         *_, last = self._run(text, parameters)
@@ -110,7 +113,10 @@ def _settings(address: str, portable: bool) -> dict[str, Any]:
         written = conninfo.conninfo_to_dict(address)
     except psycopg.Error as error:
         cause = f'missing "=" after {quote(address)} in connection info string' if "=" not in address else str(error)
-        help = "a SQLite file is written sqlite://PATH; kdeps takes anything that it does not know for PostgreSQL"
+        help = (
+            "kdeps takes what it does not know for PostgreSQL: a SQLite file is written sqlite://PATH, "
+            "and the name of a MySQL user must start with mysql or mariadb"
+        )
         raise Unreachable(cause.strip(), help=help) from error
     defaults = {
         "host": os.environ.get("PGHOST", "localhost"),
@@ -152,9 +158,8 @@ def _parameter(value: Any) -> str | None:
     return plain_print(value)
 
 
-def _row(result: pq.abc.PGresult, index: int) -> Row:
-    row = {}
-    for column in range(result.nfields):
-        data, read = result.get_value(index, column), _READERS_BY_OID.get(result.ftype(column), str)
-        row[to_text(result.fname(column) or b"")] = None if data is None else read(to_text(data))
-    return row
+def _records(result: pq.abc.PGresult) -> Iterator[list[Any]]:
+    readers = [_READERS_BY_OID.get(result.ftype(column), str) for column in range(result.nfields)]
+    for index in range(result.ntuples):
+        cells = ((read, result.get_value(index, column)) for column, read in enumerate(readers))
+        yield [None if data is None else read(to_text(data)) for read, data in cells]

@@ -6,13 +6,22 @@ import re
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from itertools import islice
 from typing import Any
 from urllib.parse import parse_qsl
 
 from kdeps_test.workflow.actions.fields import not_built
 from kdeps_test.workflow.actions.sql import placeholders
-from kdeps_test.workflow.actions.sql.driver import ZERO_TIME, Change, LateFailure, Row, Unreachable, read_time
+from kdeps_test.workflow.actions.sql.driver import (
+    MAX_RESULT_BYTES,
+    ZERO_TIME,
+    Change,
+    LateFailure,
+    Row,
+    Unreachable,
+    collect,
+    read_time,
+    too_large,
+)
 from kdeps_test.workflow.errors import CannotRun, ResourceError
 from kdeps_test.workflow.golang.durations import MILLISECOND, SECOND
 from kdeps_test.workflow.golang.times import Time
@@ -75,6 +84,7 @@ class Connection:
             help = f"check that {path} is a database, or a new name in a folder that exists"
             raise Unreachable(describe(error), help=help) from error
         self._database.text_factory = to_text
+        self._database.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, MAX_RESULT_BYTES)
         if not portable:
             self._database.set_authorizer(self._authorise)
 
@@ -88,7 +98,7 @@ class Connection:
         statement, values = statements[-1]
         with self._failures(LateFailure), closing(self._database.execute(statement, values)) as cursor:
             names = [column[0] for column in cursor.description or ()]
-            records = list(islice(cursor, limit))
+            records = collect(cursor, limit)
         types = self._declared_types(statement) if records else {}
         return [
             {name: _convert(record[index], types.get(index, "")) for index, name in enumerate(names)}
@@ -128,6 +138,8 @@ class Connection:
         try:
             yield
         except sqlite3.Error as error:
+            if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_TOOBIG:
+                raise too_large() from error
             if _RECENT.fullmatch(str(error)):
                 raise CannotRun(
                     f"this Python's SQLite, {sqlite3.sqlite_version}, is older than kdeps': {error}",
