@@ -41,9 +41,9 @@ def launched(command):
 
 
 def show_reference(reference):
-    """`.../tail`; `?` if unresolved; `|` before a second reading; `!` if it modifies, and `!!` for a work tree."""
+    """`.../tail`; `?` if unresolved; `|` before a second reading; `!` after a work tree."""
     path = {Certainty.TAIL: f".../{reference.path}", Certainty.UNRESOLVED: "?"}.get(reference.certainty, reference.path)
-    return "|".join([path, *reference.alternatives]) + "!" * (reference.modifies + reference.repository)
+    return "|".join([path, *reference.alternatives]) + "!" * reference.repository
 
 
 def paths(command):

@@ -23,6 +23,8 @@ def refusal(read, text):
     [
         ("# nothing\n---\n", "empty", 1),
         ("a: " + "[" * 70 + "]" * 70, "tooDeep", 1),
+        ("a: 1\na: 2\nb: " + "[" * 64 + "]" * 64, "tooDeep", 3),
+        ("a: 1\na: 2\nb: " + "[" * 63 + "]" * 63, "syntax", 2),
         (HEAD + "spec: {}\nspec: {}", "syntax", 5),
         (HEAD + "spec: {}\n---\na: 1", "multipleDocuments", 6),
         (HEAD + "spec: !!map {}", "yamlFeature", 4),
@@ -133,6 +135,7 @@ INVALID_CASES = [
     (one_case({"cwd": "x"}, expect="Deny"), 'tests[0]: expect is "Deny"'),
     (one_case({"read": ""}), "tests[0]: the action has nothing to do"),
     (one_case({"read": "a", "list": "b"}), "tests[0]: the action has read and list"),
+    (one_case({"read": "a", "shell": "bash"}), "tests[0]: shell stands beside read"),
     (one_case({"command": "a", "shell": "zsh"}), 'tests[0]: shell is "zsh"'),
     (one_case({"mcp": "a/b/c", "cwd": "x"}), 'tests[0]: mcp is "a/b/c"'),
     (one_case({"mcp": "a/b", "home": "~"}), 'tests[0]: home is "~"'),
@@ -145,11 +148,30 @@ def test_invalid_cases_are_refused_by_the_reader_and_by_the_schema(data, start):
     assert not validator("cases").is_valid(data)
 
 
+def test_the_reader_and_the_published_schema_take_the_same_files():
+    schema = validator("cases")
+    values = [None, "", " ", "x", "a/b", "a/b/c", "/a", "C:/a", "a\nb", "x" * 200, "x" * 201, 1, True, [], {}]
+    values += ["allow", "ask", "deny", "bash", "powershell"]
+    case_keys, action_keys = ([*schema.schema["$defs"][name]["properties"], "other"] for name in ("case", "action"))
+    files = [{"tests": [one_case()["tests"][0] | {key: value}]} for key in case_keys for value in values]
+    for kind in ("read", "command", "mcp"):
+        files += [one_case({kind: "a/b", key: value}) for key in action_keys for value in values]
+    files += [{"tests": value} for value in (*values, one_case()["tests"] * 1000)]
+
+    def is_read(data):
+        try:
+            return bool(parse_cases(json.dumps(data), "file.yaml"))
+        except InputError:
+            return False
+
+    assert [data for data in files if is_read(data) != schema.is_valid(data)] == []
+    assert 100 < sum(map(is_read, files)) < len(files) - 100
+
+
 def test_faults_of_cases_beyond_the_schema():
     assert refusal(parse_cases, "tests: [\n").message.startswith("invalid YAML: ")
     assert refusal(parse_cases, "tests: []\ntests: []").message.startswith("invalid YAML: ")
     assert "200 bytes" in refusal(parse_cases, json.dumps(one_case(name="é" * 101))).message
-    assert "only for a command" in refusal(parse_cases, json.dumps(one_case({"read": "a", "shell": "bash"}))).message
 
 
 def test_cases_are_read_loosely():

@@ -192,6 +192,13 @@ def test_check(tmp_path):
     assert (done.returncode, done.stderr) == (2, "usage: cyberboar check POLICY...\n")
 
 
+def test_check_honours_a_comment_that_silences_a_warning(tmp_path):
+    rules = "spec:\n  mcp:\n    deny:\n      - a\n      - a  # kdeps-test: ignore[duplicate-pattern]\n      - a\n"
+    write(tmp_path, {"p.yaml": HEAD + rules})
+    printed = kdeps_test(tmp_path, "policy", "check", "p.yaml").stdout
+    assert ("deny[1]" in printed, "deny[2]" in printed) == (False, True)
+
+
 def explain(root, *arguments):
     write(root, {"p.yaml": POLICY})
     return kdeps_test(root, "policy", "explain", "--cwd=/no/repo", *arguments, CYBERBOAR_POLICY="p.yaml")

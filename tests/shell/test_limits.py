@@ -21,7 +21,7 @@ LIMITS = {
     "wrappers": (lambda count: "nice " * count + "a", 16, TooComplex),
     "wrappers and git": (lambda count: "nice " * (count - 1) + "git -p log", 16, TooComplex),
     "side commands": (lambda count: "find -exec " * count + "a", 16, TooComplex),
-    "nesting": (lambda count: "( " * (count - 1) + "a" + " )" * (count - 1), 1000, TooComplex),
+    "nesting": (lambda count: "( " * (count - 1) + "a" + " )" * (count - 1), 1000, OverBudget),
 }
 
 
@@ -44,8 +44,15 @@ def test_a_limit_is_reached_and_not_passed(name, recursion_limit):
 def test_a_shallow_stack_is_a_refusal_too(recursion_limit):
     recursion_limit(1000)
     for read in (findings, secret_texts):
-        with pytest.raises(TooComplex, match="too deeply"):
+        with pytest.raises(OverBudget, match="too deeply"):
             read("x=$(" * 500 + ")" * 500)
+
+
+def test_deep_nesting_does_not_copy_the_text_at_every_level(recursion_limit):
+    recursion_limit(20_000)
+    found = findings("a $(" * 250 + "b " + "c" * 60_000 + ")" * 250)
+    assert found.commands[0].layers[0][1].text == "c" * 60_000
+    assert sum(len(command.source) for command in found.commands) < 20 * 65_536
 
 
 def test_a_fault_in_nested_code_names_its_host():

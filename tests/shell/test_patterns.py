@@ -1,8 +1,11 @@
 """Reading the command patterns of a policy."""
 
+from itertools import product
+
 import pytest
 
 from kdeps_test.policy.shell.patterns import InvalidPattern, read_pattern
+from kdeps_test.policy.shell.syntax.parser import RESERVED_WORDS
 
 VALID = {
     "git push; # why": [["git", "push"]],
@@ -28,6 +31,19 @@ INVALID = {
 @pytest.mark.parametrize("pattern", VALID)
 def test_stages_and_words(pattern):
     assert [list(stage) for stage in read_pattern(pattern)] == VALID[pattern]
+
+
+def reading(pattern):
+    try:
+        return read_pattern(pattern)
+    except InvalidPattern:
+        return None
+
+
+def test_plain_words_are_read_as_the_parser_reads_them():
+    words = [*RESERVED_WORDS, "a", "in", "else", "*", "-", "é", "a=b", "a/b", "a:b", "1", "."]
+    patterns = [*words, *map(" ".join, product(words, repeat=2))]
+    assert [pattern for pattern in patterns if reading(pattern) != reading(f" {pattern}")] == []
 
 
 @pytest.mark.parametrize(("pattern", "reason"), [(each, reason) for reason in INVALID for each in INVALID[reason]])

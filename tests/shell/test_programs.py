@@ -130,6 +130,7 @@ def test_what_a_program_launches(line):
     [
         ("git -C d --no-pager --git-dir x push -f", "git push -f"),
         ("git --version", "git --version"),
+        ("export 'PAGER=a' EDITOR='b'", "b"),
         ("export LD_PRELOAD=f; PAGER=a; EDITOR=(b)", "ANY; a"),
         ("x b; alias x='x a'", "x b; x a b; alias 'x=x a'; x a; x a a"),
         ("alias x=a; sudo x $y", "alias x=a; a; sudo x [*] > x [*] > ANY"),

@@ -9,6 +9,8 @@ import pytest
 from shell_findings import commands, findings
 from support import need_program
 
+from kdeps_test.policy.filesystem import Disk
+
 WORDS = {
     r"""a\ b 'c'"d" "" "\a\$" """: r"'a b' cd '' \a$",
     "$x ${x:-y} $(a=) $((1)) @(a) $~x $=x": "[*] [*] [*] [*] [*] [*] [*]",
@@ -20,7 +22,8 @@ WORDS = {
     r"""$'\u41' $'\033' $'\"' $'\x' $'\400' $'a\0'b""": "<*> <*> <*> <*> <*> <*>",
     "src/*.go ~/?.c '['a* [ a\\*": "(src/*.go) (/home/dev/?.c) ([a*) ([) a*",
     '"src"/*.go $HOME/*.c *.{c,h}': "[*] [*] [*]",
-    "a{b,c{1..2}} {,x} {08..10} {c..a..2} {a} '{a,b}' {~,.}/x": "ab ac1 ac2 x 08 09 10 c a {a} {a,b} /home/dev/x ./x",
+    "a{b,c{1..2}} {,x} {08..10} {c..a..2} {a} '{a,b}'": "ab ac1 ac2 x 08 09 10 c a {a} {a,b}",
+    "{~/x,y} {~,.}/x": "/home/dev/x y ~/x ./x",
     '{a,b}"$x" {1..16385}': "<*> [*]",
 }
 
@@ -64,9 +67,10 @@ def test_words(words):
     assert commands(f"cat {words}") == f"cat {WORDS[words]}"
 
 
-def test_a_users_home_comes_from_the_account_database():
+def test_a_users_home_comes_from_the_account_database_except_in_a_fixture():
     account = pwd.getpwuid(os.getuid())
-    assert commands(f"cat ~{account.pw_name}/a") == f"cat {account.pw_dir}/a"
+    assert findings(f"cat ~{account.pw_name}/a", Disk()).references[0].path == f"{account.pw_dir}/a"
+    assert commands(f"cat ~{account.pw_name}/a") == "cat <*/a>"
 
 
 def test_a_program_is_known_by_its_folded_base_name_and_keeps_its_spelling():

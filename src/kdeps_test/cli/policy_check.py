@@ -7,6 +7,8 @@ from kdeps_test.policy.loading.lint import CONFLICT, DUPLICATE, lint
 from kdeps_test.policy.loading.policies import load_policy
 from kdeps_test.report.terminal import Console, Terminal, one_line
 from kdeps_test.results import Finding, InputError
+from kdeps_test.runner.settings import Settings
+from kdeps_test.runner.silencing import audible
 
 COMMAND = Command("cyberboar check POLICY...", "Validate policy files, and warn of repeated patterns.", (), True)
 _NOTE_INDENT = " " * 8
@@ -28,7 +30,7 @@ def _check(file: str, out: Terminal) -> int:
         _point_at(error, out)
         return 1
     out.line(("green", "ok"), one_line(f"      {file} ({policy.name})"))
-    for finding in lint(policy):
+    for finding in audible(lint(policy), Settings(None)):
         out.line(_NOTE_INDENT, ("yellow", "warning " if finding.code in (DUPLICATE, CONFLICT) else ""), finding.message)
         _point_at(finding, out)
     return 0

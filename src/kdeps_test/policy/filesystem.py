@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import errno
 import os
+import pwd
 import stat
 from itertools import islice
 from typing import Literal, Protocol
@@ -27,6 +28,9 @@ class FileSystem(Protocol):
 
     def entries(self, path: str, limit: int | None = None) -> list[tuple[str, EntryKind]]:
         """A folder's names in byte order, with their kinds. Reading stops after `limit` of them."""
+
+    def home_of(self, user: str) -> str | None:
+        """The home folder of an account, if there is one of that name."""
 
 
 def is_folder(filesystem: FileSystem, path: str) -> bool:
@@ -61,6 +65,12 @@ class Disk:
             (_text(entry.name), "symlink" if entry.is_symlink() else "folder" if entry.is_dir() else "file")
             for entry in found
         ]
+
+    def home_of(self, user: str) -> str | None:
+        try:
+            return pwd.getpwnam(user).pw_dir
+        except (KeyError, ValueError):
+            return None
 
 
 class _Link(str):
@@ -107,6 +117,10 @@ class MemoryTree:
         if not isinstance(folder := self._find(path, follow=True), _Folder):
             raise _error(errno.ENOTDIR, path)
         return [(name, _kind_of(folder[name])) for name in sorted(islice(folder, limit), key=_bytes)]
+
+    def home_of(self, user: str) -> str | None:
+        """It has no accounts, so that those of the machine decide nothing."""
+        return None
 
     def _find(self, path: str, follow: bool) -> _Folder | _Link | None:
         if len(_system_path(path)) > MAX_PATH_BYTES:

@@ -1,7 +1,5 @@
 """A policy, the actions that it decides, and its verdicts. All are immutable: change a copy with `_replace`."""
 
-from __future__ import annotations
-
 from typing import Any, Generic, Literal, NamedTuple, TypeVar
 
 from kdeps_test.documents.nodes import Node

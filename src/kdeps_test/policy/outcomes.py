@@ -1,7 +1,5 @@
 """A verdict as the result of a case: whether it passed, and if not, why."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from kdeps_test.documents.nodes import Node

@@ -22,7 +22,11 @@ class Anchors:
 
     def first_objecting(self, rules: Sequence[FileRule], forms: Sequence[str]) -> tuple[FileRule, str] | None:
         """The first of some deny or ask rules to match any form of a path, and that form."""
-        if not rules:
+        text = "\0".join(forms)
+        folded_text = fold(text)
+        if not (
+            rules := [each for each in rules if each.pattern.folded_clue in folded_text or each.pattern.clue in text]
+        ):
             return None
         spellings = [(form, *self._spellings(form)) for form in forms]
         for rule in rules:

@@ -60,7 +60,7 @@ def _seek(wanted: WordPattern, layer: Layer, starts: set[int], roaming: bool, gu
     option_wanted = roaming and _is_option(wanted.literal or "")
     letters = _cluster_letters(wanted.literal or "") if roaming else frozenset()
     missing: frozenset[str] | None = None  # the letters that the current run of clusters still lacks
-    reached, ends = set(starts), set()
+    reached, ends, last_start = set(starts), set(), max(starts)
     for index in range(min(starts), len(layer)):
         word = layer[index]
         if letters and word.fixed and (held := _cluster_letters(word.text)):
@@ -71,6 +71,8 @@ def _seek(wanted: WordPattern, layer: Layer, starts: set[int], roaming: bool, gu
         else:
             missing = None
         if index not in reached:
+            if missing is None and index > last_start and index + 1 not in reached:
+                break
             continue
         if word.fixed:
             if wanted.matches_loosely(word.text, fold(word.text)):
@@ -78,6 +80,8 @@ def _seek(wanted: WordPattern, layer: Layer, starts: set[int], roaming: bool, gu
             if roaming:
                 reached.update(index + count for count in _passable(word.text, option_wanted))
         elif guessing:
+            if word.spread and word.text == "*":
+                return {index}  # it can be all the rest of the pattern
             if _could_be(word, wanted):
                 ends.add(index if word.spread else index + 1)
             if word.spread:

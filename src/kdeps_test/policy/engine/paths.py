@@ -1,7 +1,5 @@
 """The forms of a path: cleaned as text, and resolved as the kernel would."""
 
-from __future__ import annotations
-
 import errno
 import posixpath
 from functools import lru_cache

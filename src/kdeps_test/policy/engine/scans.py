@@ -1,7 +1,5 @@
 """Walk all that a folder holds, breadth first and through links."""
 
-from __future__ import annotations
-
 from collections import deque
 from collections.abc import Iterator
 from typing import NamedTuple

@@ -6,8 +6,10 @@ needs them, and after that a character costs one look-up.
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from typing import Literal
+
+from kdeps_test.policy.folding import fold
 
 MAX_REMEMBERED_STEPS = 100_000
 
@@ -81,16 +83,23 @@ class State(dict[str, "State"]):
 
 
 class Glob:
-    __slots__ = ("_remembered", "_required", "_states", "tokens")
+    __slots__ = ("_remembered", "_states", "required", "tokens")
 
     def __init__(self, tokens: list[Token]) -> None:
         self.tokens = tokens
-        self._required = _longest_literal(tokens)
+        self.required = _longest_literal(tokens)
         self._states: dict[frozenset[_Place], State] = {}
         self._remembered = 0
 
+    def folded(self, text: str, read: Callable[[str], list[Token]]) -> Glob | None:
+        """The glob of its own text once folded; None if a class held only invisible characters."""
+        try:
+            return self if (folded := fold(text)) == text else Glob(read(folded))
+        except InvalidGlob:
+            return None
+
     def matches(self, text: str) -> bool:
-        if self._required not in text:
+        if self.required not in text:
             return False
         state = self.start()
         for character in text:
@@ -166,13 +175,10 @@ class Glob:
 
 def _longest_literal(tokens: Sequence[Token]) -> str:
     """Text that every match holds. Looking for it first turns most texts away at once."""
-    runs: list[list[str]] = [[]]
-    index = 0
-    while index < len(tokens):
-        token = tokens[index]
-        if isinstance(token, str) and token != "/":
-            runs[-1].append(token)
-        else:
-            runs.append([])
-        index = token.end if isinstance(token, Fork) else index + 1
-    return max(map("".join, runs), key=len)
+    characters = []
+    resume = 0
+    for index, token in enumerate(tokens):
+        if index >= resume:
+            characters.append(token if type(token) is str else "/")
+            resume = token.end if type(token) is Fork else 0
+    return max("".join(characters).split("/"), key=len)

@@ -6,7 +6,6 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Literal
 
-from kdeps_test.policy.folding import fold
 from kdeps_test.policy.globs.automaton import (
     DOUBLE_STAR,
     NOT_SLASH,
@@ -26,13 +25,17 @@ Remainders = Mapping[Anchor, Iterable[str]]
 
 _PIECE = re.compile(r"\[[!^]?+(?:\\.|[^\\\]])*+\]|\*\*|.", re.DOTALL)
 _MEMBER = r"(?s)(?:\\(.)|(.))(?:-(?:\\(.)|(.)))?"
+_SPECIAL = frozenset("*?[{}\\")
 _WILDCARDS: dict[str, Token] = {"**": DOUBLE_STAR, "*": Star(NOT_SLASH), "?": NOT_SLASH}
 
 
 class PathPattern:
-    """Raises `InvalidGlob`. `text` is the pattern with a Windows drive rewritten, as it is on every system."""
+    """Raises `InvalidGlob`. `text` is the pattern with a Windows drive rewritten, as it is on every system.
 
-    __slots__ = ("_exact", "_folded", "anchor", "text")
+    A path can match only if it holds `clue`, or its folded form holds `folded_clue`.
+    """
+
+    __slots__ = ("_exact", "_folded", "anchor", "clue", "folded_clue", "text")
 
     def __init__(self, written: str) -> None:
         self.text = f"/{written[0].lower()}" + written[2:].replace("\\", "/") if has_drive(written) else written
@@ -41,11 +44,8 @@ class PathPattern:
         _check_segments(self.text)
         _check_opening_braces(self.text, tokens)
         self._exact = Glob(tokens)
-        self._folded: Glob | None
-        try:
-            self._folded = self._exact if fold(glob) == glob else Glob(path_tokens(fold(glob)))
-        except InvalidGlob:
-            self._folded = None  # a class held only invisible characters
+        self._folded = self._exact.folded(glob, path_tokens)
+        self.clue, self.folded_clue = self._exact.required, (self._folded or self._exact).required
 
     def matches(self, exact: Remainders) -> bool:
         return any(map(self._exact.matches, exact[self.anchor]))
@@ -104,10 +104,11 @@ def _check_opening_braces(text: str, tokens: list[Token]) -> None:
 
 
 def path_tokens(glob: str) -> list[Token]:
+    if _SPECIAL.isdisjoint(glob):
+        return list(glob)
     tokens: list[Token] = []
     open_forks: list[Fork] = []
-    for match in _PIECE.finditer(glob):
-        piece = match[0]
+    for piece in _PIECE.findall(glob):
         if piece == "\\":
             raise InvalidGlob("it has a backslash; separate folders with `/`, and write `[*]` for a literal star")
         if piece == "{":

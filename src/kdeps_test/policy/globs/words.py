@@ -26,10 +26,7 @@ class WordPattern:
         self._folded_literal = None if self.literal is None else fold(self.literal)
         if self.literal is None:
             self._exact = Glob(tokens)
-            try:
-                self._folded = Glob(word_tokens(fold(glob)))
-            except InvalidGlob:
-                self._folded = None  # a class held only invisible characters
+            self._folded = self._exact.folded(glob, word_tokens)
 
     def matches(self, text: str) -> bool:
         return self._exact.matches(text) if self._exact else text == self.literal
@@ -44,7 +41,7 @@ class WordPattern:
 def word_tokens(glob: str) -> list[Token]:
     if _SPECIAL.isdisjoint(glob):
         return list(glob)
-    return [_token(match[0]) for match in re.finditer(_PIECE, glob)]
+    return list(map(_token, re.findall(_PIECE, glob)))
 
 
 def _token(piece: str) -> Token:

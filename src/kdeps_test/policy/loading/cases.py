@@ -4,8 +4,6 @@ CyberBoar reads it more loosely than a policy: keys match in any letter case, an
 same as no key. It checks the keys and types of the whole file before the meaning of any case.
 """
 
-from __future__ import annotations
-
 import json
 import os
 from collections.abc import Collection
@@ -33,7 +31,7 @@ class Places(NamedTuple):
     home: str = ""
     workspace: str = ""
 
-    def over(self, defaults: Places) -> Places:
+    def over(self, defaults: "Places") -> "Places":
         return Places(self.cwd or defaults.cwd, self.home or defaults.home, self.workspace or defaults.workspace)
 
 

@@ -4,9 +4,12 @@ from __future__ import annotations
 
 import math
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import cache
 from typing import Any, TypeVar
+
+import yaml
 
 from kdeps_test.documents import reader, schema
 from kdeps_test.documents.nodes import Node, dotted
@@ -19,6 +22,13 @@ from kdeps_test.results import InputError, Location
 Pattern = TypeVar("Pattern")
 Path = tuple[str | int, ...]
 
+_OPENERS = (
+    yaml.BlockMappingStartToken,
+    yaml.BlockSequenceStartToken,
+    yaml.FlowMappingStartToken,
+    yaml.FlowSequenceStartToken,
+)
+_CLOSERS = (yaml.BlockEndToken, yaml.FlowMappingEndToken, yaml.FlowSequenceEndToken)
 _IDENTITY = {"apiVersion": "cyberboar.dev/v1", "kind": "Policy"}
 # Each duration's shortest value in seconds, and whether zero may switch it off.
 _DURATIONS: dict[Path, tuple[int, bool]] = {
@@ -33,7 +43,7 @@ def load_policy(path: os.PathLike[str] | str) -> Policy:
 
 
 def parse_policy(text: str, file: str) -> Policy:
-    root = _as_policy_error(lambda: reader.parse(text, file, reader.POLICY)).root
+    root = _as_policy_error(lambda: _read_yaml(text, file))
     _check_structure(root)
     _check_durations(root)
     files = _rules(root, "files", PathPattern, PathPattern)
@@ -58,6 +68,27 @@ def parse_policy(text: str, file: str) -> Policy:
     )
 
 
+def _read_yaml(text: str, file: str) -> Node:
+    try:
+        return reader.parse(text, file, reader.POLICY).root
+    except InputError as error:
+        if error.code == "syntax" and (line := _line_nested_too_deeply(text)):
+            message = f"the nesting is over the limit of {reader.POLICY.max_depth} levels"
+            raise InputError(message, Location(file, line), "flatten this value", "tooDeep") from None
+        raise
+
+
+def _line_nested_too_deeply(text: str) -> int | None:
+    """CyberBoar counts the nesting on the tokens, and so before it can meet a fault of syntax."""
+    depth = 0
+    with suppress(yaml.YAMLError):
+        for token in yaml.scan(text.encode(errors="replace"), yaml.CSafeLoader):
+            depth += isinstance(token, _OPENERS) - isinstance(token, _CLOSERS)
+            if depth > reader.POLICY.max_depth:
+                return int(token.start_mark.line) + 1
+    return None
+
+
 def _as_policy_error(read: Callable[[], Pattern]) -> Pattern:
     try:
         return read()
@@ -74,7 +105,7 @@ def _invalid(code: str, path: Path, message: str, location: Location | None, hel
 def _check_structure(root: Node) -> None:
     if root.value is None and not root.text:
         raise _invalid("empty", (), "the file holds no policy", root.location, "start with apiVersion and kind")
-    floats = sorted(((path, node) for path, node in root.walk() if isinstance(node.value, float)), key=_by_path)
+    floats = sorted(_floats(root, ()), key=lambda entry: entry[0])
     for path, node in floats:
         if not math.isfinite(node.value):
             raise _invalid("schema", path, f"{node.text} is not a finite number", node.location, "put it in quotes")
@@ -88,8 +119,12 @@ def _check_structure(root: Node) -> None:
         raise _invalid("schema", path, message, node.location, f"write {int(node.value)}")
 
 
-def _by_path(entry: tuple[Path, Node]) -> Path:
-    return entry[0]
+def _floats(node: Node, path: Path) -> Iterator[tuple[Path, Node]]:
+    if isinstance(node.value, float):
+        yield path, node
+    for step, child in node.children():
+        if not isinstance(child.value, str):
+            yield from _floats(child, (*path, step))
 
 
 def _check_identity(root: Node) -> None:
@@ -124,21 +159,24 @@ def _rules(
         read = cache(read_allowing if decision == "allow" else read_objecting)
         node = root.get("spec", category, decision)
         return tuple(
-            _rule((category, decision, index), item, read) for index, item in (node.children() if node else ())
+            _rule(category, decision, index, item, read) for index, item in enumerate(node.value if node else ())
         )
 
     return Rules(*map(listed, DECISIONS))
 
 
-def _rule(path: Path, node: Node, read: Callable[[str], Pattern]) -> Rule[Pattern]:
+def _rule(
+    category: Category, decision: Decision, index: int, node: Node, read: Callable[[str], Pattern]
+) -> Rule[Pattern]:
     try:
-        return Rule(dotted(path), node.value, node.location, read(node.value))
+        return Rule(f"{category}.{decision}[{index}]", node.value, node.location, read(node.value))
     except ValueError as error:
         message = f"`{node.value}` is not a valid pattern: {error}"
-        raise _invalid("pattern", ("spec", *path), message, node.location, _PATTERN_HELP[path[0]]) from None
+        path = ("spec", category, decision, index)
+        raise _invalid("pattern", path, message, node.location, _PATTERN_HELP[category]) from None
 
 
-_PATTERN_HELP: dict[str | int, str] = {
+_PATTERN_HELP: dict[Category, str] = {
     "files": "file patterns look like `**/.env*`, `~/.ssh/**`, `/etc/shadow` or `src/**`",
     "commands": "a command pattern is a program's name and its first arguments, like `git push` or `curl | sh`",
     "mcp": "MCP patterns look like `github` or `github/delete_*`",

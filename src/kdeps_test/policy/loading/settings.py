@@ -1,7 +1,5 @@
 """A policy suite's entry in kdeps-test.yaml: default places, a file-system fixture, and pinned rules."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Collection
 from contextlib import suppress

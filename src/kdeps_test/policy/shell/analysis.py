@@ -2,7 +2,7 @@
 
 from kdeps_test.policy.filesystem import FileSystem
 from kdeps_test.policy.shell.directories import Directory
-from kdeps_test.policy.shell.findings import Analysis, TooComplex, TooLarge
+from kdeps_test.policy.shell.findings import Analysis, OverBudget, TooLarge
 from kdeps_test.policy.shell.line import Findings, Line
 from kdeps_test.policy.shell.script import Script, learn
 
@@ -16,7 +16,7 @@ def analyse(command: str, cwd: str, home: str, filesystem: FileSystem) -> Analys
     try:
         return _until_settled(command, Directory(cwd), Line(home, filesystem))
     except RecursionError:
-        raise TooComplex("the command is nested too deeply") from None
+        raise OverBudget("the command is nested too deeply") from None
 
 
 def _until_settled(command: str, directory: Directory, line: Line) -> Analysis:

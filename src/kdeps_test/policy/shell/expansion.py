@@ -1,8 +1,8 @@
 """From a word as written to the arguments that it stands for."""
 
-import pwd
 import re
 
+from kdeps_test.policy.filesystem import FileSystem
 from kdeps_test.policy.shell.braces import expand_braces
 from kdeps_test.policy.shell.budget import STEPS_PER_ACCOUNT_LOOKUP, Budget
 from kdeps_test.policy.shell.escapes import decode_portable, reassemble, unescape, unescape_quoted
@@ -58,10 +58,11 @@ class _Reading:
 class Expander:
     """Reads words with what is known at one point of a script."""
 
-    def __init__(self, home: str, home_in_doubt: bool, budget: Budget) -> None:
+    def __init__(self, home: str, home_in_doubt: bool, filesystem: FileSystem, budget: Budget) -> None:
         self.variables: dict[str, str] = {}
         self._home = home
         self._home_in_doubt = home_in_doubt
+        self._filesystem = filesystem
         self._budget = budget
 
     def expand_all(self, words: tuple[tree.Word, ...]) -> tuple[Word, ...]:
@@ -90,7 +91,7 @@ class Expander:
             is_glob = reading.may_be_glob and reading.kind is Kind.FIXED and len(results) == 1
             return [Word(Kind.GLOB, _value(results[0]), word.source) if is_glob else Word(Kind.MULTI, "*", word.source)]
         if reading.kind is Kind.FIXED:
-            results = results if len(results) == 1 else [self._with_tilde(result) for result in results]
+            results = results if len(results) == 1 else [self._with_tilde(result, word) for result in results]
             return [Word(Kind.FIXED, _value(result), word.source) for result in results if result]
         shape = map(_value, results[0].split(_UNKNOWN)) if reading.has_shape and len(results) == 1 else ()
         return [Word(reading.kind, "*", word.source, tuple(shape))]
@@ -149,10 +150,10 @@ class Expander:
             reading.has_pattern = True
         return home is not None or bool(is_glob)
 
-    def _with_tilde(self, result: str) -> str:
-        """A tilde that braces have brought to the front, as in `{~,.}/x`."""
+    def _with_tilde(self, result: str, word: tree.Word) -> str:
+        """A tilde that braces have brought to the front. mvdan.cc/sh expands `{~/x,y}`, but not `{~,.}/x`."""
         user, slash, rest = result[1:].partition("/")
-        if result.startswith("~") and (home := self._home_of(user)) is not None:
+        if result.startswith("~") and f"~{user}/" in word.source and (home := self._home_of(user)) is not None:
             return home.translate(_ESCAPES) + slash + rest
         return result
 
@@ -162,10 +163,7 @@ class Expander:
         if not user.strip("+-0123456789"):
             return None
         self._budget.spend(STEPS_PER_ACCOUNT_LOOKUP)
-        try:
-            return pwd.getpwnam(user).pw_dir
-        except (KeyError, ValueError):
-            return None
+        return self._filesystem.home_of(user)
 
 
 def _split_tilde(parts: tuple[tree.Part, ...]) -> tuple[str | None, tuple[tree.Part, ...]]:

@@ -130,7 +130,6 @@ class Reference(NamedTuple):
     source: str
     alternatives: tuple[str, ...] = ()
     shape: tuple[str, ...] = ()
-    modifies: bool = False
     repository: bool = False
 
 

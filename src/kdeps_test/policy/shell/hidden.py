@@ -46,6 +46,10 @@ def _leading_text(word: tree.Word) -> str:
     return first.text if isinstance(first := word.parts[0], tree.Literal) else ""
 
 
+def _is_prompt_flag(operand: tree.Word | tree.Arithmetic) -> bool:
+    return isinstance(operand, tree.Word) and operand.unquoted == "P"
+
+
 def _is_suspect(name: Word) -> bool:
     return not name.fixed or "[" in name.text
 
@@ -60,7 +64,7 @@ class _Search:
         for parameter in survey.all(tree.Parameter):
             if parameter.prefix == "!" and not parameter.lists_names:
                 yield HiddenEvaluation("indirect expansion", parameter.source)
-            elif parameter.operator == "@" and parameter.source.endswith("@P}"):
+            elif parameter.operator == "@" and any(map(_is_prompt_flag, parameter.operands)):
                 yield HiddenEvaluation("prompt expansion", parameter.source)
         for expression in survey.all(tree.Arithmetic):
             yield from self._arithmetic([item for item in expression.items if isinstance(item, tree.Word)])

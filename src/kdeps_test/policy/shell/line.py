@@ -48,7 +48,7 @@ class Line:
         return parse(text)
 
     def expander(self) -> Expander:
-        return Expander(self.home, HOME in self.doubts, self.budget)
+        return Expander(self.home, HOME in self.doubts, self.filesystem, self.budget)
 
     def resolver(self, directory: Directory | None) -> Resolver:
         return Resolver(directory, self.doubts, self.filesystem, self.budget)

@@ -7,8 +7,9 @@ from kdeps_test.policy.shell.budget import Budget
 from kdeps_test.policy.shell.escapes import unescape_quoted
 from kdeps_test.policy.shell.findings import Refusal
 from kdeps_test.policy.shell.syntax import tree
-from kdeps_test.policy.shell.syntax.parser import parse
+from kdeps_test.policy.shell.syntax.parser import RESERVED_WORDS, parse
 
+_PLAIN_WORDS = re.compile(r"[\w.*-]+(?: [\w.*/=:-]+)*")
 _MEMBER = r"(?:[^-\]\\]|\\.)"
 _WELL_FORMED = rf"(?s)(?:[^\[\\]+|\\.|\[\^?+(?:{_MEMBER}(?:-{_MEMBER})?+)++\])*+"
 _ESCAPES = str.maketrans({character: f"\\{character}" for character in "\\*?[]^-{},"})
@@ -20,6 +21,8 @@ class InvalidPattern(ValueError):
 
 def read_pattern(pattern: str) -> tuple[tuple[str, ...], ...]:
     """The stages of a pattern, each with the globs of its words. What was quoted is escaped with backslashes."""
+    if _PLAIN_WORDS.fullmatch(pattern) and (words := pattern.split(" "))[0] not in RESERVED_WORDS:
+        return (tuple(words),)  # most patterns, at a tenth of the parser's cost
     try:
         statements = parse(pattern)
         if len(statements) != 1:

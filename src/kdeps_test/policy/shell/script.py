@@ -9,7 +9,7 @@ from kdeps_test.policy.shell.findings import WILDCARD, InlineCode, Layer, TooCom
 from kdeps_test.policy.shell.flow import Flow
 from kdeps_test.policy.shell.hidden import hidden_evaluations, quotes_a_substitution
 from kdeps_test.policy.shell.line import Findings, Line
-from kdeps_test.policy.shell.programs.environment import assign, assign_leading
+from kdeps_test.policy.shell.programs.environment import assign
 from kdeps_test.policy.shell.programs.invocation import Effects, NestedScript, Surroundings, joined
 from kdeps_test.policy.shell.programs.unwrapping import unwrap
 from kdeps_test.policy.shell.redirects import standard_input
@@ -97,9 +97,7 @@ class Script(Flow):
 
     def _environment(self, assignments: tuple[tree.Assignment | tree.Word, ...], effects: Effects) -> None:
         for assignment in assignments:
-            if isinstance(assignment, tree.Word):
-                assign_leading(tuple(self.expander.expand(assignment)), effects)
-            elif assignment.value:
+            if isinstance(assignment, tree.Assignment) and assignment.value:
                 assign(assignment.name, self.expander.expand_one(assignment.value), effects)
 
     def _split(self, text: str) -> Layer | None:

@@ -4,7 +4,7 @@ import contextlib
 
 from kdeps_test.policy.shell.budget import STEPS_PER_PARSED_CHARACTER, Budget
 from kdeps_test.policy.shell.escapes import decode_ansi, decode_echo, reassemble, to_bytes, unescape, unescape_quoted
-from kdeps_test.policy.shell.findings import TooComplex, Unparseable
+from kdeps_test.policy.shell.findings import OverBudget, TooComplex, Unparseable
 from kdeps_test.policy.shell.syntax import tree
 from kdeps_test.policy.shell.syntax.parser import parse
 
@@ -21,7 +21,7 @@ def secret_texts(command: str) -> tuple[str, str]:
     try:
         reader.read(command, 0)
     except RecursionError:
-        raise TooComplex("the command is nested too deeply to be searched for secrets") from None
+        raise OverBudget("the command is nested too deeply to be searched for secrets") from None
     return "\n".join(reader.values), "".join(reader.arguments)
 
 

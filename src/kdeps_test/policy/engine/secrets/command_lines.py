@@ -1,7 +1,5 @@
 """The credentials in a command line: as it is written, and as the shell would put its words together."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """The runs of a text that are percent escapes, `\\uXXXX` escapes, hex or base64, and what they decode to."""
 
-from __future__ import annotations
-
 import binascii
 import re
 from collections.abc import Iterator

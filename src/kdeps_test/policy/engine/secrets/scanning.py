@@ -1,7 +1,5 @@
 """Apply the detection rules to a text, and to what its encoded runs decode to."""
 
-from __future__ import annotations
-
 import math
 import re
 from bisect import bisect_left, bisect_right

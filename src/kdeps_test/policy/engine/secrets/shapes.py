@@ -1,7 +1,5 @@
 """The few forms that nearly all detection rules take, as RE2 expressions."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 ALPHABETS = {

@@ -5,7 +5,7 @@ from kdeps_test.policy.shell.findings import Access, Layer, Reference
 from kdeps_test.policy.shell.options import names, values
 from kdeps_test.policy.shell.programs.catalogue import find_handler
 from kdeps_test.policy.shell.programs.invocation import Effects
-from kdeps_test.policy.shell.references.modification import destinations, modification_by, work_trees
+from kdeps_test.policy.shell.references.modification import changed_places
 from kdeps_test.policy.shell.references.resolver import Resolver
 from kdeps_test.policy.shell.references.searches import exempt_positions, reads_working_directory
 
@@ -34,18 +34,9 @@ def command_references(
         ]
     if named:
         found += _implied(named[-1], access, source, final)
-    changes = [modification_by(layer) for layer in named]
-    if any(change.words for change in changes):
-        found = _modifying(found)
     for word in effects.embedded:
         found += final._replace(doubts=frozenset()).word(word, Access.RECURSIVE)
-    if any(change.here for change in changes):
-        found += _modifying([final.path(".", Access.MENTION, source)])
-    if any(change.work_tree for change in changes):
-        found += _modifying([final.path(path, Access.MENTION, source) for path in work_trees(written)], repository=True)
-    for layer in named:
-        found += _modifying(destinations(layer, final))
-    return found
+    return [*found, *changed_places(named, written, source, final)]
 
 
 def _access(named: list[Layer]) -> Access:
@@ -74,7 +65,3 @@ def _implied(effective: Layer, access: Access, source: str, resolver: Resolver) 
             if "://" not in word.value and (path := word.value.partition(":")[2]):
                 found.append(resolver.path(path, access, word.source))
     return found
-
-
-def _modifying(references: list[Reference], repository: bool = False) -> list[Reference]:
-    return [reference._replace(modifies=True, repository=repository) for reference in references]

@@ -1,7 +1,6 @@
-"""Programs that change files, and where they do so without a word that names the place."""
+"""The places that a program changes although none of its words names them."""
 
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
 
 from kdeps_test.policy.filesystem import is_folder
 from kdeps_test.policy.shell.findings import Access, Certainty, Layer, Reference, Word, fixed_word
@@ -11,57 +10,37 @@ from kdeps_test.policy.shell.references.resolver import Resolver
 from kdeps_test.policy.shell.references.searches import split_program
 
 
-class Modification(NamedTuple):
-    """What a program changes: the paths in its words, its working directory, or its whole git work tree."""
-
-    words: bool = False
-    here: bool = False
-    work_tree: bool = False
-
-
-def _has_letter(texts: list[str], letter: str) -> bool:
-    return any(is_cluster(text) and letter in text for text in texts)
-
-
 def _has_long(texts: list[str], long: str) -> bool:
     return any(abbreviates(text, long) for text in texts)
 
 
-def _writes_here(texts: list[str], short: str, long: str = "") -> Modification:
-    """For a program that writes into its working directory unless it is given another."""
-    elsewhere = any(text.startswith(short) or (long and text.partition("=")[0] == long) for text in texts)
-    return Modification(words=True, here=not elsewhere)
+def _stays(texts: list[str], short: str, long: str = "") -> bool:
+    """Whether no option names another directory."""
+    return not any(text.startswith(short) or (long and text.partition("=")[0] == long) for text in texts)
 
 
-def _tar(texts: list[str]) -> Modification:
-    old_style = any("x" in text and not text.startswith("-") for text in texts[:1])
-    extracts = old_style or _has_letter(texts, "x") or _has_long(texts, "extract get")
-    return _writes_here(texts, "-C", "--directory") if extracts else Modification()
+def _tar_extracts_here(texts: list[str]) -> bool:
+    letters = [text for index, text in enumerate(texts) if is_cluster(text) or (index == 0 and text[:1] != "-")]
+    return ("x" in "".join(letters) or _has_long(texts, "extract get")) and _stays(texts, "-C", "--directory")
 
 
-def _git_apply(texts: list[str]) -> Modification:
-    only_reports = not {"--check", "--stat", "--numstat", "--summary"}.isdisjoint(texts)
-    return Modification(work_tree=not only_reports or _has_long(texts, "apply"))
+def _applies_patch(texts: list[str]) -> bool:
+    return {"--check", "--stat", "--numstat", "--summary"}.isdisjoint(texts) or _has_long(texts, "apply")
 
 
-_Rule = Callable[[list[str]], Modification]
-_PROGRAMS: dict[str, _Rule] = {
-    "rm rmdir unlink shred srm trash trash-put mv chmod chown chgrp chattr setfacl": lambda _: Modification(words=True),
-    "sed gsed perl ruby": lambda texts: Modification(words=_has_letter(texts, "i") or _has_long(texts, "in-place")),
-    "find": lambda texts: Modification(words="-delete" in texts),
-    "tar bsdtar gtar": _tar,
-    "unzip": lambda texts: _writes_here(texts, "-d"),
-    "patch": lambda texts: _writes_here(texts, "-d", "--directory"),
+# Each program, and the test of its arguments.
+_Table = dict[str, Callable[[list[str]], bool]]
+_CHANGE_WORKING_DIRECTORY: _Table = {
+    **dict.fromkeys(("tar", "bsdtar", "gtar"), _tar_extracts_here),
+    "unzip": lambda texts: _stays(texts, "-d"),
+    "patch": lambda texts: _stays(texts, "-d", "--directory"),
 }
-_GIT_SUBCOMMANDS: dict[str, _Rule] = {
-    "checkout restore rm mv": lambda _: Modification(words=True),
-    "clean am": lambda _: Modification(work_tree=True),
-    "reset": lambda texts: Modification(work_tree=_has_long(texts, "hard merge keep")),
-    "stash": lambda texts: Modification(work_tree=texts[:1] not in (["list"], ["show"])),
-    "apply": _git_apply,
+_CHANGE_WORK_TREE: _Table = {
+    **dict.fromkeys(("git clean", "git am"), lambda _: True),
+    "git reset": lambda texts: _has_long(texts, "hard merge keep"),
+    "git stash": lambda texts: texts[:1] not in (["list"], ["show"]),
+    "git apply": _applies_patch,
 }
-_RULES = by_name(_PROGRAMS) | {f"git {name}": rule for name, rule in by_name(_GIT_SUBCOMMANDS).items()}
-
 _COPIERS = by_name(
     {
         "cp mv ln": Grammar("St", "target-directory suffix", abbreviable=True, permutes=True),
@@ -84,12 +63,22 @@ _COPIERS = by_name(
 )
 
 
-def modification_by(layer: Layer) -> Modification:
-    name, arguments = split_program(layer)
-    return _RULES[name](values(arguments)) if name in _RULES else Modification()
+def changed_places(layers: list[Layer], written: Layer, source: str, resolver: Resolver) -> Iterator[Reference]:
+    programs = [split_program(layer) for layer in layers]
+
+    def listed_in(table: _Table) -> bool:
+        return any(name in table and table[name](values(arguments)) for name, arguments in programs)
+
+    if listed_in(_CHANGE_WORKING_DIRECTORY):
+        yield resolver.path(".", Access.MENTION, source)
+    for path in _work_trees(written) if listed_in(_CHANGE_WORK_TREE) else ():
+        yield resolver.path(path, Access.MENTION, source)._replace(repository=True)
+    for name, arguments in programs:
+        if name in _COPIERS:
+            yield from _destinations(name, arguments, resolver)
 
 
-def work_trees(written: Layer) -> Iterator[str]:
+def _work_trees(written: Layer) -> Iterator[str]:
     """The directories whose work tree a git command may change."""
     yield "."
     for position, text in enumerate(values(written)):
@@ -100,10 +89,8 @@ def work_trees(written: Layer) -> Iterator[str]:
             yield value
 
 
-def destinations(layer: Layer, resolver: Resolver) -> list[Reference]:
-    """What a copying program writes."""
-    name, arguments = split_program(layer)
-    target, sources = _copy(name, arguments) if name in _COPIERS else (None, ())
+def _destinations(name: str, arguments: Layer, resolver: Resolver) -> list[Reference]:
+    target, sources = _copy(name, arguments)
     if not target or not target.fixed or (name == "scp" and ":" in target.text):
         return []
     whole = resolver.path(target.text, Access.RECURSIVE, target.source)

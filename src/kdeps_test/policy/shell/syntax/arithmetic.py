@@ -107,7 +107,8 @@ class ArithmeticParser(Cursor):
         if not (word.unquoted and self.accept("[")):
             return word
         subscript = self.subscript()
-        return Word((Parameter(word.unquoted, self.since(start), subscript=subscript),), self.since(start))
+        source = self.source(start)
+        return Word((Parameter(word.unquoted, source, subscript=subscript),), source)
 
     def _infix(self, operator: str, items: list[Word | str], awaited: list[str]) -> bool:
         """Read the operator if it continues the expression."""

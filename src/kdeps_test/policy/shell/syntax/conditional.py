@@ -70,4 +70,4 @@ class ConditionalParser(SimpleCommandParser):
                 self.position += 1
             else:
                 break
-        return Word(tuple(parts), self.since(start)) if parts else self.fail("a regular expression")
+        return Word(tuple(parts), self.source(start)) if parts else self.fail("a regular expression")

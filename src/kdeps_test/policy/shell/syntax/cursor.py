@@ -4,9 +4,11 @@ import re
 from abc import ABC, abstractmethod
 from typing import NoReturn
 
-from kdeps_test.policy.shell.findings import TooComplex, Unparseable
+from kdeps_test.policy.shell.findings import OverBudget, Unparseable
 
 MAX_NESTING = 1000
+_FULLY_QUOTED_DEPTH = 16
+_QUOTED_CHARACTERS = 1024
 
 # As in mvdan.cc/sh, a comment that ends in a backslash continues its command on the next line.
 _BLANKS = re.compile(r"(?:[ \t\r]+|\\\n)*+")
@@ -56,6 +58,11 @@ class Cursor(ABC):
     def since(self, start: int) -> str:
         return self.text[start : self.position]
 
+    def source(self, start: int, end: int | None = None) -> str:
+        """A node as written, for messages. Deep and long ones go without, as each level would copy all below it."""
+        end = self.position if end is None else end
+        return self.text[start:end] if self.depth <= _FULLY_QUOTED_DEPTH or end - start <= _QUOTED_CHARACTERS else "…"
+
     def skip_blanks(self, comments: bool = True) -> None:
         if self.text[self.position : self.position + 1] not in _NOT_BLANK:
             self.take(_BLANKS_AND_COMMENTS if comments else _BLANKS)
@@ -79,7 +86,7 @@ class Cursor(ABC):
     def descend(self) -> None:
         self.depth += 1
         if self.depth > MAX_NESTING:
-            raise TooComplex(f"the syntax is nested more than {MAX_NESTING} deep")
+            raise OverBudget(f"the syntax is nested more than {MAX_NESTING} deep")
 
     def ascend(self) -> None:
         self.depth -= 1

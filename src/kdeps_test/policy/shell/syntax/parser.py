@@ -35,7 +35,7 @@ _FUNCTION_PARENTHESES = re.compile(r"[ \t\r]*+(?:\\\n[ \t\r]*+)*+\((?!\()")
 
 @lru_cache(maxsize=4)  # a line is read once for each pass of the analysis, and again for secrets
 def parse(text: str) -> Statements:
-    """The statements of a script. Raises `Unparseable`, or `TooComplex` for extreme nesting."""
+    """The statements of a script. Raises `Unparseable`, or `OverBudget` for extreme nesting."""
     try:
         text.encode()
     except UnicodeEncodeError:
@@ -283,7 +283,7 @@ class _Parser(ConditionalParser):
         name = self.word()
         statement = self._pipeline() or (Statement(Call((), (), "")) if name else self.fail("a command"))
         if name and isinstance(call := statement.command, Call):
-            whole = Call(call.assignments, (name, *call.words), self.since(start).rstrip())
+            whole = Call(call.assignments, (name, *call.words), self.source(start).rstrip())
             return Prefixed("coproc", None, statement._replace(command=whole))
         return Prefixed("coproc", name, statement)
 
@@ -303,3 +303,4 @@ _READERS: dict[str, Callable[[_Parser], Command]] = {
     "coproc": _Parser._coproc,
     **dict.fromkeys(_DECLARATIONS, _Parser.declaration),
 }
+RESERVED_WORDS = _MISPLACED.union(_READERS)

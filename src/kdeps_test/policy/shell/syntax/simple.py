@@ -67,7 +67,7 @@ class SimpleCommandParser(WordParser):
             self.read_redirects(redirects)
         if words and any(each.subscript or each.array is not None for each in assignments):
             self.reject("an array cannot be assigned in front of a command")
-        return Call(tuple(assignments), tuple(words), self.text[start:end]) if words or assignments else None
+        return Call(tuple(assignments), tuple(words), self.source(start, end)) if words or assignments else None
 
     def declaration(self) -> Declaration:
         start = self.position
@@ -77,7 +77,7 @@ class SimpleCommandParser(WordParser):
             end = self.position
             self.skip_blanks()
             if _REDIRECT.match(self.text, self.position) or not (argument := self._assignment() or self._declared()):
-                return Declaration(keyword, tuple(arguments), self.text[start:end])
+                return Declaration(keyword, tuple(arguments), self.source(start, end))
             arguments.append(argument)
 
     def _declared(self) -> Assignment | Word | None:
@@ -98,7 +98,7 @@ class SimpleCommandParser(WordParser):
         if value and not operator:
             self.fail("`=`")
         array = self._array() if not (value or subscript) and self.accept("(") else None
-        return Assignment(join_lines(name), subscript, operator, value, array, self.since(start))
+        return Assignment(join_lines(name), subscript, operator, value, array, self.source(start))
 
     def _array(self) -> tuple[Element, ...]:
         outer, self.heredocs = self.heredocs, []

@@ -65,7 +65,7 @@ class WordParser(ArithmeticParser):
             self.read_part(parts)
             if self.enclosed and self.at("#"):  # mvdan.cc/sh starts a comment here, where Bash goes on with the word
                 break
-        return Word(tuple(parts), self.since(start)) if parts else None
+        return Word(tuple(parts), self.source(start)) if parts else None
 
     def required_word(self) -> Word:
         self.skip_blanks()
@@ -77,7 +77,7 @@ class WordParser(ArithmeticParser):
         while True:
             append_text(parts, join_lines(self.take(literal)))
             if not self.at(("'", '"', "`", "$")):
-                return Word(tuple(parts), self.since(start)) if parts else None
+                return Word(tuple(parts), self.source(start)) if parts else None
             self.read_part(parts)
 
     def read_part(self, parts: list[Part]) -> None:
@@ -168,7 +168,7 @@ class WordParser(ArithmeticParser):
         operands = [] if lists_names or not operator else self._operands(operator)
         self.expect("}")
         self.ascend()
-        return Parameter(name, self.since(start), True, prefix, subscript, operator, tuple(filter(None, operands)))
+        return Parameter(name, self.source(start), True, prefix, subscript, operator, tuple(filter(None, operands)))
 
     def _operands(self, operator: str) -> list[Word | Arithmetic | None]:
         if operator == ":":
