@@ -175,6 +175,20 @@ TRAPS = [
         Trap("status-unchecked", case(assertion), {"assert: {": "assert: {status: 200, ", "/t}": "/health}"})
         for assertion in ("", "headers: {Content-Type: json}", "body: {jsonPath: [{path: $.data.a, exists: false}]}")
     ),
+    Trap("always-nil", answering("get('q', 'query')"), {"query": "param"}),
+    Trap(
+        "always-nil",
+        answering("get('user.id')", "validations: {required: [user]}"),
+        {"user.id')": "user').id", "user.id": "user.txt", "[user]": "[user, user.id]"},
+    ),
+    Trap("metadata-name", answering("get('files')", "validations: {params: [files]}"), {"s')": "s', 'param')"}),
+    Trap("map-order", answering("'{{ keys(request.body) }}'"), {"keys(request.body)": "sort(keys(request.body))"}),
+    Trap("map-order", checking("first(map(values(request.body), # > 1))"), {"first": "count"}),
+    Trap(
+        "map-order",
+        checking("any([1], keys(request.body)[0] == 'a')"),
+        {"keys(request.body)[0] == 'a'": "'a' in keys(request.body)"},
+    ),
     Trap("body-equals-envelope", case("body: {equals: a}"), {"/t}": "/u}", "ok: true": "success: true"}),
     Trap(
         "equals-never-matches", case("body: {jsonPath: [{path: $, equals: {a: [7]}}]}"), {"7": "7.0", "{a: [7]}": "7"}
@@ -251,3 +265,10 @@ def test_a_filter_matters_where_state_is_kept(project, text, keeps_state):
 def test_the_manual_has_a_section_for_each_code():
     sections = set(re.findall(r"^### (\S+)$", (REPOSITORY / "docs/warnings.md").read_text(), re.MULTILINE))
     assert {trap.code for trap in TRAPS} | {"filter-with-state", "config-ignored"} <= sections
+
+
+def test_the_manual_names_every_warning_of_the_product():
+    source = "".join(path.read_text() for path in (REPOSITORY / "src").rglob("*.py"))
+    codes = set(re.findall(r'(?:Finding\(\s*"warning",|\bwarning\()\s*"([a-z-]+)"', source))
+    named = set(re.findall(r"[a-z-]+", (REPOSITORY / "docs/warnings.md").read_text()))
+    assert {"cycle", "untested"} <= codes <= named

@@ -4,7 +4,17 @@ from __future__ import annotations
 
 from kdeps_test.results import Finding
 from kdeps_test.workflow.model import Workflow
-from kdeps_test.workflow.traps import assertions, dependencies, editions, keys, requests, responses, state, strings
+from kdeps_test.workflow.traps import (
+    assertions,
+    dependencies,
+    editions,
+    keys,
+    maps,
+    requests,
+    responses,
+    state,
+    strings,
+)
 from kdeps_test.workflow.traps.survey import Survey, warning
 
 _TRAPS = (
@@ -17,7 +27,9 @@ _TRAPS = (
     editions.guessed_behaviours,
     keys.empty_steps,
     keys.misspelt_keys,
+    maps.random_orders,
     requests.empty_comparisons,
+    requests.hopeless_reads,
     requests.integer_rules,
     requests.metadata_names,
     requests.route_parameters,

@@ -6,6 +6,8 @@ import re
 from collections.abc import Iterator
 
 from kdeps_test.results import Finding
+from kdeps_test.workflow.engine.files import looks_like_file
+from kdeps_test.workflow.engine.namespaces import PREFIXES
 from kdeps_test.workflow.expr.syntax import Node
 from kdeps_test.workflow.traps.expressions import Expression, named_read
 from kdeps_test.workflow.traps.survey import Survey, warning
@@ -17,9 +19,14 @@ _METADATA = {
     "description": "the workflow's description",
     "path": "the request's path",
     "method": "the request's method",
-    "timestamp": "the current time",
+    **dict.fromkeys(("timestamp", "current_time"), "the current time"),
+    **dict.fromkeys(("session_id", "sessionId"), "the id of kdeps' own session"),
+    **dict.fromkeys(("request_id", "ID"), "kdeps' id for the request"),
+    **dict.fromkeys(("files", "filenames", "filetypes", "filecount"), "a description of the uploads"),
+    "IP": "the caller's address",
 }
-_OFTEN_MEANT_AS_METADATA = ("method", "timestamp")
+# Any other is taken for a field only if a gate or a case has it.
+_SELDOM_MEANT_AS_METADATA = ("name", "version", "description", "path")
 
 
 def route_parameters(survey: Survey) -> Iterator[Finding]:
@@ -52,11 +59,33 @@ def metadata_names(survey: Survey) -> Iterator[Finding]:
         allowed = reader.validations.params
         if read.source or name not in _METADATA or reader.component or (allowed and name not in allowed):
             continue
-        is_field = name not in _OFTEN_MEANT_AS_METADATA or name in survey.request_fields
+        is_field = name in _SELDOM_MEANT_AS_METADATA or name in survey.request_fields
         if is_field and not survey.is_stored(name) and not survey.is_required(name, reader):
             message = f"when a request has no `{name}`, this gives {_METADATA[name]}, and not nil or a default"
             advice = f"write `get('{name}', 'param')` for the request's field, or `info('{name}')` for the other"
             yield warning("metadata-name", read.location, message, advice)
+
+
+def hopeless_reads(survey: Survey) -> Iterator[Finding]:
+    for read in survey.reads:
+        root, _, rest = read.name.partition(".")
+        if read.source == "query":
+            message = "kdeps accepts the source `query`, but never finds anything there"
+            yield warning("always-nil", read.location, message, f"write `get('{read.name}', 'param')`")
+        elif rest and not (read.source or read.expression.is_lookup) and _is_meant_as_path(survey, read.name):
+            message = f"`get()` does not follow dots: this looks for one key named `{read.name}`"
+            yield warning("always-nil", read.location, message, f"write `get('{root}')?.{rest}`")
+
+
+def _is_meant_as_path(survey: Survey, name: str) -> bool:
+    """Whether its first part names a value while the whole names none: no key, file or input of a component."""
+    root = name.partition(".")[0]
+    resource = survey.workflow.resources.get(root)
+    calls_component = resource and resource.action and resource.action.kind == "component"
+    if name.startswith((*PREFIXES, "loop.", "request.")) or root in survey.workflow.components or calls_component:
+        return False
+    has_root, has_whole = (survey.is_stored(each) or each in survey.request_fields for each in (root, name))
+    return has_root and not (has_whole or looks_like_file(name))
 
 
 def empty_comparisons(survey: Survey) -> Iterator[Finding]:
