@@ -147,6 +147,7 @@ def test_a_package_is_unpacked_without_its_links(project):
     workflow = project.load({"shop.kdeps": archive(files)}, path="shop.kdeps")
     assert list(workflow.resources) == ["out", "a"]
     assert workflow.manifest.is_relative_to(project.scratch)
+    assert workflow.resources["a"].location.file == str(project.root / "shop.kdeps/resources/a.yaml")
     assert os.listdir(project.root) == ["shop.kdeps"]
 
 

@@ -57,7 +57,7 @@ def test_renders_as_gonja(project, template, text):
         *("{{ a ? b : c }}", "{{ a ?? b }}", "{{ a && b }}", "{%- raw -%} {{ get('a') }} {%- endraw -%}"),
         *("{% set x = a.b %}", "{{ a.b | upper | default('y') }}", "{{ env.UNSET | trim }}", "{% set a, b = 1, 2 %}"),
         *("{{ 'a'.replace('a', 'b') }}", "{{ 'a b'.split() }}", "{{ ['a' if true else 'b'] }}"),
-        *("{% include 'missing.txt' %}", "{{ ''.__class__.__mro__ }}"),
+        *("{% include 'missing.txt' %}", "{{ ''.__class__.__mro__ }}", "{{ 1 // 0 }}"),
     ],
 )
 def test_fails_at_its_line(template):
@@ -76,8 +76,10 @@ def test_fails_at_its_line(template):
         "{% set a = 'x' * 999999 %}{{ a | replace('x', a) }}",
         "{% set n = namespace(a='x') %}{% for i in range(99) %}{% set n.a = n.a ~ n.a %}{% endfor %}",
         "{{ 1 }}" * 20_001,
+        "{{ '%99999999999d' | format(1) }}",
+        "{% macro again() %}{{ again() }}{% endmacro %}{{ again() }}",
     ],
-    ids=range(7),
+    ids=range(9),
 )
 def test_a_runaway_template_meets_a_limit(template):
     with pytest.raises(InputError, match="over the limit of"):

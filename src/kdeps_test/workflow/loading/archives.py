@@ -11,6 +11,7 @@ import zlib
 from pathlib import Path
 
 from kdeps_test.results import InputError, Location
+from kdeps_test.workflow.loading.sources import shown_name, unpacking_folder
 
 MAX_ARCHIVE_ENTRIES = 10_000
 MAX_ARCHIVE_BYTES = 512 * 1024 * 1024
@@ -28,13 +29,14 @@ class _BoundedGzip(gzip.GzipFile):
 
 def unpack(archive: Path, scratch: Path) -> Path:
     """A new folder under `scratch` with the archive's folders and files. Links and devices are never made."""
-    folder = Path(tempfile.mkdtemp(prefix="unpacked-", dir=scratch))
+    folder = unpacking_folder(Path(tempfile.mkdtemp(dir=scratch)), archive)
     try:
+        folder.mkdir(parents=True)
         with _BoundedGzip(archive) as stream, tarfile.open(fileobj=stream, mode="r:") as tar:
             _extract(tar, folder)
     except (OSError, EOFError, ValueError, RecursionError, tarfile.TarError, zlib.error) as error:
         message = f"cannot unpack {archive.name}: {getattr(error, 'strerror', None) or error}"
-        raise InputError(message, Location(str(archive)), "build it again with `kdeps bundle package`") from None
+        raise InputError(message, Location(shown_name(archive)), "build it again with `kdeps bundle package`") from None
     return folder
 
 

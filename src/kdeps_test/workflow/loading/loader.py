@@ -20,7 +20,7 @@ from kdeps_test.workflow.loading.files import ProjectFiles, checked
 from kdeps_test.workflow.loading.manifest import PACKAGE_SUFFIX, find_manifest
 from kdeps_test.workflow.loading.references import check_references
 from kdeps_test.workflow.loading.resources import build_resource
-from kdeps_test.workflow.loading.sources import render_folder, write_outputs
+from kdeps_test.workflow.loading.sources import render_folder, shown_name, write_outputs
 from kdeps_test.workflow.model import Component, Config, Resource, Workflow
 
 Purpose = Literal["run", "test", "serve", "validate"]
@@ -125,7 +125,7 @@ def _check_absent_cases(root: Node, manifest: Path, required: bool) -> None:
     if slip or required:
         advice = f"is `{slip}` meant to be `tests`?" if slip else "`kdeps-test init` writes starter cases"
         where = root.nearest([slip or "tests"]).entry_location
-        raise InputError(f"no tests defined: add a tests: list to {manifest}", where, advice)
+        raise InputError(f"no tests defined: add a tests: list to {shown_name(manifest)}", where, advice)
 
 
 def _validate(parsed: _Parsed, runs_cases: bool) -> None:

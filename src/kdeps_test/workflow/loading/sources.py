@@ -12,6 +12,7 @@ from kdeps_test.results import Finding, InputError, Location
 from kdeps_test.suites import Emit, Temporary
 
 TEMPLATE_SUFFIX = ".j2"
+_UNPACKED = "kdeps-test-unpacked"
 
 
 class Source(NamedTuple):
@@ -26,10 +27,21 @@ class Source(NamedTuple):
         return Location(self.file, self.written_line(line))
 
 
+def unpacking_folder(parent: Path, archive: Path) -> Path:
+    """It ends in the archive's own path, from which `shown_name` names the files in it."""
+    return parent / _UNPACKED / os.path.abspath(archive).lstrip("/")
+
+
+def shown_name(path: Path) -> str:
+    """A file that came out of an archive is shown inside it, as in `shop.kdeps/workflow.yaml`."""
+    return str(path).rpartition(f"/{_UNPACKED}")[2]
+
+
 def read_source(path: Path) -> Source:
+    name = shown_name(path)
     if path.exists() and not path.is_file():
-        raise InputError(f"open {path}: not a regular file", Location(str(path)), "put a file there", "unreadable")
-    return Source(read_text(path, KDEPS.max_bytes), str(path))
+        raise InputError(f"open {name}: not a regular file", Location(name), "put a file there", "unreadable")
+    return Source(read_text(path, KDEPS.max_bytes), name)
 
 
 def has_tags(text: str) -> bool:
@@ -60,7 +72,7 @@ def write_outputs(outputs: dict[Path, Source], announce: Emit | None) -> None:
         if not os.path.lexists(output):
             if announce:
                 announce(Temporary(output))
-            _write(output, source.text, Path(source.file))
+            _write(output, source.text, Path(f"{output}{TEMPLATE_SUFFIX}"))
 
 
 def _templates(folder: Path) -> Iterator[Path]:
@@ -95,4 +107,4 @@ def _stale(output: Path, template: Path) -> Finding:
         f"{output.name} differs from what {template.name} renders to; kdeps never overwrites it, and uses it as it is"
     )
     advice = f"delete {output.name}, and keep it out of git"
-    return Finding("warning", "stale-template-output", message, Location(str(template)), advice)
+    return Finding("warning", "stale-template-output", message, Location(shown_name(template)), advice)

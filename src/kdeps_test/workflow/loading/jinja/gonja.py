@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import functools
 import operator
+import re
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence, Sized
 from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_UP, Decimal
 from typing import Any, NamedTuple
@@ -121,6 +122,8 @@ def _check_growth(name: str, arguments: Sequence[Any]) -> None:
     sizes = sorted(len(argument) for argument in arguments if isinstance(argument, str | list | range))
     if name in _PADDING:
         check_size(max((argument for argument in arguments if isinstance(argument, int)), default=0))
+    elif name == "format":
+        check_size(sum(map(int, re.findall(r"[%:][-+ #<>^.]*([0-9]{1,18})", printed(arguments[0])))))
     elif name == "join" and len(sizes) > 1:
         check_size(sizes[-1] * sizes[-2])
     elif name == "replace" and len(arguments) > 2:

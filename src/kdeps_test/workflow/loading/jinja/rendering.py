@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+import sys
 from collections.abc import Iterator, MutableMapping
 from pathlib import Path
 from typing import Any
@@ -38,6 +39,10 @@ def render(source: Source, findings: list[Finding]) -> Source:
     except LimitError as error:
         advice = "make the template smaller, or generate the file before the tests"
         raise InputError(str(error), source.at_line(tracer.line), advice, "tooLarge") from None
+    except RecursionError:
+        excess = f"the template's nesting is over the limit of {sys.getrecursionlimit():,} Python calls"
+        advice = "look for a macro or an include that calls itself without end"
+        raise InputError(excess, source.at_line(tracer.line), advice, "tooLarge") from None
     except TemplateNotFound as error:
         advice = "the path starts at the working directory"
         raise InputError(f"there is no file {error.name} to include", source.at_line(tracer.line), advice) from None

@@ -14,7 +14,8 @@ from kdeps_test.workflow.loading.jinja.gonja import Failure, LimitError, check_s
 MAX_STEPS = 500_000
 MAX_WORK = 256 * 1024 * 1024
 _CHAINED = (nodes.Getattr, nodes.Getitem, nodes.Call)
-_VALUES = (*_CHAINED, nodes.Filter, nodes.CondExpr, nodes.BinExpr)
+_VALUES = (*_CHAINED, nodes.Filter, nodes.CondExpr, nodes.BinExpr, nodes.Const)
+_TAKING_FAILURES = ("default", "d", "defined", "undefined", "none")
 
 
 class Tracer:
@@ -88,13 +89,7 @@ class Instrumenter(NodeTransformer):
             node.body = [self.visit(child) for child in node.body]
             return node
         self.generic_visit(node)
-        if isinstance(node, nodes.Filter | nodes.Test) and node.name in (
-            "default",
-            "d",
-            "defined",
-            "undefined",
-            "none",
-        ):
+        if isinstance(node, nodes.Filter | nodes.Test) and node.name in _TAKING_FAILURES:
             _let_fail(node.node)
         if isinstance(node, nodes.Include | nodes.Import | nodes.FromImport):
             node.template = self.traced("value", node.template)
