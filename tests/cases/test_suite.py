@@ -237,6 +237,30 @@ def test_without_an_api_server_there_are_only_the_built_in_routes_and_no_token(t
     assert workflow_test(tmp_path, ".", KDEPS_API_AUTH_TOKEN=None).stdout.endswith("2 passed, 0 failed\n")
 
 
+def test_common_slips_are_named_and_a_guessed_edition_is_not_blamed(tmp_path):
+    resources = """
+        - actionId: out
+          name: Out
+          before: ["set('total', 7)"]
+          apiResponse:
+            success: "{{ get('fail') == nil }}"
+            headers: {X-Stage: beta}
+            response:
+              value: get('total')
+    """
+    tests = f"""
+        - {{name: no data, request: {{path: /t}}, assert: {{body: {{jsonPath: [{{path: $.value, equals: 7}}]}}}}}}
+        - {{name: JSON text, request: {{path: /t, body: '[1]'}}, assert: {{status: 400}}}}
+        - {{name: not a success, request: {{path: '/t?fail=1'}}, assert: {{status: 200}}}}
+        {expecting(8)}
+    """
+    said = workflow_test(write(tmp_path, {"workflow.yaml": manifest(resources, tests=tests)}), ".").stdout
+    assert "note: kdeps wraps the result in an envelope: write $.data.value" in said
+    assert said.count("the case's body is no map") == said.count("this request stored it here") == 1
+    assert 'cause: workflow.yaml:13: the output of "out" has a `success` key' in said
+    assert "edition-guessed" not in said
+
+
 def test_a_package_runs_in_its_own_folder(tmp_path):
     files = {"workflow.yaml": manifest(answering("file('greeting')"), tests=expecting("hello")), "greeting": "hello"}
     with tarfile.open(tmp_path / "shop.kdeps", "w:gz") as package:

@@ -141,7 +141,7 @@ def test_the_history_of_a_request(project):
         "17   get('colour') found text in memory, which hides the body's value",
         "9     an earlier request stored it here",
         "17   get('lazy') found nothing",
-        "17   get('name') found text in kdeps' own info()",
+        "17   {{ name }} found text in kdeps' own info()",
         "17   get('fast', 'body') found nothing",
     ]
 

@@ -122,6 +122,16 @@ def test_too_many_rounds_are_an_error_that_on_error_cannot_swallow(project, monk
         service.send()
 
 
+@pytest.mark.parametrize(
+    ("response", "limit"),
+    [("{{ loop.results() }}", "134,217,728"), ("a {{ loop.results() }} {{ loop.results() }}.", "16,777,216")],
+)
+def test_results_that_double_in_each_round_meet_a_limit(project, response, limit):
+    service = project(f"- {{actionId: out, name: O, loop: {{while: 'true'}}, apiResponse: {{response: '{response}'}}}}")
+    with pytest.raises(CannotRun, match=f"limit of {limit} characters"):
+        service.send()
+
+
 def test_a_type_that_is_not_built_is_an_error_that_on_error_cannot_swallow(project):
     service = project("- {actionId: out, name: Out, searchWeb: {query: x}, onError: {action: continue}}")
     with pytest.raises(CannotRun, match="does not run searchWeb") as raised:

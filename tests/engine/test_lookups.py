@@ -47,6 +47,7 @@ COUNTER = """
         ("[get('workflow.metadata.name'), get('workflow.name'), get('config.x', 'param')]", ["probe", None, "param"]),
         ("[get('workflow.metadata').TargetActionID, resource.out.name]", ["out", "Out"]),
         ("[set('workflow.metadata.name', 'b'), workflow.metadata.name, get('name')]", [True, "probe", "b"]),
+        ("[workflow.settings.agentSettings.env['X'], get('workflow.settings.agentSettings.env.X', 'd')]", ["", "d"]),
         ("[len(workflow.resources), get('resource.out') != nil, 'session' in workflow.settings]", [1, True, False]),
         ("[set('resource.out.nope', 1), set('resource.out', 1), set('agency.a', 1)]", [False, False, False]),
         ("set('config.llm.backend', 'x'); [get('config.llm.backend'), env('KDEPS_DEFAULT_BACKEND')]", ["x", "x"]),

@@ -2,9 +2,12 @@
 
 import math
 import re
+from json import JSONDecoder
+from unittest import mock
 
 import pytest
 
+from kdeps_test.workflow.errors import CannotRun
 from kdeps_test.workflow.golang import json
 from kdeps_test.workflow.golang.printing import plain_print, quote
 from kdeps_test.workflow.golang.values import AnyMap, NilList, NilMap, Record, Struct
@@ -79,3 +82,11 @@ def test_a_struct_without_tags_keeps_its_names():
         small_json_names = False
 
     assert json.encode(Untagged("domain.Metadata", Name="a", ID=1)) == '{"Name":"a","ID":1}'
+
+
+def test_json_that_is_too_deep_for_python_is_not_taken_for_malformed():
+    def too_deep(digits):
+        raise RecursionError
+
+    with mock.patch.object(json, "_DECODER", JSONDecoder(parse_int=too_deep)), pytest.raises(CannotRun):
+        json.decode("[[1]]")

@@ -95,6 +95,17 @@ def test_it_tells_the_cause_of_a_500_and_names_a_gap(tmp_path):
     assert "GET /t/page answered 501: workflow.yaml:13: " in said
 
 
+def test_a_wrong_content_length_of_the_workflow_is_no_ordinary_answer(tmp_path):
+    headers = """{Content-Type: text/plain, Content-Length: "{{ get('n') }}"}"""
+    response = f"{{success: true, data: hello, _meta: {{headers: {headers} }} }}"
+    with serving(
+        tmp_path, manifest(f"- {{actionId: out, name: O, apiResponse: {{response: {response} }} }}")
+    ) as server:
+        right, wrong = server.ask("/t?n=5"), server.ask("/t?n=3")
+    assert (right.text, wrong.status) == ("hello", 501)
+    assert "Content-Length is not 5" in wrong.error["message"]
+
+
 def test_it_cannot_start_without_a_token_or_on_a_taken_port(tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]

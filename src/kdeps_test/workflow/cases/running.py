@@ -55,7 +55,7 @@ class CaseRunner:
         else:
             from kdeps_test.workflow.cases.explanation import add_explanation
 
-            add_explanation(case, self._transport.exchange, steps, self._traps())
+            add_explanation(case, declared.request, self._transport.exchange, steps, self._traps())
         return case
 
     def _send(self, case: Case, declared: WorkflowCase, limit: float) -> Answer:

@@ -54,6 +54,8 @@ def dead_end(steps: Steps, depth: int, value: Any) -> str:
         return f"{path} is a list of length {len(value)}{advice}"
     if not isinstance(value, dict):
         return f"{path} is {_phrase(value)}, which has no {'keys' if isinstance(step, str) else 'items'}"
+    if depth == 0 and "success" in value and _child(value.get("data"), step) is not _MISSING:
+        return f"kdeps wraps the result in an envelope: write {_path(('data', *steps))}"
     keys = sorted(value)
     listed = ", ".join(keys[:_KEYS_LISTED]) + (", ..." if len(keys) > _KEYS_LISTED else "")
     return f"{path} is a map with the keys {listed}" if keys else f"{path} is an empty map"

@@ -148,14 +148,23 @@ def _ending_note(visit: Visit, request: Request | None) -> Note:
 
 def _read_notes(visit: Visit, request: Request | None, focus: Location | None) -> Iterator[Note]:
     """Those at the cause come first, so that the limit never hides them."""
-    reads = sorted(visit.reads, key=lambda read: not (read.location and focus and read.location[:2] == focus[:2]))
+    reads = sorted(visit.reads, key=lambda read: not _is_at(read, focus))
     for read in reads[:MAX_READS_SHOWN]:
-        call = f"get('{read.name}', '{read.source}')" if read.source else f"get('{read.name}')"
-        yield Note(f"  {call} found {_finding(read, request)}", read.location)
-        if read.stored_at:
-            yield Note("    an earlier request stored it here", read.stored_at)
+        yield Note(f"  {_as_written(read)} found {_finding(read, request)}", read.location)
+        if read.stored_at and (read.is_left_over or _is_at(read, focus)):
+            yield Note(f"    {'an earlier' if read.is_left_over else 'this'} request stored it here", read.stored_at)
     if len(reads) > MAX_READS_SHOWN:
         yield Note("  further get() calls are not shown")
+
+
+def _is_at(read: Read, focus: Location | None) -> bool:
+    return bool(read.location and focus and read.location[:2] == focus[:2])
+
+
+def _as_written(read: Read) -> str:
+    if read.source is None:
+        return f"{{{{ {read.name} }}}}"
+    return f"get('{read.name}', '{read.source}')" if read.source else f"get('{read.name}')"
 
 
 def _finding(read: Read, request: Request | None) -> str:

@@ -42,7 +42,7 @@ def shorthand(state: State, name: str) -> Any:
         value = _in_namespace(state, name)
     if value is MISSING:
         value, origin = _search(state, name)
-    _record(state, name, "", origin, value)
+    _record(state, name, None, origin, value)
     return value
 
 
@@ -148,13 +148,13 @@ def _search(state: State, name: str) -> tuple[Any, str]:
     return MISSING, ""
 
 
-def _record(state: State, name: str, source: str, origin: str, value: Any) -> None:
+def _record(state: State, name: str, source: str | None, origin: str, value: Any) -> None:
     reads = state.visit.reads
     if len(reads) < MAX_REMARKS:
         if value is MISSING and origin is not _NOT_ALLOWED:
             origin = "nothing"
-        stored_at = state.shared.stored_at.get(name) if origin == "memory" and name not in state.stored else None
-        reads[Read(name, source, origin, type(value), state.location, stored_at)] = None
+        stored_at = state.shared.stored_at.get(name) if origin == "memory" else None
+        reads[Read(name, source, origin, type(value), state.location, stored_at, name not in state.stored)] = None
 
 
 def _save(place: Store, key: str, value: Any) -> bool:

@@ -10,7 +10,7 @@ from typing import Any
 from kdeps_test.workflow.engine.values import as_scalar, map_texts
 from kdeps_test.workflow.errors import CannotRun
 from kdeps_test.workflow.golang.printing import plain_print
-from kdeps_test.workflow.golang.values import Record, StringMap
+from kdeps_test.workflow.golang.values import NilMap, NilStringMap, Record, StringMap
 from kdeps_test.workflow.loading import shapes
 from kdeps_test.workflow.loading.config_keys import CONFIG, VARIABLES
 from kdeps_test.workflow.loading.shapes import ListOf, MapOf, Section, Shape
@@ -174,13 +174,14 @@ def _as_map(value: Any, shape: Shape) -> Any:
 
 
 def _as_go_value(value: Any, shape: Shape) -> Any:
+    if isinstance(shape, MapOf) and shape.value == "text":
+        return NilStringMap() if isinstance(value, NilMap) else StringMap(value)
     if not value or isinstance(shape, str):
         return value
     if isinstance(shape, ListOf):
         return [_as_go_value(entry, shape.item) for entry in value]
     if isinstance(shape, MapOf):
-        entries = {key: _as_go_value(entry, shape.value) for key, entry in value.items()}
-        return StringMap(entries) if shape.value == "text" else entries
+        return {key: _as_go_value(entry, shape.value) for key, entry in value.items()}
     return _Structure()
 
 

@@ -13,6 +13,8 @@ from kdeps_test.workflow.errors import ResourceError
 from kdeps_test.workflow.golang.printing import plain_print
 from kdeps_test.workflow.model import OnError, Resource
 
+_ROUNDS_IN_A_RETRY = 10  # a failure takes about that much longer than a round
+
 
 def run_guarded(state: State, resource: Resource, on_error: OnError, execute: Execute) -> Any:
     attempts = max(on_error.max_retries, 1) if on_error.action == "retry" else 1
@@ -25,7 +27,7 @@ def run_guarded(state: State, resource: Resource, on_error: OnError, execute: Ex
             error, state.error = raised, raised.message
         if not _matches(state, on_error) or attempt == attempts:
             break
-        state.count_round()
+        state.count_round(_ROUNDS_IN_A_RETRY)
         sleep(delay)
 
     _run_expressions(state, on_error)

@@ -25,6 +25,7 @@ def build(state: State, response: Action) -> dict[str, Any]:
     evaluation.mark_item(state)
     with _RESPONSE:
         data = evaluate(state, fields.get("response"))
+    state.count_response(data)
     with _SUCCESS:
         output = {"success": is_truthy(evaluate(state, fields.get("success", True))), "data": data}
     if details := state.chat_details | _details(state, fields):

@@ -15,6 +15,7 @@ from kdeps_test.workflow.engine.request import Request
 from kdeps_test.workflow.engine.stores import Database, SavedStore, Store
 from kdeps_test.workflow.engine.trace import Trace, Visit
 from kdeps_test.workflow.errors import CannotRun
+from kdeps_test.workflow.expr.limits import weigh
 from kdeps_test.workflow.golang.durations import parse_duration
 from kdeps_test.workflow.model import Text, Workflow
 
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
     from kdeps_test.workflow.services import Services
 
 MAX_ROUNDS = 100_000  # of loops, items and attempts together, in one request
+MAX_RESPONSE_SIZE = 128 << 20  # of all the `apiResponse` outputs of one request, as `weigh` counts
 DEFAULT_SESSION_SECONDS = 30 * 60
 
 
@@ -77,6 +79,7 @@ class State:
         "namespaces",
         "outputs",
         "request",
+        "response_size",
         "rounds",
         "session",
         "shared",
@@ -104,6 +107,7 @@ class State:
         self.error = ""  # the message that `onError` sees
         self.depth = 0
         self.rounds = 0
+        self.response_size = 0
         self._id = ""
 
     @property
@@ -114,13 +118,22 @@ class State:
             self._id = str(uuid.uuid4())
         return self._id
 
-    def count_round(self) -> None:
-        self.rounds += 1
+    def count_round(self, cost: int = 1) -> None:
+        self.rounds += cost
         if self.rounds > MAX_ROUNDS:
             raise CannotRun(
                 f"the request passes the limit of {MAX_ROUNDS:,} rounds, items and attempts",
                 self.visit.resource.location,
                 "lower loop.maxIterations, or give the case fewer items",
+            )
+
+    def count_response(self, data: Any) -> None:
+        """Outputs that hold earlier outputs can double in each round, though no single expression builds much."""
+        self.response_size += weigh(data, {})
+        if self.response_size > MAX_RESPONSE_SIZE:
+            raise CannotRun(
+                f"the responses of the request pass the limit of {MAX_RESPONSE_SIZE:,} characters",
+                help="look for a response that holds earlier ones, as `loop.results()` does inside its own loop",
             )
 
 

@@ -18,11 +18,12 @@ class Read(NamedTuple):
     """One search by `get()` or by a `{{ name }}` block."""
 
     name: str
-    source: str  # the one that was asked for, if any
+    source: str | None  # the one that was asked for, if any; None for a block
     origin: str  # where the value was; empty if there was none
     value_type: type
     location: Location | None
-    stored_at: Location | None  # the `set()` behind a value that an earlier request left in memory
+    stored_at: Location | None  # the `set()` behind a value in memory
+    is_left_over: bool  # from an earlier request
 
 
 class Visit:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence, Sized
+from collections.abc import Callable, Sequence, Sized
 from time import monotonic, thread_time
 from typing import Any
 
@@ -12,7 +12,6 @@ from kdeps_test.workflow.expr.scope import Scope
 from kdeps_test.workflow.expr.syntax import Node
 
 _SECONDS_BETWEEN_CHECKS = 0.05
-_WEIGHTLESS = frozenset({bool, int, float, type(None)})
 
 
 class Loop:
@@ -37,7 +36,7 @@ class Frame:
         self.stack: list[Any] = []
         self.memory = 0
         self.built = 0
-        self.weights: dict[int, tuple[int, Any]] = {}
+        self.weights: limits.Weights = {}
         self.started: float | None = None
         self.next_check = monotonic() + _SECONDS_BETWEEN_CHECKS
 
@@ -66,7 +65,7 @@ class Frame:
 
     def settle(self, result: Any) -> None:
         """Account for an operation that is done."""
-        if type(result) not in _WEIGHTLESS and isinstance(result, Sized):
+        if type(result) not in limits.WEIGHTLESS and isinstance(result, Sized):
             self.built += len(result) * (1 if isinstance(result, str) else limits.ELEMENT_SIZE)
             if self.built > limits.MAX_TOTAL_SIZE:
                 raise limits.past_limit("all that an expression builds", limits.MAX_TOTAL_SIZE, "characters")
@@ -75,19 +74,7 @@ class Frame:
     def release(self, mark: int, kept: Any) -> None:
         """Of what was built since `built` stood at the mark, only one value lives on."""
         if self.built > mark:
-            self.built = min(self.built, mark + self.weigh(kept))
-
-    def weigh(self, value: Any) -> int:
-        """The size of a value when written out, in which a part that it holds twice counts twice."""
-        if type(value) in _WEIGHTLESS or not isinstance(value, Sized):
-            return 0
-        if not isinstance(value, list | Mapping):
-            return len(value)
-        if id(value) not in self.weights:
-            parts = value if isinstance(value, list) else [*value, *value.values()]
-            weight = limits.ELEMENT_SIZE * len(value) + sum([self.weigh(part) for part in parts])
-            self.weights[id(value)] = weight, value
-        return self.weights[id(value)][0]
+            self.built = min(self.built, mark + limits.weigh(kept, self.weights))
 
     def admit(self, container: Any) -> Any:
         """A new list or map, charged to both budgets."""
@@ -95,7 +82,7 @@ class Frame:
         return self.checked(container)
 
     def checked(self, container: Any) -> Any:
-        limits.check_value_size(self.weigh(container))
+        limits.check_value_size(limits.weigh(container, self.weights))
         return container
 
 

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping, Sized
+from typing import Any
+
 from kdeps_test.workflow.errors import CannotRun
 
 # expr-lang's own.
@@ -19,6 +22,9 @@ MAX_DATE_SHIFT = 1_000_000_000
 
 # Sizes count characters; this is what an element of a list or map adds.
 ELEMENT_SIZE = 16
+WEIGHTLESS = frozenset({bool, int, float, type(None)})
+
+Weights = dict[int, tuple[int, Any]]  # by identity, with the value so that its identity is not reused
 
 
 def past_limit(what: str, limit: int, unit: str) -> CannotRun:
@@ -29,3 +35,15 @@ def past_limit(what: str, limit: int, unit: str) -> CannotRun:
 def check_value_size(size: int) -> None:
     if size > MAX_VALUE_SIZE:
         raise past_limit("a value that an expression builds", MAX_VALUE_SIZE, "characters")
+
+
+def weigh(value: Any, known: Weights) -> int:
+    """The size of a value when written out, in which a part that it holds twice counts twice."""
+    if type(value) in WEIGHTLESS or not isinstance(value, Sized):
+        return 0
+    if not isinstance(value, list | Mapping):
+        return len(value)
+    if id(value) not in known:
+        parts = value if isinstance(value, list) else [*value, *value.values()]
+        known[id(value)] = ELEMENT_SIZE * len(value) + sum([weigh(part, known) for part in parts]), value
+    return known[id(value)][0]

@@ -8,6 +8,7 @@ from typing import Any, Literal, NamedTuple
 
 from kdeps_test.workflow.expr.errors import ExpressionError
 from kdeps_test.workflow.expr.guess import expression_sign
+from kdeps_test.workflow.expr.limits import check_value_size
 from kdeps_test.workflow.expr.program import evaluate
 from kdeps_test.workflow.expr.scope import Scope
 from kdeps_test.workflow.expr.stateless import walk
@@ -85,7 +86,11 @@ def interpolate(text: str, scope: Scope, several_blocks: bool) -> Any:
     template = split_blocks(text, several_blocks)
     if template.is_single:
         return _evaluate_block(template.blocks[0], text, scope)
-    pieces = [block.text_before + print_in_text(_evaluate_block(block, text, scope)) for block in template.blocks]
+    pieces, size = [], 0
+    for block in template.blocks:
+        pieces.append(block.text_before + print_in_text(_evaluate_block(block, text, scope)))
+        size += len(pieces[-1])
+        check_value_size(size)
     if "{{" in template.text_after:
         raise ExpressionError(_UNCLOSED, text, text.rindex("{{"), "this `{{` has no `}}` after it")
     return "".join(pieces) + template.text_after

@@ -106,6 +106,8 @@ def decode(data: str | bytes, first_only: bool = False) -> Any:
         value, end = _DECODER.raw_decode(readable)
     except (ValueError, RecursionError) as error:
         _check_syntax(text, first_only)
+        if isinstance(error, RecursionError):
+            raise CannotRun("a JSON text is nested more deeply than this version of Python can read") from None
         raise JsonError(str(error)) from None
     trailing = not first_only and readable[end:].strip(_SPACE)
     if trailing or text.count("[") + text.count("{") > MAX_DEPTH:

@@ -85,6 +85,10 @@ class NilMap(dict[str, Any]):
     """A map that was never allocated: empty to every operation, but `null` in JSON."""
 
 
+class NilStringMap(NilMap, StringMap):
+    pass
+
+
 class Record:
     """A Go struct as expressions see it: fields by their Go names."""
 

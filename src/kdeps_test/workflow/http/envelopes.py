@@ -63,7 +63,8 @@ def _own_envelope(exchange: Exchange, output: dict[str, Any]) -> Response:
     if isinstance(headers, dict):
         exchange.response_headers |= {name.lower(): text for name, text in headers.items() if isinstance(text, str)}
     if not _is_truthy(output["success"]):
-        _blame_target(exchange, "has a `success` key that is not true, which kdeps takes for a failed response")
+        complaint = "has a `success` key that is not true, which kdeps takes for a failed response"
+        _blame_target(exchange, complaint, "success")
         return refusal(exchange, 500, "RESOURCE_FAILED", "API response indicated failure")
     data, content_type = output.get("data"), exchange.response_headers.get("content-type") or _JSON
     if content_type.startswith(_JSON):
@@ -107,9 +108,13 @@ def _is_truthy(success: object) -> bool:
     return type(success) in (bool, int, float) and bool(success)
 
 
-def _blame_target(exchange: Exchange, what: str) -> None:
+def _blame_target(exchange: Exchange, what: str, key: str = "") -> None:
+    """The key stands inside the `response`, or beside it where headers keep the wrapper on."""
     if target := exchange.trace.target:
-        location = target.response.locate("response") if target.response else target.location
+        location = target.location
+        if response := target.response:
+            is_beside = key in response.fields and response.fields.get("headers")
+            location = response.locate(key) if is_beside else response.locate("response", key)
         exchange.blame(f'the output of "{target.id}" {what}', location)
 
 

@@ -45,6 +45,7 @@ class Listener:
         except (CannotRun, Exception) as error:
             cause = error if isinstance(error, CannotRun) else crash(error)
             gap = Note(cause.message, cause.location)
+            exchange.response_headers.pop("content-length", None)
             exchange.response_headers[GAP_HEADER] = "true"
             await refusal(exchange, 501, "NOT_IMPLEMENTED", cause.message)(scope, receive, wire.send)
         return self._report(exchange, wire.status, gap)
@@ -56,6 +57,7 @@ class _Wire:
     def __init__(self, send: Send) -> None:
         self._send = send
         self._headers: list[tuple[bytes, bytes]] = []
+        self._declared_length = b""
         self.status = 0
 
     async def send(self, message: Message) -> None:
@@ -63,6 +65,7 @@ class _Wire:
             self.status = 200 if message["status"] == 100 else message["status"]  # Go sends 100 and then 200
             if self.status < 200:
                 raise CannotRun(f"kdeps-test cannot serve the interim status {self.status}")
+            self._declared_length = dict(message["headers"]).get(b"content-length", b"")
             self._headers = [
                 (name, re.sub(rb"[\0\n\v\f\r]", b" ", value).strip())
                 for name, value in message["headers"]
@@ -70,7 +73,10 @@ class _Wire:
             ]
             return
         body = message["body"]
-        headers = [*self._headers, (b"content-length", b"%d" % len(body))]
+        length = b"%d" % len(body)
+        if self._declared_length.isdigit() and self._declared_length.lstrip(b"0") != length.lstrip(b"0"):
+            raise CannotRun(f"the workflow's Content-Length is not {len(body)}, so kdeps sends a broken answer")
+        headers = [*self._headers, (b"content-length", length)]
         if self.status in (204, 304):
             dropped = b"content-type" if self.status == 304 else b""
             body, headers = b"", [(name, value) for name, value in self._headers if name != dropped]
