@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import codecs
 import gc
 import os
 from collections.abc import Callable, Sequence
 from functools import cache, partial
 from importlib import import_module
 
+from kdeps_test.documents.schema import validator
 from kdeps_test.results import Case, Finding, Suite
 from kdeps_test.suites import Emit, Finished, Job, Planned
 from kdeps_test.workflow.cases.coverage import SuiteCoverage
@@ -15,6 +17,7 @@ from kdeps_test.workflow.cases.in_process import InProcess
 from kdeps_test.workflow.cases.messages import Transport
 from kdeps_test.workflow.cases.running import CaseRunner
 from kdeps_test.workflow.engine.core import Engine
+from kdeps_test.workflow.expr.parser import parse
 from kdeps_test.workflow.model import Workflow, WorkflowCase
 from kdeps_test.workflow.services import Services
 from kdeps_test.workflow.start_up import TOKEN_VARIABLE, load_workflow, require_token, supply_token
@@ -24,12 +27,24 @@ _NO_TOKEN = f"set {TOKEN_VARIABLE} to any text (in the action, `api-auth-token`)
 _NO_LIVE_TOKEN = f"set {TOKEN_VARIABLE} (in the action, `api-auth-token`) to the token of the server at `base-url`"
 # Python's default of 700 has the collector walk a large workflow over and over, for a third of the suite's time.
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000
+_COMMON_MODULES = (
+    *("actions.chat", "actions.exec", "actions.http_client", "actions.python", "actions.sql", "shipped.adapters"),
+    *("cases.explanation", "engine.components", "engine.rules", "loading.jinja.rendering"),
+    *("outbound.recorder", "outbound.replay", "outbound.stubs", "outbound.transport"),
+)
 
 
 def preload() -> None:
-    """Beyond this module's own imports, what many suites would each load for themselves."""
-    for name in ("cases.explanation", "engine.rules"):
+    """Beyond this module's own imports, what many suites would each load or compile for themselves."""
+    from kdeps_test.workflow.engine.formats import email_fault
+
+    for name in _COMMON_MODULES:
         import_module(f"kdeps_test.workflow.{name}")
+    for kind in ("workflow", "resource", "component"):
+        validator(kind)
+    codecs.lookup("utf-8-sig")
+    parse("get('text') + 1.5")
+    email_fault("kim@example.com")
 
 
 def run(job: Job, emit: Emit) -> None:
