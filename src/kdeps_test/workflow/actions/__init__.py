@@ -11,7 +11,7 @@ from functools import cache
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
-from kdeps_test.workflow.errors import CannotRun
+from kdeps_test.workflow.actions.fields import not_built
 
 if TYPE_CHECKING:
     from collections.abc import Iterable
@@ -39,11 +39,7 @@ MODULES = {
 
 def run(action: Action, context: ActionContext) -> Any:
     if action.kind not in MODULES:
-        raise CannotRun(
-            f"kdeps-test does not run {action.kind} resources",
-            action.location,
-            "start the workflow with kdeps and send the cases to it with the base-url option",
-        )
+        raise not_built(f"{action.kind} resources", action.location)
     return _module(action.kind).run(action, context)
 
 

@@ -14,6 +14,8 @@ from kdeps_test.workflow.errors import CannotRun, ResourceError
 from kdeps_test.workflow.golang import json
 from kdeps_test.workflow.golang.durations import Duration, parse_duration
 
+USE_BASE_URL = "start the workflow with kdeps and send the cases to it with the base-url option"
+
 
 @contextmanager
 def prefixed(prefix: str, location: Location | None = None) -> Iterator[None]:
@@ -62,8 +64,4 @@ def explained(message: str, detail: str, location: Location | None = None) -> Re
 
 
 def not_built(feature: str, location: Location | None) -> CannotRun:
-    return CannotRun(
-        f"kdeps-test does not run {feature}",
-        location,
-        "start the workflow with kdeps and send the cases to it with the base-url option",
-    )
+    return CannotRun(f"kdeps-test does not run {feature}", location, USE_BASE_URL)

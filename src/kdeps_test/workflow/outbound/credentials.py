@@ -55,13 +55,20 @@ def credentials_in(call: Call) -> Iterator[str]:
                 yield json.loads(f'"{escaped}"')
 
 
+def _passwords_in_addresses(prefix: str) -> Iterator[str]:
+    """Those in the environment variables whose names start so."""
+    for name, value in os.environ.items():
+        if name.startswith(prefix) and (found := re.match(_PASSWORD_IN_ADDRESS, value)):
+            yield from (found[1], unquote(found[1]))
+
+
 class Credentials:
     def __init__(self, declared: Iterable[str], guessed: Iterable[str]) -> None:
         # What starts with a slash is PWD, or the path of a key file.
         variables = [value for name, value in os.environ.items() if is_credential(name) and not value.startswith("/")]
-        passwords = [found for value in os.environ.values() for found in re.findall(_PASSWORD_IN_ADDRESS, value)]
-        variables += [*passwords, *map(unquote, passwords)]
-        secrets = {*declared, *(value for value in (*guessed, *variables) if len(value) >= DISTINCTIVE_LENGTH)}
+        guesses = (*guessed, *variables, *_passwords_in_addresses(""))
+        secrets = {*declared, *_passwords_in_addresses("KDEPS_")}
+        secrets |= {value for value in guesses if len(value) >= DISTINCTIVE_LENGTH}
         usable = (secret for secret in secrets if len(secret) >= MIN_SECRET_LENGTH)
         forms = {form for secret in usable for form in spellings(secret) if len(form) >= MIN_SECRET_LENGTH}
         self._forms = sorted(forms, key=lambda form: (-len(form), form))

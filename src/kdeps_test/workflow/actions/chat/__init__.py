@@ -11,8 +11,9 @@ from kdeps_test.results import Finding, InputError
 from kdeps_test.workflow.actions.chat import backends, messages, tools
 from kdeps_test.workflow.actions.chat.asking import ask
 from kdeps_test.workflow.actions.chat.protocols import Question
-from kdeps_test.workflow.actions.chat.values import decode, dig, evaluate, failing_as, positive_setting
-from kdeps_test.workflow.errors import CannotRun, ResourceError
+from kdeps_test.workflow.actions.chat.values import decode, dig, evaluate
+from kdeps_test.workflow.actions.fields import limit_from, not_built, prefixed
+from kdeps_test.workflow.errors import ResourceError
 from kdeps_test.workflow.models import ollama
 
 if TYPE_CHECKING:
@@ -59,7 +60,7 @@ def run(action: Action, context: ActionContext) -> Any:
     fields, uniform = action.fields, context.workflow.edition.uniform_chat
     for option in _NOT_BUILT if uniform else ():
         if fields.get(option):
-            raise CannotRun(f"kdeps-test does not run `chat.{option}`", action.locate(option), backends.USE_BASE_URL)
+            raise not_built(f"`chat.{option}`", action.locate(option))
     role = evaluate(context, fields.get("role", ""), "role")
     keys = [
         evaluate(context, key, f"JSON response key {n}") for n, key in enumerate(fields.get("jsonResponseKeys", []))
@@ -91,7 +92,7 @@ def _converse(question: Question, offered: Sequence[tools.Tool], context: Action
             context.services.warn_once(Finding("warning", "tool-not-run", message, where, advice))
             break
         question.messages.extend(tools.answers(calls, offered, question.action, context))
-        with failing_as("follow-up LLM call failed"):
+        with prefixed("follow-up LLM call failed"):
             output = ask(question, context)
     return output
 
@@ -107,7 +108,7 @@ def _runs_tools(action: Action, context: ActionContext) -> bool:
 
 
 def _check_size(output: Any) -> None:
-    limit, content = positive_setting("KDEPS_CHAT_MAX_OUTPUT_BYTES"), dig(output, "message", "content")
+    limit, content = limit_from("KDEPS_CHAT_MAX_OUTPUT_BYTES"), dig(output, "message", "content")
     if limit and isinstance(content, str) and len(content.encode(errors="replace")) > limit:
         raise ResourceError(f"LLM response content exceeds output limit of {limit} bytes")
 

@@ -12,7 +12,8 @@ from typing import TYPE_CHECKING, Any
 from kdeps_test.results import Finding
 from kdeps_test.workflow.actions.chat.messages import text_of
 from kdeps_test.workflow.actions.chat.protocols import Question, join_stream
-from kdeps_test.workflow.actions.chat.values import decode, dig, failing_as
+from kdeps_test.workflow.actions.chat.values import decode, dig
+from kdeps_test.workflow.actions.fields import prefixed
 from kdeps_test.workflow.errors import CannotRun, ResourceError
 from kdeps_test.workflow.golang import json
 from kdeps_test.workflow.golang.durations import parse_duration
@@ -38,7 +39,7 @@ def ask(question: Question, context: ActionContext) -> Any:
         raise ResourceError(f"{backend.speaker} error (status {reply.status}): {plain_print(details or {})}")
     if question.streams and backend.protocol == "ollama":
         return join_stream(text)
-    with failing_as(
+    with prefixed(
         f"failed to decode {backend.speaker} response" if backend.folds_system else "failed to decode response"
     ):
         output = question.protocol.output(decode(text, dict, first_only=True))

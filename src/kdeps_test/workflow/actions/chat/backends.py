@@ -6,9 +6,9 @@ import os
 from typing import Literal, NamedTuple
 
 from kdeps_test.results import Location
+from kdeps_test.workflow.actions.fields import USE_BASE_URL
 from kdeps_test.workflow.errors import CannotRun, ResourceError
 
-USE_BASE_URL = "start the workflow with kdeps and send the cases to it with the base-url option"
 DEFAULT_MODEL = "llama3.2:1b"
 
 

@@ -9,7 +9,8 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from kdeps_test.workflow.actions.chat.values import decode, dig, evaluate, failing_as
+from kdeps_test.workflow.actions.chat.values import decode, dig, evaluate
+from kdeps_test.workflow.actions.fields import prefixed
 from kdeps_test.workflow.errors import CannotRun, ResourceError
 from kdeps_test.workflow.golang.printing import quote, type_name
 
@@ -33,7 +34,7 @@ _TYPES_BY_START = {
 
 
 def compose(action: Action, context: ActionContext, role: str, prompt: str, keys: Sequence[str]) -> list[Message]:
-    with failing_as("failed to build message content", action.locate("files")):
+    with prefixed("failed to build message content", action.locate("files")):
         content = _content(prompt, action.fields.get("files", []), context)
     history = _history(action, context)
     scenario = [_scenario_message(entry, context) for entry in action.fields.get("scenario", [])]
@@ -90,17 +91,17 @@ def _guidance(fields: Mapping[str, Any], keys: Sequence[str]) -> str:
 
 def _history(action: Action, context: ActionContext) -> list[Message]:
     location = action.locate("messages")
-    with failing_as("failed to evaluate chat messages", location):
+    with prefixed("failed to evaluate chat messages", location):
         entries = context.interpolate(action.fields.get("messages", ""))
-    with failing_as("invalid chat messages", location):
+    with prefixed("invalid chat messages", location):
         if isinstance(entries, str):
-            with failing_as("expected a JSON array of {role, content} items"):
+            with prefixed("expected a JSON array of {role, content} items"):
                 entries = decode(entries.strip() or "null", list)
         if entries is not None and not isinstance(entries, list):
             raise ResourceError(f"expected an array of {{role, content}} items, got {type_name(entries)}")
     history = []
     for index, entry in enumerate(entries or ()):
-        with failing_as(f"invalid chat messages[{index}]", location):
+        with prefixed(f"invalid chat messages[{index}]", location):
             history.append(_history_message(entry))
     return history
 
@@ -124,7 +125,7 @@ def _content(prompt: str, files: Sequence[str], context: ActionContext) -> str |
     parts: list[dict[str, Any]] = [{"type": "text", "text": prompt}]
     for source in files:
         name = evaluate(context, source, f"file path {source}")
-        with failing_as(f"failed to load image {name}"):
+        with prefixed(f"failed to load image {name}"):
             media_type, data = _image(name, context)
         url = f"data:{media_type};base64,{base64.b64encode(data).decode()}"
         parts.append({"type": "image_url", "image_url": {"url": url}})

@@ -8,9 +8,10 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from kdeps_test.workflow.actions.chat.backends import USE_BASE_URL, Backend
+from kdeps_test.workflow.actions.chat.backends import Backend
 from kdeps_test.workflow.actions.chat.messages import Message, fold_system_text, text_of
-from kdeps_test.workflow.actions.chat.values import decode, dig, positive_setting
+from kdeps_test.workflow.actions.chat.values import decode, dig
+from kdeps_test.workflow.actions.fields import USE_BASE_URL, limit_from
 from kdeps_test.workflow.errors import CannotRun, ResourceError
 from kdeps_test.workflow.golang import json
 from kdeps_test.workflow.model import Action
@@ -71,7 +72,7 @@ class Protocol(NamedTuple):
 
 def _limits(question: Question, sampling: Mapping[str, str]) -> Json:
     fields = question.action.fields
-    length = fields.get("contextLength") or positive_setting("KDEPS_CHAT_CONTEXT_LENGTH") or _DEFAULT_CONTEXT_LENGTH
+    length = fields.get("contextLength") or limit_from("KDEPS_CHAT_CONTEXT_LENGTH") or _DEFAULT_CONTEXT_LENGTH
     settings = {sent: fields[key] for key, sent in sampling.items() if key in fields} if question.uniform else {}
     return ({"max_tokens": length} if length > 0 else {}) | settings
 

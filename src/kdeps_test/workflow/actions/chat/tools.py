@@ -7,9 +7,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
-from kdeps_test.workflow.actions.chat.backends import USE_BASE_URL
-from kdeps_test.workflow.actions.chat.values import decode, dig, failing_as
-from kdeps_test.workflow.errors import CannotRun, ResourceError
+from kdeps_test.workflow.actions.chat.values import decode, dig
+from kdeps_test.workflow.actions.fields import not_built, prefixed
+from kdeps_test.workflow.errors import ResourceError
 from kdeps_test.workflow.golang import json
 from kdeps_test.workflow.golang.printing import plain_print
 
@@ -80,9 +80,7 @@ def answers(
         if not (isinstance(name, str) and isinstance(arguments, str)):  # Ollama sends a map, which kdeps passes over
             continue
         if "mcp" in by_name.get(name, ()):
-            raise CannotRun(
-                f'kdeps-test does not run MCP tools, such as "{name}"', action.locate("tools"), USE_BASE_URL
-            )
+            raise not_built(f'MCP tools, such as "{name}"', action.locate("tools"))
         try:
             content = _as_text(_run(name, by_name.get(name), arguments, context))
         except ResourceError as error:
@@ -93,7 +91,7 @@ def answers(
 def _run(name: str, tool: Tool | None, arguments: str, context: ActionContext) -> Any:
     if tool is None:
         raise ResourceError(f"tool '{name}' not found")
-    with failing_as("failed to parse tool arguments"):
+    with prefixed("failed to parse tool arguments"):
         values = decode(arguments, dict) or {}
     if not (script := tool.get("script")):
         raise ResourceError(f"tool '{name}' has no script/resource ID defined")
@@ -102,7 +100,7 @@ def _run(name: str, tool: Tool | None, arguments: str, context: ActionContext) -
     for key, value in values.items():
         context.remember(f"tool_{name}_{key}", value)
         context.remember(key, value)
-    with failing_as("tool resource execution failed"):
+    with prefixed("tool resource execution failed"):
         return context.run_tool(script)
 
 

@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
-import os
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
-from kdeps_test.results import Location
+from kdeps_test.workflow.actions import fields
 from kdeps_test.workflow.errors import ResourceError
 from kdeps_test.workflow.golang import json
 
@@ -19,20 +16,11 @@ _JSON_KINDS = {dict: "object", list: "array", str: "string", float: "number", bo
 _GO_TYPES: dict[type, str] = {dict: "map[string]interface {}", list: "[]interface {}"}
 
 
-@contextmanager
-def failing_as(prefix: str, location: Location | None = None) -> Iterator[None]:
-    try:
-        yield
-    except ResourceError as error:
-        raise ResourceError(f"{prefix}: {error.message}", error.location or location, error.explanation) from error
-
-
 def evaluate(context: ActionContext, source: str, what: str) -> str:
     """Text that kdeps takes for a path, such as `/a` or `Q: {{ q }}.`, is used as written."""
     if source.startswith("/") or (source.encode(errors="replace")[1:2] == b":" and re.search(r"[./\\]", source)):
         return source
-    with failing_as(f"failed to evaluate {what}"):
-        return context.text(source)
+    return fields.evaluate(context, source, what)
 
 
 def decode(text: str, kind: type, *, first_only: bool = False) -> Any:
@@ -55,9 +43,3 @@ def dig(value: Any, *path: str | int) -> Any:
         else:
             value = value.get(step) if isinstance(value, dict) else None
     return value
-
-
-def positive_setting(variable: str) -> int:
-    """0 unless the variable holds a positive whole number."""
-    text = os.environ.get(variable, "")
-    return int(text) if re.fullmatch(r"\+?[0-9]{1,18}", text) else 0
