@@ -34,6 +34,19 @@ def test_a_broken_expression_is_shown_at_its_own_line_with_a_caret(project):
     assert (line, caret) == ("  you owe {{ get('order').total }}.", " " * 26 + "^")
 
 
+def test_beside_an_error_only_the_odd_reads_of_other_resources_are_told(project):
+    service = project("""
+        - {actionId: first, name: First, before: ["[get('sent'), get('absent')]"]}
+        - {actionId: out, name: Out, requires: [first], before: ["get('sent').field"]}
+    """)
+    assert [told(note) for note in explain(service.send({"sent": 1.0}).trace)[1]] == [
+        'workflow.yaml:6 resource "first" ran',
+        "workflow.yaml:6   get('absent') found nothing",
+        'workflow.yaml:7 resource "out" failed',
+        "workflow.yaml:7   get('sent') found a number in the body",
+    ]
+
+
 def test_a_failure_inside_a_component_points_into_its_file(project):
     component = """
         apiVersion: kdeps.io/v1

@@ -98,9 +98,8 @@ def test_it_tells_the_cause_of_a_500_and_names_a_gap(tmp_path):
 def test_a_wrong_content_length_of_the_workflow_is_no_ordinary_answer(tmp_path):
     headers = """{Content-Type: text/plain, Content-Length: "{{ get('n') }}"}"""
     response = f"{{success: true, data: hello, _meta: {{headers: {headers} }} }}"
-    with serving(
-        tmp_path, manifest(f"- {{actionId: out, name: O, apiResponse: {{response: {response} }} }}")
-    ) as server:
+    resource = f"- {{actionId: out, name: Out, apiResponse: {{response: {response} }} }}"
+    with serving(tmp_path, manifest(resource)) as server:
         right, wrong = server.ask("/t?n=5"), server.ask("/t?n=3")
     assert (right.text, wrong.status) == ("hello", 501)
     assert "Content-Length is not 5" in wrong.error["message"]

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import codecs
-import gc
 import os
 from collections.abc import Callable, Sequence
 from functools import cache, partial
@@ -25,8 +24,6 @@ from kdeps_test.workflow.traps import filter_warning, find_traps
 
 _NO_TOKEN = f"set {TOKEN_VARIABLE} to any text (in the action, `api-auth-token`), or let `kdeps-test run` make one"
 _NO_LIVE_TOKEN = f"set {TOKEN_VARIABLE} (in the action, `api-auth-token`) to the token of the server at `base-url`"
-# Python's default of 700 has the collector walk a large workflow over and over, for a third of the suite's time.
-_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 _COMMON_MODULES = (
     *("actions.chat", "actions.exec", "actions.http_client", "actions.python", "actions.sql", "shipped.adapters"),
     *("cases.explanation", "engine.components", "engine.rules", "loading.jinja.rendering"),
@@ -48,7 +45,6 @@ def preload() -> None:
 
 
 def run(job: Job, emit: Emit) -> None:
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     if not job.as_upstream:
         os.chdir(job.file.parent)
     with Services(job, emit) as services:

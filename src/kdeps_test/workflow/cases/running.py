@@ -66,7 +66,7 @@ class CaseRunner:
             answer = self._transport.send(request)
         finally:
             signal.setitimer(signal.ITIMER_REAL, 0)
-            case.seconds = time.perf_counter() - started
+            case.seconds = time.perf_counter() - started - self._services.seconds_off_the_clock
         if case.seconds > limit:  # the alarm fell in code that cannot raise, such as a finaliser
             raise TimedOut
         return answer

@@ -122,7 +122,9 @@ def _history(trace: Trace, focus: Location | None) -> Iterator[Note]:
         yield _ending_note(visit, trace.request)
         for error in list(visit.passed_over.values())[:MAX_READS_SHOWN]:
             yield _error_note("  an error that kdeps passes over: ", error, None)
-        yield from _read_notes(visit, trace.request, focus)
+        is_bystander = trace.error is not None and visit.ending == "ran"
+        reads = [read for read in visit.reads if not (is_bystander and _is_as_expected(read, trace.request))]
+        yield from _read_notes(reads, trace.request, focus)
 
 
 def _ending_note(visit: Visit, request: Request | None) -> Note:
@@ -146,15 +148,20 @@ def _ending_note(visit: Visit, request: Request | None) -> Note:
     return Note(f"{name} {endings.get(visit.ending, 'did not finish')}", location)
 
 
-def _read_notes(visit: Visit, request: Request | None, focus: Location | None) -> Iterator[Note]:
+def _read_notes(reads: list[Read], request: Request | None, focus: Location | None) -> Iterator[Note]:
     """Those at the cause come first, so that the limit never hides them."""
-    reads = sorted(visit.reads, key=lambda read: not _is_at(read, focus))
+    reads = sorted(reads, key=lambda read: not _is_at(read, focus))
     for read in reads[:MAX_READS_SHOWN]:
         yield Note(f"  {_as_written(read)} found {_finding(read, request)}", read.location)
         if read.stored_at and (read.is_left_over or _is_at(read, focus)):
             yield Note(f"    {'an earlier' if read.is_left_over else 'this'} request stored it here", read.stored_at)
     if len(reads) > MAX_READS_SHOWN:
         yield Note("  further get() calls are not shown")
+
+
+def _is_as_expected(read: Read, request: Request | None) -> bool:
+    is_odd = read.origin.startswith(("nothing", "kdeps' own")) or (read.stored_at and read.is_left_over)
+    return not (is_odd or _hidden_place(read, request))
 
 
 def _is_at(read: Read, focus: Location | None) -> bool:
@@ -171,12 +178,17 @@ def _finding(read: Read, request: Request | None) -> str:
     if read.origin.startswith("nothing"):
         return read.origin
     finding = f"{_kind_of(read.value_type)} in {read.origin}"
-    if request and not read.source and read.origin != "the query":
-        if read.name in request.query:
-            return f"{finding}, which hides the query's value"
-        if read.name in (request.body or ()) and read.origin != "the body":
-            return f"{finding}, which hides the body's value"
-    return finding
+    hidden = _hidden_place(read, request)
+    return f"{finding}, which hides {hidden}'s value" if hidden else finding
+
+
+def _hidden_place(read: Read, request: Request | None) -> str:
+    """Where the request has the name too, if an earlier place won."""
+    if not request or read.source or read.origin == "the query":
+        return ""
+    if read.name in request.query:
+        return "the query"
+    return "the body" if read.name in (request.body or ()) and read.origin != "the body" else ""
 
 
 def _kind_of(value_type: type[Any]) -> str:

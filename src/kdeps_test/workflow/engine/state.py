@@ -151,4 +151,4 @@ def _session_database(workflow: Workflow, private_home: Path | None) -> Database
         return None
     if private_home:
         return Database(private_home / "sessions.db")
-    return Database(Path(settings.path) if settings.path else Path.home() / ".kdeps" / "sessions.db")
+    return Database(Path(settings.path) if settings.path else Path(os.environ.get("HOME", ""), ".kdeps", "sessions.db"))
