@@ -22,7 +22,7 @@ class Location(NamedTuple):
     column: int = 1
 
     def __str__(self) -> str:
-        return f"{self.file}:{self.line}"
+        return f"{self.file}:{self.line}".replace("\n", "\\n")
 
 
 class Note(NamedTuple):

@@ -13,7 +13,7 @@ from projects import FAILING_POLICY, PASSING_POLICY, POLICY, policy_cases, under
 from sarif import loader as sarif_loader
 from support import REPOSITORY, cases_of, kdeps_test, write
 
-from kdeps_test.report import junit, summary
+from kdeps_test.report import json_report, junit, summary
 from kdeps_test.results import Case, Location, Run, Suite
 
 FOLDER = "my dir, 50% é"
@@ -22,14 +22,16 @@ REPORTS = ("--junit-file=r.xml", "--json-file=r.json", "--sarif-file=r.sarif", "
 RESOURCES = """
     - actionId: out
       name: out
-      requires: ['load"]--> x', unused]
+      requires: ['load"]--> x']
       apiResponse: {response: {ok: true}}
     - actionId: 'load"]--> x'
       name: load
+      requires: [first]
       apiResponse: {response: "{{ 1 + get('missing') }}"}
     - actionId: unused
       name: unused
       apiResponse: {response: 1}
+    - {actionId: first, name: first, apiResponse: {response: 1}}
     """
 
 
@@ -49,7 +51,7 @@ def test_json_fits_its_schema_and_the_contract(reports):
     report = json.loads((reports / "r.json").read_text())
     jsonschema.validate(report, json.loads((REPOSITORY / "src/kdeps_test/schemas/report.json").read_text()))
     assert (report["version"], report["exitCode"], report["exitReasons"]) == (1, 1, ["mismatch", "invalid"])
-    assert report["totals"] == {"passed": 2, "failed": 2, "errors": 1, "skipped": 1, "warnings": 0}
+    assert report["totals"] == {"passed": 2, "failed": 2, "errors": 1, "skipped": 1, "warnings": 1}
     file, (first, second, failed, *_) = f"{FOLDER}/v1.2.tests.yaml", cases_of(report)
     assert [first["id"], second["id"]] == [f"{file}::same", f"{file}::same (2)"]
     expected = {"name": NAME, "file": file, "line": 10, "expected": "ask", "actual": "deny", "rule": "mcp.deny[0]"}
@@ -100,7 +102,7 @@ def test_sarif_has_the_failures_at_their_lines(reports):
     assert [(record["Code"], record["Location"], record["Line"]) for record in records] == [
         ("invalid", "broken/workflow.yaml", 19),
         ("mismatch", "my%20dir%2C%2050%25%20%C3%A9/v1.2.tests.yaml", 10),
-        ("mismatch", "api/workflow.yaml", 24),
+        ("mismatch", "api/workflow.yaml", 26),
     ]
 
 
@@ -123,12 +125,13 @@ def test_the_summary_shows_users_text_as_text(reports):
         "1 of 2",
     ]
     assert f"{FOLDER}/v1.2.yaml:10: rule mcp.ask[0]" in page.select("details")[0].text
-    assert page.select_one("[lang=mermaid]").text.splitlines()[1:6] == [
+    assert page.select_one("[lang=mermaid]").text.splitlines()[1:7] == [
         '  n0["out (never ran)"]:::neverran',
         '  n1["load#34;#93;--#62; x (failed)"]:::failed',
         '  n2["unused (never ran)"]:::neverran',
+        '  n3["first"]',
         "  n1 --> n0",
-        "  n2 --> n0",
+        "  n3 --> n1",
     ]
 
 
@@ -141,3 +144,9 @@ def test_the_summary_is_cut_between_cases_to_the_room_that_is_left(tmp_path):
     kdeps_test(tmp_path, "run", GITHUB_ACTIONS="true", GITHUB_STEP_SUMMARY=str(crowded))
     assert crowded.stat().st_size <= summary.MOST_BYTES
     assert "1 passed, 1 failed" in crowded.read_text()
+
+
+def test_json_keeps_an_empty_expectation_or_answer():
+    case = Case("name", Location("c.yaml"), "failed", expected="", actual="", body="")
+    (entry,) = cases_of(json.loads(json_report.render(Run([Suite("workflow", "w", "c.yaml", cases=[case])]))))
+    assert [entry.get(name) for name in ("expected", "actual", "body", "help")] == ["", "", "", None]

@@ -34,6 +34,8 @@ def test_each_pair_of_decisions_down_to_the_exit_code(tmp_path, expected, actual
         (("run", "--stict"), "did you mean --strict?"),
         (("run", "--jobs", "0"), 'jobs is "0"'),
         (("run", "--shard", "3/2"), 'shard is "3/2"'),
+        (("run", "--junit-file", "out/"), "must be a file, not a folder"),
+        (("run", "--junit-file", "a", "--json-file", "./a"), "two reports have the same path"),
         (("run", "--only"), "--only needs a value"),
         (("run", "--policy", "baseline.yaml"), "give both or neither"),
         (("policy", "test", "--policy", "baseline.yaml"), "usage: cyberboar test --policy FILE --cases FILE"),
@@ -108,3 +110,23 @@ def test_generated_files_follow_the_table_of_options():
         [sys.executable, REPOSITORY / "scripts/generate.py", "--check"], capture_output=True, text=True
     )
     assert (done.returncode, done.stdout) == (0, "")
+
+
+def test_cases_may_come_on_standard_input(tmp_path):
+    argv = [*COMMAND, "policy", "test", "--policy", "baseline.yaml", "--cases", "/dev/stdin"]
+    cases, env = PASSING_POLICY["baseline.tests.yaml"], environment(write(tmp_path, PASSING_POLICY))
+    assert subprocess.run(argv, cwd=tmp_path, env=env, input=cases, text=True).returncode == 0
+
+
+def test_kdeps_global_flags_may_come_first_and_an_agency_is_named_before_it_is_refused(tmp_path):
+    done = kdeps_test(write(tmp_path, {"agency.yaml": ""}), "kdeps", "--debug", "test", ".")
+    assert (done.returncode, done.stdout) == (1, f"Workflow: {tmp_path / 'agency.yaml'}\n")
+    assert "is an agency" in done.stderr
+
+
+@pytest.mark.parametrize("command", [("workflow", "validate"), ("policy", "check")])
+def test_the_checking_commands_annotate_too(tmp_path, command):
+    write(tmp_path, {"a/broken.yaml": "apiVersion: 1\n\tkind: 2\n"})
+    done = kdeps_test(tmp_path / "a", *command, "broken.yaml", GITHUB_ACTIONS="true", GITHUB_WORKSPACE=str(tmp_path))
+    assert done.returncode == 1
+    assert done.stdout.splitlines()[-1].startswith("::error file=a/broken.yaml,line=2,")

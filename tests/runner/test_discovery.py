@@ -127,3 +127,49 @@ def test_a_privileged_event_runs_workflows_only_when_asked(tmp_path, event):
     assert (done.returncode, [case["status"] for case in cases_of(report)]) == (1, ["passed", "error"])
     for kind in ("policy", "workflow"):
         assert run_report(tmp_path, "--only", kind, GITHUB_EVENT_NAME=event)[0].returncode == 0
+
+
+def test_nothing_hides_a_workflows_cases(tmp_path):
+    subprocess.run(["git", "init", "-q", tmp_path], check=True)
+    failing = workflow().replace("status: 200", "status: 201")
+    bare, _, tests = failing.partition("tests:")
+    files = {
+        ".gitignore": "rendered/workflow.yaml\n/:ignored\n",
+        ":ignored/workflow.yaml": failing,
+        "anchors/workflow.yaml": f"testDefaults: &usual {{status: 201}}\n{failing}",
+        "blank/workflow.yaml": "",
+        "indented/workflow.yaml": f"{bare}extra:\n  tests:\n  - request: {{path: /api}}\n    name: first\n",
+        "kind/workflow.yaml": failing.replace("kind: Workflow", "kind: Component"),
+        "later-document/workflow.yaml": f"{bare}---\ntests:{tests}",
+        "later-kind/flow.yaml": f"{failing}---\nkind: Resource\n",
+        "link/README": "",
+        "rendered/workflow.yaml": failing,
+        "rendered/workflow.yaml.j2": failing,
+    }
+    write(tmp_path, files)
+    (tmp_path / "link/workflow.yaml").symlink_to("gone.yaml")
+    (tmp_path / "link/loop.yaml").symlink_to("loop.yaml")
+    assert [(case["file"], case["line"], case["status"]) for case in cases_of(run_report(tmp_path)[1])] == [
+        ("anchors/workflow.yaml", 19, "failed"),
+        ("blank/workflow.yaml", 1, "error"),
+        ("indented/workflow.yaml", 15, "error"),
+        ("kind/workflow.yaml", 2, "error"),
+        ("later-document/workflow.yaml", 15, "error"),
+        ("later-kind/flow.yaml", 18, "failed"),
+        ("link/workflow.yaml", 1, "error"),
+        ("rendered/workflow.yaml", 18, "failed"),
+    ]
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ("bare", "-k", "slack"),
+        ("bare", "--shard", "1/2"),
+        ("bare", "--shard", "2/2"),
+        ("--policy", "baseline.yaml", "--cases", "baseline.yaml"),
+    ],
+)
+def test_a_named_path_without_cases_is_red_whatever_else_passes(tmp_path, arguments):
+    write(tmp_path, {**PASSING_POLICY, "bare/workflow.yaml": workflow(tests="")})
+    assert run_report(tmp_path, "baseline.tests.yaml", *arguments)[1]["exitReasons"] == ["no-cases"]

@@ -4,6 +4,7 @@ import json
 import os
 import signal
 import subprocess
+import sys
 import time
 from xml.etree import ElementTree
 
@@ -114,3 +115,21 @@ def test_what_root_creates_goes_to_the_workspaces_owner(tmp_path):
     assert kdeps_test(tmp_path, "run", "--junit-file", "results/junit.xml").returncode == 0
     assert (tmp_path / "made/deep/file").exists()
     assert {(path.stat().st_uid, path.stat().st_gid) for path in tmp_path.rglob("*")} == {(1234, 5678)}
+
+
+def test_a_signal_during_the_imports_still_leaves_the_reports(tmp_path):
+    script = (
+        "import os, sys; from kdeps_test.cli import main;"
+        "sys.addaudithook(lambda event, about: event == 'import' and about[0] == 'yaml' and os.kill(os.getpid(), 15));"
+        "sys.exit(main(['run', '--json-file', 'r.json']))"
+    )
+    done = subprocess.run(
+        [sys.executable, "-c", script], cwd=write(tmp_path, PASSING_POLICY), env=environment(tmp_path)
+    )
+    assert (done.returncode, json.loads((tmp_path / "r.json").read_text())["exitReasons"]) == (1, ["cancelled"])
+
+
+def test_the_reports_survive_a_closed_console_and_tell_of_an_unwritable_summary(tmp_path):
+    env = environment(write(tmp_path, PASSING_POLICY), GITHUB_ACTIONS="true", GITHUB_STEP_SUMMARY="gone/summary")
+    done = subprocess.run(["sh", "-c", '"$@" >&-', "sh", *COMMAND, "run", "--json-file=r.json"], cwd=tmp_path, env=env)
+    assert (done.returncode, json.loads((tmp_path / "r.json").read_text())["exitReasons"]) == (1, ["unwritable-report"])

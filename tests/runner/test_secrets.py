@@ -6,6 +6,8 @@ import pytest
 from projects import POLICY, shell_case, shell_workflow, workflow
 from support import kdeps_test, write
 
+from kdeps_test.runner.masking import Masks
+
 SECRET = 'Zq7<w/ "é"&+Kp9' + "LmN4vX2r"
 REPORTS = ("--junit-file", "out/r.xml", "--json-file", "out/r.json", "--sarif-file", "out/r.sarif")
 PRINTS = {
@@ -17,11 +19,11 @@ PRINTS = {
 }
 
 
-def everything_said(root, *arguments, **env):
+def everything_said(root, *arguments, code=1, **env):
     (root / "out").mkdir()
     github = {"GITHUB_ACTIONS": "true", "GITHUB_STEP_SUMMARY": "out/summary", "GITHUB_OUTPUT": "out/output"}
     done = kdeps_test(root, *arguments, *REPORTS, **github, **env)
-    assert done.returncode == 1
+    assert done.returncode == code
     return "".join([done.stdout, done.stderr, *(path.read_text() for path in (root / "out").iterdir())])
 
 
@@ -60,3 +62,23 @@ def test_a_short_token_does_not_garble_names_or_longer_words(tmp_path):
     said = kdeps_test(tmp_path, "run", KDEPS_API_AUTH_TOKEN="stat").stdout
     assert "FAIL  stat page" in said
     assert "expected status 201, got 200" in said
+
+
+def test_a_password_in_base_url_and_a_token_in_the_settings_reach_no_report(tmp_path):
+    said = everything_said(tmp_path, "run", "--base-url", "http://kim:Zq7%40LmN4@127.0.0.1?not-allowed", code=2)
+    assert "http://kim:***@127.0.0.1" in said
+    assert "Zq7" not in said
+    files = {
+        "workflow.yaml": shell_workflow(shell_case("echoes", "echo $SHOP_TOKEN", check="{status: 201}")),
+        "kdeps-test.yaml": "workflows: {.: {env: {SHOP_TOKEN: Zq7LmN4vX2r}}}",
+    }
+    said = everything_said(write(tmp_path / "shop", files), "run")
+    assert '"output":"***' in said
+    assert "Zq7" not in said
+
+
+def test_masks_find_a_secret_among_few_or_many():
+    masks = Masks({})
+    for number in range(100):
+        masks.add(f"{number:03}-secret")
+        assert masks.mask(f"a {number:03}-secret b 000-secret") == "a *** b ***"

@@ -2,6 +2,10 @@ import pytest
 from projects import FAILING_POLICY, PASSING_POLICY, POLICY, policy_cases, under, workflow
 from support import cases_of, findings_of, run_report, write
 
+from kdeps_test.results import Finding, Location
+from kdeps_test.runner.settings import Settings
+from kdeps_test.runner.silencing import audible
+
 REPEATING_POLICY = POLICY.replace("      - slack\n", "      - slack\n      - slack{comment}\n")
 
 
@@ -25,6 +29,8 @@ def test_a_flag_beats_the_settings_which_beat_the_default(tmp_path):
         ("strict: yes", "must be true or false"),
         ("shard: 3/2", "like 2/4"),
         ("workflows: {gone: {}}", "gone, which does not exist"),
+        ("workflows: {.: {}}", "holds no workflow.yaml"),
+        ("policy: baseline.yaml", "give both or neither"),
     ],
 )
 def test_bad_settings_stop_the_run_at_their_line(tmp_path, line, said):
@@ -81,3 +87,30 @@ def test_min_coverage_pools_the_suites_of_one_policy(tmp_path):
     assert run_report(tmp_path, "--min-coverage", "50")[0].returncode == 0
     write(tmp_path, {"more/baseline.tests.yaml": policy_cases(("merges ask", "ask", "ask"))})
     assert run_report(tmp_path, "--min-coverage", "100")[0].returncode == 0
+
+
+def test_settings_under_another_name_are_refused_but_a_ci_job_of_our_name_is_not(tmp_path):
+    job = "on: push\njobs: {}\n"
+    write(tmp_path, {**PASSING_POLICY, ".github/workflows/kdeps-test.yaml": job, "ci/kdeps-test.yml": job})
+    assert run_report(tmp_path)[0].returncode == 0
+    done, report = run_report(write(tmp_path, {"kdeps-test.yml": "min-coverage: 100"}))
+    assert report["exitReasons"] == ["invalid"]
+    assert "rename it to kdeps-test.yaml" in done.stdout
+
+
+def test_a_comment_on_the_key_of_a_block_covers_that_block_alone(tmp_path):
+    lines = (
+        "- command: |  # kdeps-test: ignore[trap]",
+        "    first",
+        "",
+        "    second",
+        "  plain:  # kdeps-test: ignore[trap]",
+        "    inner: 1",
+        "  list:",
+        "  - >-  # kdeps-test: ignore[trap]",
+        "    folded",
+        "  - next",
+    )
+    file = write(tmp_path, {"a.yaml": "\n".join(lines)}) / "a.yaml"
+    findings = [Finding("warning", "trap", "", Location(str(file), line)) for line in range(1, len(lines) + 1)]
+    assert [finding.location.line for finding in audible(findings, Settings(None))] == [6, 7, 10]

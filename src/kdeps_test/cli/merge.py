@@ -9,13 +9,13 @@ from kdeps_test.report.console import FailuresView
 from kdeps_test.report.terminal import Console
 from kdeps_test.results import Run
 from kdeps_test.runner.merging import merge
-from kdeps_test.runner.options import OPTIONS
+from kdeps_test.runner.options import OPTIONS, REPORT
 from kdeps_test.runner.session import Session
 
 COMMAND = Command(
     "kdeps-test merge REPORT... [FLAGS]",
     "Join the JSON reports of shards, or folders of them, into one set of reports and one exit code.",
-    flags_for(option for option in OPTIONS.values() if option.name.endswith("-file")),
+    flags_for(option for option in OPTIONS.values() if option.form is REPORT),
 )
 
 

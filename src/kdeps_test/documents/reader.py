@@ -255,6 +255,12 @@ class _Builder:
             return InputError(message, location, "put the text in quotes", code)
         if "\t" in written[: mark.column + 1]:
             return InputError("a tab stands where YAML needs spaces", location, "indent with spaces", "syntax")
+        if ":\xa0" in "".join(lines[max(mark.line - 1, 0) : mark.line + 1]):
+            line = location.line if ":\xa0" in written else self.source_line(mark.line)
+            message = "a no-break space (U+00A0) follows a key, where YAML needs a plain one"
+            return InputError(message, Location(self.file, line), "type the space again", "syntax")
+        if written.startswith("```"):
+            return InputError("a Markdown fence is no YAML", location, "remove both lines of backticks", "syntax")
         advice = "check the indentation and brackets here, and quote text that holds `: ` or starts with punctuation"
         return InputError(f"{problem} {context}".strip(), location, advice, "syntax")
 

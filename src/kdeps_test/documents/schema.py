@@ -142,7 +142,8 @@ def _demand(keyword: str, wanted: Any, instance: Any) -> tuple[str, str]:
     if keyword in ("enum", "const"):
         choices = [str(choice) for choice in (wanted if keyword == "enum" else [wanted])]
         match = nearest(str(instance), choices)
-        return "be " + " or ".join(choices), f"did you mean `{match}`?" if match else ""
+        advice = "write it without quotes" if match == instance else f"did you mean `{match}`?"
+        return "be " + " or ".join(choices), advice if match else ""
     if keyword == "uniqueItems":
         return "hold no item twice", "remove the repeat"
     return (_BOUNDS[keyword].format(wanted) if keyword in _BOUNDS else "have another form"), ""

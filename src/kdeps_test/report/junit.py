@@ -72,7 +72,7 @@ def _case(case: Case, name: str, classname: str) -> TestCase:
     test = TestCase(name, classname, seconds, file=_line(file) or None, line=line if file else None)
     message = _line(wording.headline(case))
     lines = [wording.headline(case), *wording.plain_lines(wording.explanation(case))]
-    text = _text("\n".join([*lines, f"at ({file}:{line}:{column})"] if file else lines))
+    text = _text("\n".join([*lines, f"at ({case.location}:{column})"] if file else lines))
     if case.status == "failed":
         test.add_failure_info(message, text, case.fault)
     elif case.status == "error":

@@ -57,7 +57,8 @@ class Console(NamedTuple):
 
 
 def standard_console() -> Console:
-    def reopened(stream: TextIO) -> Terminal:
-        return Terminal(open(stream.fileno(), "w", encoding="utf-8", errors="backslashreplace", closefd=False))
+    def reopened(stream: TextIO | None) -> Terminal:
+        descriptor = stream.fileno() if stream else os.open(os.devnull, os.O_WRONLY)
+        return Terminal(open(descriptor, "w", encoding="utf-8", errors="backslashreplace", closefd=False))
 
     return Console(reopened(sys.stdout), reopened(sys.stderr))

@@ -59,7 +59,7 @@ def explanation(case: Case, with_response: bool = True) -> Iterator[tuple[str, s
     ):
         if value is not None:
             yield label, f"{value} ({kind})" if kind else value
-    if with_response and case.http_status:
+    if with_response and case.http_status and case.actual_type != "status":
         yield "status", str(case.http_status)
     if with_response and case.body:
         yield "body", cut_body(case.body).rstrip("\n")

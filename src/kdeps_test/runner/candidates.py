@@ -21,6 +21,7 @@ CASES_SUFFIXES = (".tests.yaml", ".tests.yml")
 _SUFFIXES = (".yaml", ".yml", ".j2")
 _PASSED_OVER = frozenset((".git", "node_modules"))
 _ENVIRONMENT_MARKS = frozenset(("pyvenv.cfg", "conda-meta"))
+_TELLING_ENDS = (*_SUFFIXES, "pyvenv.cfg")
 _KEY = r"""["']?[ \t]*:[ \t]*["']?"""
 _OUR_VERSION = rf"(?i)apiVersion{_KEY}(?:\n[ \t]+)?[^\s,]*?(kdeps|cyberboar)"
 _TESTS = rf"""(?m)^["']?tests{_KEY}"""
@@ -36,19 +37,17 @@ class Candidate(NamedTuple):
 
 
 def below(start: Path) -> Iterator[Candidate]:
-    pending = [str(start)]
+    pending = [top := str(start)]
     while pending:
         folder = pending.pop()
         try:
             with os.scandir(folder) as listing:
-                entries = list(listing)
+                entries = [e for e in listing if e.name.endswith(_TELLING_ENDS) or e.is_dir(follow_symlinks=False)]
         except OSError:
             continue  # git could not have checked a suite out into a folder that we cannot list
-        if not _ENVIRONMENT_MARKS.isdisjoint([entry.name for entry in entries]) and folder != str(start):
-            continue
-        pending += [e.path for e in entries if e.is_dir(follow_symlinks=False) and e.name not in _PASSED_OVER]
-        names = {entry.name for entry in entries if entry.name.endswith(_SUFFIXES) and _is_file(entry)}
-        yield from _in_folder(folder, names)
+        if entries and (folder == top or _ENVIRONMENT_MARKS.isdisjoint([entry.name for entry in entries])):
+            pending += [e.path for e in entries if e.is_dir(follow_symlinks=False) and e.name not in _PASSED_OVER]
+            yield from _in_folder(folder, {e.name for e in entries if e.name.endswith(_SUFFIXES) and _is_file(e)})
 
 
 def _is_file(entry: os.DirEntry[str]) -> bool:
@@ -83,7 +82,7 @@ def classify(file: str, named: bool = False) -> Candidate | None:
     owner = _owner(text, file) if "kdeps" in (lowered := text.lower()) or "cyberboar" in lowered else None
     if owner == "cyberboar":
         return Candidate("policy", Path(file))
-    if owner == "kdeps" or (name in MANIFESTS and re.search(rf"targetActionId{_KEY}", text)):
+    if owner == "kdeps" or (name in MANIFESTS and re.search(rf"targetActionId{_KEY}|\A\s*\Z", text)):
         return _workflow(text, Path(file), is_manifest=named or name in MANIFESTS)
     if (named or name.endswith(CASES_SUFFIXES)) and _holds_cases(text, file):
         return Candidate("cases", Path(file))

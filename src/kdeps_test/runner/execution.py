@@ -33,6 +33,8 @@ class Execution:
         self._running: Starting | None = None
         self._running_since = 0.0
         self._temporary: list[Path] = []
+        if variables := job.settings and job.settings.get("env"):
+            masks.add_variables({str(name): node.text for name, node in variables.children()})
         if error:
             self._add_case(error.as_case(self.suite.file))
             self.done = True

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Callable, Mapping
 from typing import Any, Literal, NamedTuple
@@ -74,6 +75,7 @@ _BOOLEANS = dict.fromkeys(("true", "True", "TRUE"), True) | dict.fromkeys(("fals
 
 SWITCH = Form("", "true or false", {"type": "boolean"}, _BOOLEANS.get)
 FILE = _text("FILE")
+REPORT = FILE._replace(wanted="a file, not a folder", read=lambda text: None if text.endswith("/") else text)
 PATHS = Form(
     "PATH...",
     "one path a line",
@@ -115,7 +117,7 @@ class Option(NamedTuple):
 
 
 def _report(name: str, what: str, default: str = "none") -> Option:
-    return Option(f"{name}-file", FILE, f"Write {what} here", default, tests=BOTH, in_settings=False)
+    return Option(f"{name}-file", REPORT, f"Write {what} here", default, tests=BOTH, in_settings=False)
 
 
 ACTION_DEFAULTS = {"junit-file": "kdeps-test-results/junit.xml", "json-file": "kdeps-test-results/results.json"}
@@ -172,6 +174,9 @@ def read_options(texts: Mapping[str, str]) -> tuple[dict[str, Any], list[str]]:
                 given[name] = OPTIONS[name].read(text)
             except ValueError as error:
                 faults.append(str(error))
+    reports = [os.path.normpath(path) for name, path in given.items() if OPTIONS[name].form is REPORT]
+    if len(set(reports)) < len(reports):
+        faults.append("two reports have the same path; give each its own")
     return given, faults
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import gc
-import selectors
+import select
 import time
 from collections import deque
 from collections.abc import Callable, Sequence
@@ -31,15 +31,13 @@ class Scheduler:
         waiting = deque(execution for execution in executions if not execution.done)
         running: list[Execution] = []
         self._unshown.extend(executions)
-        if waiting:
-            module = suite_module(waiting[0].job.kind)
-            if len(waiting) > 1:
-                module.preload()
-            gc.freeze()  # or each worker's collector would copy every page that it shares with us
+        if len(waiting) > 1:  # a lone worker imports for itself, which spares it copying our pages
+            suite_module(waiting[0].job.kind).preload()
+        gc.freeze()  # or each worker's collector would copy every page that it shares with us
         try:
             while self._unshown:
-                with uninterrupted():  # so that no worker is forked but unknown, or known but reaped
-                    while waiting and len(running) < self._jobs:
+                while waiting and len(running) < self._jobs:
+                    with uninterrupted():  # so that no worker is forked but unknown, or known but reaped
                         running.append(waiting.popleft())
                         running[-1].start()
                 ready = _readable(running)
@@ -75,9 +73,9 @@ class Scheduler:
 def _readable(running: list[Execution]) -> list[Execution]:
     if not running:
         return []
-    with selectors.PollSelector() as selector:
-        for execution in running:
-            assert execution.worker
-            selector.register(execution.worker, selectors.EVENT_READ, execution)
-        wait = min(execution.deadline for execution in running) - time.monotonic()
-        return [key.data for key, _ in selector.select(max(0, min(wait, 60)))]
+    by_pipe = {execution.worker.fileno(): execution for execution in running if execution.worker}
+    pipes = select.poll()
+    for pipe in by_pipe:
+        pipes.register(pipe, select.POLLIN)
+    seconds = min(execution.deadline for execution in running) - time.monotonic()
+    return [by_pipe[pipe] for pipe, _ in pipes.poll(1000 * max(0, min(seconds, 60)))]

@@ -104,6 +104,7 @@ class Settings:
     def __init__(self, main: Path | None, root: Path | None = None) -> None:
         self.main = SettingsFile(main) if main else None
         self._root = root
+        self._applying: dict[Path, list[SettingsFile]] = {}
         self._by_folder: dict[Path, SettingsFile | None] = {self.main.folder: self.main} if self.main else {}
 
     @classmethod
@@ -118,8 +119,10 @@ class Settings:
 
     def above(self, path: Path) -> list[SettingsFile]:
         """The files that apply to a path, nearest first."""
-        files = [file for folder in self._folders_above(path) if (file := self._in_folder(folder))]
-        return [*files, self.main] if self.main and self.main not in files else files
+        if (parent := path.parent) not in self._applying:
+            files = [file for folder in self._folders_above(path) if (file := self._in_folder(folder))]
+            self._applying[parent] = [*files, self.main] if self.main and self.main not in files else files
+        return self._applying[parent]
 
     def _folders_above(self, path: Path) -> list[Path]:
         if self._root is None:
