@@ -34,6 +34,11 @@ def matches(pattern, path):
         (r"/[\]*-]", ["/]", "/*", "/-"], ["/a", "/\\"]),
         ("/[z-a]", ["/z"], ["/m", "/a"]),
         ("/{a,b{c,},d/*}x", ["/ax", "/bcx", "/bx", "/d/yx"], ["/x", "/cx"]),
+        ("/ab*/**", ["/abc", "/ab/c"], ["/ab"]),
+        ("/a/**/**", ["/a/b"], ["/a"]),
+        ("/a*{,b}", ["/ab", "/ac"], ["/a"]),
+        ("/a{**,b}", ["/a", "/ac"], ["/a/c"]),
+        ("**/*", ["/", "/a"], []),
         ("/a{,/**}", ["/a", "/a/b/c"], ["/ab"]),
         ("/{x,**}/z", ["/x/z", "/a/b/z"], ["/a/b"]),
         ("/!a,b", ["/!a,b"], ["/b"]),
@@ -79,6 +84,8 @@ def test_path_patterns_agree_with_matching_segment_by_segment():
     hits = 0
     for _ in range(600):
         pattern = "/" + "/".join(chance.choices(segments, k=chance.randint(1, 4)))
+        if pattern.endswith("*/**"):
+            continue  # doublestar does not let both match nothing
         for _ in range(10):
             names = chance.choices(["a", "b", "ab", "ba"], k=chance.randint(1, 4))
             wanted = any(segments_match(plain.split("/")[1:], names) for plain in expansions(pattern))

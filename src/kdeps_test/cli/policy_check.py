@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from kdeps_test.cli.flags import Command, UsageError, parse
+from kdeps_test.cli.github import annotate_findings
 from kdeps_test.policy.loading.lint import CONFLICT, DUPLICATE, lint
 from kdeps_test.policy.loading.policies import load_policy
 from kdeps_test.report.terminal import Console, Terminal, one_line
@@ -19,21 +20,24 @@ def main(arguments: list[str], console: Console) -> int:
     files = parse(COMMAND, arguments).words
     if not files:
         raise UsageError(f"usage: {COMMAND.usage}")
-    return max([_check(file, console.out) for file in files])
+    findings = [finding for file in files for finding in _check(file, console.out)]
+    annotate_findings(console.out, findings)
+    return int(any(finding.level == "error" for finding in findings))
 
 
-def _check(file: str, out: Terminal) -> int:
+def _check(file: str, out: Terminal) -> list[Finding]:
     try:
         policy = load_policy(file)
     except InputError as error:
         out.line(("red", "invalid"), one_line(f" {file}: {error.message}"))
         _point_at(error, out)
-        return 1
+        return [error.as_finding()]
     out.line(("green", "ok"), one_line(f"      {file} ({policy.name})"))
-    for finding in audible(lint(policy), Settings(None)):
+    warnings = audible(lint(policy), Settings(None))
+    for finding in warnings:
         out.line(_NOTE_INDENT, ("yellow", "warning " if finding.code in (DUPLICATE, CONFLICT) else ""), finding.message)
         _point_at(finding, out)
-    return 0
+    return warnings
 
 
 def _point_at(fault: InputError | Finding, out: Terminal) -> None:

@@ -129,12 +129,11 @@ class Glob:
 
     def _build(self, places: frozenset[_Place]) -> State:
         state = State()
-        state.accepts, state.steps = False, []
+        state.accepts, state.steps = any(self._may_end_at(index) for index, _ in places), []
         pending, seen = list(places), set(places)
         while pending:
             index, _ = place = pending.pop()
             if index == len(self.tokens):
-                state.accepts = True
                 continue
             steps, shortcuts = self._moves(place)
             state.steps += steps
@@ -147,24 +146,41 @@ class Glob:
         index, position = place
         token, end = self.tokens[index], len(self.tokens)
         if isinstance(token, Fork):
-            return [], [(target, "start") for target in token.targets]
+            return [], [(target, position) for target in token.targets]
         if isinstance(token, Jump):
             return [], [(token.fork.end, position)]
         after = self._next(index)
         if token is DOUBLE_STAR and position != "inside":
             if after == end:
-                return [(ANY, place)], [(end, "start")]
+                return [(ANY, place)], []
             if self.tokens[after] == "/":
-                steps: list[_Step] = [(NOT_SLASH, (index, "skipping")), ("/", (index, "start"))]
-                return steps, [(after + 1, "start")] if position == "start" else []
+                beyond: _Place = (after + 1, "start")
+                steps: list[_Step] = [(NOT_SLASH, (index, "skipping")), ("/", (index, "start")), ("/", beyond)]
+                return steps, [beyond] if position == "start" else []
         if isinstance(token, Star):
-            return [(token.characters, (index, "inside"))], [(after, "inside")]
-        if token == "/":
-            # `/**` may stand for no segment at all, so `keys/**` covers `keys` itself.
-            beyond = self._next(after) if self.tokens[after : after + 1] == [DOUBLE_STAR] else -1
-            vanishes = beyond == end or (beyond > 0 and self.tokens[beyond] == "/")
-            return [(token, (after, "start"))], [(beyond, "inside")] if vanishes else []
-        return [(token, (after, "inside"))], []
+            return [(token.characters, (index, "inside")), (token.characters, (after, "inside"))], [(after, "inside")]
+        return [(token, (after, "start" if token == "/" else "inside"))], []
+
+    def _may_end_at(self, index: int) -> bool:
+        """As in doublestar, a text may leave one star or `/**` unused: `keys/**` covers `keys`, `keys*/**` does not."""
+        end = len(self.tokens)
+        pending, seen = [index], {index}
+        while pending:
+            if (index := self._next(pending.pop() - 1)) == end:
+                return True
+            if isinstance(token := self.tokens[index], Fork):
+                pending += (unseen := set(token.targets) - seen)
+                seen |= unseen
+            elif self._is_last_star(index):
+                return True
+        return False
+
+    def _is_last_star(self, index: int) -> bool:
+        """Whether `*`, `**` or `/**` is all that is left from here."""
+        after = self._next(index)
+        if self.tokens[index] == "/" and self.tokens[after : after + 1] == [DOUBLE_STAR]:
+            index, after = after, self._next(after)
+        return isinstance(self.tokens[index], Star) and after == len(self.tokens)
 
     def _next(self, index: int) -> int:
         index += 1

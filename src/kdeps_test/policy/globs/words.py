@@ -7,7 +7,7 @@ import re
 from kdeps_test.policy.folding import fold
 from kdeps_test.policy.globs.automaton import ANY, Characters, Glob, InvalidGlob, Star, Token
 
-_PIECE = r"(?s)\[\^?+(?:\\.|[^\\\]])*+\]|\\.|."
+_PIECE = r"(?s)\[\^?+(?:\\.|[^\\\]])*+\]|\\.|\*+|."
 _MEMBER = r"(?s)(?:\\(.)|([^-]))(?:-(?:\\(.)|([^-])))?|-"
 _WILDCARDS: dict[str, Token] = {"*": Star(ANY), "?": ANY}
 _SPECIAL = frozenset("*?[\\")
@@ -49,7 +49,7 @@ def _token(piece: str) -> Token:
         raise InvalidGlob("it ends in a backslash")
     if piece[0] == "\\":
         return piece[1]
-    return _character_class(piece) if piece[0] == "[" else _WILDCARDS.get(piece, piece)
+    return _character_class(piece) if piece[0] == "[" else _WILDCARDS.get(piece[0], piece)
 
 
 def _character_class(piece: str) -> Characters:
