@@ -80,6 +80,21 @@ def test_a_cancelled_run_stops_the_server(tmp_path, play):
     assert (results["waits"][0] != "passed", events) == (True, ["start"])
 
 
+def test_the_server_outlives_a_killed_worker_and_not_the_run(tmp_path, play):
+    kills = {"exec": {"command": "[ {{ get('q') }} = live ] || kill -9 $PPID"}}
+    ask = {"chat": {"model": "small", "prompt": "Capital?"}, "after": [kills]}
+    write(tmp_path, suite(ask, [case("dies", q="die"), case("goes on", PARIS, q="live")]) | {"models/small": PROGRAM})
+    _, results, events = play("run")
+    assert (results["dies"][0], results["goes on"], events) == ("error", PASSED, ["start"])
+
+
+def test_a_server_that_starts_late_is_not_on_the_cases_clock(tmp_path, play):
+    cases = [case("asks", PARIS, model="small") | {"timeout": "3s"}]
+    slow = PROGRAM.replace("exec", "sleep 6.5; exec")  # past the runner's grace too
+    write(tmp_path, suite({"chat": {"model": "{{ get('model') }}", "prompt": "Hi"}}, cases) | {"models/small": slow})
+    assert play("run")[1:] == ({"asks": PASSED}, ["start"])
+
+
 @pytest.mark.parametrize(("backend", "port"), [("file", 8080), ("ollama", 11434)])
 def test_a_running_server_is_used_and_left_running(tmp_path, play, backend, port):
     write(tmp_path, asking("asks", "small", KDEPS_DEFAULT_BACKEND=backend))
