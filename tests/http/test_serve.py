@@ -48,11 +48,11 @@ def test_a_busy_server_refuses_more_and_stops_with_its_children(tmp_path):
     """
     text = manifest(resources, f"{EVERY_PATH}\nmaxConcurrent: 1")
     with serving(tmp_path, text) as server, ThreadPoolExecutor(1) as pool:
-        pool.submit(server.ask)
+        interrupted = pool.submit(server.ask)
         wait_for((tmp_path / "pid").exists)
         assert server.ask().error == {"code": "SERVICE_UNAVAILABLE", "message": "server is at capacity - retry shortly"}
         code, said = server.stop()
-    assert (code, "Traceback" in said) == (0, False)
+    assert (code, "Traceback" in said, interrupted.result().status) == (0, False, 501)
     assert not is_alive(tmp_path / "pid")
 
 

@@ -22,6 +22,7 @@ from kdeps_test.suites import Event, Job, Progress, Secret
 from kdeps_test.workflow.engine.core import Engine
 from kdeps_test.workflow.engine.request import Outcome, Request
 from kdeps_test.workflow.engine.trace import Trace
+from kdeps_test.workflow.errors import CannotRun
 from kdeps_test.workflow.http.app import build_app
 from kdeps_test.workflow.http.exchange import Exchange
 from kdeps_test.workflow.http.listener import Listener
@@ -115,8 +116,14 @@ async def _handle_in_thread(engine: Engine, request: Request, trace: Trace) -> O
         except BaseException as error:
             outcome.set_exception(error)
 
-    Thread(target=handle, daemon=True).start()
-    return await asyncio.wrap_future(outcome)
+    try:
+        Thread(target=handle, daemon=True).start()
+    except RuntimeError:
+        raise CannotRun("the system's limit on threads or memory allows no further overlapping request") from None
+    try:
+        return await asyncio.wrap_future(outcome)
+    except asyncio.CancelledError:  # or uvicorn would answer 500, as if the workflow had failed
+        raise CannotRun("the server was stopped during this request") from None
 
 
 def _report(announce: Announce, exchange: Exchange, status: int, gap: Note | None) -> None:
