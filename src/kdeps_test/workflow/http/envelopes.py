@@ -9,6 +9,7 @@ from typing import Any
 from starlette.responses import Response
 
 from kdeps_test.workflow.engine.request import Failure, Outcome
+from kdeps_test.workflow.engine.values import is_truthy
 from kdeps_test.workflow.golang.json import JsonError, decode, encode
 from kdeps_test.workflow.golang.values import StringMap, Struct
 from kdeps_test.workflow.http.exchange import Exchange
@@ -62,7 +63,7 @@ def _own_envelope(exchange: Exchange, output: dict[str, Any]) -> Response:
     headers = details if isinstance(details, StringMap) else meta.pop("headers", None)
     if isinstance(headers, dict):
         exchange.response_headers |= {name.lower(): text for name, text in headers.items() if isinstance(text, str)}
-    if not _is_truthy(output["success"]):
+    if not is_truthy(output["success"]):
         complaint = "has a `success` key that is not true, which kdeps takes for a failed response"
         _blame_target(exchange, complaint, "success")
         return refusal(exchange, 500, "RESOURCE_FAILED", "API response indicated failure")
@@ -100,12 +101,6 @@ def _decoded(data: Any) -> Any:
 def _is_ordinary_map(value: object) -> bool:
     """To Go, a query or a set of headers is of another type."""
     return isinstance(value, dict) and not isinstance(value, StringMap | Struct)
-
-
-def _is_truthy(success: object) -> bool:
-    if isinstance(success, str):
-        return success.strip().lower() in ("true", "yes", "1", "on")
-    return type(success) in (bool, int, float) and bool(success)
 
 
 def _blame_target(exchange: Exchange, what: str, key: str = "") -> None:
