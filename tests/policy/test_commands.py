@@ -1,5 +1,8 @@
 import pytest
-from policies import decide, memory_tree
+from policies import PLACES, decide, memory_tree
+
+from kdeps_test.policy.engine import inspector
+from kdeps_test.policy.model import Action
 
 CERTAIN, POSSIBLE, NONE = "deny commands.deny[0]", "ask commands.deny[0]", "allow posture.deny-listed"
 UNCOVERED = "deny posture.allow-listed"
@@ -43,6 +46,17 @@ UNCOVERED = "deny posture.allow-listed"
 )
 def test_loose_matching(pattern, command, verdict):
     assert decide({"commands": {"deny": [pattern]}}, "command", command) == verdict
+
+
+def test_analyses_are_remembered_until_they_grow_large(monkeypatch):
+    monkeypatch.setattr(inspector, "_REMEMBERED_WORDS", 100)
+    analysis = inspector.Inspector(memory_tree({})).analysis
+    small, large, other = (Action("command", text, **PLACES) for text in ("ls", "ls {1..100}", "pwd"))
+    first = analysis(small)
+    analysis(large)
+    assert analysis(small) is first
+    analysis(other)
+    assert analysis(small) is not first
 
 
 def test_a_very_long_run_of_options():

@@ -20,6 +20,7 @@ POLICY = f"""{HEAD}spec:
       - keys
       - "*.pem"
       - "**/.env"
+    ask: ["vault*/**"]
   commands:
     deny:
       - git push
@@ -52,7 +53,7 @@ def test_a_mismatch_points_at_both_lines_and_says_what_met_the_rule(tmp_path):
     passed, failed = results_of(tmp_path, case("deny", read=".env"), case("ask", command="nice git push"))
     assert (passed.status, passed.location.line, passed.rule) == ("passed", 2, "files.deny[2]")
     assert (failed.status, failed.location.line, failed.message) == ("failed", 7, "expected ask, got deny")
-    assert (failed.cause.message, failed.cause.location.line) == ("commands.deny[0]: git push", 12)
+    assert (failed.cause.message, failed.cause.location.line) == ("commands.deny[0]: git push", 13)
     assert [note.message for note in failed.notes] == [
         "`git push`, found inside `nice git push`, matches commands.deny[0] `git push`",
         WHERE,
@@ -65,9 +66,10 @@ def test_a_mismatch_points_at_both_lines_and_says_what_met_the_rule(tmp_path):
         ("deny", {"read": "keys/a"}, "names the folder itself, not /work/repo/keys/a inside it; `keys/**` would", 7),
         ("deny", {"command": "cat a/b.pem"}, "only the top level of the workspace, not /work/repo/a/b.pem", 8),
         ("deny", {"read": "b.pem", "cwd": "/else"}, "relative to the workspace, and /else/b.pem is outside it", 8),
-        ("deny", {"command": "rm -rf a"}, "`-rf` serves only one of `-r -f`", 13),
-        ("allow", {"mcp": "docs/search"}, "mcp.allow is not empty, which restricts all of `mcp`", 15),
-        ("allow", {"mcp": "Hub/search"}, "differs in case", 16),
+        ("ask", {"list": "vault"}, "cannot both match nothing; `vault*` would match", 10),
+        ("deny", {"command": "rm -rf a"}, "`-rf` serves only one of `-r -f`", 14),
+        ("allow", {"mcp": "docs/search"}, "mcp.allow is not empty, which restricts all of `mcp`", 16),
+        ("allow", {"mcp": "Hub/search"}, "differs in case", 17),
     ],
 )
 def test_known_traps_are_named(tmp_path, expect, action, note, line):
@@ -135,13 +137,13 @@ def test_filter_fail_fast_and_resuming(tmp_path):
 def test_coverage_counts_only_patterns_that_matched(tmp_path):
     *_, reached = events_of(tmp_path, case("ask", command='cat "$x"'), case("allow", mcp="hub/a"))
     assert [(target.name, target.location.line) for target in reached.coverage if target.reached] == [
-        ("mcp.allow[0]: hub", 16)
+        ("mcp.allow[0]: hub", 17)
     ]
 
 
 def test_a_policy_without_cases(tmp_path):
     planned, reached = events_of(tmp_path)
-    assert (type(planned), planned.suite.cases, type(reached), len(reached.coverage)) == (Planned, [], Reached, 6)
+    assert (type(planned), planned.suite.cases, type(reached), len(reached.coverage)) == (Planned, [], Reached, 7)
 
 
 def test_warnings_of_a_cases_file(tmp_path):
@@ -210,7 +212,7 @@ def test_explain(tmp_path):
     assert done.stdout.splitlines()[:8] == [
         "DENY  (commands.deny[0])",
         '`git push "$x"`, found inside `nice git push "$x"`, matches commands.deny[0] `git push`',
-        "  p.yaml:12: commands.deny[0]: git push",
+        "  p.yaml:13: commands.deny[0]: git push",
         "",
         "commands:",
         '   [0] nice git push "$x"',

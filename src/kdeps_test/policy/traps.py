@@ -19,12 +19,6 @@ from kdeps_test.results import Note
 
 MAX_EXAMINED_PATHS = 32
 
-# A pattern as its author may have meant it, and why the one that is written falls short.
-_WIDENINGS = (
-    ("{}/**", "names the folder itself, not {path} inside it"),
-    ("**/{}", "covers only the top level of the workspace, not {path}"),
-)
-
 
 def near_misses(engine: Engine, action: Action, verdict: Verdict, expected: Decision) -> Iterator[Note]:
     policy = engine.policy
@@ -68,20 +62,22 @@ def _paths(engine: Engine, action: Action, paths: Sequence[str], expected: Decis
 def _path_miss(anchors: Anchors, rule: FileRule, path: str, expected: Decision) -> str | None:
     if anchors.first_objecting([rule], [path]):
         return f"differs from {path} in case or spelling, which only deny and ask rules ignore"
-    for widening, shortfall in _WIDENINGS:
-        wider = widening.format(rule.pattern.text)
-        if wider.startswith("**/") and rule.pattern.anchor != "workspace":
-            continue
+    for wider, shortfall in _widenings(rule.pattern, path, anchors):
         with suppress(InvalidGlob):
             if _matches(anchors, [rule._replace(pattern=PathPattern(wider))], path, expected):
-                outside = wider.startswith("**/") and not anchors.in_workspace(path)
-                why = (
-                    f"is relative to the workspace, and {path} is outside it"
-                    if outside
-                    else shortfall.format(path=path)
-                )
-                return f"{why}; `{wider}` would match"
+                return f"{shortfall}; `{wider}` would match"
     return None
+
+
+def _widenings(pattern: PathPattern, path: str, anchors: Anchors) -> Iterator[tuple[str, str]]:
+    """The pattern as its author may have meant it, and why the one that is written falls short."""
+    yield f"{pattern.text}/**", f"names the folder itself, not {path} inside it"
+    if pattern.text.endswith("*/**"):
+        yield pattern.text.removesuffix("/**"), f"misses {path}, as its `*` and `/**` cannot both match nothing"
+    if pattern.anchor == "workspace" and anchors.in_workspace(path):
+        yield f"**/{pattern.text}", f"covers only the top level of the workspace, not {path}"
+    elif pattern.anchor == "workspace":
+        yield f"**/{pattern.text}", f"is relative to the workspace, and {path} is outside it"
 
 
 def _matches(anchors: Anchors, rules: Sequence[FileRule], path: str, decision: Decision) -> bool:

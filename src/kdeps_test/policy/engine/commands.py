@@ -8,7 +8,7 @@ from kdeps_test.policy.engine.defaults import not_covered, unopposed
 from kdeps_test.policy.engine.files import FileJudge
 from kdeps_test.policy.engine.matching import Meeting, covers, find
 from kdeps_test.policy.model import CommandPattern, Decision, Policy, Rule, Verdict
-from kdeps_test.policy.shell.findings import WILDCARD, Analysis, Layer, Word
+from kdeps_test.policy.shell.findings import WILDCARD, Analysis, Certainty, Layer, Word
 
 
 def judge_line(policy: Policy, analysis: Analysis, files: FileJudge) -> Verdict:
@@ -57,7 +57,8 @@ def _path_objections(analysis: Analysis, files: FileJudge) -> tuple[Verdict | No
         for verdict in files.reference(reference):
             if verdict.decision == "allow":
                 continue
-            verdict = verdict._replace(reason=f"the command names `{reference.source}`: {verdict.reason}")
+            if reference.certainty is not Certainty.UNRESOLVED:  # whose reason quotes the word already
+                verdict = verdict._replace(reason=f"the command names `{reference.source}`: {verdict.reason}")
             if verdict.decision == "ask":
                 asking = asking or verdict
             elif verdict.uncovered:

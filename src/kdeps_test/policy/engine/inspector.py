@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from kdeps_test.policy.engine.secrets.command_lines import Credentials
 
 _REMEMBERED_SCANS = 32  # each may hold 50,000 entries
+_REMEMBERED_WORDS = 200_000  # in all analyses, since braces let each of a thousand short commands have 50,000
 
 
 class Inspector:
@@ -23,8 +24,17 @@ class Inspector:
         self.filesystem = filesystem
         self.resolver = Resolver(filesystem)
         self.scan = lru_cache(_REMEMBERED_SCANS)(partial(scan, filesystem, self.resolver))
-        self.analysis = cache(self._analysis)
         self.credentials = cache(_credentials)
+        self._analyses: dict[Action, Analysis | Refusal] = {}
+        self._remembered_words = 0
+
+    def analysis(self, action: Action) -> Analysis | Refusal:
+        if action not in self._analyses:
+            if self._remembered_words > _REMEMBERED_WORDS:
+                self._analyses, self._remembered_words = {}, 0
+            self._analyses[action] = self._analyse(action)
+            self._remembered_words += _weight(self._analyses[action])
+        return self._analyses[action]
 
     def texts_to_mask(self, action: Action, shown: str) -> list[str]:
         """The credentials in the action and in a text to be shown about it, whether or not a policy looks for them."""
@@ -41,13 +51,22 @@ class Inspector:
             folder = "" if folder == "/" else posixpath.dirname(folder)
         return path
 
-    def _analysis(self, action: Action) -> Analysis | Refusal:
+    def _analyse(self, action: Action) -> Analysis | Refusal:
         from kdeps_test.policy.shell.analysis import analyse
 
         try:
             return analyse(action.text, action.cwd, action.home, self.filesystem)
         except Refusal as refusal:
             return refusal.with_traceback(None)
+
+
+def _weight(analysis: Analysis | Refusal) -> int:
+    """Its words and paths, of which a long one counts as several."""
+    if isinstance(analysis, Refusal):
+        return 0
+    texts = [word.text for command in analysis.commands for layer in command.layers for word in layer]
+    texts += [reference.path for reference in analysis.references]
+    return len(texts) + sum(map(len, texts)) // 128
 
 
 def named_path(action: Action) -> str:
