@@ -43,12 +43,21 @@ def power(base: float, exponent: float) -> float:
     """Go multiplies out a whole exponent, which shows in the last digit, and has NaN or an infinity for an error."""
     if exponent.is_integer() and 0 < abs(product := _multiplied_out(base, int(abs(exponent)))) < math.inf:
         return product if exponent > 0 else 1 / product
+    is_ordinary = 0 < base < math.inf and math.isfinite(exponent) and abs(exponent) != 0.5
     try:
-        return math.pow(base, exponent)
+        exact = math.pow(base, exponent)
+        return _by_logarithm(base, exponent) if is_ordinary and 1e-150 < exact < 1e150 else exact
     except (OverflowError, ValueError):
         if base < 0 and not exponent.is_integer():
             return math.nan
         return math.copysign(math.inf, base) if exponent % 2 == 1 else math.inf
+
+
+def _by_logarithm(base: float, exponent: float) -> float:
+    """x^(n+f) = x^n * e^(f ln x). It is less exact than C's, as Go's is: `8 ** (1 / 3)` falls just short of 2."""
+    whole = math.ceil(abs(exponent) - 0.5)
+    product = math.exp((abs(exponent) - whole) * math.log(base)) * _multiplied_out(base, whole)
+    return product if exponent > 0 else 1 / product
 
 
 def _multiplied_out(base: float, times: int) -> float:
