@@ -173,3 +173,8 @@ def test_nothing_hides_a_workflows_cases(tmp_path):
 def test_a_named_path_without_cases_is_red_whatever_else_passes(tmp_path, arguments):
     write(tmp_path, {**PASSING_POLICY, "bare/workflow.yaml": workflow(tests="")})
     assert run_report(tmp_path, "baseline.tests.yaml", *arguments)[1]["exitReasons"] == ["no-cases"]
+
+
+def test_long_runs_in_other_tools_files_do_not_stall_the_search(tmp_path):
+    files = {"a.yaml": "kdeps " + "apiVersion:" * 50_000 + ",", "b.tests.yaml": "action:" + " " * 200_000}
+    assert run_report(write(tmp_path, PASSING_POLICY | files))[0].returncode == 0

@@ -22,8 +22,9 @@ _SUFFIXES = (".yaml", ".yml", ".j2")
 _PASSED_OVER = frozenset((".git", "node_modules"))
 _ENVIRONMENT_MARKS = frozenset(("pyvenv.cfg", "conda-meta"))
 _TELLING_ENDS = (*_SUFFIXES, "pyvenv.cfg")
-_KEY = r"""["']?[ \t]*:[ \t]*["']?"""
-_OUR_VERSION = rf"(?i)apiVersion{_KEY}(?:\n[ \t]+)?[^\s,]*?(kdeps|cyberboar)"
+# Any file may be searched with these, so none may backtrack far.
+_KEY = r"""["']?[ \t]*+:[ \t]*+["']?"""
+_OUR_VERSION = rf"(?i)apiVersion{_KEY}(?:\n[ \t]++)?[^\s,]{{0,40}}?(kdeps|cyberboar)"
 _TESTS = rf"""(?m)^["']?tests{_KEY}"""
 _ANCHOR = r"\s*(- |[\w-]+: )?&"
 _OTHER_KINDS = ("Agency", "Component", "Resource")

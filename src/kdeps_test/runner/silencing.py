@@ -13,7 +13,7 @@ from pathlib import Path
 from kdeps_test.results import Finding
 from kdeps_test.runner.settings import Settings
 
-_COMMENT = r"#\s*kdeps-test:\s*ignore\[([^\]]*)\]"
+_COMMENT = r"#\s*kdeps-test:\s*ignore\[([^\]#]*)\]"
 _BLOCK_START = r"\s[|>][-+0-9]*\s+#"
 
 
