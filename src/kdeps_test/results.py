@@ -4,8 +4,6 @@ Suites produce absolute paths and whole, unmasked texts. The runner masks secret
 relative before a reporter sees them, and only then may a text be cut.
 """
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field

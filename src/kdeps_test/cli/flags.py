@@ -1,7 +1,5 @@
 """Flags as both Go tools read them, which argparse cannot: one dash or two, and values that start with a dash."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import NamedTuple
 

@@ -27,5 +27,6 @@ def annotate(out: Terminal, presented: Run, root: Path) -> None:
 
 def annotate_findings(out: Terminal, findings: Iterable[Finding], masks: Masks | None = None) -> None:
     """For a command that only checks files, and so has no reports."""
-    root = find_root()
-    annotate(out, Presenter(root, masks).run(Run(findings=list(findings))), root)
+    if under_github():
+        root = find_root()
+        annotate(out, Presenter(root, masks).run(Run(findings=list(findings))), root)

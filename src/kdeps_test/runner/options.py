@@ -1,11 +1,9 @@
 """The one table that defines each flag of `run`, the action input and the settings key of the same name."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Callable, Mapping
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, Self
 from urllib.parse import unquote
 
 from kdeps_test.results import Kind, Shard
@@ -39,7 +37,7 @@ class Options(NamedTuple):
     working_directory: str | None = None
 
     @classmethod
-    def of(cls, values: Mapping[str, Any]) -> Options:
+    def of(cls, values: Mapping[str, Any]) -> Self:
         return cls(**{name.replace("-", "_"): value for name, value in values.items()})
 
 
