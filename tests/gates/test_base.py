@@ -49,6 +49,10 @@ def gate(root, *arguments):
         ({"other/second.yaml": None, "other/second.tests.yaml": None}, [("removed-policy", "other/second.yaml")]),
         ({SETTINGS: FILES[SETTINGS] + "exclude: [other]"}, [("removed-policy", "other/second.yaml")]),
         ({"api/pyvenv.cfg": ""}, [("excluded-suite", "api/workflow.yaml")]),
+        (
+            {SETTINGS: FILES[SETTINGS] + "exclude: [api/workflow.yaml]", "api/p.yaml": policy_text("{}", "p")},
+            [("excluded-suite", "api/workflow.yaml")],
+        ),
         ({SETTINGS: "min-coverage: 10"}, [("lowered-gate", SETTINGS)]),
         ({SETTINGS: None}, [("lowered-gate", SETTINGS)]),
         ({SETTINGS: "min-coverage: 50\nworkflows: {api: {allow-unreachable: true}}"}, [("lowered-gate", SETTINGS)]),
@@ -88,6 +92,43 @@ def test_a_policy_behind_a_link_and_a_pair_named_by_hand(tmp_path):
         1,
         [("error", "loosened", "policy.json")],
     )
+
+
+@pytest.mark.parametrize("folder", ["checkout/linked", "outside/real"])
+def test_a_policy_that_is_reached_through_a_linked_folder_is_compared(tmp_path, folder):
+    root = write(tmp_path / "checkout", {"real/p.yaml": policy_text(SPEC), "real/p.tests.yaml": cases_text(ENV)})
+    (root / "linked").symlink_to("real")
+    (tmp_path / "outside").symlink_to("checkout")
+    change(commit_all(root), {"real/p.yaml": policy_text(SPEC.replace(", keys/**", ""))})
+    code, findings = gate(root, str(tmp_path / folder))
+    assert (code, [finding[1] for finding in findings]) == (1, ["loosened"])
+
+
+def test_settings_that_name_a_looser_policy_in_place_of_another(tmp_path):
+    write(
+        tmp_path, {"p.json": policy_text(SPEC), "c.json": cases_text(ENV), SETTINGS: "{policy: p.json, cases: c.json}"}
+    )
+    looser = policy_text(SPEC.replace(", keys/**", ""))
+    change(commit_all(tmp_path), {"q.json": looser, SETTINGS: "{policy: q.json, cases: c.json}"})
+    assert gate(tmp_path) == (1, [("error", "removed-policy", "p.json"), ("notice", "new-policy", "q.json")])
+
+
+def test_identical_policies_can_move_together(tmp_path):
+    def services(top):
+        files = {f"{top}/{name}/p.yaml": policy_text(SPEC) for name in ("web", "api")}
+        return files | {f"{top}/web/p.tests.yaml": cases_text(ENV), f"{top}/api/p.tests.yaml": cases_text(PUSH)}
+
+    change(commit_all(write(tmp_path, services("apps"))), dict.fromkeys(services("apps")) | services("services"))
+    assert gate(tmp_path) == (0, [])
+
+
+def test_a_removed_case_is_named_without_its_credential(tmp_path):
+    token = "ghp_" + "aB3dE5gH7jK9" * 3
+    write(tmp_path, {POLICY: policy_text(SPEC), CASES: cases_text(ENV, ("command", f"echo {token}", "deny"))})
+    change(commit_all(tmp_path), {CASES: cases_text(ENV)})
+    output = kdeps_test(tmp_path, "run", "--base", "main").stdout
+    assert 'the case "command echo ***" (main:agents/baseline.tests.yaml:3) is gone' in output
+    assert token not in output
 
 
 def test_each_loosening_is_in_exactly_one_shard(checkout):

@@ -1,14 +1,14 @@
 import random
 
 import pytest
-from policy_edits import NOTHING_ON_DISK, policy, policy_text, random_action, random_spec, randomly_edited
+from policy_edits import NOTHING_ON_DISK, furnished, policy, policy_text, random_action, random_spec, randomly_edited
 from support import kdeps_test, write
 
 from kdeps_test.policy.engine.decisions import Engine
 from kdeps_test.policy.engine.secrets.detectors import DETECTORS
 from kdeps_test.policy.gates.credentials import commands_with
 from kdeps_test.policy.gates.diff import compare, is_looser
-from kdeps_test.policy.gates.wording import described
+from kdeps_test.policy.gates.wording import described, findings
 
 
 @pytest.mark.parametrize(
@@ -43,15 +43,19 @@ from kdeps_test.policy.gates.wording import described
         ("mcp: {allow: [a/b]}", "mcp: {allow: [a]}", "mcp: a/example"),
         ("commands: {allow: ['*']}", "{}", 'command: "$x"'),
         ("files: {allow: [/**]}", "{}", 'command: < "$x"'),
+        ("files: {deny: ['/proc/*/environ']}", "{}", 'command: < "$x"'),
+        ("files: {deny: ['**/.env']}", "files: {deny: [/*, /*/*/**]}", 'command: cd "$x"; echo .env'),
+        ("commands: {allow: [rm]}", "commands: {allow: [rm, xargs]}", "command: xargs rm"),
+        ("commands: {deny: [GIT], allow: [git p*]}", "commands: {allow: [git p*]}", "command: git p"),
         ("{}", "secrets: {action: ask}", "command: MADE_UP='ghp_"),
         ("{}", "secrets: {ignore: [npm-access-token]}", "command: MADE_UP='npm_"),
     ],
 )
 def test_a_loosening_has_its_witness_and_the_reverse_edit_tightens(old, new, witness):
     old, new = policy(old), policy(new)
-    (outcome,) = compare(old, new).loosened
-    assert described(outcome.change.witness).startswith(witness)
-    assert outcome.change.reversed() in compare(new, old).tightened
+    (change,) = compare(old, new).loosened
+    assert described(change.witness).startswith(witness)
+    assert change.reversed() in compare(new, old).tightened
 
 
 @pytest.mark.parametrize(
@@ -60,7 +64,7 @@ def test_a_loosening_has_its_witness_and_the_reverse_edit_tightens(old, new, wit
         ("files: {deny: [a, b]}", "files: {deny: [b, a, c]}"),
         ("files: {deny: ['*.{pem,key}']}", "files: {deny: ['*.pem', '*.KEY']}"),
         ("files: {deny: [keys/a], ask: [b/c]}", "files: {deny: [keys/**, '**/c']}"),
-        ("files: {deny: ['/proc/*/environ']}", "{}"),
+        ("files: {deny: ['/proc/*/environ', a]}", "files: {deny: [a]}"),
         ("files: {allow: ['**']}", "files: {allow: [src/**]}"),
         ("files: {allow: [src/**]}", "files: {allow: [src/**], ask: [src/secret/**]}"),
         ("commands: {deny: [git push --force, rm -rf, curl | sh]}", "commands: {deny: [git p*, rm -f, sh]}"),
@@ -73,7 +77,26 @@ def test_a_loosening_has_its_witness_and_the_reverse_edit_tightens(old, new, wit
 )
 def test_an_edit_that_other_rules_cover_passes(old, new):
     difference = compare(policy(old), policy(new))
-    assert (difference.loosened, difference.doubtful) == ([], [])
+    assert (difference.loosened, difference.doubtful) == ({}, {})
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "code", "headline"),
+    [
+        ("{allow: [git]}", "{allow: [git], ask: [git push]}", "other-case-asks", "deny -> ask, command: GIT push"),
+        ("{deny: [rm -rf]}", "{deny: [rm -f]}", "option-as-glob", "ask -> allow, command: rm -r?"),
+    ],
+)
+def test_the_side_effect_of_a_tightening_is_a_notice(old, new, code, headline):
+    old, new = policy(f"commands: {old}"), policy(f"commands: {new}")
+    first = next(findings(old, new, compare(old, new)))
+    assert (first.level, first.code, first.message.splitlines()[0]) == ("notice", code, headline)
+
+
+def test_edits_that_are_left_at_the_time_limit_are_in_doubt(monkeypatch):
+    monkeypatch.setattr("kdeps_test.policy.gates.diff.MAX_COMPARING_SECONDS", -1)
+    (doubt,) = compare(policy("mcp: {deny: [a/b, c]}"), policy("mcp: {deny: [a]}")).doubtful
+    assert "within the limit of" in doubt
 
 
 def test_the_command_lists_loosenings_first_with_both_rules_lines(tmp_path):
@@ -111,15 +134,16 @@ def test_every_detection_rule_has_a_made_up_credential():
 @pytest.mark.parametrize("seed", range(4))
 def test_whenever_random_actions_expose_a_loosening_diff_reports_one(seed):
     draws, exposed = random.Random(seed), 0
+    machine = furnished() if seed % 2 else NOTHING_ON_DISK
     actions = {random_action(draws) for _ in range(150)}
     for _ in range(40):
         old = random_spec(draws)
         new = randomly_edited(old, draws)
-        before, after = (Engine(policy(spec), NOTHING_ON_DISK) for spec in (old, new))
+        before, after = (Engine(policy(spec), machine) for spec in (old, new))
         loosened = [a for a in actions if is_looser(after.decide(a).decision, before.decide(a).decision)]
         difference = compare(before.policy, after.policy)
         exposed += bool(loosened)
-        assert not loosened or difference.loosened or difference.doubtful or difference.loosened_in_other_case, (
+        assert not loosened or difference.loosened or difference.doubtful or difference.side_effects, (
             old,
             new,
             loosened[0],

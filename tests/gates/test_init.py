@@ -67,6 +67,24 @@ def test_a_case_that_cannot_run_is_commented_out(tmp_path):
     assert "warning[commented-out]" in done.stdout
     assert "  # Cannot run yet: " in (tmp_path / "workflow.yaml").read_text()
     assert cases_of(run_report(tmp_path)[1]) == []
+    commit_all(tmp_path)
+    assert "are commented out" in kdeps_test(tmp_path, "init").stdout
+    assert git(tmp_path, "status", "--porcelain") == ""
+    assert not (tmp_path / "kdeps-test.yaml").exists()
+
+
+def test_a_chat_without_a_model_gets_a_stub(tmp_path):
+    resources = "- {actionId: out, name: out, chat: {model: 'llama3.2:1b', prompt: hello}}"
+    assert kdeps_test(write(tmp_path, {"bot/workflow.yaml": workflow(resources, "")}), "init").returncode == 0
+    assert "reply:" in (tmp_path / "bot/kdeps-test.yaml").read_text()
+    done, report = run_report(tmp_path)
+    assert (done.returncode, [case["httpStatus"] for case in cases_of(report)]) == (0, [200])
+
+
+def test_a_manifest_that_cannot_take_cases_is_left_as_it_was(tmp_path):
+    manifest = MANIFEST.replace("resources:", "tests: [\n]\nresources:")
+    assert kdeps_test(write(tmp_path, {"workflow.yaml": manifest}), "init").returncode == 1
+    assert (tmp_path / "workflow.yaml").read_text() == manifest
 
 
 def test_any_policy_gets_cases_that_pass_mutation(tmp_path):

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import operator
 import os
 import tempfile
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -18,15 +20,9 @@ from kdeps_test.runner import checkout, git
 from kdeps_test.runner.layout import Layout, survey
 from kdeps_test.runner.lowering import lowered_settings
 from kdeps_test.runner.selection import in_share
-from kdeps_test.runner.settings import absolute
+from kdeps_test.runner.settings import FILE_NAME, absolute
 
 _ALLOWING = "if this is meant, run with allow-loosening"
-_RENAMES: tuple[Callable[[Policy], object], ...] = (
-    lambda policy: policy.name,
-    lambda policy: os.path.basename(policy.source.file),
-    lambda policy: policy.source.value["spec"].plain(),
-    lambda _: "the only one left",
-)
 
 
 def judge(given: Mapping[str, Any], now: Layout, root: Path) -> list[Finding]:
@@ -36,14 +32,13 @@ def judge(given: Mapping[str, Any], now: Layout, root: Path) -> list[Finding]:
             raise InputError("base needs a git repository, and this is none", help="check the repository out with git")
         commit = checkout.resolve(repository, revision)
         with tempfile.TemporaryDirectory(prefix="kdeps-test-") as scratch:
-            in_use = {
-                os.path.relpath(path, repository) for suite in now.found.suites for path in (suite.file, suite.subject)
-            }
-            checkout.copy_revision(repository, commit, Path(scratch), in_use)
-            comparison = _Comparison(repository, Path(scratch), revision, root)
+            comparison = _Comparison(repository, Path(scratch).resolve(), revision, root)
+            comparison.copy_base(commit, now)
             return [_graded(finding, now.options.allow_loosening) for finding in comparison.findings(given, now)]
     except InputError as error:
         return [Finding("error", "no-base", error.message, error.location, error.help, "base")]
+    except OSError as error:
+        return [Finding("error", "no-base", f"the base revision cannot be copied: {error}", gate="base")]
 
 
 def _graded(finding: Finding, allowed: bool) -> Finding:
@@ -58,6 +53,14 @@ class _Comparison:
     def __init__(self, repository: Path, copy: Path, revision: str, root: Path) -> None:
         self._repository, self._copy, self._revision, self._root = repository, copy, revision, root
 
+    def copy_base(self, commit: str, now: Layout) -> None:
+        def name(path: Path) -> str:
+            return os.path.relpath(self._then(path), self._copy)
+
+        in_use = {name(path) for suite in now.found.suites for path in (suite.file, suite.subject)}
+        settings = name(absolute(now.options.settings or FILE_NAME))
+        checkout.copy_revision(self._repository, commit, self._copy, in_use, settings)
+
     def findings(self, given: Mapping[str, Any], now: Layout) -> Iterator[Finding]:
         try:
             then = survey(self._flags_then(given), self._copy, self._then(Path.cwd()))
@@ -71,7 +74,11 @@ class _Comparison:
             yield finding._replace(message=message, location=where)
 
     def _then(self, path: Path) -> Path:
-        return self._copy / path.relative_to(self._repository) if path.is_relative_to(self._repository) else path
+        """Its place in the base. A path may reach the repository through a link, as under /tmp on macOS."""
+        for folder in reversed((path, *path.parents)):
+            if (real := Path(os.path.realpath(folder))).is_relative_to(self._repository):
+                return self._copy / real.relative_to(self._repository) / path.relative_to(folder)
+        return path
 
     def _now(self, path: Path) -> Path:
         return self._repository / path.relative_to(self._copy) if path.is_relative_to(self._copy) else path
@@ -87,30 +94,35 @@ class _Comparison:
         return flags
 
     def _of_policies(self, then: Layout, now: Layout) -> Iterator[Finding]:
+        """Both sides are keyed by their place in the base."""
         old, new = {}, {}
         for path in now.policies():
             with suppress(InputError):  # its suite has failed the run
-                new[path] = load_policy(path)
-        for path in filter(Path.exists, then.policies()):
+                new[self._then(path)] = load_policy(path)
+        for path in then.policies():
             try:
-                old[path] = load_policy(path)
+                if path.is_relative_to(self._copy) and path.exists():
+                    old[path] = load_policy(path)
             except InputError as error:
                 yield self._unreadable(error)
-        for path, successor in self._successors(old, new, now).items():
-            if in_share(successor or self._now(path), self._root, now.options.shard):
-                yield from self._of_policy(old[path], new[successor] if successor else None, then, now)
+        gone = {path: policy for path, policy in old.items() if not os.path.lexists(self._now(path))}
+        added = {
+            path: policy for path, policy in new.items() if not path.is_relative_to(self._copy) or not path.exists()
+        }
+        moves = _moves(gone, added)
+        invalid = set(map(self._then, now.policies())) - new.keys()
+        for path, policy in old.items():
+            successor = new.get(moves.get(path, path))
+            if path not in invalid and self._is_mine(successor or policy, now):
+                yield from self._of_policy(policy, successor, then, now)
+        for path, policy in new.items():
+            if path not in old and path not in moves.values() and self._is_mine(policy, now):
+                message = f'the policy "{policy.name}" was not tested in {self._revision}, so nothing was compared'
+                yield Finding("notice", "new-policy", message, Location(policy.source.file))
 
-    def _successors(self, old: dict[Path, Policy], new: dict[Path, Policy], now: Layout) -> dict[Path, Path | None]:
-        """Where each policy is today. One that is there but invalid is left out."""
-        present = now.policies()
-        found: dict[Path, Path | None] = {path: self._now(path) for path in old if self._now(path) in new}
-        lost = [path for path in old if self._now(path) not in present]
-        for mark in _RENAMES:
-            for path in (path for path in lost if path not in found and not self._now(path).exists()):
-                added = [other for other in new if other not in found.values() and mark(new[other]) == mark(old[path])]
-                if len(added := [other for other in added if not self._then(other).exists()]) == 1:
-                    found[path] = added[0]
-        return dict.fromkeys(lost) | found
+    def _is_mine(self, policy: Policy, now: Layout) -> bool:
+        """Whether it falls to this shard."""
+        return in_share(self._now(Path(policy.source.file)), self._root, now.options.shard)
 
     def _of_policy(self, old: Policy, new: Policy | None, then: Layout, now: Layout) -> Iterator[Finding]:
         if new is None:
@@ -126,6 +138,26 @@ class _Comparison:
     def _unreadable(self, error: InputError) -> Finding:
         message = f"nothing can be compared, because {error.location} is invalid: {error.message}"
         return Finding("error", "invalid-base", message, error.location and Location(error.location.file))
+
+
+def _moves(gone: Mapping[Path, Policy], added: Mapping[Path, Policy]) -> dict[Path, Path]:
+    """Where policies went: each to the likest by name, rules and file name, or to the only one that is left."""
+    marks = {
+        path: (policy.name, policy.source.value["spec"].plain(), path.name)
+        for path, policy in {**gone, **added}.items()
+    }
+
+    def likeness(pair: tuple[Path, Path]) -> tuple[list[bool], int]:
+        source, target = pair
+        return list(map(operator.eq, marks[source], marks[target])), len(set(source.parts) & set(target.parts))
+
+    moves: dict[Path, Path] = {}
+    for source, target in sorted(product(gone, added), key=likeness, reverse=True):
+        is_last = len(moves) + 1 == len(gone) == len(added)
+        is_free = source not in moves and target not in moves.values()
+        if is_free and (is_last or any(map(operator.eq, marks[source], marks[target]))):
+            moves[source] = target
+    return moves
 
 
 def _trials(layout: Layout, policy: Policy) -> tuple[list[Trial], bool]:

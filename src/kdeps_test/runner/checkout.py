@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import io
 import os
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
 from kdeps_test.results import InputError
 from kdeps_test.runner.git import git
+from kdeps_test.runner.settings import FILE_NAME
 
 _KEPT_ENDINGS = (".yaml", ".yml", ".j2", "pyvenv.cfg")
 _LINK_MODE = b"120000"
-_MOST_LINK_ROUNDS = 8
 _FETCH_ADVICE = "if the checkout is shallow, give actions/checkout `fetch-depth: 0`, or run `git fetch origin {}`"
 
 
@@ -28,34 +28,51 @@ def resolve(repository: Path, revision: str) -> str:
     raise InputError(f'the base revision "{revision}" is not in this checkout', help=_FETCH_ADVICE.format(revision))
 
 
-def copy_revision(repository: Path, commit: str, folder: Path, also: Collection[str]) -> None:
-    """A link to a file becomes a copy of that file, so that nothing in the folder leads out of it."""
-    entries = dict(_entries(repository, commit))
-    sources = {name: name for name in entries if name.endswith(_KEPT_ENDINGS) or name in also}
-    for _ in range(_MOST_LINK_ROUNDS):
-        links = {name: source for name, source in sources.items() if entries[source][0] == _LINK_MODE}
-        for (name, source), target in zip(
-            links.items(), _blobs(repository, [entries[s][1] for s in links.values()]), strict=True
-        ):
-            sources[name] = os.path.normpath(os.path.join(os.path.dirname(source), os.fsdecode(target)))
-        sources = {name: source for name, source in sources.items() if source in entries}
-    for name, content in zip(
-        sources, _blobs(repository, [entries[source][1] for source in sources.values()]), strict=True
-    ):
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(content)
+def copy_revision(repository: Path, commit: str, folder: Path, also: Collection[str], settings: str) -> None:
+    """`settings` is a main settings file that may have another name. The folder's own path must hold no link."""
+    files, links = _entries(repository, commit)
+    _make_links(folder, zip(links, _blobs(repository, links.values()), strict=True))
+
+    def copy(names: Iterable[str]) -> list[bytes]:
+        targets = {os.path.relpath(os.path.realpath(folder / name), folder) for name in names}
+        wanted = {name: files[name] for name in targets if name in files}
+        contents = list(_blobs(repository, wanted.values()))
+        for name, content in zip(wanted, contents, strict=True):
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_bytes(content)
+        return contents
+
+    names = [*files, *links]
+    # Settings can name a policy, a cases file or a package that has any ending.
+    said = os.fsdecode(b"\n".join(copy([settings, *(name for name in names if name.endswith(FILE_NAME))])))
+    copy([*also, *(name for name in names if name.endswith(_KEPT_ENDINGS) or os.path.basename(name) in said)])
 
 
-def _entries(repository: Path, commit: str) -> Iterator[tuple[str, tuple[bytes, bytes]]]:
-    """Each file's mode and object id."""
+def _make_links(folder: Path, links: Iterable[tuple[str, bytes]]) -> None:
+    """Those that lead out of the folder are left out."""
+    made = []
+    for name, target in links:
+        if (link := folder / name).parent == Path(os.path.realpath(link.parent)):
+            link.parent.mkdir(parents=True, exist_ok=True)
+            link.symlink_to(os.fsdecode(target))
+            made.append(link)
+    for link in [link for link in made if not Path(os.path.realpath(link)).is_relative_to(folder)]:
+        link.unlink()
+
+
+def _entries(repository: Path, commit: str) -> tuple[dict[str, bytes], dict[str, bytes]]:
+    """The object id of each file, and of each link."""
+    files: dict[str, bytes] = {}
+    links: dict[str, bytes] = {}
     for line in _output(repository, "ls-tree", "-r", "-z", commit).split(b"\0")[:-1]:
         description, _, name = line.partition(b"\t")
         mode, kind, identifier = description.split()
         if kind == b"blob" and {b"", b".."}.isdisjoint(name.split(b"/")):
-            yield os.fsdecode(name), (mode, identifier)
+            (links if mode == _LINK_MODE else files)[os.fsdecode(name)] = identifier
+    return files, links
 
 
-def _blobs(repository: Path, identifiers: list[bytes]) -> Iterator[bytes]:
+def _blobs(repository: Path, identifiers: Collection[bytes]) -> Iterator[bytes]:
     request = b"".join(identifier + b"\n" for identifier in identifiers)
     stream = io.BytesIO(request and _output(repository, "cat-file", "--batch", stdin=request))
     for identifier in identifiers:

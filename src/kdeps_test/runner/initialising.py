@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from http import HTTPStatus
 from pathlib import Path
 
 from kdeps_test.policy.gates.starter import starter_cases
@@ -12,12 +13,23 @@ from kdeps_test.runner.candidates import text_of
 from kdeps_test.runner.discovery import Found
 from kdeps_test.runner.layout import Layout, survey
 from kdeps_test.runner.session import Session
+from kdeps_test.runner.settings import FILE_NAME, Settings
 from kdeps_test.runner.signals import uninterrupted
-from kdeps_test.workflow.starter import starters, with_cases
+from kdeps_test.workflow.model import Workflow
+from kdeps_test.workflow.starter import Starter, starters, with_cases
 from kdeps_test.workflow.validate import validate
 
 REVIEW = "Generated cases record today's behaviour, right or wrong, so they need a person's review."
 _COMMENT = f"# Written by `kdeps-test init`.\n# {REVIEW}\n"
+_CANNOT_RUN = "Cannot run yet:"
+_STUBBED_MODEL = """\
+# Written by `kdeps-test init`, so that the cases run without a model.
+version: 1
+workflows:
+  .:
+    stubs:
+      - reply: An example reply.
+"""
 _GITHUB_WORKFLOW = """\
 name: kdeps-test
 on:
@@ -38,6 +50,9 @@ jobs:
           base: ${{ github.event.pull_request.base.sha }}
           allow-loosening: ${{ contains(github.event.pull_request.labels.*.name, 'allow-loosening') }}
 """
+
+
+_Outcomes = list[tuple[Starter, Case]]
 
 
 class _Unwatched:
@@ -73,34 +88,74 @@ def _start_policy(policy: Path) -> Finding:
 
 
 def _start_workflow(suite: Found, layout: Layout, root: Path) -> Iterator[Finding]:
-    """The cases are first run without assertions, to learn what the workflow answers today."""
     workflow, _ = validate(suite.file, layout.settings.edition(suite.file))
+    where = Location(str(suite.file))
     if workflow.cases:
         return
     if workflow.manifest.parent != suite.file.parent:
-        raise InputError("cases cannot be added to a package", Location(str(suite.file)), "run init on its source")
+        raise InputError("cases cannot be added to a package", where, "run init on its source")
+    if _CANNOT_RUN in text_of(suite.file):
+        advice = "uncomment them once they can run, or remove them and run init again"
+        yield Finding("warning", "commented-out", "this workflow's cases are commented out", where, advice)
+        return
+    outcomes = _tried(workflow, suite, layout, root)
+    settings = suite.file.with_name(FILE_NAME)
+    may_stub = _failures(outcomes) and not settings.exists() and not layout.settings.entry("workflow", suite.file)
+    if may_stub and _failures(stubbed := _tried_with_stub(workflow, suite, layout, root)) < _failures(outcomes):
+        outcomes = stubbed
+        _create(settings, _STUBBED_MODEL)
+        yield Finding("notice", "written", "a stub that answers for the model", Location(str(settings)))
+    items = [
+        case.text(outcome.http_status) if outcome.status == "passed" else case.text(None, _remark(outcome))
+        for case, outcome in outcomes
+    ]
+    _rewrite(suite.file, with_cases(workflow, suite.file.read_bytes().decode(), _COMMENT, items).encode())
+    yield Finding("notice", "written", f"{len(items)} case(s) under `tests:`", where)
+    yield from dict.fromkeys(_doubts(outcomes, where))
+
+
+def _tried(workflow: Workflow, suite: Found, layout: Layout, root: Path) -> _Outcomes:
+    """The starter cases, run without assertions to learn what the workflow answers today."""
     cases, original = starters(workflow), suite.file.read_bytes()
-    text = original.decode()
+    unasserted = with_cases(workflow, original.decode(), "", [case.text(None) for case in cases])
+    trial = Session(root, _Unwatched())
     try:
-        _rewrite(suite.file, with_cases(workflow, text, "", [case.text(None) for case in cases]).encode())
-        trial = Session(root, _Unwatched())
+        _rewrite(suite.file, unasserted.encode())
         trial.run_suites(layout._replace(options=layout.options._replace(filter="", fail_fast=False)), [suite])
     finally:
         _rewrite(suite.file, original)
     (ran,) = trial.presenter.run(trial.run).suites
     refusal = next((case for case in ran.cases if case.invalid), None)
-    outcomes = [refusal] * len(cases) if refusal else ran.cases
-    items = [
-        case.text(outcome.http_status)
-        if outcome.status == "passed"
-        else case.text(None, f"Cannot run yet: {outcome.message}")
-        for case, outcome in zip(cases, outcomes, strict=False)
-    ]
-    _rewrite(suite.file, with_cases(workflow, text, _COMMENT, items).encode())
-    where = Location(str(suite.file))
-    yield Finding("notice", "written", f"{len(cases)} case(s) under `tests:`", where)
-    for fault in dict.fromkeys((outcome.message, outcome.help) for outcome in outcomes if outcome.status != "passed"):
-        yield Finding("warning", "commented-out", f"a case cannot run yet: {fault[0]}", where, fault[1])
+    return list(zip(cases, [refusal] * len(cases) if refusal else ran.cases, strict=False))
+
+
+def _tried_with_stub(workflow: Workflow, suite: Found, layout: Layout, root: Path) -> _Outcomes:
+    file = suite.file.with_name(FILE_NAME)
+    _create(file, _STUBBED_MODEL)
+    try:
+        main = layout.settings.main
+        settings = Settings(Path(main.root.file) if main else None, root)
+        return _tried(workflow, suite, layout._replace(settings=settings), root)
+    finally:
+        file.unlink()
+
+
+def _failures(outcomes: _Outcomes) -> int:
+    return sum(outcome.status != "passed" for _, outcome in outcomes)
+
+
+def _remark(outcome: Case) -> str:
+    """It goes into the repository, so it does not name this machine's home folder."""
+    return f"{_CANNOT_RUN} {outcome.message}".replace(f"{Path.home()}/", "~/")
+
+
+def _doubts(outcomes: _Outcomes, where: Location) -> Iterator[Finding]:
+    for case, outcome in outcomes:
+        if outcome.status != "passed":
+            yield Finding("warning", "commented-out", f"a case cannot run yet: {outcome.message}", where, outcome.help)
+        elif (outcome.http_status or 0) >= HTTPStatus.BAD_REQUEST:
+            message = f"{case.method} {case.path} answers {outcome.http_status}, and its case expects that"
+            yield Finding("warning", "expects-failure", message, where, "give it a request that the workflow accepts")
 
 
 def _start_github(root: Path) -> Iterator[Finding]:

@@ -6,8 +6,10 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
+from kdeps_test.documents.nodes import Node
 from kdeps_test.results import Finding, Location
 from kdeps_test.runner.layout import Layout
+from kdeps_test.workflow.loading.manifest import manifest_in
 
 # For each option, whether going from one value to another asks less.
 _LOWERS: dict[str, Callable[[Any, Any], bool]] = {
@@ -32,16 +34,26 @@ def lowered_settings(then: Layout, now: Layout, today: Callable[[Path], Path]) -
             yield lowered(name, f"the setting {name} went from {_shown(old)} to {_shown(new)}")
     if now.options.strict and (codes := _silenced(now) - _silenced(then)):
         yield lowered("ignore", f"the settings newly silence {', '.join(sorted(codes))}, which strict would fail on")
-    running = {suite.file for suite in now.found.suites}
-    for suite in then.found.suites:
-        if suite.kind != "workflow" or not (file := today(suite.file)).exists():
-            continue
-        was, entry = then.settings.entry("workflow", suite.file), now.settings.entry("workflow", file)
-        switch, earlier = (node and node.get("allow-unreachable") for node in (entry, was))
-        if not any(other.parent == file.parent for other in running):
+    yield from _of_workflows(then, now, today)
+
+
+def _of_workflows(then: Layout, now: Layout, today: Callable[[Path], Path]) -> Iterator[Finding]:
+    """A workflow is known by its folder, since its manifest has several spellings."""
+    tested = {suite.file.parent: suite.file for suite in now.found.suites if suite.kind == "workflow"}
+    for earlier in (suite.file for suite in then.found.suites if suite.kind == "workflow"):
+        file = today(earlier)
+        if file.parent in tested:
+            if (switch := _unreachable_switch(now, tested[file.parent])) and not _unreachable_switch(then, earlier):
+                yield Finding("error", "lowered-gate", "allow-unreachable is newly on", switch.entry_location)
+        elif file.exists() or manifest_in(file.parent, "workflow"):
             yield Finding("error", "excluded-suite", "this workflow is no longer tested", Location(str(file)))
-        elif switch and switch.value and not (earlier and earlier.value):
-            yield Finding("error", "lowered-gate", "allow-unreachable is newly on", switch.entry_location)
+
+
+def _unreachable_switch(layout: Layout, manifest: Path) -> Node | None:
+    """`allow-unreachable`, if it is on."""
+    entry = layout.settings.entry("workflow", manifest)
+    switch = entry and entry.get("allow-unreachable")
+    return switch if switch and switch.value else None
 
 
 def _silenced(layout: Layout) -> set[str]:

@@ -11,6 +11,8 @@ from kdeps_test.results import InputError, Location
 from kdeps_test.workflow.model import Rule, Workflow
 
 _FILLER = "example"
+_EMPTY_TESTS = r"""["']?tests["']?\s*:\s*(\[\s*\]|null|~)?\s*(#.*\s*)?"""
+_KEEPS_BLANK_LINES = r"[|>]\d?\+"  # a block text that would take in a blank line after it
 _SAMPLES: dict[str, Any] = {
     "boolean": True,
     "object": {"key": _FILLER},
@@ -31,9 +33,8 @@ class Starter(NamedTuple):
         lines = [f"- name: {_flow(f'{self.method} {self.path}')}", "  request:", f"    method: {self.method}"]
         lines.append(f"    path: {_flow(self.path)}")
         if self.fields and self.method in ("GET", "DELETE"):
-            lines.append(
-                f"    query: {_flow({k: v if isinstance(v, str) else json.dumps(v) for k, v in self.fields.items()})}"
-            )
+            query = {name: value if isinstance(value, str) else _flow(value) for name, value in self.fields.items()}
+            lines.append(f"    query: {_flow(query)}")
         elif self.fields:
             lines.append(f"    body: {_flow(self.fields)}")
         lines += ["  assert:", f"    status: {status}"] if status else []
@@ -65,7 +66,8 @@ def _sample(rule: Rule) -> Any:
     if rule.enum:
         return rule.enum[0]
     if rule.type == "number":
-        return next((bound for bound in (rule.minimum, rule.maximum) if bound is not None), 1)
+        bound = next((bound for bound in (rule.minimum, rule.maximum) if bound is not None), 1.0)
+        return int(bound) if float(bound).is_integer() else bound
     if rule.type == "array":
         return [_FILLER] * min(rule.min_items or 1, 100)
     return _SAMPLES.get(rule.type, _FILLER.ljust(min(rule.min_length or 0, 1000), "x")[: rule.max_length])
@@ -78,7 +80,7 @@ def _flow(value: Any) -> str:
 
 def with_cases(workflow: Workflow, manifest: str, comment: str, cases: Sequence[str]) -> str:
     """The manifest's text, with `tests:` at the end of its first document or in place of an empty one."""
-    root, lines = workflow.node, manifest.splitlines(keepends=True)
+    root, lines = workflow.node, re.findall(r".*\n|.+", manifest)
     if root.style == "flow" or root.column != 1:
         message = "cases can be added only to a manifest whose keys start at the margin"
         raise InputError(message, Location(str(workflow.manifest)), "add `tests:` by hand")
@@ -86,9 +88,14 @@ def with_cases(workflow: Workflow, manifest: str, comment: str, cases: Sequence[
     block = f"{comment}tests:\n{''.join(cases)}".replace("\n", newline)
     if empty := root.get("tests"):
         line = empty.entry_location.line - 1
+        if line >= len(lines) or not re.fullmatch(_EMPTY_TESTS, lines[line]):
+            raise InputError(
+                "cases cannot be added to this `tests:`", empty.entry_location, "remove it, and run init again"
+            )
         remark = lines[line].partition("#")[2]
         return "".join([*lines[:line], f"#{remark}" if remark else "", block, *lines[line + 1 :]])
     markers = (n for n, line in enumerate(lines) if n >= root.line and re.match(r"(---|\.\.\.)(\s|$)", line))
     end = next(markers, len(lines))
     before = "".join(lines[:end])
-    return "".join([before, "" if before.endswith("\n") else newline, newline, block, *lines[end:]])
+    gap = "" if re.search(_KEEPS_BLANK_LINES, before) else newline
+    return "".join([before, "" if before.endswith("\n") else newline, gap, block, *lines[end:]])

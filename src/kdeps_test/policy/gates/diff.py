@@ -6,8 +6,10 @@ rules still cover it, or neither, which counts as a loosening. So no change that
 
 from __future__ import annotations
 
+import time
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
+from itertools import chain
 from typing import NamedTuple
 
 from kdeps_test.policy.engine.decisions import UNJUDGED, Engine
@@ -15,16 +17,14 @@ from kdeps_test.policy.engine.inspector import Inspector
 from kdeps_test.policy.filesystem import MemoryTree
 from kdeps_test.policy.gates.command_openings import CommandOpening
 from kdeps_test.policy.gates.named_openings import FileOpening, McpOpening
-from kdeps_test.policy.gates.openings import Opening, RuleEdit, Witness, folds, rule_edits
+from kdeps_test.policy.gates.openings import Opening, RuleOpening, Witness, rule_edits
 from kdeps_test.policy.gates.switches import switch_openings
 from kdeps_test.policy.model import CATEGORIES, DECISIONS, Category, Decision, Policy, Verdict
 from kdeps_test.results import Location
 
-_OPENINGS: dict[Category, Callable[[RuleEdit], Opening]] = {
-    "files": FileOpening,
-    "commands": CommandOpening,
-    "mcp": McpOpening,
-}
+MAX_COMPARING_SECONDS = 60  # of processor time, in each direction
+
+OPENINGS: dict[Category, type[RuleOpening]] = {"files": FileOpening, "commands": CommandOpening, "mcp": McpOpening}
 
 
 class Change(NamedTuple):
@@ -37,19 +37,19 @@ class Change(NamedTuple):
 
 
 class Outcome(NamedTuple):
-    """What came of one edit."""
+    """What came of one edit. With neither a change nor closers, it is in doubt."""
 
-    edit: str
-    location: Location  # in the looser policy
+    opening: Opening
     change: Change | None
-    closers: list[str] | None  # with no change either, the edit is in doubt
-    only_other_case: bool = False
+    closers: list[str] | None
 
 
 class Difference(NamedTuple):
-    loosened: list[Outcome]
-    doubtful: list[Outcome]
-    loosened_in_other_case: list[Outcome]
+    """Each location is that of the edit, in the new policy."""
+
+    loosened: dict[Change, Location]
+    doubtful: dict[str, Location]
+    side_effects: dict[Change, Location]
     tightened: list[Change]
 
 
@@ -57,16 +57,40 @@ def is_looser(decision: Decision, than: Decision) -> bool:
     return DECISIONS.index(decision) < DECISIONS.index(than)
 
 
+def is_loosened(before: Verdict, after: Verdict) -> bool:
+    return is_looser(after.decision, before.decision) and before.rule not in UNJUDGED
+
+
 def compare(old: Policy, new: Policy) -> Difference:
-    forward = list(Comparison(old, new).outcomes())
-    changed = list({outcome.change.witness: outcome for outcome in forward if outcome.change}.values())
-    backward = (outcome.change for outcome in Comparison(new, old).outcomes() if outcome.change)
-    return Difference(
-        loosened=[outcome for outcome in changed if not outcome.only_other_case],
-        doubtful=[outcome for outcome in forward if not outcome.change and outcome.closers is None],
-        loosened_in_other_case=[outcome for outcome in changed if outcome.only_other_case],
-        tightened=list({change.witness: change.reversed() for change in backward}.values()),
-    )
+    difference, forward = Difference({}, {}, {}, []), Comparison(old, new)
+    is_late = _time_limit()
+    for opening, change, closers in forward.outcomes():
+        if change:
+            difference.loosened.setdefault(change, opening.location)
+        elif closers is None:
+            doubt = f"{opening.name}; no action was found that this loosens, but no rule that still covers it either"
+            difference.doubtful[doubt] = opening.location
+        elif change := forward.confirm(opening.side_effects()):
+            difference.side_effects.setdefault(change, opening.location)
+        if is_late():
+            doubt = f"the edits were not all compared within the limit of {MAX_COMPARING_SECONDS} s; make fewer at once"
+            difference.doubtful[doubt] = new.location()
+            break
+    return difference._replace(tightened=list(dict.fromkeys(_tightenings(old, new))))
+
+
+def _tightenings(old: Policy, new: Policy) -> Iterator[Change]:
+    is_late = _time_limit()
+    for outcome in Comparison(new, old).outcomes():
+        if outcome.change:
+            yield outcome.change.reversed()
+        if is_late():
+            return
+
+
+def _time_limit() -> Callable[[], bool]:
+    end = time.process_time() + MAX_COMPARING_SECONDS
+    return lambda: time.process_time() > end
 
 
 def inspector_with(file: str) -> Inspector:
@@ -78,6 +102,8 @@ def inspector_with(file: str) -> Inspector:
 
 
 class Comparison:
+    """Looks for what the second policy lets through and the first does not."""
+
     def __init__(
         self, stricter: Policy, looser: Policy, inspector: Callable[[str], Inspector] = inspector_with
     ) -> None:
@@ -88,31 +114,22 @@ class Comparison:
     def outcomes(self) -> Iterator[Outcome]:
         for category in CATEGORIES:
             for edit in rule_edits(self._stricter, self._looser, category):
-                outcome = self._settle(_OPENINGS[category](edit), *self._described(edit))
-                if not outcome.change and edit.rule and folds(edit.rule) and not edit.is_removal:
-                    change = self.confirm(_OPENINGS[category](edit._replace(only_other_case=True)).witnesses())
-                    outcome = outcome._replace(change=change, only_other_case=outcome.closers is not None)
-                yield outcome
-        for switch in switch_openings(self._stricter, self._looser):
-            yield self._settle(switch, f"{'.'.join(switch.path)} {switch.change}", self._looser.location(*switch.path))
+                yield self._settle(OPENINGS[category](edit))
+        yield from map(self._settle, switch_openings(self._stricter, self._looser))
 
     def confirm(self, witnesses: Iterable[Witness]) -> Change | None:
         """The first that the engine finds to be loosened."""
         for witness in witnesses:
             before, after = (engine.decide(witness.action) for engine in self._engines(witness.file))
-            if is_looser(after.decision, before.decision) and before.rule not in UNJUDGED:
+            if is_loosened(before, after):
                 return Change(witness, before, after)
         return None
 
-    def _settle(self, opening: Opening, edit: str, location: Location) -> Outcome:
-        change = self.confirm(opening.witnesses())
-        return Outcome(edit, location, change, None if change else opening.closers())
-
-    def _described(self, edit: RuleEdit) -> tuple[str, Location]:
-        if edit.rule is None:
-            path = ("defaults", "posture") if self._stricter.posture != self._looser.posture else (edit.category,)
-            return f"{edit.category} are no longer restricted", self._looser.location(*path)
-        if edit.is_removal:
-            decision = edit.rule.id.partition(".")[2].partition("[")[0]
-            return f"{edit.rule} is gone", self._looser.location(edit.category, decision)
-        return f"{edit.rule} is new", edit.rule.location
+    def _settle(self, opening: Opening) -> Outcome:
+        if change := self.confirm(opening.likely()):
+            return Outcome(opening, change, None)
+        if (closers := opening.closers()) is None:
+            change = self.confirm(chain(opening.sought(), opening.beyond_proof(), opening.side_effects()))
+        else:
+            change = self.confirm(opening.beyond_proof())
+        return Outcome(opening, change, None if change else closers)

@@ -6,9 +6,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache
 
-from kdeps_test.policy.engine.decisions import UNJUDGED, Engine
+from kdeps_test.policy.engine.decisions import Engine
 from kdeps_test.policy.gates import wording
-from kdeps_test.policy.gates.diff import compare, is_looser
+from kdeps_test.policy.gates.diff import compare, is_loosened, is_looser
 from kdeps_test.policy.gates.trials import Trial
 from kdeps_test.policy.model import Policy
 from kdeps_test.results import Finding, Location
@@ -23,23 +23,30 @@ def changes(old: Policy, new: Policy, earlier: Sequence[Trial], current: Sequenc
 def _of_cases(
     old: Policy, new: Policy, earlier: Sequence[Trial], current: Sequence[Trial], shown: str
 ) -> Iterator[Finding]:
-    """A case is told by its name and never by its action, which may hold a credential."""
     engines = cache(lambda inspector: (Engine(old, inspector), Engine(new, inspector)))
     successors = defaultdict(list)
     for trial in current:
         successors[trial.identity].append(trial)
     cases_file = Location(current[0].location.file) if current else new.location()
     for trial in earlier:
-        case, kept = f'the case "{trial.name}" ({trial.location})', successors[trial.identity]
+        kept = successors[trial.identity]
         before, after = (engine.decide(trial.action) for engine in engines(trial.inspector))
-        if is_looser(after.decision, before.decision) and before.rule not in UNJUDGED:
+        if is_loosened(before, after):
             sides = wording.both_sides(old, new, before, after, shown)
-            where = kept[0].location if kept else new.location()
-            yield Finding("error", "loosened", f"{before.decision} -> {after.decision}, {case}\n{sides}", where)
+            message = f"{before.decision} -> {after.decision}, {_told(trial)}\n{sides}"
+            yield Finding("error", "loosened", message, kept[0].location if kept else new.location())
         elif kept and before.decision == trial.expect and all(is_looser(now.expect, trial.expect) for now in kept):
-            message = f"{case} expected {trial.expect}, and now expects {kept[0].expect}"
+            message = f"{_told(trial)} expected {trial.expect}, and now expects {kept[0].expect}"
             yield Finding("error", "loosened", message, kept[0].location)
         if not kept:
-            yield Finding("error", "removed-case", f"{case} is gone: no case has its action", cases_file)
+            yield Finding("error", "removed-case", f"{_told(trial)} is gone: no case has its action", cases_file)
         elif trial.pinned and not any(now.pinned for now in kept):
-            yield Finding("error", "lowered-gate", f"{case} is no longer pinned to a rule", kept[0].location)
+            yield Finding("error", "lowered-gate", f"{_told(trial)} is no longer pinned to a rule", kept[0].location)
+
+
+def _told(trial: Trial) -> str:
+    """The run masks only the credentials of today's cases, so one of the base is told by its name, without them."""
+    name = trial.name
+    for secret in sorted(trial.secrets(), key=len, reverse=True):
+        name = name.replace(secret, "***")
+    return f'the case "{name}" ({trial.location})'

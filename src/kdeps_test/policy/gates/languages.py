@@ -9,13 +9,26 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache
+from itertools import combinations, takewhile
 from string import ascii_lowercase, digits
 from typing import NamedTuple
 
 from kdeps_test.policy.folding import fold
-from kdeps_test.policy.globs.automaton import DOUBLE_STAR, Characters, Fork, Glob, InvalidGlob, Jump, Star, State, Token
+from kdeps_test.policy.globs.automaton import (
+    ANY,
+    DOUBLE_STAR,
+    NOT_SLASH,
+    Characters,
+    Fork,
+    Glob,
+    InvalidGlob,
+    Jump,
+    Star,
+    State,
+    Token,
+)
 
-MAX_SEARCH_STATES = 20_000
+MAX_SEARCH_STEPS = 1_000_000  # of one glob over one character
 FILLER = "example"
 _PLAIN = "x" + ascii_lowercase + digits + "_-"
 
@@ -27,22 +40,31 @@ class Inconclusive(Exception):
 class Language(NamedTuple):
     exact: Glob
     folded: Glob | None  # deny and ask rules also match when both sides are folded
+    prefix: str  # every text starts with this, once folded
 
     def holds(self, text: str) -> bool:
         return self.exact.matches(text) or (self.folded is not None and self.folded.matches(fold(text)))
 
     def strictly(self) -> Language:
-        return Language(self.exact, None)
+        return self._replace(folded=None)
+
+    def may_meet(self, other: Language) -> bool:
+        """A quick test that tells most languages apart without a search."""
+        return self.prefix.startswith(other.prefix) or other.prefix.startswith(self.prefix)
 
 
 @cache
 def language(glob: str, read: Callable[[str], list[Token]], loose: bool) -> Language:
+    tokens = read(glob)
+    letters = takewhile(lambda token: isinstance(token, str) and token.isascii(), tokens)
+    prefix = "".join(map(str, letters)).lower().removesuffix("/")  # `keys/**` also matches `keys`
     with suppress(InvalidGlob):  # folding can empty a class
         if loose:
-            return Language(Glob(read(glob)), Glob(read(fold(glob))))
-    return Language(Glob(read(glob)), None)
+            return Language(Glob(tokens), Glob(read(fold(glob))), prefix)
+    return Language(Glob(tokens), None, prefix)
 
 
+@cache
 def samples(texts: Language) -> list[str]:
     """Texts that a person might write, taking each alternative in turn."""
     tokens = texts.exact.tokens
@@ -73,7 +95,11 @@ def search(wanted: Sequence[Language], unwanted: Sequence[Language], blockers: l
 
     Few of the unwanted matter, so each joins the walk only once it has got in the way. `blockers` gains those.
     """
+    if not all(one.may_meet(other) for one, other in combinations(wanted, 2)):
+        return None
     while (text := _shortest(tuple(wanted), tuple(blockers))) is not None:
+        if isinstance(text, Inconclusive):
+            raise Inconclusive
         if (blocker := next((texts for texts in unwanted if texts.holds(text)), None)) is None:
             return text
         if blocker in blockers:
@@ -82,11 +108,13 @@ def search(wanted: Sequence[Language], unwanted: Sequence[Language], blockers: l
     return None
 
 
-_Position = tuple[State, State | None]
+_Position = tuple[State, State | None]  # in the exact glob, and in the folded one
+_Letter = tuple[str, str]  # a character, and its folded form
 
 
 @cache
-def _shortest(wanted: tuple[Language, ...], unwanted: tuple[Language, ...]) -> str | None:
+def _shortest(wanted: tuple[Language, ...], unwanted: tuple[Language, ...]) -> str | Inconclusive | None:
+    """Giving up is a result rather than an error, so that it is remembered too."""
     languages, count = [*wanted, *unwanted], len(wanted)
     alphabet = _alphabet(languages)
     start = [(texts.exact.start(), texts.folded.start() if texts.folded else None) for texts in languages]
@@ -96,15 +124,27 @@ def _shortest(wanted: tuple[Language, ...], unwanted: tuple[Language, ...]) -> s
         text, positions = pending.popleft()
         if all(map(_accepts, positions[:count])) and not any(map(_accepts, positions[count:])):
             return text
-        for character, folded in alphabet:
-            following = [_step(*pair, character, folded) for pair in zip(wanted, positions, strict=False)]
-            if all(map(_is_alive, following)):
-                following += [_step(*pair, character, folded) for pair in zip(unwanted, positions[count:], strict=True)]
-                if seen.setdefault(_identity(following), following) is following:
-                    pending.append((text + character, following))
-        if len(seen) > MAX_SEARCH_STATES:
-            raise Inconclusive
+        for character, folded in _telling(alphabet, positions):
+            following = [_step(*pair, character, folded) for pair in zip(languages, positions, strict=True)]
+            if all(map(_is_alive, following[:count])) and seen.setdefault(_identity(following), following) is following:
+                pending.append((text + character, following))
+        if len(seen) * len(alphabet) * len(languages) > MAX_SEARCH_STEPS:
+            return Inconclusive()
     return None
+
+
+def _telling(alphabet: list[_Letter], positions: list[_Position]) -> Iterator[_Letter]:
+    """Of the letters that no glob asks for at this point, one stands for all."""
+    states = (state for position in positions for state in position if state is not None)
+    asked = {"/", *(characters for state in states for characters, _ in state.steps)} - {ANY, NOT_SLASH}
+    has_classes = not all(isinstance(characters, str) for characters in asked)
+    needs_another = True
+    for character, folded in alphabet:
+        if has_classes or character in asked or folded in asked or len(folded) != 1:
+            yield character, folded
+        elif needs_another:
+            needs_another = False
+            yield character, folded
 
 
 def _step(texts: Language, position: _Position, character: str, folded: str) -> _Position:
@@ -127,9 +167,9 @@ def _identity(positions: list[_Position]) -> tuple[int, ...]:
     return tuple(id(state) for position in positions for state in position)
 
 
-def _alphabet(languages: Iterable[Language]) -> list[tuple[str, str]]:
-    """One character for each set that the globs cannot tell apart, with its folded form. Plain ones come first."""
-    tokens = [token for texts in languages for glob in texts if glob for token in glob.tokens]
+def _alphabet(languages: Iterable[Language]) -> list[_Letter]:
+    """One for each set of characters that the globs cannot tell apart. Plain ones come first."""
+    tokens = [token for texts in languages for glob in (texts.exact, texts.folded) if glob for token in glob.tokens]
     named = {token for token in tokens if isinstance(token, str)}
     named.update(edge for token in tokens if isinstance(token, Characters) for edge in _edges(token))
     named |= {other for character in named if len(other := character.swapcase()) == 1} | {"/"}

@@ -59,28 +59,33 @@ def mutant_count(policy: Policy) -> int:
 
 def survivors(policy: Policy, trials: Sequence[Trial]) -> list[Finding]:
     """A finding for each mutant that no passing case notices. One that a case could notice has it as its snippet."""
-    inspector = trials[0].inspector if trials else Inspector(Disk())
-
-    def finding(rule: Rule[Any], within: Policy) -> Finding:
-        mutant = Mutant(str(rule), "removing it", rule.location, without(within, [rule.id]))
-        return _repeated(rule, mutant) or _explained(within, mutant, inspector, trials)
-
     passed = _passing(policy, trials)
-    findings = {rule: finding(rule, policy) for rule in _unguarded(policy, passed)}
-    # Rules can shadow each other. Dropping the later ones leaves those whose loss a case must still notice.
+    findings = {rule: _removal(policy, rule, trials) for rule in _unguarded(policy, passed)}
+    reduced, needed = _reduced(policy, [rule for rule in findings if findings[rule].code == "shadowed"], trials)
+    unguarded = _unguarded(reduced, _passing(reduced, trials)) if needed else []
+    for rule in needed:
+        del findings[rule]
+        if rule in unguarded:
+            findings[rule] = _removal(reduced, rule, trials)
+    of_rules = (findings[rule] for rule in policy.rules() if rule in findings)
+    switches = (mutant for mutant in _weakened(policy) if not _notices(mutant.policy, passed))
+    return [*of_rules, *(_explained(policy, mutant, trials) for mutant in switches)]
+
+
+def _reduced(policy: Policy, shadowed: list[Rule[Any]], trials: Sequence[Trial]) -> tuple[Policy, list[Rule[Any]]]:
+    """Rules can shadow each other. Dropping the later ones leaves those whose loss a case must still notice."""
     reduced, needed = policy, []
-    for rule in reversed([rule for rule, found in findings.items() if found.code == "shadowed"]):
-        if reduced is policy or finding(rule, reduced).code == "shadowed":
+    for rule in reversed(shadowed):
+        if reduced is policy or _removal(reduced, rule, trials).code == "shadowed":
             reduced = without(reduced, [rule.id])
         else:
             needed.append(rule)
-            del findings[rule]
-    if needed:
-        unguarded = _unguarded(reduced, _passing(reduced, trials))
-        findings |= {rule: finding(rule, reduced) for rule in needed if rule in unguarded}
-    switches = (mutant for mutant in _weakened(policy) if not _notices(mutant.policy, passed))
-    of_rules = (findings[rule] for rule in policy.rules() if rule in findings)
-    return [*of_rules, *(_explained(policy, mutant, inspector, trials) for mutant in switches)]
+    return reduced, needed
+
+
+def _removal(policy: Policy, rule: Rule[Any], trials: Sequence[Trial]) -> Finding:
+    mutant = Mutant(str(rule), "removing it", rule.location, without(policy, [rule.id]))
+    return _repeated(rule, mutant) or _explained(policy, mutant, trials)
 
 
 def _passing(policy: Policy, trials: Sequence[Trial]) -> list[_Passed]:
@@ -144,7 +149,10 @@ def _weakened(policy: Policy) -> Iterator[Mutant]:
             yield Mutant(name, loss, policy.location(*path), policy._replace(**{field: weaker}))
 
 
-def _explained(policy: Policy, mutant: Mutant, inspector: Inspector, trials: Sequence[Trial]) -> Finding:
+def _explained(policy: Policy, mutant: Mutant, trials: Sequence[Trial]) -> Finding:
+    """Why no case notices. A suggested case is confirmed on the machine that the first suite sees."""
+    inspector = trials[0].inspector if trials else Inspector(Disk())
+
     def machine(file: str) -> Inspector:
         return inspector_with(file) if file else inspector
 
@@ -154,7 +162,7 @@ def _explained(policy: Policy, mutant: Mutant, inspector: Inspector, trials: Seq
     proofs = []
     for comparison in (loosening, tightening):
         for outcome in comparison.outcomes():
-            if (change := outcome.change) and not outcome.only_other_case:
+            if change := outcome.change:
                 return _survivor(mutant, change if comparison is loosening else change.reversed(), inspector)
             proofs.append(outcome.closers)
     if None in proofs:
@@ -178,7 +186,9 @@ def _shadowed(mutant: Mutant, closers: list[str]) -> Finding:
 
 def _existing_folders(trials: Sequence[Trial]) -> Iterator[Witness]:
     """Those that the cases already work in, where a folder may hold what a rule objects to."""
-    actions = [trial.action for trial in trials if trial.action.kind in ("read", "write", "list")]
+    actions = [
+        trial.action for trial in trials if trial.action.kind in ("read", "write", "list") and not trial.secrets()
+    ]
     folders = (
         action._replace(kind="read", text=folder)
         for action in actions

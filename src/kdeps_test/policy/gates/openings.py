@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple, Protocol
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
+from typing import Any, NamedTuple
 
 from kdeps_test.policy.model import Action, ActionKind, Category, Policy, Rule
+from kdeps_test.results import Location
 
 CWD = WORKSPACE = "/work/repo"
 HOME = "/home/dev"
@@ -22,12 +24,31 @@ def witness(kind: ActionKind, text: str, cwd: str = CWD) -> Witness:
     return Witness(Action(kind, text, cwd, HOME, WORKSPACE))
 
 
-class Opening(Protocol):
-    def witnesses(self) -> Iterator[Witness]:
-        """The likeliest and most readable first."""
+class Opening:
+    """An edit that could let an action through. Its witnesses come with the most readable first."""
+
+    name: str
+    location: Location  # in the looser policy
+
+    def likely(self) -> Iterable[Witness]:
+        """The plainest witnesses, which cost little to find."""
+        return ()
 
     def closers(self) -> list[str] | None:
         """What proves that nothing gets through; None if there is no proof."""
+        return None
+
+    def sought(self) -> Iterable[Witness]:
+        """Those that take a search, which a proof makes needless."""
+        return ()
+
+    def beyond_proof(self) -> Iterable[Witness]:
+        """Those of which a proof says nothing."""
+        return ()
+
+    def side_effects(self) -> Iterable[Witness]:
+        """Odd spellings that even a plain tightening lets through. Beside a proof, they are told but do not fail."""
+        return ()
 
 
 class RuleEdit(NamedTuple):
@@ -41,12 +62,35 @@ class RuleEdit(NamedTuple):
     is_removal: bool
     blockers: Sequence[Rule[Any]]
     looser: Policy
-    only_other_case: bool = False  # look for spellings that the rule matches by folding alone
+    in_any_case: bool = False  # also look for spellings that a new rule matches by folding alone
 
     def permits(self) -> Sequence[Rule[Any]] | None:
         """One of these must match too. None if there is no such need."""
         rules = self.looser.category(self.category)
         return rules.allow + rules.ask if self.is_removal and self.looser.restricts(self.category) else None
+
+
+class RuleOpening(Opening):
+    def __init__(self, edit: RuleEdit) -> None:
+        self._edit = edit
+        if edit.rule is None:
+            self.name, self.location = f"{edit.category} are no longer restricted", edit.looser.location(edit.category)
+        elif edit.is_removal:
+            self.name, self.location = f"{edit.rule} is gone", edit.looser.location(edit.category, list_of(edit.rule))
+        else:
+            self.name, self.location = f"{edit.rule} is new", edit.rule.location
+
+    def side_effects(self) -> Iterable[Witness]:
+        """A new ask rule covers spellings in other letter case, which the allow rule around it left denied."""
+        if self._edit.is_removal or not self._edit.rule or not folds(self._edit.rule):
+            return ()
+        folding = type(self)(self._edit._replace(in_any_case=True))
+        return chain(folding.likely(), folding.sought())
+
+
+def list_of(rule: Rule[Any]) -> str:
+    """`deny`, `ask` or `allow`."""
+    return rule.id.partition(".")[2].partition("[")[0]
 
 
 def folds(rule: Rule[Any]) -> bool:

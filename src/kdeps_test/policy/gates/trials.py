@@ -26,6 +26,10 @@ class Trial(NamedTuple):
         """A case is known by its action, so renaming or moving it changes nothing."""
         return self.action[:2] if self.action.kind == "mcp" else self.action
 
+    def secrets(self) -> list[str]:
+        """The credentials in its action and its name."""
+        return self.inspector.texts_to_mask(self.action, self.name)
+
 
 def load_trials(cases_file: Path, entry: Node | None) -> list[Trial]:
     cases = load_cases(cases_file).cases

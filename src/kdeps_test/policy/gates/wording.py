@@ -13,7 +13,11 @@ from kdeps_test.policy.model import Action, Decision, Policy, Verdict
 from kdeps_test.policy.outcomes import cause
 from kdeps_test.results import Finding, Level, Location
 
-_OTHER_CASE = "an ask rule ignores letter case and an allow rule does not; only such spellings are affected"
+# The code and the explanation of a side effect, by the decision that it starts from.
+_SIDE_EFFECTS = {
+    "deny": ("other-case-asks", "unlike an allow rule, an ask rule covers any letter case, link or outer folder"),
+    "ask": ("option-as-glob", "other rules cover the option when it is written out, but not as a file-name glob"),
+}
 
 
 def described(witness: Witness) -> str:
@@ -26,15 +30,15 @@ def described(witness: Witness) -> str:
 
 def both_sides(old: Policy, new: Policy, before: Verdict, after: Verdict, shown: str = "") -> str:
     """`shown` is what to call the new policy's file, if not by its own name."""
-    lines = []
-    for label, policy, verdict in (("was", old, before), ("now", new, after)):
-        note = cause(policy, verdict)
-        place = note.location if note else None
-        place = place._replace(file=shown) if place and shown and label == "now" else place
-        lines.append(
-            f"{label} {verdict.decision}: {f'{place}: ' if place else ''}{note.message if note else verdict.rule}"
-        )
-    return "\n".join(lines)
+    return f"was {_side(old, before)}\nnow {_side(new, after, shown)}"
+
+
+def _side(policy: Policy, verdict: Verdict, shown: str = "") -> str:
+    if not (note := cause(policy, verdict)):
+        return f"{verdict.decision}: {verdict.rule}"
+    if not note.location:
+        return f"{verdict.decision}: {note.message}"
+    return f"{verdict.decision}: {note.location._replace(file=shown or note.location.file)}: {note.message}"
 
 
 def findings(old: Policy, new: Policy, difference: Difference, shown: str = "") -> Iterator[Finding]:
@@ -46,15 +50,13 @@ def findings(old: Policy, new: Policy, difference: Difference, shown: str = "") 
         where = after.matched.location if after.matched else fallback
         return Finding(level, code, f"{headline}\n{both_sides(old, new, before, after, shown)}", where, advice)
 
-    for outcome in difference.loosened:
-        assert outcome.change
-        yield finding("error", "loosened", outcome.change, outcome.location)
-    for outcome in difference.doubtful:
-        message = f"{outcome.edit}; no action was found that this loosens, but no rule that still covers it either"
-        yield Finding("error", "may-loosen", message, outcome.location)
-    for outcome in difference.loosened_in_other_case:
-        assert outcome.change
-        yield finding("notice", "other-case-asks", outcome.change, outcome.location, _OTHER_CASE)
+    for change, location in difference.loosened.items():
+        yield finding("error", "loosened", change, location)
+    for doubt, location in difference.doubtful.items():
+        yield Finding("error", "may-loosen", doubt, location)
+    for change, location in difference.side_effects.items():
+        code, explanation = _SIDE_EFFECTS[change.before.decision]
+        yield finding("notice", code, change, location, explanation)
     for change in difference.tightened:
         note = cause(new, change.after)
         yield finding("notice", "tightened", change, (note and note.location) or new.location())
