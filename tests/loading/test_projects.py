@@ -158,7 +158,7 @@ def test_a_package_is_unpacked_without_its_links(project):
         (archive({"workflow.yaml": manifest()})[:60], "cannot unpack shop.kdeps"),
         (archive({"a/../../b": "text"}), "invalid archive path: a/../../b"),
         (archive({"a": "1", "b": "2", "c": "3", "d": "4"}), "over the limit of 3 entries"),
-        (archive({"a": {"pax_headers": {"comment": "x" * 2**21}}}), "header is over the limit of 1,048,576 bytes"),
+        (archive({"a": {"pax_headers": {"comment": "x" * 2**21}}}), "header is over the limit of 524,288 bytes"),
         (archive({"README.md": "text"}), "workflow.yaml not found in directory"),
     ],
     ids=range(6),

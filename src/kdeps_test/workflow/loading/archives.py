@@ -15,7 +15,7 @@ from kdeps_test.workflow.loading.sources import shown_name, unpacking_folder
 
 MAX_ARCHIVE_ENTRIES = 10_000
 MAX_ARCHIVE_BYTES = 512 * 1024 * 1024
-_MAX_READ_BYTES = 1024 * 1024
+_MAX_READ_BYTES = 512 * 1024  # under the chunk in which newer Pythons read a header
 
 
 class _BoundedGzip(gzip.GzipFile):
