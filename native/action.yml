@@ -5,7 +5,7 @@ inputs:
   paths:
     description: "Files or folders to search; one a line in the action. Default: ."
   policy:
-    description: "A policy to test; with cases, nothing else is sought unless paths are given."
+    description: "A policy to test; nothing else is sought unless paths are given."
   cases:
     description: "The cases file for that policy."
   only:
@@ -49,7 +49,7 @@ inputs:
   api-auth-token:
     description: "The value of KDEPS_API_AUTH_TOKEN; pass it from secrets. Default: a throwaway token"
   working-directory:
-    description: "Where to start. Default: the workspace"
+    description: "Where to start. Default: ."
 outputs:
   exit-code:
     description: "0 if all passed, 1 if not, 2 for incorrect inputs"
