@@ -113,6 +113,12 @@ def test_settings_that_name_a_looser_policy_in_place_of_another(tmp_path):
     assert gate(tmp_path) == (1, [("error", "removed-policy", "p.json"), ("notice", "new-policy", "q.json")])
 
 
+def test_a_policy_that_moved_into_the_paths_of_the_run_is_compared(checkout):
+    looser = policy_text(SPEC.replace(", keys/**", ""))
+    change(checkout, {POLICY: None, CASES: None, "moved/p.yaml": looser, "moved/p.tests.yaml": FILES[CASES]})
+    assert gate(checkout, "moved") == (1, [("error", "loosened", "moved/p.yaml")])
+
+
 def test_identical_policies_can_move_together(tmp_path):
     def services(top):
         files = {f"{top}/{name}/p.yaml": policy_text(SPEC) for name in ("web", "api")}

@@ -36,6 +36,7 @@ from kdeps_test.policy.gates.wording import described, findings
             "command: git reset example --hard",
         ),
         ("commands: {deny: ['git * -f'], allow: [git push]}", "commands: {allow: [git push]}", "command: git push -f"),
+        ("commands: {deny: [rm -- x]}", "commands: {deny: [rm -*]}", "command: rm example -- x"),
         ("commands: {deny: [curl | jq]}", "commands: {deny: [curl | yq]}", "command: curl | jq"),
         ("{}", "commands: {denyInterpreters: false}", "command: python -c pass"),
         ("commands: {allow: [git]}", "commands: {allow: [git], denyInterpreters: false}", "command: PAGER="),

@@ -5,8 +5,7 @@ from __future__ import annotations
 import operator
 import os
 import tempfile
-from collections.abc import Iterator, Mapping
-from contextlib import suppress
+from collections.abc import Container, Iterable, Iterator, Mapping
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -95,36 +94,44 @@ class _Comparison:
 
     def _of_policies(self, then: Layout, now: Layout) -> Iterator[Finding]:
         """Both sides are keyed by their place in the base."""
-        old, new = {}, {}
-        for path in now.policies():
-            with suppress(InputError):  # its suite has failed the run
-                new[self._then(path)] = load_policy(path)
-        for path in then.policies():
-            try:
-                if path.is_relative_to(self._copy) and path.exists():
-                    old[path] = load_policy(path)
-            except InputError as error:
-                yield self._unreadable(error)
-        gone = {path: policy for path, policy in old.items() if not os.path.lexists(self._now(path))}
-        added = {
-            path: policy for path, policy in new.items() if not path.is_relative_to(self._copy) or not path.exists()
-        }
-        moves = _moves(gone, added)
-        invalid = set(map(self._then, now.policies())) - new.keys()
-        for path, policy in old.items():
-            successor = new.get(moves.get(path, path))
-            if path not in invalid and self._is_mine(successor or policy, now):
-                yield from self._of_policy(policy, successor, then, now)
-        for path, policy in new.items():
-            if path not in old and path not in moves.values() and self._is_mine(policy, now):
-                message = f'the policy "{policy.name}" was not tested in {self._revision}, so nothing was compared'
-                yield Finding("notice", "new-policy", message, Location(policy.source.file))
+        old, errors = _loaded(path for path in then.policies() if self._is_in_base(path))
+        yield from map(self._unreadable, errors.values())
+        current, faults = _loaded(now.policies())
+        new = {self._then(path): policy for path, policy in current.items()}
+        invalid = set(map(self._then, faults))  # these have failed the run already
+        added = {path: policy for path, policy in new.items() if not self._is_in_base(path)}
+        moves = _moves(self._gone(old), added)
+        for path in (path for path in old if path not in invalid):
+            yield from self._of_policy(old[path], new.get(moves.get(path, path)), then, now)
+        strangers = {path: policy for path, policy in new.items() if path not in old and path not in moves.values()}
+        yield from self._of_strangers(strangers, old.keys(), now) if strangers else ()
+
+    def _of_strangers(self, strangers: dict[Path, Policy], known: Container[Path], now: Layout) -> Iterator[Finding]:
+        """A policy that this run's paths did not yield in the base may have come from elsewhere in it."""
+        try:
+            whole = survey({}, self._copy, self._copy)
+            others, _ = _loaded(path for path in whole.policies() if path not in known and self._is_in_base(path))
+        except InputError:
+            others = {}
+        for source, target in _moves(self._gone(others), strangers).items():
+            yield from self._of_policy(others[source], strangers.pop(target), whole, now)
+        for policy in (policy for policy in strangers.values() if self._is_mine(policy, now)):
+            message = f'the policy "{policy.name}" was not tested in {self._revision}, so nothing was compared'
+            yield Finding("notice", "new-policy", message, Location(policy.source.file))
+
+    def _is_in_base(self, path: Path) -> bool:
+        return path.is_relative_to(self._copy) and path.exists()
+
+    def _gone(self, policies: dict[Path, Policy]) -> dict[Path, Policy]:
+        return {path: policy for path, policy in policies.items() if not os.path.lexists(self._now(path))}
 
     def _is_mine(self, policy: Policy, now: Layout) -> bool:
         """Whether it falls to this shard."""
         return in_share(self._now(Path(policy.source.file)), self._root, now.options.shard)
 
     def _of_policy(self, old: Policy, new: Policy | None, then: Layout, now: Layout) -> Iterator[Finding]:
+        if not self._is_mine(new or old, now):
+            return
         if new is None:
             exists = self._now(Path(old.source.file)).exists()
             fate = "is no longer tested: it is excluded, hidden or no policy any more" if exists else "is gone"
@@ -138,6 +145,16 @@ class _Comparison:
     def _unreadable(self, error: InputError) -> Finding:
         message = f"nothing can be compared, because {error.location} is invalid: {error.message}"
         return Finding("error", "invalid-base", message, error.location and Location(error.location.file))
+
+
+def _loaded(paths: Iterable[Path]) -> tuple[dict[Path, Policy], dict[Path, InputError]]:
+    policies, errors = {}, {}
+    for path in paths:
+        try:
+            policies[path] = load_policy(path)
+        except InputError as error:
+            errors[path] = error
+    return policies, errors
 
 
 def _moves(gone: Mapping[Path, Policy], added: Mapping[Path, Policy]) -> dict[Path, Path]:

@@ -49,6 +49,7 @@ jobs:
         with:
           base: ${{ github.event.pull_request.base.sha }}
           allow-loosening: ${{ contains(github.event.pull_request.labels.*.name, 'allow-loosening') }}
+          mutate: true
 """
 
 

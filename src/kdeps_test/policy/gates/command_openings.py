@@ -189,7 +189,7 @@ class CommandOpening(RuleOpening):
 def _option(word: str) -> str:
     """Its folded text, if it is an option without wildcards."""
     text = WordPattern(word).literal or ""
-    return fold(text) if text.startswith("-") and text not in ("-", "--") else ""
+    return fold(text) if text.startswith("-") and text != "-" else ""
 
 
 def _letters(word: str) -> set[str]:
@@ -203,7 +203,8 @@ def _has_letters(cluster: str, other: str) -> bool:
 
 
 def _passes_over(sought: str, met: str) -> bool:
-    return bool(_option(sought) and _option(met)) and _option(sought) != _option(met) and not _has_letters(met, sought)
+    """`--` ends the options, so none is sought beyond it."""
+    return bool(_option(sought)) and _option(met) not in ("", "--", _option(sought)) and not _has_letters(met, sought)
 
 
 def _exclude_each_other(loose: Stage, strict: Stage) -> bool:
