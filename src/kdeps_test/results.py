@@ -6,7 +6,8 @@ relative before a reporter sees them, and only then may a text be cut.
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
+from operator import attrgetter
 from typing import Literal, NamedTuple, Protocol
 
 Kind = Literal["policy", "workflow"]
@@ -82,6 +83,13 @@ class Case:
     def fault(self) -> str:
         """Why it makes the run fail; empty if it does not."""
         return "invalid" if self.invalid else {"failed": "mismatch", "error": "error"}.get(self.status, "")
+
+    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
+        """By position, which is several times quicker to copy and to send from a worker."""
+        return Case, _CASE_FIELDS(self)
+
+
+_CASE_FIELDS = attrgetter(*(declared.name for declared in fields(Case)))
 
 
 @dataclass(slots=True)

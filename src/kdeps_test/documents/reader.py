@@ -142,8 +142,10 @@ class _Builder:
             node.text, node.style = event.value, event.style or ""
             if self.dialect.go_yaml:
                 node.text = go_yaml.scalar_text(node, event.tag, self.in_flow)
-            self.bytes += len(node.text)
-            node.value = self.scalar(node, event.tag)
+            self.bytes += len(text := node.text)
+            node.value = (
+                self.tagged(node, event.tag) if event.tag else text if node.style else self.dialect.scalar(text)
+            )
         else:
             self.descend(depth + 1, node)
             node.style = "flow" if event.flow_style else ""
@@ -152,13 +154,14 @@ class _Builder:
             self.in_flow = outer_is_flow
         if event.anchor:
             self.anchors[event.anchor] = (node, self.values - values, self.bytes - size, self.deepest - depth)
-        self.deepest = max(deepest, self.deepest)
+        if deepest > self.deepest:
+            self.deepest = deepest
         return node
 
-    def scalar(self, node: Node, tag: str | None) -> object:
-        name = tag.removeprefix(_TAG) if tag else ""
+    def tagged(self, node: Node, tag: str) -> object:
+        name = tag.removeprefix(_TAG)
         if name not in ("int", "float", "bool", "null", "timestamp"):
-            return node.text if node.style or name not in ("", "!") else self.dialect.scalar(node.text)
+            return node.text if node.style or name != "!" else self.dialect.scalar(node.text)
         value = self.dialect.scalar(node.text)
         if name == "float" and type(value) is int:
             return float(value)
@@ -177,7 +180,7 @@ class _Builder:
         merged: dict[str, Node] = {}
         while type(event := self.next_event()) is not yaml.MappingEndEvent:
             key = self.node(event, depth)
-            if isinstance(key.value, dict | list):
+            if isinstance(key.value, (dict, list)):
                 advice = "quote a value that starts with `{{` or `[`"
                 raise InputError("a key must be text, not a map or list", key.location, advice, "syntax")
             value = self.node(self.next_event(), depth)

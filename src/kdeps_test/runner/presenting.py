@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from copy import copy
 from dataclasses import replace
 from pathlib import Path
 from typing import get_args
@@ -56,7 +57,8 @@ class Presenter:
         )
 
     def case(self, case: Case) -> Case:
-        shown = replace(case, name=self._name(case.name), location=self._place(case.location))
+        shown = copy(case)
+        shown.name, shown.location = self._name(case.name), self._place(case.location)
         if case.status == "passed":
             shown.body, shown.cause, shown.notes = None, None, ()
         shown.message, shown.help = self.text(case.message), self.text(case.help)

@@ -6,13 +6,16 @@ import gc
 import select
 import time
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from kdeps_test.results import Observer, Suite
 from kdeps_test.runner.execution import Execution
 from kdeps_test.runner.presenting import Presenter
 from kdeps_test.runner.signals import uninterrupted
 from kdeps_test.runner.worker import suite_module
+
+# Waking for each event would cost more than a quick case does, so they may gather, unless a worker ends.
+_GATHERING_SECONDS = 0.005
 
 
 class Scheduler:
@@ -48,6 +51,8 @@ class Scheduler:
                     self._show()
         finally:
             with uninterrupted():
+                for execution in _readable(running, most_seconds=0):
+                    execution.read()
                 for execution in running:
                     execution.cancel()
                 self._unshown = deque(execution for execution in self._unshown if execution.done)
@@ -70,12 +75,17 @@ class Scheduler:
             self._heading, self._cases_shown = None, 0
 
 
-def _readable(running: list[Execution]) -> list[Execution]:
+def _readable(running: list[Execution], most_seconds: float = 60) -> list[Execution]:
     if not running:
         return []
     by_pipe = {execution.worker.fileno(): execution for execution in running if execution.worker}
-    pipes = select.poll()
-    for pipe in by_pipe:
-        pipes.register(pipe, select.POLLIN)
     seconds = min(execution.deadline for execution in running) - time.monotonic()
-    return [by_pipe[pipe] for pipe, _ in pipes.poll(1000 * max(0, min(seconds, 60)))]
+    _poll(by_pipe, select.POLLHUP, _GATHERING_SECONDS)
+    return [by_pipe[pipe] for pipe in _poll(by_pipe, select.POLLIN, max(0, min(seconds, most_seconds)))]
+
+
+def _poll(pipes: Iterable[int], event: int, seconds: float) -> list[int]:
+    watched = select.poll()
+    for pipe in pipes:
+        watched.register(pipe, event)
+    return [pipe for pipe, _ in watched.poll(1000 * seconds)]

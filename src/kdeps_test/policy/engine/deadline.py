@@ -5,6 +5,7 @@ from __future__ import annotations
 import signal
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 
 
 class Overdue(BaseException):
@@ -14,13 +15,18 @@ class Overdue(BaseException):
 @contextmanager
 def deadline(seconds: float) -> Iterator[None]:
     """For the main thread only, as all signals are."""
-    previous = signal.signal(signal.SIGALRM, _interrupt)
+    _take_alarm()
     signal.setitimer(signal.ITIMER_REAL, seconds)
     try:
         yield
     finally:
         signal.setitimer(signal.ITIMER_REAL, 0)
-        signal.signal(signal.SIGALRM, previous)
+
+
+@cache
+def _take_alarm() -> None:
+    """Once, since changing a handler costs as much as a quick decision."""
+    signal.signal(signal.SIGALRM, _interrupt)
 
 
 def _interrupt(*_: object) -> None:
