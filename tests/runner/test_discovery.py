@@ -94,6 +94,20 @@ def test_none_or_several_policies_is_an_error_that_lists_them(tmp_path):
     ]
 
 
+def test_cases_under_nearly_the_right_name_are_an_error_until_the_settings_pair_them(tmp_path):
+    staging = POLICY.replace("baseline", "staging")
+    write(tmp_path, {**PASSING_POLICY, "baseline.test.yaml": CASES, "baseline-test.yaml": staging})
+    done, report = run_report(tmp_path)
+    assert (done.returncode, [(case["file"], case["status"]) for case in cases_of(report)]) == (
+        1,
+        [("baseline.test.yaml", "error"), ("baseline.tests.yaml", "passed")],
+    )
+    assert "rename it to baseline.tests.yaml" in done.stdout
+    write(tmp_path, {"kdeps-test.yaml": "version: 1\npolicies: {baseline.test.yaml: {policy: baseline.yaml}}"})
+    done, report = run_report(tmp_path)
+    assert (done.returncode, report["totals"]["passed"]) == (0, 2)
+
+
 def test_a_pair_named_by_hand_is_all_that_runs(tmp_path):
     files = {"p.yaml": POLICY, "c.yaml": CASES, "other.tests.yaml": policy_cases(("x", "deny", "ask"))}
     done, report = run_report(write(tmp_path, files), "--policy", "p.yaml", "--cases", "c.yaml")
@@ -171,7 +185,9 @@ def test_nothing_hides_a_workflows_cases(tmp_path):
     ],
 )
 def test_a_named_path_without_cases_is_red_whatever_else_passes(tmp_path, arguments):
-    write(tmp_path, {**PASSING_POLICY, "bare/workflow.yaml": workflow(tests="")})
+    endings = {"absent": "", "empty": "tests: []\n", "null": "tests:\n", "comment": "# tests: to come\n"}
+    bare = {f"bare/{name}/workflow.yaml": workflow(tests="") + ending for name, ending in endings.items()}
+    write(tmp_path, PASSING_POLICY | bare)
     assert run_report(tmp_path, "baseline.tests.yaml", *arguments)[1]["exitReasons"] == ["no-cases"]
 
 

@@ -18,6 +18,7 @@ Role = Literal["workflow", "policy", "cases", "settings"]
 
 MANIFESTS = spellings("workflow")
 CASES_SUFFIXES = (".tests.yaml", ".tests.yml")
+_SLIPS_OF_SUFFIX = (".test", "_test", "-test", "_tests", "-tests")
 _SUFFIXES = (".yaml", ".yml", ".j2")
 _PASSED_OVER = frozenset((".git", "node_modules"))
 _ENVIRONMENT_MARKS = frozenset(("pyvenv.cfg", "conda-meta"))
@@ -88,6 +89,24 @@ def classify(file: str, named: bool = False) -> Candidate | None:
     if (named or name.endswith(CASES_SUFFIXES)) and _holds_cases(text, file):
         return Candidate("cases", Path(file))
     return None
+
+
+def misnamed_cases(policy: Path) -> Iterator[Candidate]:
+    """Cases beside the policy, under a name that nearly pairs them with it."""
+    stem = os.path.splitext(policy)[0]
+    for file in (stem + slip + extension for slip in _SLIPS_OF_SUFFIX for extension in (".yaml", ".yml")):
+        if os.path.isfile(file) and (found := classify(file, named=True)) and found.role == "cases":
+            message = f"under this name the file does not pair with {policy.name}, so its cases would never run"
+            advice = f"rename it to {policy.stem}.tests.yaml, or name the pair under `policies:` in kdeps-test.yaml"
+            yield found._replace(error=InputError(message, Location(file), advice))
+
+
+def lists_tests(manifest: Path) -> bool:
+    """What does not parse may be a template, so there the key is enough."""
+    text = text_of(manifest)
+    if isinstance(root := _parsed(text, manifest), InputError):
+        return bool(re.search(r"\btests\W*:", text))
+    return bool((tests := root.get("tests")) and tests.value)
 
 
 def text_of(file: str | Path) -> str:

@@ -31,7 +31,7 @@ class Found(NamedTuple):
         """As far as can be told without loading it."""
         if self.kind == "policy" or self.error:
             return self.file != self.policy
-        return self.file.suffix == PACKAGE_SUFFIX or bool(re.search(r"\btests\W*:", candidates.text_of(self.file)))
+        return self.file.suffix == PACKAGE_SUFFIX or candidates.lists_tests(self.file)
 
 
 class Discovery:
@@ -78,15 +78,13 @@ class Discovery:
     def _declared_cases(self, start: Path, kept: dict[Path, Candidate]) -> dict[Path, Candidate]:
         """Cases files of any name: those that the settings list, and one that stands beside its policy."""
         listed = [path for file in self._settings.files() for path in file.entries["policy"]]
-        beside = [
-            path.with_name(path.stem + suffix)
-            for path, candidate in kept.items()
-            if candidate.role == "policy"
-            for suffix in candidates.CASES_SUFFIXES
-        ]
+        policies = [path for path, candidate in kept.items() if candidate.role == "policy"]
+        beside = [path.with_name(path.stem + suffix) for path in policies for suffix in candidates.CASES_SUFFIXES]
+        found = {slip.path: slip for policy in policies for slip in candidates.misnamed_cases(policy)}
+        found |= {path: Candidate("cases", path) for path in (*listed, *filter(os.path.isfile, beside))}
         return {
-            path: Candidate("cases", path)
-            for path in (*listed, *filter(os.path.isfile, beside))
+            path: candidate
+            for path, candidate in found.items()
             if path not in kept and path.is_relative_to(start) and not self._settings.excludes(path, start)
         }
 
