@@ -8,6 +8,7 @@ import subprocess
 import time
 
 import pytest
+from first_repository import check_green_then_red
 from projects import FAILING_POLICY, PASSING_POLICY, POLICY, shell_case, shell_workflow, under, workflow
 from support import REPOSITORY, TOKEN, commit_all, copy_repository, need_program, write
 
@@ -62,13 +63,8 @@ def test_the_examples_pass_and_all_that_is_left_belongs_to_the_owner(image, tmp_
 
 
 def test_a_changed_expectation_is_annotated_on_its_line(image, tmp_path):
-    write(tmp_path, {**FAILING_POLICY, "workflow.yaml": workflow().replace("status: 200", "status: 201")})
-    done = in_image(image, tmp_path, options=("-e", "GITHUB_ACTIONS=true", "-e", "INPUT_FAIL-FAST=true"))
-    assert done.returncode == 1
-    assert re.findall(r"::error file=(.*?),line=(\d+)", done.stdout) == [
-        ("baseline.tests.yaml", "7"),
-        ("workflow.yaml", "18"),
-    ]
+    options = ("-e", "GITHUB_ACTIONS=true", "-e", "INPUT_STRICT=true", "-e", "INPUT_FAIL-FAST=true")
+    check_green_then_red(tmp_path, lambda: in_image(image, tmp_path, options=options))
 
 
 def test_the_real_tools_command_lines_work_behind_the_images_name(image, tmp_path):
