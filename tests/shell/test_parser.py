@@ -48,12 +48,14 @@ def accepts(text):
 
 
 def installed_scripts():
+    """Without those that use what shfmt reads otherwise: an escape in backquotes, or a `#` that touches a quote."""
     folders = {Path(folder).resolve() for folder in ("/bin", "/usr/bin", "/usr/sbin")}
     for path in sorted(path for folder in folders for path in folder.iterdir()):
         try:
             if not path.is_symlink() and path.stat().st_size < 20_000:
                 text = path.read_text()
-                yield from [text] if re.match(r"#! ?\S*(/| )(ba)?sh\b", text) else []
+                if re.match(r"#! ?\S*(/| )(ba)?sh\b", text) and not re.search(r'`[^`]*\\[^`]*`|"#', text):
+                    yield text
         except (OSError, UnicodeDecodeError):
             continue
 
