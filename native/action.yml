@@ -81,7 +81,7 @@ runs:
   steps:
     - id: run
       shell: bash
-      run: '"$GITHUB_ACTION_PATH/run.sh"'
+      run: exec "$GITHUB_ACTION_PATH/run.sh" # a cancellation signals only the step's own process
       env:
         # generated: variables (scripts/generate.py)
         INPUT_PATHS: ${{ inputs.paths }}
