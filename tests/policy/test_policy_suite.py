@@ -49,6 +49,12 @@ def results_of(*arguments, **options):
     return [event.case for event in events_of(*arguments, **options) if isinstance(event, Finished)]
 
 
+def test_a_near_miss_speaks_of_clusters_only_if_its_rule_has_options(tmp_path):
+    policy = f"{HEAD}spec:\n  commands:\n    ask: [git push origin]\n"
+    write(tmp_path, {"p.yaml": policy, "p.tests.yaml": "tests:\n" + case("ask", command="git push")})
+    assert "starts alike, but its other words must follow in order\n" in kdeps_test(tmp_path, "run").stdout
+
+
 def test_a_mismatch_points_at_both_lines_and_says_what_met_the_rule(tmp_path):
     passed, failed = results_of(tmp_path, case("deny", read=".env"), case("ask", command="nice git push"))
     assert (passed.status, passed.location.line, passed.rule) == ("passed", 2, "files.deny[2]")

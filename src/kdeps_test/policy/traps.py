@@ -101,7 +101,9 @@ def _command_miss(stage: Stage, commands: Sequence[Command], expected: Decision)
     if any((word.literal or "").startswith("~") for word in stage):
         return "has a literal `~`, but that of a command is expanded before it is matched"
     if expected != "allow" and len(stage) > 2 and find((stage[:2],), commands, guessing=False):
-        return "starts alike, but its other words must follow in order, and `-rf` serves only one of `-r -f`"
+        options = sum((word.literal or "").startswith("-") for word in stage)
+        clusters = ", and `-rf` serves only one of `-r -f`" if options > 1 else ""
+        return f"starts alike, but its other words must follow in order{clusters}"
     return None
 
 
