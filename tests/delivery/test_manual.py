@@ -5,7 +5,7 @@ import shutil
 import subprocess
 
 import pytest
-from support import REPOSITORY, environment, free_port
+from support import REPOSITORY, environment, free_port, need_program
 
 PAGES = [REPOSITORY / "README.md", REPOSITORY / "CONTRIBUTING.md", *sorted((REPOSITORY / "docs").glob("*.md"))]
 # `.ci/run` and the tests of the image run these.
@@ -26,6 +26,8 @@ def commands(page):
 def follow(page, folder):
     """A page that names no example starts in an empty folder."""
     script, port = "".join(commands(page)), str(free_port())
+    if "curl " in script:
+        need_program("curl")
     if "examples" in script:
         shutil.copytree(REPOSITORY / "examples", folder / "examples")
         manifest = folder / "examples/orders/workflow.yaml"
