@@ -73,6 +73,12 @@ def test_a_case_that_cannot_run_is_commented_out(tmp_path):
     assert not (tmp_path / "kdeps-test.yaml").exists()
 
 
+def test_a_case_that_records_a_refusal_gets_a_warning(tmp_path):
+    resources = "- {actionId: out, name: out, validations: {required: [q]}, apiResponse: {response: ok}}"
+    done = kdeps_test(write(tmp_path, {"workflow.yaml": workflow(resources, "")}), "init")
+    assert "warning[expects-failure] GET /api answers 400" in done.stdout
+
+
 def test_a_chat_without_a_model_gets_a_stub(tmp_path):
     resources = "- {actionId: out, name: out, chat: {model: 'llama3.2:1b', prompt: hello}}"
     assert kdeps_test(write(tmp_path, {"bot/workflow.yaml": workflow(resources, "")}), "init").returncode == 0
