@@ -37,11 +37,12 @@ def store(tmp_path_factory):
         root = tmp_path_factory.mktemp("convert")
         wanted = {"allow_patterns": ["*.json", "model.safetensors", "merges.txt"], "ignore_patterns": ["*/*"]}
         shutil.copytree(snapshot_download("HuggingFaceTB/SmolLM2-135M-Instruct", **wanted), root / "weights")
+        # The earlier edition sends no limit on a reply's length, and threads crawl when they share a busy core.
+        write(root, {"Modelfile": "FROM ./weights\nPARAMETER num_predict 32\nPARAMETER num_thread 1\n"})
         script = f"""
             ollama serve > ollama.log 2>&1 &
             trap "kill $!" EXIT
             until ollama list; do kill -0 $!; sleep 0.2; done
-            echo "FROM ./weights" > Modelfile
             ollama create {MODEL}
             run"""
         in_own_network(root, script, OLLAMA_MODELS=str(folder))
