@@ -46,6 +46,10 @@ COUNTER = """
         ("[file('d/*', 'count'), file('*/*/*', 'last'), file('d/*', 'mime:text/plain')]", [3, "F", ["B"]]),
         ("[get('workflow.metadata.name'), get('workflow.name'), get('config.x', 'param')]", ["probe", None, "param"]),
         ("[get('workflow.metadata').TargetActionID, resource.out.name]", ["out", "Out"]),
+        (
+            "map(workflow.settings.apiServer.routes, [.Public, keys(fromJSON(json(#)))])",
+            [[False, ["Methods", "Path", "Public"]]],
+        ),
         ("[set('workflow.metadata.name', 'b'), workflow.metadata.name, get('name')]", [True, "probe", "b"]),
         ("[workflow.settings.agentSettings.env['X'], get('workflow.settings.agentSettings.env.X', 'd')]", ["", "d"]),
         ("[len(workflow.resources), get('resource.out') != nil, 'session' in workflow.settings]", [1, True, False]),
@@ -64,6 +68,7 @@ def test_values(evaluate, block, value):
         ("file('no.txt')", "file not found: no.txt"),
         ("file('*.no', 'first')", "no files match pattern: *.no"),
         ("file('*[')", "syntax error in pattern"),
+        ("workflow.settings.apiServer.routes[0].path", "cannot fetch path from domain.Route"),
         ("input('q')", "is not callable"),
         ("outputs == nil", "unknown name outputs"),
         ("env('A', 'b')", "too many arguments"),

@@ -30,12 +30,11 @@ _WRITABLE = (
     r"|resource\.[^.]+\.(name|description|category)"
 )
 _PYTHON_SETTING = r"workflow\.settings\.agentSettings\.(python|requirements|pyproject|lock)"
-_METADATA_FIELDS = {
-    "name": "Name",
-    "description": "Description",
-    "version": "Version",
-    "targetActionId": "TargetActionID",
-}
+# The structs that we know: the shape, Go's name for the type, and its names for the fields, in the shape's order.
+_KNOWN_STRUCTS = (
+    (shapes.METADATA, "domain.WorkflowMetadata", ("Name", "Description", "Version", "TargetActionID")),
+    (shapes.API_ROUTE, "domain.Route", ("Path", "Methods", "Public")),
+)
 _ZEROS = {"text": "", "integer": 0, "number": 0.0, "boolean": False}
 
 
@@ -44,7 +43,7 @@ class _Untagged(Record):
 
 
 class _Structure(Record):
-    """One of kdeps' own structs. It can be counted and compared with nil; we do not know what it holds."""
+    """Any other of kdeps' own structs. It can be counted and compared with nil; we do not know what it holds."""
 
     def __init__(self) -> None:
         self.go_type = "struct"
@@ -102,10 +101,7 @@ class Namespaces:
 
     def read(self, path: str) -> Any:
         """Raises `LookupError`."""
-        value, shape = self._follow(path)[-1]
-        if path.removesuffix(".") == "workflow.metadata":
-            return _Untagged("domain.WorkflowMetadata", **{go: value[key] for key, go in _METADATA_FIELDS.items()})
-        return _as_go_value(value, shape)
+        return _as_go_value(*self._follow(path)[-1])
 
     def write(self, path: str, value: Any) -> bool:
         """False if there is no such field, or the value does not fit it."""
@@ -182,6 +178,9 @@ def _as_go_value(value: Any, shape: Shape) -> Any:
         return [_as_go_value(entry, shape.item) for entry in value]
     if isinstance(shape, MapOf):
         return {key: _as_go_value(entry, shape.value) for key, entry in value.items()}
+    for known, go_type, names in _KNOWN_STRUCTS:
+        if shape is known:
+            return _Untagged(go_type, **{name: value[key] for name, key in zip(names, known.keys, strict=True)})
     return _Structure()
 
 

@@ -234,7 +234,7 @@ _SERVER = section(
     integer="portNum maxBodyBytes maxConcurrent",
     texts="trustedProxies",
 ).keys
-_API_ROUTE = section(text="path", texts="methods", boolean="public")
+API_ROUTE = section(text="path", texts="methods", boolean="public")
 _WEB_ROUTE = section(text="path serverType publicPath command", integer="appPort", text_map="headers")
 _CORS = section(texts="allowOrigins allowMethods allowHeaders exposeHeaders", boolean="allowCredentials", text="maxAge")
 _BOT = section(
@@ -260,7 +260,7 @@ _AGENT_SETTINGS = section(
 )
 _SETTINGS = section(
     {
-        "apiServer": Section(_SERVER | {"routes": ListOf(_API_ROUTE), "cors": _CORS}),
+        "apiServer": Section(_SERVER | {"routes": ListOf(API_ROUTE), "cors": _CORS}),
         "webServer": Section(_SERVER | {"routes": ListOf(_WEB_ROUTE)}),
         "agentSettings": present(_AGENT_SETTINGS),
         "session": section(text="type path ttl cleanupInterval"),
@@ -272,16 +272,16 @@ _SETTINGS = section(
     },
     text="certFile keyFile",
 )
-_METADATA = present(section(text="name description version targetActionId"))
+METADATA = present(section(text="name description version targetActionId"))
 
 WORKFLOW = section(
-    {"metadata": _METADATA, "settings": present(_SETTINGS), "resources": ListOf(RESOURCE), "tests": ListOf(CASE)},
+    {"metadata": METADATA, "settings": present(_SETTINGS), "resources": ListOf(RESOURCE), "tests": ListOf(CASE)},
     text="apiVersion kind",
 )
 _INPUT = section(text="name type description", boolean="required", free="default")
 COMPONENT = section(
     {
-        "metadata": _METADATA,
+        "metadata": METADATA,
         "interface": section({"inputs": ListOf(_INPUT)}, free="output"),
         "setup": section(texts="pythonPackages osPackages commands"),
         "teardown": section(texts="commands"),
