@@ -8,6 +8,7 @@ from policies import PLACES, decide, engine_for, memory_tree
 
 from kdeps_test.policy.engine import scans
 from kdeps_test.policy.filesystem import Disk
+from kdeps_test.policy.globs.paths import PathPattern
 from kdeps_test.policy.model import Action
 
 TREE = {
@@ -194,6 +195,16 @@ def test_limit_of_scanned_entries():
     assert decide({}, "read", ".", tree) == OPEN
     tree.add("/work/repo/c", "file")
     assert decide({}, "read", ".", tree) == "deny files.containing"
+
+
+def test_a_scan_tries_a_rule_with_braces_only_on_likely_entries(monkeypatch):
+    """To try each on every entry would take a large folder over the time limit."""
+    tried, real = [], PathPattern.matches_loosely
+    monkeypatch.setattr(PathPattern, "matches_loosely", lambda self, *forms: tried.append(self) or real(self, *forms))
+    tree = memory_tree({f"/work/repo/lib/{name}": "file" for name in ("a.js", "b.js", "c.keymap", "d.PEM")})
+    spec = {"files": {"deny": ["**/*.{crt,p12}", "**/*.{key,pem}"]}}
+    assert decide(spec, "read", ".", tree) == "deny files.deny[1]"
+    assert [pattern.text for pattern in tried] == ["**/*.{key,pem}"] * 2
 
 
 def test_an_evaluation_that_hangs_or_breaks_is_a_denial_that_says_so():

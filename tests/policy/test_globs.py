@@ -14,7 +14,10 @@ from kdeps_test.policy.globs.words import WordPattern
 
 
 def matches(pattern, path):
-    return PathPattern(pattern).matches({"root": [path]})
+    compiled = PathPattern(pattern)
+    matched = compiled.matches({"root": [path]})
+    assert not matched or any(clue in path for clue in compiled.clues), "a rule would be passed over"
+    return matched
 
 
 @pytest.mark.parametrize(
@@ -61,6 +64,21 @@ def test_invalid_path_pattern(pattern):
 @pytest.mark.parametrize("pattern", ["~", "**", "a{~,/b}", "{a,b}{/c,}", "{**,a}/b", "{a,}", "a]", "1:b", "..a"])
 def test_odd_but_valid_path_pattern(pattern):
     assert PathPattern(pattern).text == pattern
+
+
+@pytest.mark.parametrize(
+    ("pattern", "clues"),
+    [
+        ("**/*.{pem,key}", {".pem", ".key"}),
+        ("**/{Vault/*,id_*}", {"Vault", "vault", "id_"}),
+        ("**/{a,b}.{crt,p12}", {".crt", ".p12"}),
+        ("**/id{_rsa,{a,b}_dsa}", {"id_rsa", "_dsa"}),
+        ("**/credentials.{a,*}/x", {"credentials."}),
+        ("**/{token,*}", {""}),
+    ],
+)
+def test_alternatives_give_the_clues_that_spare_a_scan_most_matching(pattern, clues):
+    assert set(PathPattern(pattern).clues) == clues
 
 
 def segments_match(segments, names):

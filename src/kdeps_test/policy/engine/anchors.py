@@ -23,13 +23,11 @@ class Anchors:
     def first_objecting(self, rules: Sequence[FileRule], forms: Sequence[str]) -> tuple[FileRule, str] | None:
         """The first of some deny or ask rules to match any form of a path, and that form."""
         text = "\0".join(forms)
-        folded_text = fold(text)
-        if not (
-            rules := [each for each in rules if each.pattern.folded_clue in folded_text or each.pattern.clue in text]
-        ):
+        text += "" if (folded_text := fold(text)) == text else f"\0{folded_text}"
+        if not (suspects := {each.id: each for each in rules for clue in each.pattern.clues if clue in text}):
             return None
         spellings = [(form, *self._spellings(form)) for form in forms]
-        for rule in rules:
+        for rule in suspects.values():
             for form, exact, folded in spellings:
                 if rule.pattern.matches_loosely(exact, folded):
                     return rule, form

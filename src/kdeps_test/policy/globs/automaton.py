@@ -7,11 +7,13 @@ needs them, and after that a character costs one look-up.
 from __future__ import annotations
 
 from collections.abc import Callable, Container, Iterable, Sequence
+from itertools import pairwise
 from typing import Literal
 
 from kdeps_test.policy.folding import fold
 
 MAX_REMEMBERED_STEPS = 100_000
+_CLUE_CONTEXT = 8  # characters before a brace that each alternative repeats
 
 
 class InvalidGlob(ValueError):
@@ -97,6 +99,20 @@ class Glob:
             return self if (folded := fold(text)) == text else Glob(read(folded))
         except InvalidGlob:
             return None
+
+    def clues(self) -> list[str]:
+        """Texts of which every match holds one. Braces often tell more than the rest does: `*.{pem,key}`."""
+        tokens = self.tokens
+        best, start = [self.required], 0
+        for index, fork in enumerate(tokens):
+            if type(fork) is Fork and index >= start:
+                before = _literals(tokens, start, index)[-1][-_CLUE_CONTEXT:]
+                choices = [
+                    _literals(tokens, first, following - 1) for first, following in pairwise([*fork.targets, fork.end])
+                ]
+                clues = [max([before + leading, *others], key=len) for leading, *others in choices]
+                best, start = max(best, clues, key=lambda texts: min(map(len, texts))), fork.end
+        return best
 
     def matches(self, text: str) -> bool:
         if self.required not in text:
@@ -191,10 +207,14 @@ class Glob:
 
 def _longest_literal(tokens: Sequence[Token]) -> str:
     """Text that every match holds. Looking for it first turns most texts away at once."""
+    return max(_literals(tokens, 0, len(tokens)), key=len)
+
+
+def _literals(tokens: Sequence[Token], start: int, stop: int) -> list[str]:
+    """The runs of plain characters between slashes, wildcards and braces. The first and the last may be empty."""
     characters = []
-    resume = 0
-    for index, token in enumerate(tokens):
-        if index >= resume:
-            characters.append(token if type(token) is str else "/")
-            resume = token.end if type(token) is Fork else 0
-    return max("".join(characters).split("/"), key=len)
+    while start < stop:
+        token = tokens[start]
+        characters.append(token if type(token) is str else "/")
+        start = token.end if type(token) is Fork else start + 1
+    return "".join(characters).split("/")

@@ -32,10 +32,10 @@ _WILDCARDS: dict[str, Token] = {"**": DOUBLE_STAR, "*": Star(NOT_SLASH), "?": NO
 class PathPattern:
     """Raises `InvalidGlob`. `text` is the pattern with a Windows drive rewritten, as it is on every system.
 
-    A path can match only if it holds `clue`, or its folded form holds `folded_clue`.
+    A path can match only if it, or its folded form, holds one of the `clues`.
     """
 
-    __slots__ = ("_exact", "_folded", "anchor", "clue", "folded_clue", "text")
+    __slots__ = ("_exact", "_folded", "anchor", "clues", "text")
 
     def __init__(self, written: str) -> None:
         self.text = f"/{written[0].lower()}" + written[2:].replace("\\", "/") if has_drive(written) else written
@@ -45,7 +45,7 @@ class PathPattern:
         _check_opening_braces(self.text, tokens)
         self._exact = Glob(tokens)
         self._folded = self._exact.folded(glob, path_tokens)
-        self.clue, self.folded_clue = self._exact.required, (self._folded or self._exact).required
+        self.clues = tuple({clue for each in {self._exact, self._folded} if each for clue in each.clues()})
 
     def matches(self, exact: Remainders) -> bool:
         return any(map(self._exact.matches, exact[self.anchor]))
