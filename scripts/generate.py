@@ -6,8 +6,8 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
+from kdeps_test.config.options import OPTIONS, Option
 from kdeps_test.report.outputs import OUTPUTS
-from kdeps_test.runner.options import OPTIONS, Option
 from kdeps_test.workflow.editions import EDITIONS
 
 ROOT = Path(__file__).resolve().parent.parent

@@ -171,25 +171,3 @@ def numbered(names: Iterable[str]) -> list[str]:
             uses[name] += 1
         unique[candidate] = None
     return list(unique)
-
-
-class InputError(Exception):
-    """A file or setting that cannot be used: where it is wrong, how, and what to try."""
-
-    def __init__(self, message: str, location: Location | None = None, help: str = "", code: str = "") -> None:
-        super().__init__(message, location, help, code)
-        self.message = message
-        self.location = location
-        self.help = help
-        self.code = code
-
-    def __str__(self) -> str:
-        return self.message
-
-    def as_case(self, file: str) -> Case:
-        """The one case that stands for a file that cannot load."""
-        where = self.location or Location(file)
-        return Case("(load)", where, "error", message=self.message, help=self.help, invalid=True)
-
-    def as_finding(self, code: str = "invalid") -> Finding:
-        return Finding("error", code, self.message, self.location, self.help)

@@ -1,7 +1,7 @@
 import subprocess
 
 import pytest
-from support import REPOSITORY, need_program
+from support.command import REPOSITORY, need_program
 
 
 @pytest.fixture(scope="session")

@@ -8,9 +8,9 @@ import subprocess
 import time
 
 import pytest
-from first_repository import check_green_then_red
-from projects import FAILING_POLICY, PASSING_POLICY, POLICY, shell_case, shell_workflow, under, workflow
-from support import REPOSITORY, TOKEN, commit_all, copy_repository, need_program, write
+from support.command import REPOSITORY, TOKEN, commit_all, copy_repository, need_program, write
+from support.first_repository import check_green_then_red
+from support.projects import FAILING_POLICY, PASSING_POLICY, POLICY, shell_case, shell_workflow, under, workflow
 
 pytestmark = pytest.mark.real_parts
 

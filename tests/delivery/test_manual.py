@@ -5,7 +5,7 @@ import shutil
 import subprocess
 
 import pytest
-from support import REPOSITORY, environment, free_port, need_program
+from support.command import REPOSITORY, environment, free_port, need_program
 
 PAGES = [REPOSITORY / "README.md", REPOSITORY / "CONTRIBUTING.md", *sorted((REPOSITORY / "docs").glob("*.md"))]
 # `.ci/run` and the tests of the image run these.

@@ -7,8 +7,8 @@ import sys
 
 import pytest
 import uv
-from projects import FAILING_POLICY, PASSING_POLICY
-from support import REPOSITORY, commit_all, copy_repository, environment, git, write
+from support.command import REPOSITORY, commit_all, copy_repository, environment, git, write
+from support.projects import FAILING_POLICY, PASSING_POLICY
 
 pytestmark = pytest.mark.real_parts
 

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 import yaml
-from support import REPOSITORY, commit_all, git, write
+from support.command import REPOSITORY, commit_all, git, write
 
 DIGEST = "sha256:" + "ab" * 32
 DOCKER = f"""\

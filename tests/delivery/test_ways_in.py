@@ -4,8 +4,8 @@ import subprocess
 import sys
 
 import pytest
-from first_repository import CASES_FILE, FILES, POLICY_FILE, check_green_then_red
-from support import COMMAND, REPOSITORY, TOKEN, environment, kdeps_test, write
+from support.command import COMMAND, REPOSITORY, TOKEN, environment, kdeps_test, write
+from support.first_repository import CASES_FILE, FILES, POLICY_FILE, check_green_then_red
 
 
 @pytest.mark.parametrize(

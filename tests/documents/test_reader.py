@@ -6,7 +6,7 @@ import pytest
 import yaml
 
 from kdeps_test.documents.reader import KDEPS, POLICY, POLICY_CASES, parse
-from kdeps_test.results import InputError
+from kdeps_test.errors import InputError
 
 TEXTS = [
     "",

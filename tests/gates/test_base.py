@@ -1,9 +1,9 @@
 import subprocess
 
 import pytest
-from policy_edits import cases_text, policy_text
-from projects import workflow
-from support import commit_all, findings_of, git, kdeps_test, run_report, write
+from support.command import commit_all, findings_of, git, kdeps_test, run_report, write
+from support.policy_edits import cases_text, policy_text
+from support.projects import workflow
 
 SPEC = "{files: {deny: ['**/.env', keys/**]}, commands: {ask: [git push]}}"
 ENV, PUSH = ("read", ".env", "deny"), ("command", "git push", "ask")

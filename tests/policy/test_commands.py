@@ -1,5 +1,5 @@
 import pytest
-from policies import PLACES, decide, memory_tree
+from support.policies import PLACES, decide, memory_tree
 
 from kdeps_test.policy.engine import inspector
 from kdeps_test.policy.model import Action

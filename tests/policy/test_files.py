@@ -4,7 +4,7 @@ import os
 import random
 
 import pytest
-from policies import PLACES, decide, engine_for, memory_tree
+from support.policies import PLACES, decide, engine_for, memory_tree
 
 from kdeps_test.policy.engine import scans
 from kdeps_test.policy.filesystem import Disk

@@ -1,13 +1,13 @@
 import json
 
 import pytest
-from policies import HEAD, policy_text
+from support.policies import HEAD, policy_text
 
 from kdeps_test.documents.schema import validator
+from kdeps_test.errors import InputError
 from kdeps_test.policy.loading.cases import load_cases, parse_cases
 from kdeps_test.policy.loading.lint import lint
 from kdeps_test.policy.loading.policies import load_policy, parse_policy
-from kdeps_test.results import InputError
 
 
 def refusal(read, text):

@@ -5,12 +5,13 @@ import random
 import string
 
 import pytest
-from policies import HEAD, PLACES, policy_text
-from support import REPOSITORY, cases_of, findings_of, kdeps_test, run_report, write
+from support.command import REPOSITORY, cases_of, findings_of, kdeps_test, run_report, write
+from support.policies import HEAD, PLACES, policy_text
 
 from kdeps_test.documents import reader
+from kdeps_test.errors import InputError
 from kdeps_test.policy import suite
-from kdeps_test.results import Finding, InputError
+from kdeps_test.results import Finding
 from kdeps_test.suites import Finished, Job, Planned, Reached, Secret
 
 TOKEN = "ghp" + "_" + "".join(random.Random(8).sample(string.ascii_letters + string.digits, 36))

@@ -8,12 +8,12 @@ import subprocess
 from re import _parser as regex_parser
 
 import pytest
-from policies import decide
-from support import need_program
+from support.command import need_program
+from support.policies import decide
 
-from kdeps_test.policy.engine.secrets.detectors import DETECTORS
-from kdeps_test.policy.engine.secrets.scanning import find_credentials
-from kdeps_test.policy.engine.secrets.shapes import spelt_out
+from kdeps_test.secrets.detectors import DETECTORS
+from kdeps_test.secrets.scanning import find_credentials
+from kdeps_test.secrets.shapes import spelt_out
 
 ALPHANUMERIC = string.ascii_letters + string.digits
 BODY = "".join(random.Random(4).sample(ALPHANUMERIC, 36))

@@ -8,8 +8,17 @@ from urllib.parse import unquote
 
 import pytest
 import yaml
-from projects import FAILING_POLICY, PASSING_POLICY, POLICY, policy_cases, shell_case, shell_workflow, under, workflow
-from support import REPOSITORY, environment, write
+from support.command import REPOSITORY, environment, write
+from support.projects import (
+    FAILING_POLICY,
+    PASSING_POLICY,
+    POLICY,
+    policy_cases,
+    shell_case,
+    shell_workflow,
+    under,
+    workflow,
+)
 
 OUTPUTS = set(yaml.safe_load((REPOSITORY / "action.yml").read_text())["outputs"])
 

@@ -9,9 +9,9 @@ import jsonschema
 import junitparser
 import pytest
 from bs4 import BeautifulSoup
-from projects import FAILING_POLICY, PASSING_POLICY, POLICY, policy_cases, under, workflow
 from sarif import loader as sarif_loader
-from support import REPOSITORY, cases_of, kdeps_test, write
+from support.command import REPOSITORY, cases_of, kdeps_test, write
+from support.projects import FAILING_POLICY, PASSING_POLICY, POLICY, policy_cases, under, workflow
 
 from kdeps_test.report import json_report, junit, summary
 from kdeps_test.results import Case, Location, Run, Suite

@@ -5,7 +5,7 @@ from __future__ import annotations
 import gc
 import sys
 
-from kdeps_test.runner.signals import hold_signals
+from kdeps_test.system.signals import hold_signals
 
 # The parsers recurse, and hold their own limits on depth.
 _RECURSION_LIMIT = 20_000

@@ -7,10 +7,10 @@ import os
 from kdeps_test.cli.flags import UsageError
 from kdeps_test.cli.publishing import Given, publish
 from kdeps_test.cli.run import run
+from kdeps_test.config.options import ACTION_DEFAULTS, OPTIONS
 from kdeps_test.report.console import RunView
 from kdeps_test.report.terminal import Console
-from kdeps_test.runner.options import ACTION_DEFAULTS, OPTIONS
-from kdeps_test.runner.session import Session
+from kdeps_test.session import Session
 
 
 def main(_arguments: list[str], console: Console) -> int:

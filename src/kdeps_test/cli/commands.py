@@ -7,9 +7,9 @@ from itertools import dropwhile
 
 from kdeps_test import __version__
 from kdeps_test.cli.flags import HelpWanted, UsageError
-from kdeps_test.crashes import crash
+from kdeps_test.errors import crash
 from kdeps_test.report.terminal import Console, standard_console
-from kdeps_test.runner.signals import Cancelled, cancel_on_signals
+from kdeps_test.system.signals import Cancelled, cancel_on_signals
 
 _ALIASES = {"kdeps": "workflow", "cyberboar": "policy"}
 _COMMANDS = {

@@ -6,11 +6,11 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
+from kdeps_test.redaction import Presenter
 from kdeps_test.report.terminal import Terminal
 from kdeps_test.results import Finding, Run
-from kdeps_test.runner.git import find_root
-from kdeps_test.runner.masking import Masks
-from kdeps_test.runner.presenting import Presenter
+from kdeps_test.secrets.masks import Masks
+from kdeps_test.system.git import find_root
 
 
 def under_github() -> bool:

@@ -7,14 +7,15 @@ from pathlib import Path
 
 from kdeps_test.cli import flags
 from kdeps_test.cli.flags import Command, UsageError
+from kdeps_test.config.settings import absolute
+from kdeps_test.errors import InputError
+from kdeps_test.init.command import REVIEW, initialise
+from kdeps_test.redaction import Presenter
 from kdeps_test.report.console import print_finding
 from kdeps_test.report.terminal import Console
-from kdeps_test.results import Finding, InputError, Run
-from kdeps_test.runner import git
-from kdeps_test.runner.initialising import REVIEW, initialise
-from kdeps_test.runner.ownership import give_back
-from kdeps_test.runner.presenting import Presenter
-from kdeps_test.runner.settings import absolute
+from kdeps_test.results import Finding, Run
+from kdeps_test.system import git
+from kdeps_test.system.ownership import give_back
 
 COMMAND = Command(
     "kdeps-test init [PATH]",

@@ -5,12 +5,12 @@ from __future__ import annotations
 from kdeps_test.cli.flags import Command, UsageError
 from kdeps_test.cli.publishing import Given
 from kdeps_test.cli.run import flags_for, reporting_command
+from kdeps_test.config.options import OPTIONS, REPORT
+from kdeps_test.merging import merge
 from kdeps_test.report.console import FailuresView
 from kdeps_test.report.terminal import Console
 from kdeps_test.results import Run
-from kdeps_test.runner.merging import merge
-from kdeps_test.runner.options import OPTIONS, REPORT
-from kdeps_test.runner.session import Session
+from kdeps_test.session import Session
 
 COMMAND = Command(
     "kdeps-test merge REPORT... [FLAGS]",

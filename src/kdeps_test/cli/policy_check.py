@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from kdeps_test.cli.flags import Command, UsageError, parse
 from kdeps_test.cli.github import annotate_findings
+from kdeps_test.config.ignores import audible
+from kdeps_test.config.settings import Settings
+from kdeps_test.errors import InputError
 from kdeps_test.policy.loading.lint import CONFLICT, DUPLICATE, lint
 from kdeps_test.policy.loading.policies import load_policy
 from kdeps_test.report.terminal import Console, Terminal, one_line
-from kdeps_test.results import Finding, InputError
-from kdeps_test.runner.settings import Settings
-from kdeps_test.runner.silencing import audible
+from kdeps_test.results import Finding
 
 COMMAND = Command("cyberboar check POLICY...", "Validate policy files, and warn of repeated patterns.", (), True)
 _NOTE_INDENT = " " * 8

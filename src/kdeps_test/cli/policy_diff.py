@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from kdeps_test.cli import flags
 from kdeps_test.cli.flags import Command, UsageError
-from kdeps_test.policy.gates import wording
-from kdeps_test.policy.gates.diff import compare
-from kdeps_test.policy.gates.openings import HOME, WORKSPACE
+from kdeps_test.errors import InputError
+from kdeps_test.policy.compare import messages
+from kdeps_test.policy.compare.diff import compare
+from kdeps_test.policy.compare.edits import HOME, WORKSPACE
 from kdeps_test.policy.loading.policies import load_policy
+from kdeps_test.report.compat import print_refusal
 from kdeps_test.report.console import INDENT
 from kdeps_test.report.terminal import Console
-from kdeps_test.report.upstream import print_refusal
-from kdeps_test.results import InputError
 
 COMMAND = Command(
     "kdeps-test policy diff OLD NEW",
@@ -29,7 +29,7 @@ def main(arguments: list[str], console: Console) -> int:
         print_refusal(console.err, "diff: ", error.as_case(files[0]))
         return 1
     difference = compare(old, new)
-    findings = list(wording.findings(old, new, difference))
+    findings = list(messages.findings(old, new, difference))
     for finding in findings:
         headline, *details = finding.message.split("\n")
         console.out.line(("red" if finding.level == "error" else "green", finding.code.upper()), " ", headline)

@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 
 from kdeps_test.cli.flags import Command, Flag, UsageError, parse
-from kdeps_test.policy import explaining
+from kdeps_test.errors import InputError
+from kdeps_test.policy import explain
 from kdeps_test.policy.engine.decisions import DEADLINE, EXPLAIN_SECONDS, INTERNAL, INVALID_ACTION, Engine
 from kdeps_test.policy.engine.inspector import Inspector
 from kdeps_test.policy.engine.paths import clean
@@ -16,8 +17,7 @@ from kdeps_test.policy.loading.settings import working_directory
 from kdeps_test.policy.model import ACTION_KINDS, Action, Verdict
 from kdeps_test.policy.outcomes import NO_POWERSHELL, NO_WINDOWS, USE_CYBERBOAR, cause
 from kdeps_test.report.terminal import Console, one_line
-from kdeps_test.results import InputError
-from kdeps_test.runner.masking import Masks
+from kdeps_test.secrets.masks import Masks
 
 COMMAND = Command(
     "cyberboar explain --policy FILE (--command LINE | --read PATH | --write PATH | --list PATH | --mcp CALL)",
@@ -94,17 +94,17 @@ def _action(flags: dict[str, str]) -> Action:
 def _show(engine: Engine, action: Action, verdict: Verdict, as_json: bool, verbose: bool, console: Console) -> None:
     analysable = action.kind == "command" and verdict.rule not in (DEADLINE, INTERNAL)
     analysis = engine.inspector.analysis(action) if verbose and analysable else None
-    unmasked = [verdict.reason, *(explaining.details(analysis, str) if analysis else ())]
+    unmasked = [verdict.reason, *(explain.details(analysis, str) if analysis else ())]
     masks = Masks({})
     for text in engine.inspector.texts_to_mask(action, "\n".join(unmasked)):
         masks.add(text)
     verdict = verdict._replace(reason=masks.mask(verdict.reason))
     if as_json:
-        console.out.command(explaining.as_json(verdict))
+        console.out.command(explain.as_json(verdict))
     else:
-        console.out.line("\n".join(map(one_line, explaining.as_text(verdict))))
+        console.out.line("\n".join(map(one_line, explain.as_text(verdict))))
         if (origin := cause(engine.policy, verdict)) and origin.location:
             console.out.line(("dim", one_line(f"  {origin.location}: {origin.message}")))
     if analysis:
-        lines = ["", *explaining.details(analysis, masks.mask)]
+        lines = ["", *explain.details(analysis, masks.mask)]
         (console.err if as_json else console.out).line("\n".join(map(one_line, lines)))

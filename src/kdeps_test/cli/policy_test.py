@@ -5,13 +5,13 @@ from __future__ import annotations
 from kdeps_test.cli.flags import Command, UsageError
 from kdeps_test.cli.publishing import Given
 from kdeps_test.cli.run import flags_for, reporting_command
+from kdeps_test.config.options import OPTIONS
+from kdeps_test.config.settings import absolute
+from kdeps_test.discovery.pairing import Found
+from kdeps_test.report.compat import CyberBoarView
 from kdeps_test.report.console import FailuresView
 from kdeps_test.report.terminal import Console
-from kdeps_test.report.upstream import CyberBoarView
-from kdeps_test.runner.discovery import Found
-from kdeps_test.runner.options import OPTIONS
-from kdeps_test.runner.session import Session
-from kdeps_test.runner.settings import absolute
+from kdeps_test.session import Session
 
 _TEST = Command(
     "cyberboar test --policy FILE --cases FILE",

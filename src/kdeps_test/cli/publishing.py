@@ -13,14 +13,14 @@ from typing import Any, Protocol
 
 from kdeps_test.cli.flags import UsageError
 from kdeps_test.cli.github import annotate, under_github
-from kdeps_test.crashes import crash
+from kdeps_test.config.options import read_options, secrets_among
+from kdeps_test.errors import InputError, crash
 from kdeps_test.report.terminal import Console
-from kdeps_test.results import Finding, InputError, Observer, Run
-from kdeps_test.runner.git import find_root
-from kdeps_test.runner.options import read_options, secrets_among
-from kdeps_test.runner.ownership import give_back
-from kdeps_test.runner.session import Session
-from kdeps_test.runner.signals import Cancelled, cancel_on_signals, ignore_signals
+from kdeps_test.results import Finding, Observer, Run
+from kdeps_test.session import Session
+from kdeps_test.system.git import find_root
+from kdeps_test.system.ownership import give_back
+from kdeps_test.system.signals import Cancelled, cancel_on_signals, ignore_signals
 
 # Each report option and its module.
 _FORMATS = {"junit-file": "junit", "sarif-file": "sarif", "summary-file": "summary", "json-file": "json_report"}

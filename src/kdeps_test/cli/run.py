@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterable
 from kdeps_test.cli import flags
 from kdeps_test.cli.flags import Command, Flag, UsageError
 from kdeps_test.cli.publishing import Given, View, publish
+from kdeps_test.config.options import OPTIONS, Option
 from kdeps_test.report.console import RunView
 from kdeps_test.report.terminal import Console
-from kdeps_test.runner.options import OPTIONS, Option
-from kdeps_test.runner.session import Session
+from kdeps_test.session import Session
 
 
 def flags_for(options: Iterable[Option]) -> list[Flag]:

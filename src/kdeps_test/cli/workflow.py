@@ -7,18 +7,19 @@ from pathlib import Path
 from kdeps_test.cli import flags
 from kdeps_test.cli.flags import Command, Flag, UsageError
 from kdeps_test.cli.github import annotate_findings
+from kdeps_test.config.ignores import audible
+from kdeps_test.config.options import OPTIONS
+from kdeps_test.config.settings import Settings, absolute
+from kdeps_test.errors import InputError
+from kdeps_test.redaction import Presenter
+from kdeps_test.report.compat import print_refusal
 from kdeps_test.report.console import print_finding
 from kdeps_test.report.terminal import Console, one_line
-from kdeps_test.report.upstream import print_refusal
-from kdeps_test.results import InputError, Run
-from kdeps_test.runner import git
-from kdeps_test.runner.options import OPTIONS
-from kdeps_test.runner.presenting import Presenter
-from kdeps_test.runner.settings import Settings, absolute
-from kdeps_test.runner.signals import Cancelled
-from kdeps_test.runner.silencing import audible
-from kdeps_test.runner.worker import hide_action_variables
+from kdeps_test.results import Run
 from kdeps_test.suites import Event, Secret
+from kdeps_test.system import git
+from kdeps_test.system.signals import Cancelled
+from kdeps_test.workers.process import hide_action_variables
 from kdeps_test.workflow.editions import EDITIONS
 from kdeps_test.workflow.loading.manifest import find_manifest
 

@@ -9,13 +9,13 @@ from kdeps_test.cli.flags import Command, UsageError
 from kdeps_test.cli.publishing import Given
 from kdeps_test.cli.run import flags_for, reporting_command
 from kdeps_test.cli.workflow import KDEPS_FLAGS
+from kdeps_test.config.options import OPTIONS
+from kdeps_test.config.settings import absolute
+from kdeps_test.discovery.pairing import Found
+from kdeps_test.errors import InputError
+from kdeps_test.report.compat import KdepsView
 from kdeps_test.report.terminal import Console, one_line
-from kdeps_test.report.upstream import KdepsView
-from kdeps_test.results import InputError
-from kdeps_test.runner.discovery import Found
-from kdeps_test.runner.options import OPTIONS
-from kdeps_test.runner.session import Session
-from kdeps_test.runner.settings import absolute
+from kdeps_test.session import Session
 from kdeps_test.workflow.loading.manifest import find_manifest
 
 COMMAND = Command(

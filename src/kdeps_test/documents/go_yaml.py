@@ -6,7 +6,7 @@ import base64
 import re
 
 from kdeps_test.documents.nodes import Node
-from kdeps_test.results import InputError
+from kdeps_test.errors import InputError
 
 # The two disagree on the escapes \' and \/, but only the parser can tell an escape from a plain backslash.
 # So each becomes the escape \a and a noncharacter, which shows in the value how it was read.

@@ -16,7 +16,8 @@ import yaml
 from kdeps_test.documents import go_yaml
 from kdeps_test.documents.nodes import Node
 from kdeps_test.documents.scalars import cyberboar_scalar, kdeps_scalar
-from kdeps_test.results import InputError, Location
+from kdeps_test.errors import InputError
+from kdeps_test.results import Location
 
 MEBIBYTE = 1024 * 1024
 MAX_VALUES = 500_000

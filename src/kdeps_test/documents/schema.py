@@ -13,7 +13,8 @@ from jsonschema import Draft202012Validator, ValidationError
 from jsonschema.validators import extend
 
 from kdeps_test.documents.nodes import Node, dotted
-from kdeps_test.results import InputError, Location
+from kdeps_test.errors import InputError
+from kdeps_test.results import Location
 
 MAX_FAULTS = 20  # in one list or map
 _TYPE_NAMES = {

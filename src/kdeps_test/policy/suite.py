@@ -14,8 +14,8 @@ from kdeps_test.policy.loading.lint import lint
 from kdeps_test.policy.loading.policies import load_policy
 from kdeps_test.policy.loading.settings import SuiteSettings, read_settings
 from kdeps_test.policy.model import FOLLOWED_VERSION, Policy, Verdict
+from kdeps_test.policy.near_misses import near_misses
 from kdeps_test.policy.outcomes import Trial, outcome, unsupported
-from kdeps_test.policy.traps import near_misses
 from kdeps_test.results import Case, Finding, Suite, Target
 from kdeps_test.suites import Emit, Finished, Job, Planned, Reached, Secret, Starting
 
@@ -24,7 +24,7 @@ _OVERDUE = f"the evaluation ran over the limit of {CASE_SECONDS} s ({DEADLINE})"
 
 
 def preload() -> None:
-    import_module("kdeps_test.policy.shell.analysis")
+    import_module("kdeps_test.policy.bash.analyser")
 
 
 def run(job: Job, emit: Emit) -> None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from kdeps_test.report import wording
+from kdeps_test.report import text as wording
 from kdeps_test.report.terminal import Console, Style, Terminal, one_line
 from kdeps_test.results import Case, Finding, Level, Run, Status, Suite
 

@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 
 from junit_xml import TestCase, TestSuite
 
-from kdeps_test.report import wording
+from kdeps_test.report import text as wording
 from kdeps_test.report.terminal import one_line, visible
 from kdeps_test.results import Case, Location, Run, Suite, numbered
 

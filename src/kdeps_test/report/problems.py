@@ -6,7 +6,7 @@ import os
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from kdeps_test.report import wording
+from kdeps_test.report import text as wording
 from kdeps_test.results import Case, Finding, Level, Location, Run
 
 

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from kdeps_test.report import wording
+from kdeps_test.report import text as wording
 from kdeps_test.report.markdown import fenced, folded, inline, mermaid
 from kdeps_test.results import Case, Finding, Run, Suite
 

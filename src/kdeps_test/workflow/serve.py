@@ -16,17 +16,17 @@ import uvicorn
 from starlette.middleware import Middleware
 from starlette.types import ASGIApp
 
-from kdeps_test import processes
-from kdeps_test.results import Finding, InputError, Location, Note
+from kdeps_test.errors import CannotRun, InputError
+from kdeps_test.results import Finding, Location, Note
 from kdeps_test.suites import Event, Job, Progress, Secret
+from kdeps_test.system import processes
 from kdeps_test.workflow.engine.core import Engine
 from kdeps_test.workflow.engine.request import Outcome, Request
 from kdeps_test.workflow.engine.trace import Trace
-from kdeps_test.workflow.errors import CannotRun
 from kdeps_test.workflow.http.app import build_app
 from kdeps_test.workflow.http.exchange import Exchange
 from kdeps_test.workflow.http.listener import Listener
-from kdeps_test.workflow.services import Services
+from kdeps_test.workflow.runtime.runtime import Runtime
 from kdeps_test.workflow.start_up import TOKEN_VARIABLE, load_workflow, require_token
 
 HOST = "127.0.0.1"
@@ -52,19 +52,19 @@ def serve(
         scratch = Path(folder)
         job = Job("workflow", path, scratch, scratch, edition=edition, recordings="off", download_models=True)
         try:
-            with Services(job, emit, serving=True) as services:
-                _serve(job, services, port, announce)
+            with Runtime(job, emit, serving=True) as runtime:
+                _serve(job, runtime, port, announce)
         finally:
             processes.stop(tag, grace=SHUTDOWN_SECONDS)
 
 
-def _serve(job: Job, services: Services, port: int | None, announce: Announce) -> None:
-    workflow = load_workflow(job, "serve", services)
+def _serve(job: Job, runtime: Runtime, port: int | None, announce: Announce) -> None:
+    workflow = load_workflow(job, "serve", runtime)
     server = workflow.api_server
     if server is None and workflow.web_server_port is None:
         settings = workflow.node.nearest(["settings"]).entry_location
         raise InputError("there is no apiServer to serve", settings, "add one with a route")
-    engine = Engine(workflow, services)
+    engine = Engine(workflow, runtime)
     engine.prepare()
     token = require_token(workflow, f"set {TOKEN_VARIABLE} to any text, and send that as the bearer token")
     listener = Middleware(Listener, partial(_report, announce))

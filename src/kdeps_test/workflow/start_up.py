@@ -4,32 +4,33 @@ from __future__ import annotations
 
 import os
 
-from kdeps_test.results import Finding, InputError
+from kdeps_test.errors import InputError
+from kdeps_test.results import Finding
 from kdeps_test.suites import Job
 from kdeps_test.workflow.loading.config import api_token, export_agent_environment
 from kdeps_test.workflow.loading.loader import Purpose, load
 from kdeps_test.workflow.model import Workflow
-from kdeps_test.workflow.services import Services
+from kdeps_test.workflow.runtime.runtime import Runtime
 
 TOKEN_VARIABLE = "KDEPS_API_AUTH_TOKEN"
 
 
-def load_workflow(job: Job, purpose: Purpose, services: Services) -> Workflow:
+def load_workflow(job: Job, purpose: Purpose, runtime: Runtime) -> Workflow:
     """Render, parse and validate, and then set the environment that the workflow asks for."""
-    workflow = load(job.file, purpose, job.scratch, job.edition, services.emit)
+    workflow = load(job.file, purpose, job.scratch, job.edition, runtime.emit)
     export_agent_environment(workflow)
     for secret in (api_token(), os.environ.get("KDEPS_MANAGEMENT_TOKEN", "").strip()):
-        services.secret(secret)
+        runtime.secret(secret)
     return workflow
 
 
-def supply_token(workflow: Workflow, services: Services) -> None:
+def supply_token(workflow: Workflow, runtime: Runtime) -> None:
     """Make up a token if one is needed and none is set."""
     if workflow.api_server and not api_token():
         token = os.environ[TOKEN_VARIABLE] = os.urandom(16).hex()
-        services.secret(token)
+        runtime.secret(token)
         message = f"{TOKEN_VARIABLE} is not set, so the cases use a throwaway token"
-        services.emit(Finding("notice", "throwaway-token", message))
+        runtime.emit(Finding("notice", "throwaway-token", message))
 
 
 def require_token(workflow: Workflow, advice: str) -> str:

@@ -17,15 +17,22 @@ from kdeps_test.workflow.cases.messages import Transport
 from kdeps_test.workflow.cases.running import CaseRunner
 from kdeps_test.workflow.engine.core import Engine
 from kdeps_test.workflow.expr.parser import parse
+from kdeps_test.workflow.lint import filter_warning, find_traps
 from kdeps_test.workflow.model import Workflow, WorkflowCase
-from kdeps_test.workflow.services import Services
+from kdeps_test.workflow.runtime.runtime import Runtime
 from kdeps_test.workflow.start_up import TOKEN_VARIABLE, load_workflow, require_token, supply_token
-from kdeps_test.workflow.traps import filter_warning, find_traps
 
 _NO_TOKEN = f"set {TOKEN_VARIABLE} to any text (in the action, `api-auth-token`), or let `kdeps-test run` make one"
 _NO_LIVE_TOKEN = f"set {TOKEN_VARIABLE} (in the action, `api-auth-token`) to the token of the server at `base-url`"
 _COMMON_MODULES = (
-    *("actions.chat", "actions.exec", "actions.http_client", "actions.python", "actions.sql", "shipped.adapters"),
+    *(
+        "actions.chat",
+        "actions.exec",
+        "actions.http_client",
+        "actions.python",
+        "actions.sql",
+        "actions.shipped.adapters",
+    ),
     *("cases.explanation", "engine.components", "engine.rules", "loading.jinja.rendering"),
     *("outbound.recorder", "outbound.replay", "outbound.stubs", "outbound.transport"),
 )
@@ -47,23 +54,23 @@ def preload() -> None:
 def run(job: Job, emit: Emit) -> None:
     if not job.as_upstream:
         os.chdir(job.file.parent)
-    with Services(job, emit) as services:
-        workflow = load_workflow(job, "test" if job.as_upstream else "run", services)
+    with Runtime(job, emit) as runtime:
+        workflow = load_workflow(job, "test" if job.as_upstream else "run", runtime)
         if not job.as_upstream:
             os.chdir(workflow.manifest.parent)  # another folder, if a package was unpacked
-        services.check_case_names(case.name for case in workflow.cases)
+        runtime.check_case_names(case.name for case in workflow.cases)
         selected = [case for case in workflow.cases if job.name_filter in case.name]
         traps = cache(partial(find_traps, workflow))
         if job.first_case == 0:
             for warning in _warnings(job, workflow, traps):
                 emit(warning)
-        suite = _plan(job, workflow, selected, services)
+        suite = _plan(job, workflow, selected, runtime)
         if not selected:
             emit(Planned(suite))
             return
-        transport, token = _connect(job, workflow, services)
+        transport, token = _connect(job, workflow, runtime)
         emit(Planned(suite))
-        runner = CaseRunner(transport, token, services, traps)
+        runner = CaseRunner(transport, token, runtime, traps)
         coverage = SuiteCoverage(workflow)
         for position in range(job.first_case, len(selected)):
             case = suite.cases[position] = runner.run(position, selected[position])
@@ -72,7 +79,7 @@ def run(job: Job, emit: Emit) -> None:
                 coverage.add(transport.exchange, case.status == "passed")
             if job.fail_fast and case.status != "passed":
                 break
-        services.finish(suite.cases)
+        runtime.finish(suite.cases)
         if not job.base_url:  # what a live server ran cannot be seen
             emit(coverage.reached())
 
@@ -82,26 +89,26 @@ def _warnings(job: Job, workflow: Workflow, traps: Callable[[], Sequence[Finding
     return [*(() if job.as_upstream else traps()), *filter(None, [about_filter])]
 
 
-def _plan(job: Job, workflow: Workflow, selected: Sequence[WorkflowCase], services: Services) -> Suite:
+def _plan(job: Job, workflow: Workflow, selected: Sequence[WorkflowCase], runtime: Runtime) -> Suite:
     return Suite(
         "workflow",
         str(workflow.name),
         str(job.file),
         edition=workflow.edition.name,
-        upstreams=services.upstreams,
+        upstreams=runtime.upstreams,
         cases=[Case(str(case.name), case.location) for case in selected],
     )
 
 
-def _connect(job: Job, workflow: Workflow, services: Services) -> tuple[Transport, str]:
+def _connect(job: Job, workflow: Workflow, runtime: Runtime) -> tuple[Transport, str]:
     """The way to send the cases, with all slow set-up done, and the token that they carry."""
     if job.base_url:
         from kdeps_test.workflow.cases.live import Live
 
-        return Live(job.base_url, services), require_token(workflow, _NO_LIVE_TOKEN)
+        return Live(job.base_url, runtime), require_token(workflow, _NO_LIVE_TOKEN)
     if not job.as_upstream:
-        supply_token(workflow, services)
-    engine = Engine(workflow, services, None if job.as_upstream else job.scratch / "kdeps-home")
+        supply_token(workflow, runtime)
+    engine = Engine(workflow, runtime, None if job.as_upstream else job.scratch / "kdeps-home")
     engine.prepare()
     token = require_token(workflow, _NO_TOKEN)
     return InProcess(workflow, token, engine, job.scratch), token

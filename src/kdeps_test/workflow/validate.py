@@ -7,9 +7,9 @@ from pathlib import Path
 
 from kdeps_test.results import Finding
 from kdeps_test.suites import Emit
+from kdeps_test.workflow.lint import find_traps
 from kdeps_test.workflow.loading.loader import load
 from kdeps_test.workflow.model import Workflow
-from kdeps_test.workflow.traps import find_traps
 
 
 def validate(path: Path, edition: str | None = None, emit: Emit | None = None) -> tuple[Workflow, list[Finding]]:

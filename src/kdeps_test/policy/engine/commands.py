@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
+from kdeps_test.policy.commands.analysis import WILDCARD, Analysis, Certainty, Layer, Word
 from kdeps_test.policy.engine.defaults import not_covered, unopposed
 from kdeps_test.policy.engine.files import FileJudge
 from kdeps_test.policy.engine.matching import Meeting, covers, find
 from kdeps_test.policy.model import CommandPattern, Decision, Policy, Rule, Verdict
-from kdeps_test.policy.shell.findings import WILDCARD, Analysis, Certainty, Layer, Word
 
 
 def judge_line(policy: Policy, analysis: Analysis, files: FileJudge) -> Verdict:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from functools import cache
 
+from kdeps_test.policy.commands.analysis import Access, Refusal
 from kdeps_test.policy.engine.anchors import Anchors
 from kdeps_test.policy.engine.commands import judge_line
 from kdeps_test.policy.engine.deadline import Overdue, deadline
@@ -12,7 +13,6 @@ from kdeps_test.policy.engine.inspector import Inspector, named_path
 from kdeps_test.policy.engine.mcp import judge_call
 from kdeps_test.policy.engine.validity import invalidity
 from kdeps_test.policy.model import Action, Policy, Verdict
-from kdeps_test.policy.shell.findings import Access, Refusal
 
 CASE_SECONDS = 5
 EXPLAIN_SECONDS = 30

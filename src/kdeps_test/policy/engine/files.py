@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from functools import cache
 
+from kdeps_test.policy.commands.analysis import Access, Certainty, Reference
 from kdeps_test.policy.engine.anchors import Anchors
 from kdeps_test.policy.engine.defaults import not_covered, unopposed
 from kdeps_test.policy.engine.inspector import Inspector
@@ -13,7 +14,6 @@ from kdeps_test.policy.engine.protections import protection, protection_of_piece
 from kdeps_test.policy.engine.scans import INCOMPLETE
 from kdeps_test.policy.filesystem import is_folder
 from kdeps_test.policy.model import Decision, Policy, Verdict
-from kdeps_test.policy.shell.findings import Access, Certainty, Reference
 
 # What a scan can find in a folder, from the least weighty.
 _FINDINGS = ("files.ask", "posture.allow-listed", "files.deny", "builtin.", INCOMPLETE)

@@ -6,14 +6,14 @@ import posixpath
 from functools import cache, lru_cache, partial
 from typing import TYPE_CHECKING
 
+from kdeps_test.policy.commands.analysis import Analysis, Refusal
 from kdeps_test.policy.engine.paths import Resolver
 from kdeps_test.policy.engine.scans import scan
 from kdeps_test.policy.filesystem import FileSystem, exists
 from kdeps_test.policy.model import Action
-from kdeps_test.policy.shell.findings import Analysis, Refusal
 
 if TYPE_CHECKING:
-    from kdeps_test.policy.engine.secrets.command_lines import Credentials
+    from kdeps_test.policy.engine.credentials import Credentials
 
 _REMEMBERED_SCANS = 32  # each may hold 50,000 entries
 _REMEMBERED_WORDS = 200_000  # in all analyses, since braces let each of a thousand short commands have 50,000
@@ -38,7 +38,7 @@ class Inspector:
 
     def texts_to_mask(self, action: Action, shown: str) -> list[str]:
         """The credentials in the action and in a text to be shown about it, whether or not a policy looks for them."""
-        from kdeps_test.policy.engine.secrets.command_lines import texts_to_mask
+        from kdeps_test.policy.engine.credentials import texts_to_mask
 
         return texts_to_mask(action.text, self.credentials(action.text), shown)
 
@@ -52,7 +52,7 @@ class Inspector:
         return path
 
     def _analyse(self, action: Action) -> Analysis | Refusal:
-        from kdeps_test.policy.shell.analysis import analyse
+        from kdeps_test.policy.bash.analyser import analyse
 
         try:
             return analyse(action.text, action.cwd, action.home, self.filesystem)
@@ -77,6 +77,6 @@ def named_path(action: Action) -> str:
 
 
 def _credentials(command: str) -> Credentials:
-    from kdeps_test.policy.engine.secrets.command_lines import find_in_command
+    from kdeps_test.policy.engine.credentials import find_in_command
 
     return find_in_command(command)

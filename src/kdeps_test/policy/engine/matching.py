@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import lru_cache
 
+from kdeps_test.policy.commands.analysis import Command, Layer, Word
 from kdeps_test.policy.folding import fold
 from kdeps_test.policy.globs.automaton import InvalidGlob
 from kdeps_test.policy.globs.words import WordPattern
 from kdeps_test.policy.model import CommandPattern, Stage
-from kdeps_test.policy.shell.findings import Command, Layer, Word
 
 # A command, and its layer that a stage met.
 Meeting = tuple[Command, Layer]

@@ -11,10 +11,11 @@ from typing import NamedTuple
 
 from kdeps_test.documents import reader, schema
 from kdeps_test.documents.nodes import Node
+from kdeps_test.errors import InputError
 from kdeps_test.policy.engine.mcp import is_call
 from kdeps_test.policy.globs.paths import has_drive
 from kdeps_test.policy.model import ACTION_KINDS, DECISIONS, Action, ActionKind, Decision
-from kdeps_test.results import InputError, Location
+from kdeps_test.results import Location
 
 MAX_CASES = 1000
 MAX_NAME_BYTES = 200

@@ -56,7 +56,7 @@ def _precedence(version: str) -> tuple[list[int], bool, list[tuple[bool, int, st
 def _unknown_secret_rules(policy: Policy) -> Iterator[Finding]:
     if not policy.ignored_secrets:
         return
-    from kdeps_test.policy.engine.secrets.detectors import DETECTORS
+    from kdeps_test.secrets.detectors import DETECTORS
 
     known = {detector.id for detector in DETECTORS}
     for index, name in enumerate(policy.ignored_secrets):

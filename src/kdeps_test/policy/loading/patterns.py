@@ -7,7 +7,7 @@ from kdeps_test.policy.model import CommandPattern, McpPattern
 
 
 def command_pattern(text: str) -> CommandPattern:
-    from kdeps_test.policy.shell.patterns import read_pattern
+    from kdeps_test.policy.bash.patterns import read_pattern
 
     return tuple(tuple(map(WordPattern, stage)) for stage in read_pattern(text))
 

@@ -13,11 +13,12 @@ import yaml
 
 from kdeps_test.documents import reader, schema
 from kdeps_test.documents.nodes import Node, dotted
+from kdeps_test.errors import InputError
 from kdeps_test.policy.globs.paths import PathPattern
 from kdeps_test.policy.loading.durations import SECOND, nanoseconds
 from kdeps_test.policy.loading.patterns import command_pattern, mcp_pattern, single_command_pattern
 from kdeps_test.policy.model import DECISIONS, Category, Decision, Policy, Rule, Rules
-from kdeps_test.results import InputError, Location
+from kdeps_test.results import Location
 
 Pattern = TypeVar("Pattern")
 Path = tuple[str | int, ...]

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from kdeps_test.documents.nodes import Node
 from kdeps_test.documents.schema import nearest
+from kdeps_test.errors import InputError
 from kdeps_test.policy.engine.paths import clean
 from kdeps_test.policy.filesystem import Disk, FileSystem, MemoryTree
 from kdeps_test.policy.loading.cases import PLACES, Places
-from kdeps_test.results import InputError
 
 
 class SuiteSettings(NamedTuple):

@@ -1,7 +1,7 @@
 """A module per resource type, imported when a workflow uses it.
 
 Each has `run(action, context) -> output`, which raises `ResourceError` or `CannotRun`. It may have
-`prepare(workflow, services)`, which is called once before the first case and raises `InputError`.
+`prepare(workflow, runtime)`, which is called once before the first case and raises `InputError`.
 """
 
 from __future__ import annotations
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
     from kdeps_test.workflow.actions.context import ActionContext
     from kdeps_test.workflow.model import Action, Workflow
-    from kdeps_test.workflow.services import Services
+    from kdeps_test.workflow.runtime.runtime import Runtime
 
 # `apiResponse` and `component` are the engine's own.
 MODULES = {
@@ -43,11 +43,11 @@ def run(action: Action, context: ActionContext) -> Any:
     return _module(action.kind).run(action, context)
 
 
-def prepare(kinds: Iterable[str], workflow: Workflow, services: Services) -> None:
+def prepare(kinds: Iterable[str], workflow: Workflow, runtime: Runtime) -> None:
     """Do the slow set-up of these kinds of action, so that it counts against no case's timeout."""
     for kind in sorted(MODULES.keys() & kinds):
         if prepare_kind := getattr(_module(kind), "prepare", None):
-            prepare_kind(workflow, services)
+            prepare_kind(workflow, runtime)
 
 
 @cache

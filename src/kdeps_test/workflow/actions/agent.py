@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import NoReturn
 
+from kdeps_test.errors import ResourceError
+from kdeps_test.golang.printing import quote
 from kdeps_test.workflow.actions.context import ActionContext
-from kdeps_test.workflow.errors import ResourceError
-from kdeps_test.workflow.golang.printing import quote
 from kdeps_test.workflow.model import Action
 
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 if TYPE_CHECKING:
     from kdeps_test.workflow.engine.request import Upload
     from kdeps_test.workflow.model import Workflow
-    from kdeps_test.workflow.services import Services
+    from kdeps_test.workflow.runtime.runtime import Runtime
 
 
 class ActionContext(Protocol):
@@ -20,7 +20,7 @@ class ActionContext(Protocol):
     def workflow(self) -> Workflow: ...
 
     @property
-    def services(self) -> Services: ...
+    def runtime(self) -> Runtime: ...
 
     @property
     def uploads(self) -> tuple[Upload, ...]: ...

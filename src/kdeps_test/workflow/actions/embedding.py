@@ -7,12 +7,12 @@ from collections.abc import Callable
 from contextlib import closing
 from typing import Any
 
+from kdeps_test.errors import ResourceError
+from kdeps_test.golang.printing import quote
+from kdeps_test.golang.values import StringList
 from kdeps_test.workflow.actions.context import ActionContext
 from kdeps_test.workflow.actions.fields import not_built, with_json
 from kdeps_test.workflow.actions.sql.sqlite import describe
-from kdeps_test.workflow.errors import ResourceError
-from kdeps_test.workflow.golang.printing import quote
-from kdeps_test.workflow.golang.values import StringList
 from kdeps_test.workflow.model import Action
 
 Fields = dict[str, Any]

@@ -7,12 +7,12 @@ import os
 import re
 from typing import Any
 
-from kdeps_test.workflow import children
+from kdeps_test.errors import ResourceError
+from kdeps_test.golang.durations import SECOND
+from kdeps_test.golang.printing import plain_print
+from kdeps_test.system import children
 from kdeps_test.workflow.actions.context import ActionContext
 from kdeps_test.workflow.actions.fields import evaluate, evaluate_fields, explained, first_duration, limit_from
-from kdeps_test.workflow.errors import ResourceError
-from kdeps_test.workflow.golang.durations import SECOND
-from kdeps_test.workflow.golang.printing import plain_print
 from kdeps_test.workflow.model import Action
 
 DEFAULT_TIMEOUT = 30 * SECOND

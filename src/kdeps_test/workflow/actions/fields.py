@@ -8,11 +8,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from kdeps_test.errors import CannotRun, ResourceError
+from kdeps_test.golang import json
+from kdeps_test.golang.durations import Duration, parse_duration
 from kdeps_test.results import Location
 from kdeps_test.workflow.actions.context import ActionContext
-from kdeps_test.workflow.errors import CannotRun, ResourceError
-from kdeps_test.workflow.golang import json
-from kdeps_test.workflow.golang.durations import Duration, parse_duration
 
 USE_BASE_URL = "start the workflow with kdeps and send the cases to it with the base-url option"
 

@@ -10,14 +10,14 @@ import stat
 from collections.abc import Callable
 from typing import Any
 
-from kdeps_test.workflow.actions import disk, patches
+from kdeps_test.errors import ResourceError
+from kdeps_test.golang.printing import quote
+from kdeps_test.golang.times import LOCAL, Time
+from kdeps_test.golang.values import MapList, StringList, to_bytes, to_text
+from kdeps_test.workflow.actions import filesystem, patches
 from kdeps_test.workflow.actions.context import ActionContext
-from kdeps_test.workflow.actions.disk import system_call
 from kdeps_test.workflow.actions.fields import not_built, prefixed
-from kdeps_test.workflow.errors import ResourceError
-from kdeps_test.workflow.golang.printing import quote
-from kdeps_test.workflow.golang.times import LOCAL, Time
-from kdeps_test.workflow.golang.values import MapList, StringList, to_bytes, to_text
+from kdeps_test.workflow.actions.filesystem import system_call
 from kdeps_test.workflow.model import Action
 
 Fields = dict[str, Any]
@@ -41,7 +41,7 @@ def run(action: Action, context: ActionContext) -> dict[str, Any]:
 
 
 def _read(path: str, fields: Fields) -> Fields:
-    data = disk.read(path)
+    data = filesystem.read(path)
     encoding = "base64" if fields.get("encoding") == "base64" else "text"
     content = to_text(base64.b64encode(data) if encoding == "base64" else data)
     lines = StringList(content.split("\n"))
@@ -62,7 +62,7 @@ def _write(path: str, fields: Fields) -> Fields:
         "written": True,
         "size": len(data),
         "exists": existed,
-        "mode": disk.mode_text(mode),
+        "mode": filesystem.mode_text(mode),
         "backup": backup is not None,
         "backupPath": backup,
     }
@@ -81,7 +81,7 @@ def _patch(path: str, fields: Fields) -> Fields:
     if not (patch := fields.get("patch")):
         raise ResourceError("file: patch content is required for patch operation")
     with prefixed("file: failed to read target file for patch"):
-        original = to_text(disk.read(path))
+        original = to_text(filesystem.read(path))
     with prefixed("file: patch failed"):
         patched = patches.apply(original, patch)
     lines = patch.count("\n") + 1
@@ -97,7 +97,7 @@ def _patch(path: str, fields: Fields) -> Fields:
 def _list(path: str, fields: Fields) -> Fields:
     with prefixed("file: cannot access path"), system_call("stat", path):
         is_folder = stat.S_ISDIR(os.stat(path).st_mode)
-    paths = [disk.join(path, name) for name in _listed_names(path, fields)] if is_folder else [path]
+    paths = [filesystem.join(path, name) for name in _listed_names(path, fields)] if is_folder else [path]
     entries = [{"name": os.path.basename(each), "path": each, **_facts(each)} for each in paths if os.path.exists(each)]
     return {"entries": MapList(entries), "count": len(entries)}
 
@@ -106,9 +106,9 @@ def _listed_names(folder: str, fields: Fields) -> list[str]:
     """kdeps seeks a nested name in the top folder: it is lost, or doubles a top entry of the same name."""
     with prefixed("file: failed to list directory"), system_call("open", folder):
         names = os.listdir(folder)
-    matches = disk.name_matcher(fields.get("pattern", ""))
+    matches = filesystem.name_matcher(fields.get("pattern", ""))
     if fields.get("recursive"):
-        names = [os.path.basename(path) for path, _ in disk.walk(folder)][1:]
+        names = [os.path.basename(path) for path, _ in filesystem.walk(folder)][1:]
         if names and not matches:
             raise ResourceError("file: failed to list directory: syntax error in pattern")
     return sorted(filter(matches, names)) if matches else []
@@ -124,7 +124,7 @@ def _mkdir(path: str, fields: Fields) -> Fields:
     mode = _mode(fields, 0o755)
     with prefixed("file: failed to create directory"):
         _make_folders(path, mode)
-    return {"created": True, "mode": disk.mode_text(mode)}
+    return {"created": True, "mode": filesystem.mode_text(mode)}
 
 
 def _delete(path: str, fields: Fields) -> Fields:
@@ -149,8 +149,8 @@ def _copy(path: str, fields: Fields) -> Fields:
     with prefixed("file: source not accessible"), system_call("stat", source):
         kind = "directory" if stat.S_ISDIR(os.stat(source).st_mode) else "file"
     with prefixed(f"file: failed to copy {kind}"):
-        for original, status in list(disk.walk(source)):
-            copy = disk.join(path, os.path.relpath(original, source))
+        for original, status in list(filesystem.walk(source)):
+            copy = filesystem.join(path, os.path.relpath(original, source))
             if stat.S_ISDIR(status.st_mode):
                 _make_folders(copy, _PARENT_MODE)
             else:
@@ -201,7 +201,7 @@ def _facts(path: str) -> Fields:
     return {
         "isDir": stat.S_ISDIR(status.st_mode),
         "size": status.st_size,
-        "mode": disk.mode_text(status.st_mode),
+        "mode": filesystem.mode_text(status.st_mode),
         "modTime": str(Time(status.st_mtime_ns, LOCAL)),
     }
 
@@ -226,7 +226,7 @@ def _make_folders(path: str, mode: int) -> None:
 
 def _copy_file(source: str, target: str) -> None:
     _make_folders(os.path.dirname(target), _PARENT_MODE)
-    _save(target, disk.read(source), "wb", 0o666)
+    _save(target, filesystem.read(source), "wb", 0o666)
     with system_call("chmod", target):
         shutil.copymode(source, target)
 

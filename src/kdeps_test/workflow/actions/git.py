@@ -7,11 +7,11 @@ import shutil
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from kdeps_test.workflow import children
+from kdeps_test.errors import CannotRun, ResourceError
+from kdeps_test.golang.printing import quote
+from kdeps_test.golang.values import MapList, NilList, StringList
+from kdeps_test.system import children
 from kdeps_test.workflow.actions.context import ActionContext
-from kdeps_test.workflow.errors import CannotRun, ResourceError
-from kdeps_test.workflow.golang.printing import quote
-from kdeps_test.workflow.golang.values import MapList, NilList, StringList
 from kdeps_test.workflow.model import Action
 
 Fields = dict[str, Any]

@@ -10,14 +10,14 @@ from contextlib import suppress
 from typing import Any
 from urllib.parse import urlencode
 
+from kdeps_test.errors import ResourceError
+from kdeps_test.golang import json
+from kdeps_test.golang.durations import SECOND
+from kdeps_test.golang.printing import plain_print
+from kdeps_test.golang.values import StringMap, to_bytes, to_text
 from kdeps_test.workflow.actions import redirects, urls
 from kdeps_test.workflow.actions.context import ActionContext
 from kdeps_test.workflow.actions.fields import evaluate, evaluate_fields, first_duration, limit_from, prefixed
-from kdeps_test.workflow.errors import ResourceError
-from kdeps_test.workflow.golang import json
-from kdeps_test.workflow.golang.durations import SECOND
-from kdeps_test.workflow.golang.printing import plain_print
-from kdeps_test.workflow.golang.values import StringMap, to_bytes, to_text
 from kdeps_test.workflow.model import Action
 from kdeps_test.workflow.outbound.calls import USER_AGENT, Call, Reply, Tls, TransportError, canonical_name
 
@@ -111,7 +111,7 @@ def _credentials(auth: Fields, context: ActionContext) -> dict[str, str]:
     def part(name: str, what: str, secret: bool = True) -> str:
         value = evaluate(context, auth.get(name) or "", what)
         if secret:
-            context.services.secret(value)
+            context.runtime.secret(value)
         return value
 
     match (auth.get("type") or "").lower():
@@ -161,11 +161,11 @@ def _tls(options: Fields) -> Tls:
         return tls
     import ssl
 
-    from kdeps_test.workflow.actions import disk
+    from kdeps_test.workflow.actions import filesystem
 
     with prefixed("failed to create HTTP client: failed to load client certificate"):
         for path in (certificate, key):
-            disk.read(path)
+            filesystem.read(path)
         try:
             ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT).load_cert_chain(certificate, key, password="")
         except ssl.SSLError as error:
@@ -183,7 +183,7 @@ def _send(call: Call, fields: Fields, context: ActionContext) -> Reply:
     def attempt() -> Reply:
         if call.body and body_is_spent:
             raise TransportError(call, f"http: ContentLength={len(call.body)} with Body length 0")
-        return redirects.follow(call, context.services) if follows else context.services.send(call)
+        return redirects.follow(call, context.runtime) if follows else context.runtime.send(call)
 
     for number in range(1, attempts):
         try:

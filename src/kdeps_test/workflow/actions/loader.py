@@ -8,13 +8,13 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from typing import Any
 
-from kdeps_test.workflow.actions import chunks, disk
+from kdeps_test.errors import CannotRun, ResourceError
+from kdeps_test.golang import json
+from kdeps_test.golang.printing import quote
+from kdeps_test.golang.values import NilList, Record, to_text
+from kdeps_test.workflow.actions import chunks, filesystem
 from kdeps_test.workflow.actions.context import ActionContext
 from kdeps_test.workflow.actions.fields import not_built, prefixed
-from kdeps_test.workflow.errors import CannotRun, ResourceError
-from kdeps_test.workflow.golang import json
-from kdeps_test.workflow.golang.printing import quote
-from kdeps_test.workflow.golang.values import NilList, Record, to_text
 from kdeps_test.workflow.model import Action
 
 Documents = Iterator[tuple[str, dict[str, Any]]]  # the content and metadata of each
@@ -55,7 +55,7 @@ def _collect(loaded: Documents, source: str) -> list[Record]:
     size = 0
     for content, metadata in loaded:
         size += len(content)
-        disk.check_size(size, source)
+        filesystem.check_size(size, source)
         if len(documents) == MAX_DOCUMENTS:
             raise CannotRun(f"{source} gives more than the limit of {MAX_DOCUMENTS} documents for a loader")
         documents.append(Record("loader.Document", Content=content, Metadata=metadata))
@@ -64,19 +64,19 @@ def _collect(loaded: Documents, source: str) -> list[Record]:
 
 def _read_text(fields: dict[str, Any]) -> Documents:
     with prefixed(f"loader text: read {fields['source']}"):
-        data = disk.read(fields["source"])
+        data = filesystem.read(fields["source"])
     yield to_text(data), {}
 
 
 def _read_directory(fields: dict[str, Any]) -> Documents:
-    for path, _ in disk.walk_files(fields["source"]):
+    for path, _ in filesystem.walk_files(fields["source"]):
         with suppress(ResourceError):
-            yield to_text(disk.read(path)), {"source": path, "filename": os.path.relpath(path, fields["source"])}
+            yield to_text(filesystem.read(path)), {"source": path, "filename": os.path.relpath(path, fields["source"])}
 
 
 def _read_csv(fields: dict[str, Any]) -> Documents:
     with prefixed(f"loader csv: open {fields['source']}"):
-        text = to_text(disk.read(fields["source"]))
+        text = to_text(filesystem.read(fields["source"]))
     records = _csv_records(text.replace("\r\n", "\n").removesuffix("\r"))
     _, header = next(records, (0, []))
     columns = fields.get("columns") or header

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from collections import deque
 
-from kdeps_test.workflow.errors import ResourceError
-from kdeps_test.workflow.golang.printing import quote
+from kdeps_test.errors import ResourceError
+from kdeps_test.golang.printing import quote
 
 _HUNK = re.compile(r"^(@@.*)((?:\n(?!@@|---|\+\+\+).*)*)", re.MULTILINE)
 _HEADER = re.compile(r"@@ +-(\d{1,18})(?:,\d+ +\+\d+,\d+| +\+\d+) +@@")

@@ -9,34 +9,34 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import Any
 
-from kdeps_test.results import InputError, Location
-from kdeps_test.workflow import children
+from kdeps_test.errors import CannotRun, InputError, ResourceError
+from kdeps_test.golang import json
+from kdeps_test.golang.durations import SECOND
+from kdeps_test.golang.values import NilMap
+from kdeps_test.results import Location
+from kdeps_test.system import children
 from kdeps_test.workflow.actions import python_environments
 from kdeps_test.workflow.actions.context import ActionContext
 from kdeps_test.workflow.actions.fields import evaluate, evaluate_fields, first_duration, limit_from
 from kdeps_test.workflow.actions.python_environments import Needs
-from kdeps_test.workflow.errors import CannotRun, ResourceError
-from kdeps_test.workflow.golang import json
-from kdeps_test.workflow.golang.durations import SECOND
-from kdeps_test.workflow.golang.values import NilMap
 from kdeps_test.workflow.model import Action, Workflow
-from kdeps_test.workflow.services import Services
+from kdeps_test.workflow.runtime.runtime import Runtime
 
 DEFAULT_TIMEOUT = 60 * SECOND
 DEFAULT_VERSION = "3.12"
 
 
-def prepare(workflow: Workflow, services: Services) -> None:
+def prepare(workflow: Workflow, runtime: Runtime) -> None:
     """Build every environment that can be foreseen.
 
     Only one that kdeps builds at start-up stops the suite; any other is an error of the cases that reach it.
     """
     settings = workflow.agent_settings
     if settings.python_version and (settings.python_packages or settings.requirements_file):
-        python_environments.ensure(_needs(workflow, {}), services, settings.location)
+        python_environments.ensure(_needs(workflow, {}), runtime, settings.location)
     for needs in dict.fromkeys(_foreseen_needs(workflow)):
         with suppress(InputError):
-            python_environments.ensure(needs, services, settings.location)
+            python_environments.ensure(needs, runtime, settings.location)
 
 
 def run(action: Action, context: ActionContext) -> Any:
@@ -69,7 +69,7 @@ def perform(action: Action, context: ActionContext) -> str:
     else:
         raise ResourceError("no script or scriptFile specified")
     try:
-        folder = python_environments.ensure(_needs(workflow, fields), context.services, action.location)
+        folder = python_environments.ensure(_needs(workflow, fields), context.runtime, action.location)
     except InputError as error:
         raise CannotRun(error.message, error.location, error.help) from error
 

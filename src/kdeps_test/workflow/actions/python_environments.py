@@ -12,10 +12,11 @@ from pathlib import Path
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
-from kdeps_test.results import InputError, Location
+from kdeps_test.errors import InputError
+from kdeps_test.results import Location
 from kdeps_test.suites import Progress
-from kdeps_test.workflow import children
-from kdeps_test.workflow.services import Services
+from kdeps_test.system import children
+from kdeps_test.workflow.runtime.runtime import Runtime
 
 UV_TIMEOUT_SECONDS = 300
 _FINISHED = ".finished"  # written last, so that a build that was cut short is never used
@@ -30,16 +31,16 @@ class Needs(NamedTuple):
 
 
 # A failure is kept too, so that no case spends its time on repeating it.
-_OUTCOMES: WeakKeyDictionary[Services, dict[Needs, Path | InputError]] = WeakKeyDictionary()
+_OUTCOMES: WeakKeyDictionary[Runtime, dict[Needs, Path | InputError]] = WeakKeyDictionary()
 
 
-def ensure(needs: Needs, services: Services, location: Location) -> Path:
+def ensure(needs: Needs, runtime: Runtime, location: Location) -> Path:
     """The environment's folder. Raises `InputError` if it cannot be built."""
-    outcomes = _OUTCOMES.setdefault(services, {})
+    outcomes = _OUTCOMES.setdefault(runtime, {})
     if needs not in outcomes:
         try:
-            with services.off_the_clock():
-                outcomes[needs] = _find_or_build(needs, services, location)
+            with runtime.off_the_clock():
+                outcomes[needs] = _find_or_build(needs, runtime, location)
         except InputError as error:
             outcomes[needs] = error
     if isinstance(outcome := outcomes[needs], InputError):
@@ -47,18 +48,18 @@ def ensure(needs: Needs, services: Services, location: Location) -> Path:
     return outcome
 
 
-def _find_or_build(needs: Needs, services: Services, location: Location) -> Path:
+def _find_or_build(needs: Needs, runtime: Runtime, location: Location) -> Path:
     requirements = "\n".join([*needs.packages, _read_requirements(needs, location)])
     digest = hashlib.sha256(repr((needs.version, requirements)).encode()).hexdigest()[:24]
     cache = _writable_cache()
-    parent = services.scratch if _NAMES_FILES.search(requirements) else cache or services.shared
+    parent = runtime.scratch if _NAMES_FILES.search(requirements) else cache or runtime.shared
     folder = parent / f"python-{digest}"
     with open(f"{folder}.lock", "w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         if not ((folder / _FINISHED).exists() and (folder / "bin" / "python").exists()):
-            services.emit(Progress(f"Building an environment for Python {needs.version}"))
+            runtime.emit(Progress(f"Building an environment for Python {needs.version}"))
             shutil.rmtree(folder, ignore_errors=True)
-            _build(needs, folder, {} if cache else _without_a_home(services.shared), location)
+            _build(needs, folder, {} if cache else _without_a_home(runtime.shared), location)
             (folder / _FINISHED).touch()
     return folder
 

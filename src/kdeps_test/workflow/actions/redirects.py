@@ -5,11 +5,11 @@ from __future__ import annotations
 import time
 from urllib.parse import urljoin, urlsplit
 
+from kdeps_test.errors import ResourceError
+from kdeps_test.golang.printing import quote
 from kdeps_test.workflow.actions import urls
-from kdeps_test.workflow.errors import ResourceError
-from kdeps_test.workflow.golang.printing import quote
 from kdeps_test.workflow.outbound.calls import Call, Reply, TransportError
-from kdeps_test.workflow.services import Services
+from kdeps_test.workflow.runtime.runtime import Runtime
 
 MAX_REDIRECTS = 10
 _BECOME_GET = (301, 302, 303)
@@ -19,11 +19,11 @@ _CREDENTIALS = {"Authorization", "Cookie", "Cookie2", "Proxy-Authenticate", "Pro
 _MOMENT = 1e-9  # a timeout that has run out, since 0 would mean none
 
 
-def follow(first: Call, services: Services) -> Reply:
+def follow(first: Call, runtime: Runtime) -> Reply:
     """The last reply. The call's header names are canonical, and its timeout is for all the exchanges together."""
     call, started = first, time.monotonic()
     for _ in range(MAX_REDIRECTS):
-        reply = services.send(call)
+        reply = runtime.send(call)
         target = reply.headers.get("Location")
         if reply.status not in (*_BECOME_GET, *_REPEAT) or not target:
             return reply

@@ -6,12 +6,12 @@ import re
 import warnings
 from typing import Any
 
+from kdeps_test.errors import ResourceError
+from kdeps_test.golang.durations import SECOND
+from kdeps_test.golang.values import to_text
 from kdeps_test.workflow.actions import redirects, urls
 from kdeps_test.workflow.actions.context import ActionContext
 from kdeps_test.workflow.actions.fields import duration, not_built, prefixed, with_json
-from kdeps_test.workflow.errors import ResourceError
-from kdeps_test.workflow.golang.durations import SECOND
-from kdeps_test.workflow.golang.values import to_text
 from kdeps_test.workflow.model import Action
 from kdeps_test.workflow.outbound.calls import Call, TransportError
 
@@ -31,7 +31,7 @@ def run(action: Action, context: ActionContext) -> dict[str, Any]:
     timeout = max(duration(action.fields.get("timeout")) or DEFAULT_TIMEOUT, 0) / SECOND
     call = Call("GET", target, {"User-Agent": "Go-http-client/1.1"}, None, timeout, action.locate("url"))
     try:
-        reply = redirects.follow(call, context.services)
+        reply = redirects.follow(call, context.runtime)
     except TransportError as error:
         if error.reading:
             step = "parse HTML" if selector else "read response body"

@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
-from kdeps_test.workflow.actions import disk
+from kdeps_test.errors import ResourceError
+from kdeps_test.golang.values import MapList, to_bytes, to_text
+from kdeps_test.workflow.actions import filesystem
 from kdeps_test.workflow.actions.context import ActionContext
 from kdeps_test.workflow.actions.fields import not_built, with_json
-from kdeps_test.workflow.errors import ResourceError
-from kdeps_test.workflow.golang.values import MapList, to_bytes, to_text
 from kdeps_test.workflow.model import Action
 
 _SNIPPET_MARGIN = 120
@@ -33,8 +33,8 @@ def run(action: Action, context: ActionContext) -> dict[str, Any]:
 
 
 def _search(root: str, glob: str, query: bytes) -> Iterator[dict[str, Any]]:
-    matches = disk.name_matcher(glob)
-    for path, status in disk.walk_files(root):
+    matches = filesystem.name_matcher(glob)
+    for path, status in filesystem.walk_files(root):
         if matches is None:
             raise ResourceError("searchLocal: walk failed: searchLocal: invalid glob pattern: syntax error in pattern")
         name = os.path.basename(path)
@@ -50,7 +50,7 @@ def _search(root: str, glob: str, query: bytes) -> Iterator[dict[str, Any]]:
 def _snippet(path: str, query: bytes) -> str | None:
     """None if the file does not hold the query, or cannot be read."""
     try:
-        data = disk.read(path)
+        data = filesystem.read(path)
     except ResourceError:
         return None
     position = _lower(data).find(_lower(query))

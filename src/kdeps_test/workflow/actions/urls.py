@@ -6,9 +6,9 @@ import re
 from urllib.parse import quote as escape
 from urllib.parse import unquote_to_bytes
 
-from kdeps_test.workflow.errors import ResourceError
-from kdeps_test.workflow.golang.printing import quote
-from kdeps_test.workflow.golang.values import to_bytes
+from kdeps_test.errors import ResourceError
+from kdeps_test.golang.printing import quote
+from kdeps_test.golang.values import to_bytes
 
 _PARTS = re.compile(r"([A-Za-z][A-Za-z0-9+.-]*:)?(//[^/?#]*)?([^?#]*)([^#]*)(.*)", re.DOTALL)
 _ESCAPED_PATH = re.compile(r"[\w.~!$&'()*+,;=:@\[\]%/-]*", re.ASCII)

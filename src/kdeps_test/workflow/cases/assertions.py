@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from kdeps_test.golang.json import JsonError, decode
+from kdeps_test.golang.printing import plain_print, quote
+from kdeps_test.golang.values import to_text
 from kdeps_test.results import Location
 from kdeps_test.workflow.cases import values
 from kdeps_test.workflow.cases.messages import Answer
 from kdeps_test.workflow.cases.values import Shown, Steps, shown
-from kdeps_test.workflow.golang.json import JsonError, decode
-from kdeps_test.workflow.golang.printing import plain_print, quote
-from kdeps_test.workflow.golang.values import to_text
 from kdeps_test.workflow.model import Assertions, PathCheck
 
 

@@ -7,11 +7,11 @@ from pathlib import Path
 
 from starlette.types import Message, Scope
 
+from kdeps_test.golang.values import to_bytes, to_text
 from kdeps_test.workflow.cases.messages import Answer, Outgoing
 from kdeps_test.workflow.engine.core import Engine
 from kdeps_test.workflow.engine.request import Outcome, Request
 from kdeps_test.workflow.engine.trace import Trace
-from kdeps_test.workflow.golang.values import to_bytes, to_text
 from kdeps_test.workflow.http.app import build_app
 from kdeps_test.workflow.http.encodings import unescape
 from kdeps_test.workflow.http.exchange import Exchange

@@ -12,11 +12,11 @@ import requests
 from urllib3.exceptions import HTTPError
 from urllib3.util import SKIP_HEADER
 
+from kdeps_test.errors import CannotRun
+from kdeps_test.golang.values import to_bytes, to_text
 from kdeps_test.workflow.cases.messages import Answer, Outgoing
-from kdeps_test.workflow.errors import CannotRun
-from kdeps_test.workflow.golang.values import to_bytes, to_text
 from kdeps_test.workflow.http.listener import GAP_HEADER
-from kdeps_test.workflow.services import Services
+from kdeps_test.workflow.runtime.runtime import Runtime
 
 if TYPE_CHECKING:
     from kdeps_test.workflow.http.exchange import Exchange
@@ -28,15 +28,15 @@ _UNASKED_HEADERS = {"User-Agent": SKIP_HEADER, "Accept-Encoding": SKIP_HEADER}
 class Live:
     exchange: Exchange | None = None
 
-    def __init__(self, base_url: str, services: Services) -> None:
+    def __init__(self, base_url: str, runtime: Runtime) -> None:
         self._base_url = base_url.rstrip("/")
-        self._services = services
+        self._runtime = runtime
         self._session = requests.Session()
 
     @contextmanager
     def turn(self) -> Iterator[None]:
         """One request at a time, across suites too, since kdeps mixes up those that overlap."""
-        with (self._services.shared / "live.lock").open("w") as lock:
+        with (self._runtime.shared / "live.lock").open("w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
             yield
 
@@ -75,5 +75,5 @@ class Live:
         address = urlsplit(self._base_url)
         server = f"the server at {address.netloc.rpartition('@')[2]}"
         advice = "check `base-url`, and that the server is still running"
-        self._services.unreachable(server, reason, None, address.hostname or "", advice)
+        self._runtime.unreachable(server, reason, None, address.hostname or "", advice)
         raise CannotRun(f"cannot reach {server}: {reason}", help=advice)  # `allow-unreachable` is for upstreams alone

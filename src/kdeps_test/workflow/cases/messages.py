@@ -7,9 +7,9 @@ from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 from urllib.parse import urlencode
 
-from kdeps_test.workflow.errors import CannotRun
-from kdeps_test.workflow.golang.json import encode
-from kdeps_test.workflow.golang.printing import quote
+from kdeps_test.errors import CannotRun
+from kdeps_test.golang.json import encode
+from kdeps_test.golang.printing import quote
 from kdeps_test.workflow.http.encodings import unescape
 from kdeps_test.workflow.model import CaseRequest
 from kdeps_test.workflow.outbound.calls import canonical_name

@@ -7,17 +7,16 @@ import time
 from collections.abc import Callable, Sequence
 from typing import NoReturn
 
-from kdeps_test import processes
-from kdeps_test.crashes import crash
-from kdeps_test.results import Case, Finding, InputError, Note
+from kdeps_test.errors import CannotRun, InputError, TimedOut, crash
+from kdeps_test.golang.durations import Duration
+from kdeps_test.results import Case, Finding, Note
 from kdeps_test.suites import Starting
+from kdeps_test.system import processes
 from kdeps_test.workflow.cases.assertions import Mismatch, first_mismatch
 from kdeps_test.workflow.cases.messages import Answer, Transport, build_request
 from kdeps_test.workflow.cases.values import Steps
-from kdeps_test.workflow.errors import CannotRun, TimedOut
-from kdeps_test.workflow.golang.durations import Duration
 from kdeps_test.workflow.model import WorkflowCase
-from kdeps_test.workflow.services import Services
+from kdeps_test.workflow.runtime.runtime import Runtime
 
 _LONGEST_ALARM = 1e6  # seconds; a Go duration can be longer than a timer takes
 
@@ -26,11 +25,11 @@ class CaseRunner:
     """For the main thread of a process of its own, as it takes over SIGALRM."""
 
     def __init__(
-        self, transport: Transport, token: str, services: Services, traps: Callable[[], Sequence[Finding]]
+        self, transport: Transport, token: str, runtime: Runtime, traps: Callable[[], Sequence[Finding]]
     ) -> None:
         self._transport = transport
         self._token = token
-        self._services = services
+        self._runtime = runtime
         self._traps = traps
         signal.signal(signal.SIGALRM, _time_is_up)
 
@@ -38,9 +37,9 @@ class CaseRunner:
         case = Case(str(declared.name), declared.location, "passed")
         limit = min(declared.timeout / 1e9, _LONGEST_ALARM)
         starting = Starting(position, limit, f"timed out after {Duration(declared.timeout)}")
-        self._services.before_case(case.name)
+        self._runtime.before_case(case.name)
         with self._transport.turn(), processes.scope(f"case-{position}") as tag:
-            self._services.emit(starting)
+            self._runtime.emit(starting)
             steps: Steps = ()
             try:
                 steps = _judge(case, declared, self._send(case, declared, limit))
@@ -49,7 +48,7 @@ class CaseRunner:
                 case.status, case.message = "failed", starting.timeout_message
             except (CannotRun, Exception) as error:
                 _record_error(case, error if isinstance(error, CannotRun) else crash(error))
-        self._services.after_case(case)
+        self._runtime.after_case(case)
         if case.status == "passed":
             case.body = None
         else:
@@ -66,7 +65,7 @@ class CaseRunner:
             answer = self._transport.send(request)
         finally:
             signal.setitimer(signal.ITIMER_REAL, 0)
-            case.seconds = time.perf_counter() - started - self._services.seconds_off_the_clock
+            case.seconds = time.perf_counter() - started - self._runtime.seconds_off_the_clock
         if case.seconds > limit:  # the alarm fell in code that cannot raise, such as a finaliser
             raise TimedOut
         return answer

@@ -7,7 +7,7 @@ from itertools import zip_longest
 from typing import Any, NamedTuple
 
 from kdeps_test.documents.nodes import dotted
-from kdeps_test.workflow.golang.json import JsonError, decode, encode
+from kdeps_test.golang.json import JsonError, decode, encode
 
 Steps = tuple[str | int, ...]
 

@@ -7,14 +7,14 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-from kdeps_test.workflow import shipped
-from kdeps_test.workflow.engine import evaluation, gates, lookups, responses
+from kdeps_test.errors import ResourceError
+from kdeps_test.golang.printing import plain_print, quote
+from kdeps_test.workflow.actions import shipped
+from kdeps_test.workflow.engine import evaluation, lookups, responses, validations
 from kdeps_test.workflow.engine.execution import SKIPPED, Context, execute, visit
 from kdeps_test.workflow.engine.failures import Prefixed
 from kdeps_test.workflow.engine.state import Call, State
 from kdeps_test.workflow.engine.values import as_scalar, map_texts
-from kdeps_test.workflow.errors import ResourceError
-from kdeps_test.workflow.golang.printing import plain_print, quote
 from kdeps_test.workflow.model import Action, Component, Resource, Text
 
 COMMAND_SECONDS = 300  # kdeps' limit for one setup or teardown command
@@ -145,9 +145,9 @@ def _run_resources(state: State, component: Component, run: Callable[[State, Res
 
 
 def _execute_gated(state: State, resource: Resource) -> Any:
-    if gates.skips(state, resource):
+    if validations.skips(state, resource):
         return SKIPPED
-    gates.check(state, resource)
+    validations.check(state, resource)
     return execute(state, resource)
 
 
@@ -171,7 +171,7 @@ def _tear_down(state: State, component: Component) -> None:
 
 
 def _run_command(command: Text) -> None:
-    from kdeps_test.workflow import children
+    from kdeps_test.system import children
 
     shell = "bash" if "bash" in os.environ.get("SHELL", "") else "sh"
     ended = children.run([shell, "-c", command], timeout=COMMAND_SECONDS, location=command.location)

@@ -5,28 +5,29 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from kdeps_test.errors import ResourceError
 from kdeps_test.results import Finding
-from kdeps_test.workflow import actions, shipped
-from kdeps_test.workflow.engine import gates, recovery, responses
+from kdeps_test.workflow import actions
+from kdeps_test.workflow.actions import shipped
+from kdeps_test.workflow.engine import recovery, responses, validations
 from kdeps_test.workflow.engine.execution import SKIPPED, execute, visit
 from kdeps_test.workflow.engine.failures import Prefixed, rejection_behind
 from kdeps_test.workflow.engine.order import Cycle, execution_order
 from kdeps_test.workflow.engine.request import Failure, Outcome, Request
 from kdeps_test.workflow.engine.state import Shared, State
 from kdeps_test.workflow.engine.trace import Trace
-from kdeps_test.workflow.errors import ResourceError
 from kdeps_test.workflow.model import Resource, Workflow
 
 if TYPE_CHECKING:
-    from kdeps_test.workflow.services import Services
+    from kdeps_test.workflow.runtime.runtime import Runtime
 
 
 class Engine:
     """Requests may overlap in threads: they share memory and sessions, and nothing else."""
 
-    def __init__(self, workflow: Workflow, services: Services, kdeps_home: Path | None = None) -> None:
+    def __init__(self, workflow: Workflow, runtime: Runtime, kdeps_home: Path | None = None) -> None:
         """`kdeps_home` is a private folder that takes the sessions, in place of the manifest's or the user's."""
-        self._shared = Shared(workflow, services, kdeps_home)
+        self._shared = Shared(workflow, runtime, kdeps_home)
         self._workflow = workflow
         self._cycle: list[str] = []
         self._order: list[Resource] = []
@@ -43,7 +44,7 @@ class Engine:
         if workflow.agent_settings.python_packages or workflow.agent_settings.requirements_file:
             kinds.add("python")  # kdeps builds the environment whether or not a resource uses it
         called = (shipped.find(name) for name, component in workflow.components.items() if component.shipped)
-        actions.prepare(kinds | {found.kind for found in called if found}, workflow, self._shared.services)
+        actions.prepare(kinds | {found.kind for found in called if found}, workflow, self._shared.runtime)
 
     def handle(self, request: Request, trace: Trace | None = None) -> Outcome:
         """A caller that passes a trace still has it after `CannotRun` or `TimedOut`."""
@@ -63,7 +64,7 @@ class Engine:
             if name in called and (packages := component.os_packages):
                 message = f'the system packages of component "{name}" are not installed for it: {", ".join(packages)}'
                 advice = "install them in an earlier step, or in the suite's setup commands"
-                self._shared.services.emit(Finding("notice", "os-packages", message, packages[0].location, advice))
+                self._shared.runtime.emit(Finding("notice", "os-packages", message, packages[0].location, advice))
 
     def _run(self, state: State) -> Any:
         if self._cycle:
@@ -101,7 +102,7 @@ class Engine:
 
 
 def _run_resource(state: State, resource: Resource) -> Any:
-    if not gates.admits(state, resource):
+    if not validations.admits(state, resource):
         return SKIPPED
     with Prefixed(f"resource execution failed for {resource.id}"):
         if resource.on_error:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from functools import cache, partial
 from typing import Any
 
+from kdeps_test.golang.values import SPACES
 from kdeps_test.workflow.engine import lookups, scope_values
 from kdeps_test.workflow.engine.failures import UnbalancedBraces
 from kdeps_test.workflow.engine.scope_values import ACCESSORS, bind
@@ -13,7 +14,6 @@ from kdeps_test.workflow.engine.state import State
 from kdeps_test.workflow.expr import program, stateless, strings
 from kdeps_test.workflow.expr.errors import ExpressionError
 from kdeps_test.workflow.expr.scope import MAP, STRING, Function, Names, Signature
-from kdeps_test.workflow.golang.values import SPACES
 from kdeps_test.workflow.model import Text
 
 _NAMESPACES = ("config", "workflow", "resource", "component")

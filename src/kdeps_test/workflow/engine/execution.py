@@ -7,17 +7,17 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
+from kdeps_test.errors import CannotRun, ResourceError
+from kdeps_test.golang.printing import plain_print
 from kdeps_test.workflow import actions
 from kdeps_test.workflow.engine import evaluation, lookups, repetition, responses
 from kdeps_test.workflow.engine.failures import Prefixed, rejection_behind
 from kdeps_test.workflow.engine.request import Upload
 from kdeps_test.workflow.engine.state import State
-from kdeps_test.workflow.errors import CannotRun, ResourceError
-from kdeps_test.workflow.golang.printing import plain_print
 from kdeps_test.workflow.model import Action, Resource, Step, Workflow
 
 if TYPE_CHECKING:
-    from kdeps_test.workflow.services import Services
+    from kdeps_test.workflow.runtime.runtime import Runtime
 
 MAX_DEPTH = 32  # resources inside one another, through component calls and tools
 SKIPPED: Any = object()
@@ -143,8 +143,8 @@ class Context:
         return self._state.shared.workflow
 
     @property
-    def services(self) -> Services:
-        return self._state.shared.services
+    def runtime(self) -> Runtime:
+        return self._state.shared.runtime
 
     @property
     def uploads(self) -> tuple[Upload, ...]:

@@ -6,12 +6,12 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from kdeps_test.documents.nodes import Node, dotted
+from kdeps_test.errors import ResourceError
 from kdeps_test.results import Location, Note
 from kdeps_test.workflow.engine.excerpts import excerpt
 from kdeps_test.workflow.engine.failures import chain, rejection_behind
 from kdeps_test.workflow.engine.request import Request
 from kdeps_test.workflow.engine.trace import Read, Trace, Visit
-from kdeps_test.workflow.errors import ResourceError
 from kdeps_test.workflow.expr.errors import ExpressionError
 from kdeps_test.workflow.model import Action, Resource
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from types import TracebackType
 
+from kdeps_test.errors import ResourceError
 from kdeps_test.results import Note
 from kdeps_test.workflow.engine.request import Failure
-from kdeps_test.workflow.errors import ResourceError
 from kdeps_test.workflow.expr.errors import ExpressionError
 
 

@@ -7,9 +7,9 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
+from kdeps_test.errors import CannotRun
+from kdeps_test.golang.values import StringList
 from kdeps_test.workflow.engine.request import Upload
-from kdeps_test.workflow.errors import CannotRun
-from kdeps_test.workflow.golang.values import StringList
 
 MAX_FILE_BYTES = 64 * 2**20  # all that one call reads
 
@@ -100,7 +100,7 @@ def _children(folder: str) -> list[str]:
 
 def _matches(pattern: str) -> list[str]:
     """As Go's `filepath.Glob`: by name within each folder, dot-files included."""
-    from kdeps_test.workflow.actions.disk import name_matcher
+    from kdeps_test.workflow.actions.filesystem import name_matcher
 
     paths = ["."]
     for segment in pattern.split("/"):

@@ -9,8 +9,8 @@ import ipaddress
 import re
 from contextlib import suppress
 
-from kdeps_test.workflow.golang.time_layouts import RFC3339
-from kdeps_test.workflow.golang.time_parsing import parse_time
+from kdeps_test.golang.time_layouts import RFC3339
+from kdeps_test.golang.time_parsing import parse_time
 
 # Classes that take all of Unicode are written by what they leave out, which compiles ten times faster.
 _ATOM_CHARACTER = r'[^\x00-\x20\x7f"(),.:;<>@\[\\\]]'

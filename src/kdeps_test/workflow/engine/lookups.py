@@ -8,12 +8,12 @@ import time
 from collections.abc import Callable
 from typing import Any
 
+from kdeps_test.golang import json
+from kdeps_test.golang.values import StringList
 from kdeps_test.workflow.engine import files, namespaces
 from kdeps_test.workflow.engine.state import State
 from kdeps_test.workflow.engine.stores import Store
 from kdeps_test.workflow.engine.trace import MAX_REMARKS, Read
-from kdeps_test.workflow.golang import json
-from kdeps_test.workflow.golang.values import StringList
 
 MISSING: Any = object()
 _MAX_KEY_BYTES = 32768  # kdeps' database refuses a longer key, and an empty one

@@ -7,10 +7,10 @@ import re
 from functools import cached_property
 from typing import Any
 
+from kdeps_test.errors import CannotRun
+from kdeps_test.golang.printing import plain_print
+from kdeps_test.golang.values import NilMap, NilStringMap, Record, StringMap
 from kdeps_test.workflow.engine.values import as_scalar, map_texts
-from kdeps_test.workflow.errors import CannotRun
-from kdeps_test.workflow.golang.printing import plain_print
-from kdeps_test.workflow.golang.values import NilMap, NilStringMap, Record, StringMap
 from kdeps_test.workflow.loading import shapes
 from kdeps_test.workflow.loading.config_keys import CONFIG, VARIABLES
 from kdeps_test.workflow.loading.shapes import ListOf, MapOf, Section, Shape

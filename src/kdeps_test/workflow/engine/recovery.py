@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from typing import Any
 
+from kdeps_test.errors import ResourceError
+from kdeps_test.golang.printing import plain_print
 from kdeps_test.workflow.engine import evaluation
 from kdeps_test.workflow.engine.failures import UnbalancedBraces
 from kdeps_test.workflow.engine.repetition import Execute, sleep
 from kdeps_test.workflow.engine.state import State, seconds
 from kdeps_test.workflow.engine.values import map_texts
-from kdeps_test.workflow.errors import ResourceError
-from kdeps_test.workflow.golang.printing import plain_print
 from kdeps_test.workflow.model import OnError, Resource
 
 _ROUNDS_IN_A_RETRY = 10  # a failure takes about that much longer than a round

@@ -8,12 +8,12 @@ from contextlib import suppress
 from itertools import chain, repeat
 from typing import Any
 
+from kdeps_test.errors import ResourceError
+from kdeps_test.golang.durations import parse_duration
+from kdeps_test.golang.printing import quote
 from kdeps_test.workflow.engine import evaluation
 from kdeps_test.workflow.engine.failures import Prefixed
 from kdeps_test.workflow.engine.state import State
-from kdeps_test.workflow.errors import ResourceError
-from kdeps_test.workflow.golang.durations import parse_duration
-from kdeps_test.workflow.golang.printing import quote
 from kdeps_test.workflow.model import Loop, Resource, Text
 
 DEFAULT_MAX_ITERATIONS = 1000
@@ -106,9 +106,9 @@ def _interval(every: Text) -> float:
 
 def _moment(entry: Text) -> float:
     """A day alone is its local midnight, a time alone its next occurrence, and both without a zone are UTC."""
-    from kdeps_test.workflow.golang.time_layouts import RFC3339
-    from kdeps_test.workflow.golang.time_parsing import parse_time
-    from kdeps_test.workflow.golang.times import LOCAL
+    from kdeps_test.golang.time_layouts import RFC3339
+    from kdeps_test.golang.time_parsing import parse_time
+    from kdeps_test.golang.times import LOCAL
 
     for layout, zone in ((RFC3339, None), ("2006-01-02T15:04:05", None), ("2006-01-02", LOCAL)):
         with suppress(ValueError):

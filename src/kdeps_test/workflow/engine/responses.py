@@ -5,14 +5,14 @@ from __future__ import annotations
 from contextlib import suppress
 from typing import Any
 
+from kdeps_test.errors import ResourceError
+from kdeps_test.golang.printing import plain_print
+from kdeps_test.golang.values import StringMap
 from kdeps_test.workflow.editions import Edition
 from kdeps_test.workflow.engine import evaluation
 from kdeps_test.workflow.engine.failures import Prefixed
 from kdeps_test.workflow.engine.state import State
 from kdeps_test.workflow.engine.values import is_truthy
-from kdeps_test.workflow.errors import ResourceError
-from kdeps_test.workflow.golang.printing import plain_print
-from kdeps_test.workflow.golang.values import StringMap
 from kdeps_test.workflow.model import Action
 
 _TEXT = Prefixed("failed to evaluate expression", unbalanced="failed to parse expression")

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
+from kdeps_test.golang import regex
+from kdeps_test.golang.printing import plain_print, type_name
 from kdeps_test.results import Location
 from kdeps_test.workflow.engine import formats
-from kdeps_test.workflow.golang import regex
-from kdeps_test.workflow.golang.printing import plain_print, type_name
 from kdeps_test.workflow.model import Rule, Validations
 
 Faults = Iterator[tuple[str, str]]  # the limit that was broken, and the stock message

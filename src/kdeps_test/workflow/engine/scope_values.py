@@ -7,13 +7,13 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+from kdeps_test.golang.numbers import truncate
+from kdeps_test.golang.values import NilMap, StringList, StringMap, to_text
 from kdeps_test.workflow.engine import files, lookups
 from kdeps_test.workflow.engine.lookups import or_nil
 from kdeps_test.workflow.engine.state import State
 from kdeps_test.workflow.expr.errors import Fault
 from kdeps_test.workflow.expr.scope import ANY, STRING, Function, Signature
-from kdeps_test.workflow.golang.numbers import truncate
-from kdeps_test.workflow.golang.values import NilMap, StringList, StringMap, to_text
 
 Members = dict[str, tuple[Signature, Callable[..., Any]]]  # each callable takes the state first
 

@@ -9,18 +9,18 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from kdeps_test.errors import CannotRun
+from kdeps_test.golang.durations import parse_duration
 from kdeps_test.results import Location
 from kdeps_test.workflow.engine.namespaces import Namespaces, Version
 from kdeps_test.workflow.engine.request import Request
 from kdeps_test.workflow.engine.stores import Database, SavedStore, Store
 from kdeps_test.workflow.engine.trace import Trace, Visit
-from kdeps_test.workflow.errors import CannotRun
 from kdeps_test.workflow.expr.limits import weigh
-from kdeps_test.workflow.golang.durations import parse_duration
 from kdeps_test.workflow.model import Text, Workflow
 
 if TYPE_CHECKING:
-    from kdeps_test.workflow.services import Services
+    from kdeps_test.workflow.runtime.runtime import Runtime
 
 MAX_ROUNDS = 100_000  # of loops, items and attempts together, in one request
 MAX_RESPONSE_SIZE = 128 << 20  # of all the `apiResponse` outputs of one request, as `weigh` counts
@@ -30,9 +30,9 @@ DEFAULT_SESSION_SECONDS = 30 * 60
 class Shared:
     """With `private_home`, sessions are kept there wherever the manifest puts them, to keep the checkout clean."""
 
-    def __init__(self, workflow: Workflow, services: Services, private_home: Path | None) -> None:
+    def __init__(self, workflow: Workflow, runtime: Runtime, private_home: Path | None) -> None:
         self.workflow = workflow
-        self.services = services
+        self.runtime = runtime
         self.has_components = any(not component.shipped for component in workflow.components.values())
         sources = workflow.node.get("settings", "input", "sources")
         self.has_file_input = sources is not None and "file" in (sources.plain() or ())

@@ -8,7 +8,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any, Protocol
 
-from kdeps_test.workflow.errors import CannotRun
+from kdeps_test.errors import CannotRun
 
 # kdeps keeps another format at the path itself, and would refuse to start on a file of ours.
 FILE_SUFFIX = ".kdeps-test"

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import Literal, NamedTuple
 
+from kdeps_test.errors import ResourceError
 from kdeps_test.results import Location
 from kdeps_test.workflow.engine.request import Request
-from kdeps_test.workflow.errors import ResourceError
 from kdeps_test.workflow.model import Resource, Text
 
 MAX_REMARKS = 100  # distinct reads, and errors passed over, that are kept for one resource

@@ -5,7 +5,11 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from kdeps_test.workflow.errors import CannotRun
+from kdeps_test.errors import CannotRun
+from kdeps_test.golang.durations import Duration
+from kdeps_test.golang.printing import plain_print, type_name
+from kdeps_test.golang.times import ZERO_TIME, Time, Zone
+from kdeps_test.golang.values import AnyMap, NilList, Record, StringMap, to_bytes, to_text
 from kdeps_test.workflow.expr.errors import Fault
 from kdeps_test.workflow.expr.methods import bound_method
 from kdeps_test.workflow.expr.operators import equal
@@ -22,10 +26,6 @@ from kdeps_test.workflow.expr.values import (
     elements_of,
     size_of,
 )
-from kdeps_test.workflow.golang.durations import Duration
-from kdeps_test.workflow.golang.printing import plain_print, type_name
-from kdeps_test.workflow.golang.times import ZERO_TIME, Time, Zone
-from kdeps_test.workflow.golang.values import AnyMap, NilList, Record, StringMap, to_bytes, to_text
 
 _ZERO_VALUES = {STRING: "", "int": 0, "time.Duration": Duration(0), "time.Time": ZERO_TIME, "[]uint8": b""}
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from kdeps_test.golang.printing import type_name
 from kdeps_test.workflow.expr.builtins import BUILTINS
 from kdeps_test.workflow.expr.errors import Fault
 from kdeps_test.workflow.expr.methods import THREE_RESULTS, methods_of
@@ -25,7 +26,6 @@ from kdeps_test.workflow.expr.types import (
     declared_type,
     list_of,
 )
-from kdeps_test.workflow.golang.printing import type_name
 
 ENVIRONMENT = "$env"
 

@@ -5,7 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from kdeps_test.workflow.errors import CannotRun
+from kdeps_test.errors import CannotRun
+from kdeps_test.golang.numbers import wrap
+from kdeps_test.golang.printing import type_name
+from kdeps_test.golang.times import Zone
+from kdeps_test.golang.values import IntList
 from kdeps_test.workflow.expr import access, operators
 from kdeps_test.workflow.expr.builtins import BUILTINS
 from kdeps_test.workflow.expr.checker import ENVIRONMENT
@@ -17,10 +21,6 @@ from kdeps_test.workflow.expr.predicates import LOOPS, begin_loop, current_eleme
 from kdeps_test.workflow.expr.syntax import Node
 from kdeps_test.workflow.expr.types import INT, STRING, UNKNOWN, Type
 from kdeps_test.workflow.expr.values import as_boolean, as_int, as_text, is_nil, wrong_type
-from kdeps_test.workflow.golang.numbers import wrap
-from kdeps_test.workflow.golang.printing import type_name
-from kdeps_test.workflow.golang.times import Zone
-from kdeps_test.workflow.golang.values import IntList
 
 _POINTERS: dict[str, Code] = {
     "": current_element,

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from kdeps_test.workflow.errors import ResourceError
+from kdeps_test.errors import ResourceError
 
 
 class Fault(Exception):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from functools import cache
 
-from kdeps_test.workflow.golang.values import to_bytes
+from kdeps_test.golang.values import to_bytes
 
 _SPACE = r"[ \t\n\f\r]"
 _NAME = r"[A-Za-z_]\w*"

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from itertools import takewhile
 from typing import Literal, NamedTuple
 
+from kdeps_test.golang.printing import quote
+from kdeps_test.golang.values import SPACES, to_bytes, to_text
 from kdeps_test.workflow.expr.errors import Fault
-from kdeps_test.workflow.golang.printing import quote
-from kdeps_test.workflow.golang.values import SPACES, to_bytes, to_text
 
 WORD_OPERATORS = ("not", "in", "or", "and", "matches", "contains", "startsWith", "endsWith", "let", "if", "else")
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sized
 from typing import Any
 
-from kdeps_test.workflow.errors import CannotRun
+from kdeps_test.errors import CannotRun
 
 # expr-lang's own.
 MAX_NODES = 10_000

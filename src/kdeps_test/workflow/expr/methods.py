@@ -6,18 +6,18 @@ from collections.abc import Callable
 from functools import cache, partial
 from typing import Any
 
-from kdeps_test.workflow.errors import CannotRun
+from kdeps_test.errors import CannotRun
+from kdeps_test.golang.durations import HOUR, MICROSECOND, MILLISECOND, MINUTE, SECOND, Duration
+from kdeps_test.golang.json import JsonError
+from kdeps_test.golang.numbers import MAX_INT, MIN_INT, quotient, remainder, wrap
+from kdeps_test.golang.printing import quote, type_name
+from kdeps_test.golang.times import LOCAL, UTC, ZERO_TIME, Time, Zone
+from kdeps_test.golang.values import Int64, to_bytes, to_text
 from kdeps_test.workflow.expr.errors import Fault
 from kdeps_test.workflow.expr.limits import MAX_DATE_SHIFT, past_limit
 from kdeps_test.workflow.expr.operators import add, subtract
 from kdeps_test.workflow.expr.scope import STRING, Function, Signature
 from kdeps_test.workflow.expr.values import Month, Weekday
-from kdeps_test.workflow.golang.durations import HOUR, MICROSECOND, MILLISECOND, MINUTE, SECOND, Duration
-from kdeps_test.workflow.golang.json import JsonError
-from kdeps_test.workflow.golang.numbers import MAX_INT, MIN_INT, quotient, remainder, wrap
-from kdeps_test.workflow.golang.printing import quote, type_name
-from kdeps_test.workflow.golang.times import LOCAL, UTC, ZERO_TIME, Time, Zone
-from kdeps_test.workflow.golang.values import Int64, to_bytes, to_text
 
 TIME = Time.go_type
 DURATION = Duration.go_type

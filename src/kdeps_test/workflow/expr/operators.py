@@ -7,6 +7,12 @@ import operator
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from kdeps_test.golang import regex
+from kdeps_test.golang.durations import Duration
+from kdeps_test.golang.numbers import MAX_INT, MIN_INT, power, remainder, wrap
+from kdeps_test.golang.printing import type_name
+from kdeps_test.golang.times import Time, Zone
+from kdeps_test.golang.values import Record, to_bytes, to_text
 from kdeps_test.workflow.expr.errors import Fault
 from kdeps_test.workflow.expr.limits import check_value_size
 from kdeps_test.workflow.expr.scope import Function
@@ -21,12 +27,6 @@ from kdeps_test.workflow.expr.values import (
     mend,
     wrong_type,
 )
-from kdeps_test.workflow.golang import regex
-from kdeps_test.workflow.golang.durations import Duration
-from kdeps_test.workflow.golang.numbers import MAX_INT, MIN_INT, power, remainder, wrap
-from kdeps_test.workflow.golang.printing import type_name
-from kdeps_test.workflow.golang.times import Time, Zone
-from kdeps_test.workflow.golang.values import Record, to_bytes, to_text
 
 Operator = Callable[[Any, Any], Any]
 

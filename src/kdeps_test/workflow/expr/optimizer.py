@@ -6,13 +6,13 @@ from collections.abc import Callable, Sequence
 from functools import reduce
 from typing import Any
 
+from kdeps_test.golang.numbers import quotient, wrap
+from kdeps_test.golang.printing import type_name
 from kdeps_test.workflow.expr.errors import Fault
 from kdeps_test.workflow.expr.operators import ARITHMETIC, negate
 from kdeps_test.workflow.expr.syntax import Kind, Node
 from kdeps_test.workflow.expr.types import UNKNOWN, Type
 from kdeps_test.workflow.expr.values import IntSet
-from kdeps_test.workflow.golang.numbers import quotient, wrap
-from kdeps_test.workflow.golang.printing import type_name
 
 Types = dict[Node, Type]
 Rule = Callable[[Node, Types], Node | None]

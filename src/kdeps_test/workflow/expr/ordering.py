@@ -5,11 +5,11 @@ from __future__ import annotations
 from itertools import pairwise
 from typing import Any
 
-from kdeps_test.workflow.errors import CannotRun
+from kdeps_test.errors import CannotRun
+from kdeps_test.golang.printing import plain_print
+from kdeps_test.golang.times import Time
+from kdeps_test.golang.values import to_bytes
 from kdeps_test.workflow.expr.operators import equal, less
-from kdeps_test.workflow.golang.printing import plain_print
-from kdeps_test.workflow.golang.times import Time
-from kdeps_test.workflow.golang.values import to_bytes
 
 # Go promises no order among ties, but keeps the given one in a list no longer than this.
 MAX_STABLE_SORT = 12

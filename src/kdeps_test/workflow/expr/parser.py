@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Callable, Container, Sequence
 from typing import Any
 
+from kdeps_test.golang.numbers import MAX_INT, parse_float, parse_int
+from kdeps_test.golang.printing import quote
+from kdeps_test.golang.values import to_bytes
 from kdeps_test.workflow.expr import limits
 from kdeps_test.workflow.expr.builtins import BUILTINS
 from kdeps_test.workflow.expr.errors import Fault
 from kdeps_test.workflow.expr.lexer import WORD_OPERATORS, Token, tokenize
 from kdeps_test.workflow.expr.predicates import PREDICATE_FUNCTIONS
 from kdeps_test.workflow.expr.syntax import Kind, Node
-from kdeps_test.workflow.golang.numbers import MAX_INT, parse_float, parse_int
-from kdeps_test.workflow.golang.printing import quote
-from kdeps_test.workflow.golang.values import to_bytes
 
 _ORDERINGS = ("<", ">", "<=", ">=")
 _NEGATABLE = ("in", "matches", "contains", "startsWith", "endsWith")

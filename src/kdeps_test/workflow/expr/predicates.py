@@ -7,6 +7,7 @@ from functools import partial
 from itertools import islice
 from typing import Any, NamedTuple
 
+from kdeps_test.golang.values import to_bytes
 from kdeps_test.workflow.expr.access import map_key
 from kdeps_test.workflow.expr.errors import Fault
 from kdeps_test.workflow.expr.frame import Code, Frame, Loop
@@ -14,7 +15,6 @@ from kdeps_test.workflow.expr.operators import add
 from kdeps_test.workflow.expr.ordering import ordered
 from kdeps_test.workflow.expr.types import reflect_kind
 from kdeps_test.workflow.expr.values import Groups, as_boolean, describe, elements_of
-from kdeps_test.workflow.golang.values import to_bytes
 
 
 class _MapElements(list[Any]):

@@ -5,7 +5,8 @@ from __future__ import annotations
 from functools import cache
 from typing import Any, NamedTuple
 
-from kdeps_test.workflow.errors import CannotRun
+from kdeps_test.errors import CannotRun
+from kdeps_test.golang.printing import type_name
 from kdeps_test.workflow.expr.checker import check
 from kdeps_test.workflow.expr.compiler import build
 from kdeps_test.workflow.expr.errors import ExpressionError, Fault
@@ -15,7 +16,6 @@ from kdeps_test.workflow.expr.optimizer import optimize
 from kdeps_test.workflow.expr.parser import parse
 from kdeps_test.workflow.expr.scope import Names, Scope
 from kdeps_test.workflow.expr.syntax import Node
-from kdeps_test.workflow.golang.printing import type_name
 
 
 class Program(NamedTuple):

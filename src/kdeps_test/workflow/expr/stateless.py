@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from kdeps_test.workflow.errors import CannotRun
+from kdeps_test.errors import CannotRun
+from kdeps_test.golang import json
+from kdeps_test.golang.numbers import parse_float
+from kdeps_test.golang.printing import plain_print, type_name
+from kdeps_test.golang.urls import query_escape
+from kdeps_test.golang.values import Struct
 from kdeps_test.workflow.expr.scope import ANY, MAP, STRING, Function, Signature
-from kdeps_test.workflow.golang import json
-from kdeps_test.workflow.golang.numbers import parse_float
-from kdeps_test.workflow.golang.printing import plain_print, type_name
-from kdeps_test.workflow.golang.urls import query_escape
-from kdeps_test.workflow.golang.values import Struct
 
 _LIST = "[]interface {}"
 _NUMBERS = ("int", "int64", "float64")

@@ -6,15 +6,15 @@ import re
 from functools import cache
 from typing import Any, Literal, NamedTuple
 
+from kdeps_test.golang import json
+from kdeps_test.golang.printing import plain_print
+from kdeps_test.golang.values import SPACES
 from kdeps_test.workflow.expr.errors import ExpressionError
 from kdeps_test.workflow.expr.guess import expression_sign
 from kdeps_test.workflow.expr.limits import check_value_size
 from kdeps_test.workflow.expr.program import evaluate
 from kdeps_test.workflow.expr.scope import Scope
 from kdeps_test.workflow.expr.stateless import walk
-from kdeps_test.workflow.golang import json
-from kdeps_test.workflow.golang.printing import plain_print
-from kdeps_test.workflow.golang.values import SPACES
 
 _UNCLOSED = "unclosed interpolation: missing }}"
 _SIMPLE_NAME = re.compile(r"[A-Za-z0-9_.]*")

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from kdeps_test.golang.printing import type_name
 from kdeps_test.workflow.expr import scope
 from kdeps_test.workflow.expr.errors import Fault
 from kdeps_test.workflow.expr.scope import Signature
 from kdeps_test.workflow.expr.values import describe_type
-from kdeps_test.workflow.golang.printing import type_name
 
 _KINDS = {
     "<nil>": "invalid",

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
+from kdeps_test.golang.numbers import truncate
+from kdeps_test.golang.printing import type_name
+from kdeps_test.golang.time_layouts import MONTHS, WEEKDAYS
+from kdeps_test.golang.values import AnyMap, Int64, NilList, NilMap, to_bytes, to_text
 from kdeps_test.workflow.expr.errors import Fault
 from kdeps_test.workflow.expr.limits import ELEMENT_SIZE, check_value_size
-from kdeps_test.workflow.golang.numbers import truncate
-from kdeps_test.workflow.golang.printing import type_name
-from kdeps_test.workflow.golang.time_layouts import MONTHS, WEEKDAYS
-from kdeps_test.workflow.golang.values import AnyMap, Int64, NilList, NilMap, to_bytes, to_text
 
 
 class Byte(int):

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
-from kdeps_test.workflow.golang.json import JsonError, decode
-from kdeps_test.workflow.golang.values import to_text
+from kdeps_test.golang.json import JsonError, decode
+from kdeps_test.golang.values import to_text
 from kdeps_test.workflow.http.encodings import parse_media_type, parse_pairs
 from kdeps_test.workflow.http.exchange import Exchange
 

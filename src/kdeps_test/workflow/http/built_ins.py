@@ -7,8 +7,8 @@ from functools import partial
 
 from starlette.responses import Response
 
-from kdeps_test.workflow.errors import CannotRun
-from kdeps_test.workflow.golang.json import encode
+from kdeps_test.errors import CannotRun
+from kdeps_test.golang.json import encode
 from kdeps_test.workflow.http.exchange import Exchange
 from kdeps_test.workflow.http.guards import bearer_token, is_token
 from kdeps_test.workflow.http.routing import MethodRoute

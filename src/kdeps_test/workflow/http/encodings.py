@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from urllib.parse import unquote
 
-from kdeps_test.workflow.golang.printing import quote
+from kdeps_test.golang.printing import quote
 
 TOKEN = r"[!#$%&'*+.^_`{|}~0-9A-Za-z-]+"
 _BAD_ESCAPE = r"(?s)%(?![0-9A-Fa-f]{2}).{0,2}"

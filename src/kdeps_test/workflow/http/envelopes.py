@@ -8,10 +8,10 @@ from typing import Any
 
 from starlette.responses import Response
 
+from kdeps_test.golang.json import JsonError, decode, encode
+from kdeps_test.golang.values import StringMap, Struct
 from kdeps_test.workflow.engine.request import Failure, Outcome
 from kdeps_test.workflow.engine.values import is_truthy
-from kdeps_test.workflow.golang.json import JsonError, decode, encode
-from kdeps_test.workflow.golang.values import StringMap, Struct
 from kdeps_test.workflow.http.exchange import Exchange
 
 SESSION_COOKIE = "kdeps_session_id"

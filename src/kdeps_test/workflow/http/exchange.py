@@ -5,9 +5,9 @@ from __future__ import annotations
 from starlette.responses import Response
 from starlette.types import Scope
 
+from kdeps_test.golang.values import to_bytes, to_text
 from kdeps_test.results import Location, Note
 from kdeps_test.workflow.engine.trace import Trace
-from kdeps_test.workflow.golang.values import to_bytes, to_text
 from kdeps_test.workflow.model import Route
 from kdeps_test.workflow.outbound.calls import canonical_name
 

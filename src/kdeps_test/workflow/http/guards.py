@@ -9,8 +9,8 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from kdeps_test.golang.values import to_bytes
 from kdeps_test.results import Location
-from kdeps_test.workflow.golang.values import to_bytes
 from kdeps_test.workflow.http.bodies import is_multipart
 from kdeps_test.workflow.http.envelopes import error_text, refusal
 from kdeps_test.workflow.http.exchange import Exchange

@@ -9,10 +9,9 @@ from starlette.requests import ClientDisconnect
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from kdeps_test.crashes import crash
+from kdeps_test.errors import CannotRun, crash
+from kdeps_test.golang.values import to_text
 from kdeps_test.results import Note
-from kdeps_test.workflow.errors import CannotRun
-from kdeps_test.workflow.golang.values import to_text
 from kdeps_test.workflow.http.encodings import TOKEN, unescape
 from kdeps_test.workflow.http.envelopes import refusal
 from kdeps_test.workflow.http.exchange import Exchange

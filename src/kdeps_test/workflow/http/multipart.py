@@ -9,9 +9,9 @@ from typing import NamedTuple
 from python_multipart import MultipartParser
 from python_multipart.exceptions import FormParserError, MultipartParseError
 
-from kdeps_test.workflow.errors import CannotRun
-from kdeps_test.workflow.golang.printing import quote
-from kdeps_test.workflow.golang.values import to_bytes, to_text
+from kdeps_test.errors import CannotRun
+from kdeps_test.golang.printing import quote
+from kdeps_test.golang.values import to_bytes, to_text
 from kdeps_test.workflow.http.encodings import parse_media_type
 
 MAX_PARTS = 1000  # Go's own limit

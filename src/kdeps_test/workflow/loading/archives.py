@@ -10,7 +10,8 @@ import tempfile
 import zlib
 from pathlib import Path
 
-from kdeps_test.results import InputError, Location
+from kdeps_test.errors import InputError
+from kdeps_test.results import Location
 from kdeps_test.workflow.loading.sources import shown_name, unpacking_folder
 
 MAX_ARCHIVE_ENTRIES = 10_000

@@ -7,9 +7,10 @@ from collections.abc import Iterable, Sequence
 
 from kdeps_test.documents.nodes import dotted
 from kdeps_test.documents.schema import nearest, suggest
-from kdeps_test.results import InputError, Location
-from kdeps_test.workflow.golang.durations import parse_duration
-from kdeps_test.workflow.golang.printing import quote
+from kdeps_test.errors import InputError
+from kdeps_test.golang.durations import parse_duration
+from kdeps_test.golang.printing import quote
+from kdeps_test.results import Location
 from kdeps_test.workflow.loading.decoding import Fields, unknown_keys
 from kdeps_test.workflow.loading.shapes import CASE
 from kdeps_test.workflow.model import METHODS, Assertions, CaseRequest, PathCheck, WorkflowCase

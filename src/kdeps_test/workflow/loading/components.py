@@ -6,8 +6,8 @@ import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from kdeps_test.results import InputError
-from kdeps_test.workflow import shipped
+from kdeps_test.errors import InputError
+from kdeps_test.workflow.actions import shipped
 from kdeps_test.workflow.editions import Edition
 from kdeps_test.workflow.loading.decoding import Fields
 from kdeps_test.workflow.loading.faults import prefixed

@@ -11,9 +11,10 @@ from typing import Any
 from urllib.parse import unquote
 
 from kdeps_test.documents.reader import KDEPS, parse
-from kdeps_test.results import Finding, InputError
-from kdeps_test.workflow.golang.json import encode
-from kdeps_test.workflow.golang.values import Struct
+from kdeps_test.errors import InputError
+from kdeps_test.golang.json import encode
+from kdeps_test.golang.values import Struct
+from kdeps_test.results import Finding
 from kdeps_test.workflow.loading.config_keys import CONFIG, CONNECTION_VARIABLES, PROVIDER_KEYS, VARIABLES
 from kdeps_test.workflow.loading.decoding import Fields, decode
 from kdeps_test.workflow.loading.shapes import Section

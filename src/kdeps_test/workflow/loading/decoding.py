@@ -8,7 +8,7 @@ from typing import Any
 
 from kdeps_test.documents.nodes import Node, dotted
 from kdeps_test.documents.scalars import Timestamp
-from kdeps_test.results import InputError
+from kdeps_test.errors import InputError
 from kdeps_test.workflow.loading.shapes import ListOf, MapOf, Section, Shape
 from kdeps_test.workflow.model import Text
 
@@ -113,8 +113,8 @@ def free_value(node: Node) -> Any:
     if isinstance(value, list):
         return [free_value(child) for child in value]
     if isinstance(value, Timestamp):
-        from kdeps_test.workflow.golang.time_layouts import RFC3339
-        from kdeps_test.workflow.golang.time_parsing import parse_time
+        from kdeps_test.golang.time_layouts import RFC3339
+        from kdeps_test.golang.time_parsing import parse_time
 
         return parse_time(RFC3339, value)
     return _text(node) if isinstance(value, str) else value

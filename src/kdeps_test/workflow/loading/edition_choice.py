@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 
 from kdeps_test.documents.nodes import Node
-from kdeps_test.results import Finding, InputError
+from kdeps_test.errors import InputError
+from kdeps_test.results import Finding
 from kdeps_test.workflow.editions import EDITIONS, Edition
 from kdeps_test.workflow.model import Action, Resource
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from kdeps_test.results import InputError
+from kdeps_test.errors import InputError
 
 
 @contextmanager

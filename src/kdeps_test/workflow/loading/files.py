@@ -10,7 +10,8 @@ from pathlib import Path
 from kdeps_test.documents import schema
 from kdeps_test.documents.nodes import Node
 from kdeps_test.documents.reader import KDEPS, parse
-from kdeps_test.results import Finding, InputError, Location
+from kdeps_test.errors import InputError
+from kdeps_test.results import Finding, Location
 from kdeps_test.workflow.loading import shapes
 from kdeps_test.workflow.loading.decoding import Fields, check_encodable, decode
 from kdeps_test.workflow.loading.faults import prefixed

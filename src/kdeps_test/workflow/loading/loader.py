@@ -9,7 +9,8 @@ from typing import Literal, NamedTuple
 
 from kdeps_test.documents.nodes import Node
 from kdeps_test.documents.schema import nearest
-from kdeps_test.results import Finding, InputError, Location
+from kdeps_test.errors import InputError
+from kdeps_test.results import Finding, Location
 from kdeps_test.suites import Emit, Secret
 from kdeps_test.workflow.editions import EDITIONS, Edition
 from kdeps_test.workflow.loading import cases, config, edition_choice, settings, validation

@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 from pathlib import Path
 
-from kdeps_test.results import InputError, Location
+from kdeps_test.errors import InputError
+from kdeps_test.results import Location
 
 PACKAGE_SUFFIX = ".kdeps"
 _SUFFIXES = (".yaml", ".yaml.j2", ".yml", ".yml.j2", ".j2")

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from kdeps_test.documents.nodes import Node
-from kdeps_test.workflow.golang.values import NilList, NilMap
+from kdeps_test.golang.values import NilList, NilMap
 from kdeps_test.workflow.loading import shapes
 from kdeps_test.workflow.loading.config_keys import CONFIG
 from kdeps_test.workflow.loading.decoding import decode

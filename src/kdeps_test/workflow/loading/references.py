@@ -7,8 +7,9 @@ from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from kdeps_test.documents.schema import nearest
-from kdeps_test.results import InputError, Location
-from kdeps_test.workflow.golang.printing import quote
+from kdeps_test.errors import InputError
+from kdeps_test.golang.printing import quote
+from kdeps_test.results import Location
 from kdeps_test.workflow.model import Action, Component, Resource, Text
 
 _KNOWN_ROOTS = frozenset(

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from kdeps_test.results import InputError
+from kdeps_test.errors import InputError
 from kdeps_test.workflow.loading.decoding import Fields
 from kdeps_test.workflow.model import AgentSettings, ApiServer, Component, Cors, Route, Session
 

@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from kdeps_test.documents.reader import KDEPS, read_text
-from kdeps_test.results import Finding, InputError, Location
+from kdeps_test.errors import InputError
+from kdeps_test.results import Finding, Location
 from kdeps_test.suites import Emit, Temporary
 
 TEMPLATE_SUFFIX = ".j2"

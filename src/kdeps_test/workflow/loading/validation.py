@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 
 from kdeps_test.documents.schema import nearest
-from kdeps_test.results import InputError
+from kdeps_test.errors import InputError
 from kdeps_test.workflow.loading.shapes import ACTIONS, RESOURCE
 from kdeps_test.workflow.model import METHODS, Action, Resource, Text
 

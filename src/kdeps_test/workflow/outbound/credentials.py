@@ -14,7 +14,7 @@ from contextlib import suppress
 from typing import Any
 from urllib.parse import unquote, unquote_plus
 
-from kdeps_test.spellings import spellings
+from kdeps_test.secrets.encoded_forms import spellings
 from kdeps_test.workflow.outbound.calls import Call
 
 REDACTED = "_REDACTED_"  # unchanged by JSON and URL escaping, so it survives being sent on in a replay

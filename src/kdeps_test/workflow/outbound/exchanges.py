@@ -10,8 +10,8 @@ from http import HTTPStatus
 from typing import Any, TypeVar
 
 from kdeps_test.documents.nodes import Node
-from kdeps_test.results import InputError
-from kdeps_test.workflow.golang.durations import parse_duration
+from kdeps_test.errors import InputError
+from kdeps_test.golang.durations import parse_duration
 from kdeps_test.workflow.outbound import calls
 from kdeps_test.workflow.outbound.calls import Call, Reply, TransportError
 from kdeps_test.workflow.outbound.matching import Difference, Sent, additions, differences

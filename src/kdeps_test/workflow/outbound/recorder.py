@@ -13,7 +13,8 @@ import yaml
 
 from kdeps_test.documents import reader
 from kdeps_test.documents.scalars import cyberboar_scalar
-from kdeps_test.results import InputError, Location
+from kdeps_test.errors import InputError
+from kdeps_test.results import Location
 from kdeps_test.suites import Emit, Temporary
 from kdeps_test.workflow.outbound.calls import Reply, TransportError
 from kdeps_test.workflow.outbound.credentials import REDACTED, Credentials, is_credential

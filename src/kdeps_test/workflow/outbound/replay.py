@@ -8,8 +8,8 @@ from typing import Any
 
 from kdeps_test.documents import reader
 from kdeps_test.documents.nodes import Node
-from kdeps_test.results import Case, Finding, InputError
-from kdeps_test.workflow.errors import CannotRun
+from kdeps_test.errors import CannotRun, InputError
+from kdeps_test.results import Case, Finding
 from kdeps_test.workflow.outbound.calls import Call
 from kdeps_test.workflow.outbound.exchanges import Exchange, choose
 from kdeps_test.workflow.outbound.matching import Sent

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from kdeps_test.results import Case, Finding, InputError, Location
+from kdeps_test.errors import InputError
+from kdeps_test.results import Case, Finding, Location
 from kdeps_test.suites import Emit, Job
 from kdeps_test.workflow.outbound.calls import Call, Reply, TransportError
 from kdeps_test.workflow.outbound.credentials import Credentials, credentials_in

@@ -7,19 +7,19 @@ from itertools import chain
 from typing import TYPE_CHECKING, Any
 from weakref import WeakSet
 
-from kdeps_test.results import Finding, InputError
+from kdeps_test.errors import InputError, ResourceError
+from kdeps_test.results import Finding
 from kdeps_test.workflow.actions.chat import backends, messages, tools
 from kdeps_test.workflow.actions.chat.asking import ask
 from kdeps_test.workflow.actions.chat.protocols import Question
 from kdeps_test.workflow.actions.chat.values import decode, dig, evaluate
 from kdeps_test.workflow.actions.fields import limit_from, not_built, prefixed
-from kdeps_test.workflow.errors import ResourceError
-from kdeps_test.workflow.models import ollama
+from kdeps_test.workflow.llm import ollama
 
 if TYPE_CHECKING:
     from kdeps_test.workflow.actions.context import ActionContext
     from kdeps_test.workflow.model import Action, Workflow
-    from kdeps_test.workflow.services import Services
+    from kdeps_test.workflow.runtime.runtime import Runtime
 
 _DEFAULT_TOOL_ROUNDS = 5
 # These change the prompt or the answer in the later edition. The earlier one ignores them.
@@ -36,24 +36,24 @@ _NOT_BUILT = (
     "useCache",
     "ollamaThink",
 )
-_WITH_TOOLS: WeakSet[Services] = WeakSet()
+_WITH_TOOLS: WeakSet[Runtime] = WeakSet()
 
 
-def prepare(workflow: Workflow, services: Services) -> None:
+def prepare(workflow: Workflow, runtime: Runtime) -> None:
     """Start the local backend. A model that cannot be had is an error only of the cases that ask it."""
     backend = backends.BACKENDS.get(backends.backend_name())
-    if not backend or services.has_stand_ins:
+    if not backend or runtime.has_stand_ins:
         return
     own = [resource.action for resource in workflow.resources.values() if resource.action]
     if backend.name == "ollama" and (first := next((action for action in own if action.kind == "chat"), None)):
         try:
-            ollama.start(services.shared, services.emit)
+            ollama.start(runtime.shared, runtime.emit)
         except InputError as error:  # this alone makes kdeps give up
             raise InputError(f"LLM backend setup failed: {error.message}", first.location, error.help) from None
     for action in workflow.actions():
         model = action.fields.get("model") or backends.default_model()
         if action.kind == "chat" and model and "{{" not in model:
-            services.models.prepare(workflow, backend.name, model, backend.base_url)
+            runtime.models.prepare(workflow, backend.name, model, backend.base_url)
 
 
 def run(action: Action, context: ActionContext) -> Any:
@@ -89,7 +89,7 @@ def _converse(question: Question, offered: Sequence[tools.Tool], context: Action
         if not runs_tools:
             message = "the model asked for a tool, which kdeps runs for a step only once a chat resource has run"
             where, advice = question.action.location, "make this chat the action of a resource"
-            context.services.warn_once(Finding("warning", "tool-not-run", message, where, advice))
+            context.runtime.warn_once(Finding("warning", "tool-not-run", message, where, advice))
             break
         question.messages.extend(tools.answers(calls, offered, question.action, context))
         with prefixed("follow-up LLM call failed"):
@@ -99,12 +99,12 @@ def _converse(question: Question, offered: Sequence[tools.Tool], context: Action
 
 def _runs_tools(action: Action, context: ActionContext) -> bool:
     """kdeps connects tools to its engine when a resource's own chat first runs, which a step's chat does not do."""
-    workflow, services = context.workflow, context.services
-    if services not in _WITH_TOOLS:
+    workflow, runtime = context.workflow, context.runtime
+    if runtime not in _WITH_TOOLS:
         owners = chain(workflow.resources.values(), *(each.resources for each in workflow.components.values()))
         if any(resource.action is action for resource in owners):
-            _WITH_TOOLS.add(services)
-    return services in _WITH_TOOLS
+            _WITH_TOOLS.add(runtime)
+    return runtime in _WITH_TOOLS
 
 
 def _check_size(output: Any) -> None:

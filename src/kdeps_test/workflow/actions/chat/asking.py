@@ -9,15 +9,15 @@ from functools import partial
 from http import HTTPStatus
 from typing import TYPE_CHECKING, Any
 
+from kdeps_test.errors import CannotRun, ResourceError
+from kdeps_test.golang import json
+from kdeps_test.golang.durations import parse_duration
+from kdeps_test.golang.printing import plain_print
 from kdeps_test.results import Finding
 from kdeps_test.workflow.actions.chat.messages import text_of
 from kdeps_test.workflow.actions.chat.protocols import Question, join_stream
 from kdeps_test.workflow.actions.chat.values import decode, dig
 from kdeps_test.workflow.actions.fields import prefixed
-from kdeps_test.workflow.errors import CannotRun, ResourceError
-from kdeps_test.workflow.golang import json
-from kdeps_test.workflow.golang.durations import parse_duration
-from kdeps_test.workflow.golang.printing import plain_print
 from kdeps_test.workflow.outbound import calls
 from kdeps_test.workflow.outbound.calls import Call, Chat, Reply, TooSlow, TransportError
 
@@ -47,21 +47,21 @@ def ask(question: Question, context: ActionContext) -> Any:
 
 
 def _send(question: Question, context: ActionContext) -> Reply:
-    services, backend, protocol, location = (
-        context.services,
+    runtime, backend, protocol, location = (
+        context.runtime,
         question.backend,
         question.protocol,
         question.action.location,
     )
     key = os.environ.get(backend.key_variable, "")
-    services.secret(key)
+    runtime.secret(key)
     is_live = False
 
     def connect() -> str:
         nonlocal is_live
         is_live = True
         return question.url(
-            services.models.connect(context.workflow, backend.name, question.model, backend.base_url, location)
+            runtime.models.connect(context.workflow, backend.name, question.model, backend.base_url, location)
         )
 
     prompt = text_of(question.messages)
@@ -77,7 +77,7 @@ def _send(question: Question, context: ActionContext) -> Reply:
     try:
         if call.timeout <= 0:
             raise calls.timed_out(call)
-        reply = services.send(call)
+        reply = runtime.send(call)
     except TransportError as error:
         if is_live and isinstance(error, TooSlow):
             _warn(question, context, f"gave no answer within {call.timeout:g} s", "to test this path, stub a `delay`")
@@ -105,7 +105,7 @@ def _report_refusal(question: Question, reply: Reply, context: ActionContext) ->
         and re.search(rb"model .* not found", reply.body)
     ):
         advice = f"run `ollama pull {model}`, turn on `download-models`, or use recordings or a stub"
-        context.services.unreachable(f'the model "{model}"', "Ollama does not have it", location, help=advice)
+        context.runtime.unreachable(f'the model "{model}"', "Ollama does not have it", location, help=advice)
     lacks_key = backend.key_variable and not os.environ.get(backend.key_variable)
     advice = f"set {backend.key_variable}, or use recordings" if lacks_key else "to test this path, stub the status"
     _warn(question, context, f"answered {reply.status}", advice)
@@ -114,7 +114,7 @@ def _report_refusal(question: Question, reply: Reply, context: ActionContext) ->
 def _warn(question: Question, context: ActionContext, failure: str, advice: str) -> None:
     """kdeps makes an ordinary output of the failure, so a case can pass without any model."""
     message = f'the server of the model "{question.model}" {failure}, and kdeps goes on with an `error` output'
-    context.services.warn_once(Finding("warning", "model-refused", message, question.action.location, advice))
+    context.runtime.warn_once(Finding("warning", "model-refused", message, question.action.location, advice))
 
 
 def _uniform(output: Any, model: str) -> dict[str, Any]:

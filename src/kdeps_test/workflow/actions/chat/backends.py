@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 from typing import Literal, NamedTuple
 
+from kdeps_test.errors import CannotRun, ResourceError
 from kdeps_test.results import Location
 from kdeps_test.workflow.actions.fields import USE_BASE_URL
-from kdeps_test.workflow.errors import CannotRun, ResourceError
 
 DEFAULT_MODEL = "llama3.2:1b"
 

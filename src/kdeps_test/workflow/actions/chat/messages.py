@@ -9,10 +9,10 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
+from kdeps_test.errors import CannotRun, ResourceError
+from kdeps_test.golang.printing import quote, type_name
 from kdeps_test.workflow.actions.chat.values import decode, dig, evaluate
 from kdeps_test.workflow.actions.fields import prefixed
-from kdeps_test.workflow.errors import CannotRun, ResourceError
-from kdeps_test.workflow.golang.printing import quote, type_name
 
 if TYPE_CHECKING:
     from kdeps_test.workflow.actions.context import ActionContext

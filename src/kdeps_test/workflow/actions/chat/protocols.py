@@ -8,12 +8,12 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import Any, NamedTuple
 
+from kdeps_test.errors import CannotRun, ResourceError
+from kdeps_test.golang import json
 from kdeps_test.workflow.actions.chat.backends import Backend
 from kdeps_test.workflow.actions.chat.messages import Message, fold_system_text, text_of
 from kdeps_test.workflow.actions.chat.values import decode, dig
 from kdeps_test.workflow.actions.fields import USE_BASE_URL, limit_from
-from kdeps_test.workflow.errors import CannotRun, ResourceError
-from kdeps_test.workflow.golang import json
 from kdeps_test.workflow.model import Action
 
 Json = dict[str, Any]

@@ -7,11 +7,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
+from kdeps_test.errors import ResourceError
+from kdeps_test.golang import json
+from kdeps_test.golang.printing import plain_print
 from kdeps_test.workflow.actions.chat.values import decode, dig
 from kdeps_test.workflow.actions.fields import not_built, prefixed
-from kdeps_test.workflow.errors import ResourceError
-from kdeps_test.workflow.golang import json
-from kdeps_test.workflow.golang.printing import plain_print
 
 if TYPE_CHECKING:
     from kdeps_test.workflow.actions.chat.messages import Message

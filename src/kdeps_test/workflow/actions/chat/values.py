@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING, Any
 
+from kdeps_test.errors import ResourceError
+from kdeps_test.golang import json
 from kdeps_test.workflow.actions import fields
-from kdeps_test.workflow.errors import ResourceError
-from kdeps_test.workflow.golang import json
 
 if TYPE_CHECKING:
     from kdeps_test.workflow.actions.context import ActionContext

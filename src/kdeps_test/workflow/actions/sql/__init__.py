@@ -7,17 +7,17 @@ import threading
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
+from kdeps_test.errors import ResourceError
+from kdeps_test.golang.printing import quote
+from kdeps_test.golang.values import Int64, MapList, NilList
 from kdeps_test.results import Location
 from kdeps_test.workflow.actions.context import ActionContext
 from kdeps_test.workflow.actions.fields import duration, evaluate_fields, explained, limit_from, prefixed
 from kdeps_test.workflow.actions.sql import formats, pool
 from kdeps_test.workflow.actions.sql.driver import LateFailure, Row, Unreachable
 from kdeps_test.workflow.actions.sql.pool import Session
-from kdeps_test.workflow.errors import ResourceError
-from kdeps_test.workflow.golang.printing import quote
-from kdeps_test.workflow.golang.values import Int64, MapList, NilList
 from kdeps_test.workflow.model import Action
-from kdeps_test.workflow.services import OR_ALLOW
+from kdeps_test.workflow.runtime.runtime import OR_ALLOW
 
 DEFAULT_MAX_ROWS = 1000
 _EVALUATED_PARAMETER = re.compile(r"(get|set|file|info|len)\(")
@@ -57,14 +57,14 @@ def perform(action: Action, context: ActionContext, statements: Iterable[Stateme
             action.locate("connectionName"),
         )
     try:
-        with pool.session(address, context.services, portable) as session:
+        with pool.session(address, context.runtime, portable) as session:
             if fields.get("transaction"):
                 return _transact(session, statements)
             return _run_alone(session, next(iter(statements)), fields, portable)
     except Unreachable as error:
         what = f"the database {quote(name)}"
         advice = error.help or f"start it and check the connection string; {OR_ALLOW}"
-        context.services.unreachable(what, error.cause, action.locate("connectionName"), error.host, advice)
+        context.runtime.unreachable(what, error.cause, action.locate("connectionName"), error.host, advice)
         if error.connected_before:
             raise ResourceError(f"query execution failed: {error.cause}") from error
         return {"error": f"failed to get database connection: failed to {error.step} database: {error.cause}"}

@@ -8,9 +8,9 @@ from datetime import datetime
 from itertools import islice
 from typing import Any, NamedTuple, Protocol
 
-from kdeps_test.workflow.errors import CannotRun, ResourceError
-from kdeps_test.workflow.golang.durations import HOUR, MINUTE, SECOND
-from kdeps_test.workflow.golang.times import UTC, Time, Zone, fixed_zone
+from kdeps_test.errors import CannotRun, ResourceError
+from kdeps_test.golang.durations import HOUR, MINUTE, SECOND
+from kdeps_test.golang.times import UTC, Time, Zone, fixed_zone
 
 Row = dict[str, Any]
 CONNECT_TIMEOUT_SECONDS = 10

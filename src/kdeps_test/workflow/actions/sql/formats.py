@@ -6,11 +6,11 @@ import json as python_json
 import re
 from typing import Any
 
+from kdeps_test.errors import ResourceError
+from kdeps_test.golang import json
+from kdeps_test.golang.printing import plain_print
+from kdeps_test.golang.values import Int64, StringList
 from kdeps_test.workflow.actions.sql.driver import Row
-from kdeps_test.workflow.errors import ResourceError
-from kdeps_test.workflow.golang import json
-from kdeps_test.workflow.golang.printing import plain_print
-from kdeps_test.workflow.golang.values import Int64, StringList
 
 _NEEDS_QUOTES = re.compile(r'[,"\r\n]|\A\s|\A\\\.\Z')
 

@@ -12,6 +12,9 @@ import pymysql
 from pymysql.constants import CLIENT, CR, FIELD_TYPE
 from pymysql.cursors import SSCursor
 
+from kdeps_test.errors import ResourceError
+from kdeps_test.golang.times import Time
+from kdeps_test.golang.values import to_bytes, to_text
 from kdeps_test.workflow.actions.fields import explained, not_built
 from kdeps_test.workflow.actions.sql import placeholders
 from kdeps_test.workflow.actions.sql.driver import (
@@ -23,9 +26,6 @@ from kdeps_test.workflow.actions.sql.driver import (
     collect,
     read_time,
 )
-from kdeps_test.workflow.errors import ResourceError
-from kdeps_test.workflow.golang.times import Time
-from kdeps_test.workflow.golang.values import to_bytes, to_text
 
 # user:password@network(host:port)/database?options. Nothing is taken for a scheme, so in `mysql://a:b@...`
 # the user is `mysql`.

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from kdeps_test.workflow.errors import ResourceError
+from kdeps_test.errors import ResourceError
 
 _COMMENTS = r"--[^\n]*|/\*.*?(?:\*/|\Z)"
 # What to pass over in each dialect. A word is passed over whole, since it may hold a `$`.

@@ -15,12 +15,12 @@ from contextlib import contextmanager, suppress
 from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
 
+from kdeps_test.errors import CannotRun, ResourceError
+from kdeps_test.golang.printing import type_name
 from kdeps_test.workflow.actions.fields import not_built
 from kdeps_test.workflow.actions.sql import placeholders
 from kdeps_test.workflow.actions.sql.driver import Change, Connection, LateFailure, Row, Unreachable
-from kdeps_test.workflow.errors import CannotRun, ResourceError
-from kdeps_test.workflow.golang.printing import type_name
-from kdeps_test.workflow.services import Services
+from kdeps_test.workflow.runtime.runtime import Runtime
 
 T = TypeVar("T")
 # By how the connection string starts. Any other, a bare path too, is taken for PostgreSQL.
@@ -28,7 +28,7 @@ _DIALECTS = {"sqlite": "sqlite", "file:": "sqlite", "mysql": "mysql", "mariadb":
 _NOT_BUILT = {"sqlserver": "SQL Server", "mssql": "SQL Server", "oracle": "Oracle", "oci8": "Oracle"}
 _INTERRUPTS, _INTERRUPT_SECONDS = 10, 0.1  # repeated, because one that precedes its statement is lost
 
-_IDLE: WeakKeyDictionary[Services, dict[str, list[Connection]]] = WeakKeyDictionary()
+_IDLE: WeakKeyDictionary[Runtime, dict[str, list[Connection]]] = WeakKeyDictionary()
 
 
 class Session:
@@ -85,9 +85,9 @@ class Session:
 
 
 @contextmanager
-def session(address: str, services: Services, portable: bool) -> Iterator[Session]:
+def session(address: str, runtime: Runtime, portable: bool) -> Iterator[Session]:
     """A connection that was left in doubt is closed, which undoes its transaction. Raises `Unreachable`."""
-    pools, dialect = {} if portable else _pools(services), _dialect(address)
+    pools, dialect = {} if portable else _pools(runtime), _dialect(address)
     try:
         connection = _take_idle(pools.get(address, [])) or _connect(address, dialect, portable)
         idle = pools.setdefault(address, [])
@@ -108,11 +108,11 @@ def session(address: str, services: Services, portable: bool) -> Iterator[Sessio
         raise
 
 
-def _pools(services: Services) -> dict[str, list[Connection]]:
+def _pools(runtime: Runtime) -> dict[str, list[Connection]]:
     """The idle connections of each address that has been reached."""
-    if services not in _IDLE:
-        services.cleanup.callback(_close_all, _IDLE.setdefault(services, {}))
-    return _IDLE[services]
+    if runtime not in _IDLE:
+        runtime.cleanup.callback(_close_all, _IDLE.setdefault(runtime, {}))
+    return _IDLE[runtime]
 
 
 def _dialect(address: str) -> str:

@@ -14,13 +14,13 @@ import psycopg
 from psycopg import conninfo, pq
 from psycopg.postgres import types
 
+from kdeps_test.errors import ResourceError
+from kdeps_test.golang.printing import plain_print, quote
+from kdeps_test.golang.times import UTC, Time, Zone, fixed_zone
+from kdeps_test.golang.values import to_text
 from kdeps_test.workflow.actions.fields import explained, not_built
 from kdeps_test.workflow.actions.sql import placeholders
 from kdeps_test.workflow.actions.sql.driver import CONNECT_TIMEOUT_SECONDS, Change, Row, Unreachable, collect, read_time
-from kdeps_test.workflow.errors import ResourceError
-from kdeps_test.workflow.golang.printing import plain_print, quote
-from kdeps_test.workflow.golang.times import UTC, Time, Zone, fixed_zone
-from kdeps_test.workflow.golang.values import to_text
 
 
 def _read_time(text: str, zone: Zone = UTC) -> Any:

@@ -9,6 +9,10 @@ from contextlib import closing, contextmanager
 from typing import Any
 from urllib.parse import parse_qsl
 
+from kdeps_test.errors import CannotRun, ResourceError
+from kdeps_test.golang.durations import MILLISECOND, SECOND
+from kdeps_test.golang.times import Time
+from kdeps_test.golang.values import to_text
 from kdeps_test.workflow.actions.fields import not_built
 from kdeps_test.workflow.actions.sql import placeholders
 from kdeps_test.workflow.actions.sql.driver import (
@@ -22,10 +26,6 @@ from kdeps_test.workflow.actions.sql.driver import (
     read_time,
     too_large,
 )
-from kdeps_test.workflow.errors import CannotRun, ResourceError
-from kdeps_test.workflow.golang.durations import MILLISECOND, SECOND
-from kdeps_test.workflow.golang.times import Time
-from kdeps_test.workflow.golang.values import to_text
 
 _PLACEHOLDER = r"\?\d{0,9}|[:@$]\w+"
 _RETURNING = re.compile(

@@ -6,6 +6,8 @@ from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
+from kdeps_test.golang.printing import plain_print, type_name
+from kdeps_test.golang.values import AnyMap, NilList, Record
 from kdeps_test.workflow.expr.access import fetch, map_key, take_slice
 from kdeps_test.workflow.expr.builtins.declaring import (
     ANY_COUNT,
@@ -34,8 +36,6 @@ from kdeps_test.workflow.expr.values import (
     is_nil,
     size_of,
 )
-from kdeps_test.workflow.golang.printing import plain_print, type_name
-from kdeps_test.workflow.golang.values import AnyMap, NilList, Record
 
 _SORTABLE = (LIST.name, "[]float64", "[]string", "[]int")
 

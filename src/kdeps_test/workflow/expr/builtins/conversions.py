@@ -7,16 +7,16 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from kdeps_test.workflow.errors import CannotRun
+from kdeps_test.errors import CannotRun
+from kdeps_test.golang import json
+from kdeps_test.golang.numbers import parse_float, parse_int
+from kdeps_test.golang.printing import plain_print, quote, type_name
+from kdeps_test.golang.values import to_bytes, to_text
 from kdeps_test.workflow.expr.builtins.declaring import NUMBER_KINDS, Builtin, one_of_kinds, typed
 from kdeps_test.workflow.expr.errors import Fault
 from kdeps_test.workflow.expr.scope import ANY, STRING
 from kdeps_test.workflow.expr.types import FLOAT, INT, reflect_kind
 from kdeps_test.workflow.expr.values import NUMBERS, as_int, describe
-from kdeps_test.workflow.golang import json
-from kdeps_test.workflow.golang.numbers import parse_float, parse_int
-from kdeps_test.workflow.golang.printing import plain_print, quote, type_name
-from kdeps_test.workflow.golang.values import to_bytes, to_text
 
 _TYPE_WORDS = {"invalid": "nil", "int64": "int", "uint8": "uint", "float64": "float", "slice": "array"}
 _BASE64_START = r"(?:[A-Za-z0-9+/]{4})*+(?P<tail>[A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?"

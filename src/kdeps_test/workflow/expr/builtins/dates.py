@@ -6,16 +6,16 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any
 
+from kdeps_test.golang.durations import parse_duration
+from kdeps_test.golang.printing import quote
+from kdeps_test.golang.time_layouts import RFC3339
+from kdeps_test.golang.time_parsing import parse_time
+from kdeps_test.golang.times import LOCAL, Time, Zone, load_zone
 from kdeps_test.workflow.expr.builtins.declaring import Builtin, typed
 from kdeps_test.workflow.expr.errors import Fault
 from kdeps_test.workflow.expr.scope import STRING
 from kdeps_test.workflow.expr.types import DURATION, TIME, Type
 from kdeps_test.workflow.expr.values import as_text
-from kdeps_test.workflow.golang.durations import parse_duration
-from kdeps_test.workflow.golang.printing import quote
-from kdeps_test.workflow.golang.time_layouts import RFC3339
-from kdeps_test.workflow.golang.time_parsing import parse_time
-from kdeps_test.workflow.golang.times import LOCAL, Time, Zone, load_zone
 
 _LAYOUTS = (
     "2006-01-02",

@@ -8,6 +8,8 @@ from collections.abc import Callable, Sequence
 from functools import partial, reduce
 from typing import Any
 
+from kdeps_test.golang.numbers import wrap
+from kdeps_test.golang.printing import type_name
 from kdeps_test.workflow.expr.builtins.declaring import (
     ANY_COUNT,
     NUMBER_KINDS,
@@ -22,8 +24,6 @@ from kdeps_test.workflow.expr.frame import Frame
 from kdeps_test.workflow.expr.operators import Operator, greater, less, negate
 from kdeps_test.workflow.expr.types import ANY, FLOAT, Type
 from kdeps_test.workflow.expr.values import INTEGERS, NUMBERS, describe, elements_of
-from kdeps_test.workflow.golang.numbers import wrap
-from kdeps_test.workflow.golang.printing import type_name
 
 _BITS = 64
 

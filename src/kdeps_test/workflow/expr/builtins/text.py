@@ -6,14 +6,14 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+from kdeps_test.golang.printing import type_name
+from kdeps_test.golang.values import SPACES, NilList, StringList, to_bytes, to_text
 from kdeps_test.workflow.expr.builtins.declaring import Builtin, overloads, typed
 from kdeps_test.workflow.expr.errors import Fault
 from kdeps_test.workflow.expr.frame import Frame
 from kdeps_test.workflow.expr.limits import ELEMENT_SIZE, MEMORY_BUDGET, check_value_size
 from kdeps_test.workflow.expr.scope import STRING
 from kdeps_test.workflow.expr.values import as_int, as_text, describe, mend
-from kdeps_test.workflow.golang.printing import type_name
-from kdeps_test.workflow.golang.values import SPACES, NilList, StringList, to_bytes, to_text
 
 _ONE, _TWO, _THREE = (STRING,), (STRING, STRING), (STRING, STRING, STRING)
 _ANY_LIST, _TEXT_LIST = "[]interface {}", StringList.go_type

@@ -11,7 +11,8 @@ from typing import Any
 
 from jinja2 import BaseLoader, Environment, Template, TemplateNotFound, TemplateSyntaxError
 
-from kdeps_test.results import Finding, InputError
+from kdeps_test.errors import InputError
+from kdeps_test.results import Finding
 from kdeps_test.workflow.loading.jinja.gonja import Gonja, LimitError, check_size
 from kdeps_test.workflow.loading.jinja.tracing import Instrumenter, Tracer
 from kdeps_test.workflow.loading.sources import TEMPLATE_SUFFIX, Source, read_source

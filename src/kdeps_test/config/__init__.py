@@ -1,0 +1,1 @@
+"""Options and settings: what the user asked of a run."""

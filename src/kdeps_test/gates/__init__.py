@@ -1,0 +1,1 @@
+"""The checks that fail a run although its cases pass: loosening, mutation, coverage and warnings."""

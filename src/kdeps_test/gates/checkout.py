@@ -1,0 +1,89 @@
+"""The files of a git revision that discovery looks at, copied to a scratch folder. The work tree is not touched."""
+
+from __future__ import annotations
+
+import io
+import os
+from collections.abc import Collection, Iterable, Iterator
+from pathlib import Path
+
+from kdeps_test.config.settings import FILE_NAME
+from kdeps_test.errors import InputError
+from kdeps_test.system.git import git
+
+_KEPT_ENDINGS = (".yaml", ".yml", ".j2", "pyvenv.cfg")
+_LINK_MODE = b"120000"
+_FETCH_ADVICE = "if the checkout is shallow, give actions/checkout `fetch-depth: 0`, or run `git fetch origin {}`"
+
+
+def resolve(repository: Path, revision: str) -> str:
+    """In a CI checkout a branch is known only as the remote's."""
+    for name in (revision, f"origin/{revision}"):
+        try:
+            done = git(repository, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{name}^{{commit}}")
+        except FileNotFoundError:
+            raise InputError("base needs git, which is not installed", help="install git") from None
+        if done.returncode == 0:
+            return done.stdout.decode().strip()
+    raise InputError(f'the base revision "{revision}" is not in this checkout', help=_FETCH_ADVICE.format(revision))
+
+
+def copy_revision(repository: Path, commit: str, folder: Path, also: Collection[str], settings: str) -> None:
+    """`settings` is a main settings file that may have another name. The folder's own path must hold no link."""
+    files, links = _entries(repository, commit)
+    _make_links(folder, zip(links, _blobs(repository, links.values()), strict=True))
+
+    def copy(names: Iterable[str]) -> list[bytes]:
+        targets = {os.path.relpath(os.path.realpath(folder / name), folder) for name in names}
+        wanted = {name: files[name] for name in targets if name in files}
+        contents = list(_blobs(repository, wanted.values()))
+        for name, content in zip(wanted, contents, strict=True):
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_bytes(content)
+        return contents
+
+    names = [*files, *links]
+    # Settings can name a policy, a cases file or a package that has any ending.
+    said = os.fsdecode(b"\n".join(copy([settings, *(name for name in names if name.endswith(FILE_NAME))])))
+    copy([*also, *(name for name in names if name.endswith(_KEPT_ENDINGS) or os.path.basename(name) in said)])
+
+
+def _make_links(folder: Path, links: Iterable[tuple[str, bytes]]) -> None:
+    """Those that lead out of the folder are left out."""
+    made = []
+    for name, target in links:
+        if (link := folder / name).parent == Path(os.path.realpath(link.parent)):
+            link.parent.mkdir(parents=True, exist_ok=True)
+            link.symlink_to(os.fsdecode(target))
+            made.append(link)
+    for link in [link for link in made if not Path(os.path.realpath(link)).is_relative_to(folder)]:
+        link.unlink()
+
+
+def _entries(repository: Path, commit: str) -> tuple[dict[str, bytes], dict[str, bytes]]:
+    """The object id of each file, and of each link."""
+    files: dict[str, bytes] = {}
+    links: dict[str, bytes] = {}
+    for line in _output(repository, "ls-tree", "-r", "-z", commit).split(b"\0")[:-1]:
+        description, _, name = line.partition(b"\t")
+        mode, kind, identifier = description.split()
+        if kind == b"blob" and {b"", b".."}.isdisjoint(name.split(b"/")):
+            (links if mode == _LINK_MODE else files)[os.fsdecode(name)] = identifier
+    return files, links
+
+
+def _blobs(repository: Path, identifiers: Collection[bytes]) -> Iterator[bytes]:
+    request = b"".join(identifier + b"\n" for identifier in identifiers)
+    stream = io.BytesIO(request and _output(repository, "cat-file", "--batch", stdin=request))
+    for identifier in identifiers:
+        size = stream.readline().split()[-1]
+        if not size.isdigit():
+            raise InputError(f"git lacks the base's file {identifier.decode()}", help="check out without a `filter`")
+        yield stream.read(int(size) + 1)[:-1]
+
+
+def _output(repository: Path, *arguments: str, stdin: bytes = b"") -> bytes:
+    done = git(repository, *arguments, stdin=stdin)
+    if done.returncode:
+        raise InputError(f"git {arguments[0]} failed: {done.stderr.decode(errors='replace').strip()}")
+    return done.stdout

@@ -1,0 +1,190 @@
+"""The `base` gate: what this change loosens, compared with a git revision."""
+
+from __future__ import annotations
+
+import operator
+import os
+import tempfile
+from collections.abc import Container, Iterable, Iterator, Mapping
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+from kdeps_test.config.settings import FILE_NAME, absolute
+from kdeps_test.discovery.plan import Layout, survey
+from kdeps_test.discovery.selection import in_share
+from kdeps_test.errors import InputError
+from kdeps_test.gates import checkout
+from kdeps_test.gates.weakened_settings import lowered_settings
+from kdeps_test.policy.compare.history import changes
+from kdeps_test.policy.compare.trials import Trial, load_trials
+from kdeps_test.policy.loading.policies import load_policy
+from kdeps_test.policy.model import Policy
+from kdeps_test.results import Finding, Location
+from kdeps_test.system import git
+
+_ALLOWING = "if this is meant, run with allow-loosening"
+
+
+def judge(given: Mapping[str, Any], now: Layout, root: Path) -> list[Finding]:
+    revision = str(now.options.base)
+    try:
+        if (repository := git.repository_of(Path.cwd())) is None:
+            raise InputError("base needs a git repository, and this is none", help="check the repository out with git")
+        commit = checkout.resolve(repository, revision)
+        with tempfile.TemporaryDirectory(prefix="kdeps-test-") as scratch:
+            comparison = _Comparison(repository, Path(scratch).resolve(), revision, root)
+            comparison.copy_base(commit, now)
+            return [_graded(finding, now.options.allow_loosening) for finding in comparison.findings(given, now)]
+    except InputError as error:
+        return [Finding("error", "no-base", error.message, error.location, error.help, "base")]
+    except OSError as error:
+        return [Finding("error", "no-base", f"the base revision cannot be copied: {error}", gate="base")]
+
+
+def _graded(finding: Finding, allowed: bool) -> Finding:
+    if finding.level != "error":
+        return finding._replace(gate="base")
+    if allowed:
+        return finding._replace(level="notice", gate="base", help="allowed by allow-loosening")
+    return finding._replace(gate="base", help=_ALLOWING)
+
+
+class _Comparison:
+    def __init__(self, repository: Path, copy: Path, revision: str, root: Path) -> None:
+        self._repository, self._copy, self._revision, self._root = repository, copy, revision, root
+
+    def copy_base(self, commit: str, now: Layout) -> None:
+        def name(path: Path) -> str:
+            return os.path.relpath(self._then(path), self._copy)
+
+        in_use = {name(path) for suite in now.found.suites for path in (suite.file, suite.subject)}
+        settings = name(absolute(now.options.settings or FILE_NAME))
+        checkout.copy_revision(self._repository, commit, self._copy, in_use, settings)
+
+    def findings(self, given: Mapping[str, Any], now: Layout) -> Iterator[Finding]:
+        try:
+            then = survey(self._flags_then(given), self._copy, self._then(Path.cwd()))
+            found = list(lowered_settings(then, now, self._now))
+            found += self._of_policies(then, now) if now.options.only != "workflow" else []
+        except InputError as error:
+            found = [self._unreadable(error)]
+        for finding in found:
+            message = finding.message.replace(f"{self._copy}/", f"{self._revision}:")
+            where = finding.location and finding.location._replace(file=str(self._now(Path(finding.location.file))))
+            yield finding._replace(message=message, location=where)
+
+    def _then(self, path: Path) -> Path:
+        """Its place in the base. A path may reach the repository through a link, as under /tmp on macOS."""
+        for folder in reversed((path, *path.parents)):
+            if (real := Path(os.path.realpath(folder))).is_relative_to(self._repository):
+                return self._copy / real.relative_to(self._repository) / path.relative_to(folder)
+        return path
+
+    def _now(self, path: Path) -> Path:
+        return self._repository / path.relative_to(self._copy) if path.is_relative_to(self._copy) else path
+
+    def _flags_then(self, given: Mapping[str, Any]) -> dict[str, Any]:
+        flags = dict(given)
+        for name in given.keys() & {"policy", "cases", "settings"}:
+            flags[name] = str(self._then(absolute(given[name])))
+        if "paths" in given:
+            flags["paths"] = tuple(str(self._then(absolute(path))) for path in given["paths"])
+        if not os.path.exists(flags.get("settings", "/")):
+            del flags["settings"]
+        return flags
+
+    def _of_policies(self, then: Layout, now: Layout) -> Iterator[Finding]:
+        """Both sides are keyed by their place in the base."""
+        old, errors = _loaded(path for path in then.policies() if self._is_in_base(path))
+        yield from map(self._unreadable, errors.values())
+        current, faults = _loaded(now.policies())
+        new = {self._then(path): policy for path, policy in current.items()}
+        invalid = set(map(self._then, faults))  # these have failed the run already
+        added = {path: policy for path, policy in new.items() if not self._is_in_base(path)}
+        moves = _moves(self._gone(old), added)
+        for path in (path for path in old if path not in invalid):
+            yield from self._of_policy(old[path], new.get(moves.get(path, path)), then, now)
+        strangers = {path: policy for path, policy in new.items() if path not in old and path not in moves.values()}
+        yield from self._of_strangers(strangers, old.keys(), now) if strangers else ()
+
+    def _of_strangers(self, strangers: dict[Path, Policy], known: Container[Path], now: Layout) -> Iterator[Finding]:
+        """A policy that this run's paths did not yield in the base may have come from elsewhere in it."""
+        try:
+            whole = survey({}, self._copy, self._copy)
+            others, _ = _loaded(path for path in whole.policies() if path not in known and self._is_in_base(path))
+        except InputError:
+            others = {}
+        for source, target in _moves(self._gone(others), strangers).items():
+            yield from self._of_policy(others[source], strangers.pop(target), whole, now)
+        for policy in (policy for policy in strangers.values() if self._is_mine(policy, now)):
+            message = f'the policy "{policy.name}" was not tested in {self._revision}, so nothing was compared'
+            yield Finding("notice", "new-policy", message, Location(policy.source.file))
+
+    def _is_in_base(self, path: Path) -> bool:
+        return path.is_relative_to(self._copy) and path.exists()
+
+    def _gone(self, policies: dict[Path, Policy]) -> dict[Path, Policy]:
+        return {path: policy for path, policy in policies.items() if not os.path.lexists(self._now(path))}
+
+    def _is_mine(self, policy: Policy, now: Layout) -> bool:
+        """Whether it falls to this shard."""
+        return in_share(self._now(Path(policy.source.file)), self._root, now.options.shard)
+
+    def _of_policy(self, old: Policy, new: Policy | None, then: Layout, now: Layout) -> Iterator[Finding]:
+        if not self._is_mine(new or old, now):
+            return
+        if new is None:
+            exists = self._now(Path(old.source.file)).exists()
+            fate = "is no longer tested: it is excluded, hidden or no policy any more" if exists else "is gone"
+            yield Finding("error", "removed-policy", f'the policy "{old.name}" {fate}', Location(old.source.file))
+            return
+        shown = os.path.relpath(new.source.file, self._root)
+        earlier, _ = _trials(then, old)
+        current, complete = _trials(now, new)
+        yield from changes(old, new, earlier if complete else [], current, shown)
+
+    def _unreadable(self, error: InputError) -> Finding:
+        message = f"nothing can be compared, because {error.location} is invalid: {error.message}"
+        return Finding("error", "invalid-base", message, error.location and Location(error.location.file))
+
+
+def _loaded(paths: Iterable[Path]) -> tuple[dict[Path, Policy], dict[Path, InputError]]:
+    policies, errors = {}, {}
+    for path in paths:
+        try:
+            policies[path] = load_policy(path)
+        except InputError as error:
+            errors[path] = error
+    return policies, errors
+
+
+def _moves(gone: Mapping[Path, Policy], added: Mapping[Path, Policy]) -> dict[Path, Path]:
+    """Where policies went: each to the likest by name, rules and file name, or to the only one that is left."""
+    marks = {
+        path: (policy.name, policy.source.value["spec"].plain(), path.name)
+        for path, policy in {**gone, **added}.items()
+    }
+
+    def likeness(pair: tuple[Path, Path]) -> tuple[list[bool], int]:
+        source, target = pair
+        return list(map(operator.eq, marks[source], marks[target])), len(set(source.parts) & set(target.parts))
+
+    moves: dict[Path, Path] = {}
+    for source, target in sorted(product(gone, added), key=likeness, reverse=True):
+        is_last = len(moves) + 1 == len(gone) == len(added)
+        is_free = source not in moves and target not in moves.values()
+        if is_free and (is_last or any(map(operator.eq, marks[source], marks[target]))):
+            moves[source] = target
+    return moves
+
+
+def _trials(layout: Layout, policy: Policy) -> tuple[list[Trial], bool]:
+    """The cases that can be read, and whether that is all of them."""
+    trials, complete = [], True
+    for suite in layout.policies()[Path(policy.source.file)]:
+        try:
+            trials += load_trials(suite.file, layout.settings.entry("policy", suite.file))
+        except InputError:
+            complete = False
+    return trials, complete

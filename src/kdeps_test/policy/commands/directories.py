@@ -1,0 +1,92 @@
+"""The working directory, as far as it can be known. None stands for an unknown one."""
+
+import posixpath
+from typing import NamedTuple
+
+from kdeps_test.policy.commands.analysis import Layer, Word
+from kdeps_test.policy.commands.budget import STEPS_PER_DISK_ACCESS, Budget
+from kdeps_test.policy.filesystem import FileSystem
+
+
+class Directory(NamedTuple):
+    """`physical` is a second reading, for when `..` has left a symlink and the kernel may disagree with the shell."""
+
+    path: str
+    physical: str = ""
+
+    def child(self, relative: str) -> "Directory":
+        return Directory(f"{self.path}/{relative}", self.physical and f"{self.physical}/{relative}")
+
+
+class Outcome(NamedTuple):
+    """Where a statement leaves the shell if it succeeds, and where it leaves it whatever happens."""
+
+    success: Directory | None
+    always: Directory | None
+
+    def then(self, following: "Outcome") -> "Outcome":
+        """The outcome of this statement joined by `&&` to the following one."""
+        return Outcome(following.success, merge(self.always, following.always))
+
+    def merged(self, other: "Outcome") -> "Outcome":
+        return Outcome(merge(self.success, other.success), merge(self.always, other.always))
+
+
+def staying(directory: Directory | None) -> Outcome:
+    return Outcome(directory, directory)
+
+
+def merge(one: Directory | None, other: Directory | None) -> Directory | None:
+    return one if one == other else None
+
+
+def moved(directory: Directory | None, target: Word) -> Directory | None:
+    """Where a program goes when it is told to work in the target."""
+    if not target.fixed:
+        return None
+    if target.text.startswith("/"):
+        return Directory(target.text)
+    return directory and directory.child(target.text)
+
+
+def cd_operand(arguments: Layer) -> Word | None:
+    for position, word in enumerate(arguments):
+        if word.value == "--":
+            return next(iter(arguments[position + 1 :]), None)
+        if word.value == "-" or not word.value.startswith("-"):
+            return word
+    return None
+
+
+def cd_target(
+    directory: Directory | None, operand: Word, search_in_doubt: bool, filesystem: FileSystem, budget: Budget
+) -> Directory | None:
+    components = operand.text.split("/")
+    is_searched = search_in_doubt and not operand.text.startswith("/") and components[0] not in (".", "..")
+    target = None if operand.text == "-" or is_searched else moved(directory, operand)
+    if target is None or ".." not in components:
+        return target
+    if target.physical:
+        return None
+    cleaned = "/" + posixpath.normpath(target.path).lstrip("/")
+    return Directory(cleaned, target.path if _leaves_a_link(target.path, filesystem, budget) else "")
+
+
+def _leaves_a_link(path: str, filesystem: FileSystem, budget: Budget) -> bool:
+    current = ""
+    for component in path.split("/"):
+        budget.spend(STEPS_PER_DISK_ACCESS, len(current))
+        if component == "..":
+            if current and _may_be_link(current, filesystem):
+                return True
+            current = current.rpartition("/")[0]
+        elif component not in ("", "."):
+            current += f"/{component}"
+    return False
+
+
+def _may_be_link(path: str, filesystem: FileSystem) -> bool:
+    try:
+        return filesystem.kind(path) == "symlink"
+    except OSError as error:
+        return not isinstance(error, FileNotFoundError)

@@ -1,0 +1,130 @@
+"""Expanding a glob against the file system."""
+
+import re
+
+from kdeps_test.policy.bash.shell_state import DOTGLOB, GLOBSTAR, NOCASEGLOB
+from kdeps_test.policy.commands.budget import STEPS_PER_DISK_ACCESS, STEPS_PER_PARSED_CHARACTER, Budget
+from kdeps_test.policy.commands.directories import Directory
+from kdeps_test.policy.commands.escapes import to_bytes
+from kdeps_test.policy.filesystem import FileSystem, exists
+
+MAX_PATHS = 10_000
+
+_TOKEN = r"(?s)\*+|\[[!^]?+\]?+(?:\[:[a-z]*+:\]|\\.|[^\]])*+\]|\\.|."
+_MEMBER = r"(?s)\[:([a-z]*):\]|(\[[.=:])|\\?(.)(?:-\\?(.))?"
+_CLASSES = {
+    "alnum": "0-9A-Za-z",
+    "alpha": "A-Za-z",
+    "ascii": r"\x00-\x7f",
+    "blank": r" \t",
+    "cntrl": r"\x00-\x1f\x7f",
+    "digit": "0-9",
+    "graph": "!-~",
+    "lower": "a-z",
+    "print": " -~",
+    "punct": r"!-/:-@\[-`{-~",
+    "space": r"\t-\r ",
+    "upper": "A-Z",
+    "word": "0-9A-Za-z_",
+    "xdigit": "0-9A-Fa-f",
+}
+
+
+class _Undecidable(Exception):
+    """What the shell would match cannot be told."""
+
+
+def expand_glob(
+    pattern: str, directory: Directory | None, doubts: frozenset[str], filesystem: FileSystem, budget: Budget
+) -> list[str] | None:
+    """The absolute paths that match, or None if they cannot be told."""
+    start = Directory("") if pattern.startswith("/") else directory
+    if not start or start.physical or (GLOBSTAR in doubts and "**" in pattern):
+        return None
+    paths = [start.path]
+    segments = [segment for segment in pattern.split("/") if segment]
+    try:
+        for segment in segments:
+            budget.spend(STEPS_PER_DISK_ACCESS * len(paths), sum(map(len, paths)) + len(segment) * len(paths))
+            if _is_pattern(segment):
+                paths = _matches(paths, segment, doubts, filesystem, budget)
+            else:
+                paths = [f"{path}/{segment}" for path in paths]
+    except (_Undecidable, OSError):
+        return None
+    return paths if _is_pattern(segments[-1]) else [path for path in paths if exists(filesystem, path)]
+
+
+def _is_pattern(segment: str) -> bool:
+    return any(character in segment for character in "*?[")
+
+
+def _matches(
+    folders: list[str], segment: str, doubts: frozenset[str], filesystem: FileSystem, budget: Budget
+) -> list[str]:
+    matcher = _Matcher(segment, NOCASEGLOB in doubts, budget)
+    shows_hidden = DOTGLOB in doubts or segment.startswith(".")
+    found: list[str] = []
+    for folder in folders:
+        try:
+            entries = filesystem.entries(folder or "/")
+        except FileNotFoundError:
+            continue
+        budget.spend(STEPS_PER_DISK_ACCESS + 3 * len(entries))
+        found += [f"{folder}/{name}" for name, _ in entries if (shows_hidden or name[0] != ".") and matcher.fits(name)]
+        if len(found) > MAX_PATHS:
+            raise _Undecidable
+    return found
+
+
+class _Matcher:
+    def __init__(self, segment: str, ignore_case: bool, budget: Budget) -> None:
+        self._segment = segment
+        self._flags = re.DOTALL | (re.IGNORECASE if ignore_case else 0)
+        self._budget = budget
+        self._compiled: dict[str, re.Pattern[str]] = {}
+
+    def fits(self, name: str) -> bool:
+        """A name that is not ASCII may match by characters or by bytes, according to the shell's locale."""
+        if name.isascii():
+            return self._fits(name, self._segment)
+        if "[" in self._segment:
+            raise _Undecidable
+        return self._fits(name, self._segment) or self._fits(_as_bytes(name), _as_bytes(self._segment))
+
+    def _fits(self, name: str, segment: str) -> bool:
+        if segment not in self._compiled:
+            self._budget.spend(100 + 4 * STEPS_PER_PARSED_CHARACTER * len(segment), len(segment) * segment.count("["))
+            self._compiled[segment] = re.compile(_translate(segment), self._flags)
+        return self._compiled[segment].fullmatch(name) is not None
+
+
+def _as_bytes(text: str) -> str:
+    return to_bytes(text).decode("latin-1")
+
+
+def _translate(segment: str) -> str:
+    """The text between two stars is taken at its first occurrence, so that matching never backtracks far."""
+    runs = [""]
+    for token in re.findall(_TOKEN, segment):
+        if token[0] == "*":
+            runs.append("")
+        elif token[0] == "[" and len(token) > 1:
+            runs[-1] += _bracket(token[1:-1])
+        else:
+            runs[-1] += "." if token == "?" else re.escape(token[-1])
+    return runs[0] + "".join(f"(?>.*?{run})" for run in runs[1:-1]) + "".join(f".*{run}" for run in runs[1:][-1:])
+
+
+def _bracket(body: str) -> str:
+    negated = body.startswith(("!", "^"))
+    members = ""
+    for member in re.finditer(_MEMBER, body[negated:]):
+        class_name, collating, first, last = member.groups()
+        if collating or not (first or class_name in _CLASSES):
+            raise _Undecidable
+        if not first:
+            members += _CLASSES[class_name]
+        elif first <= (last or first):
+            members += f"{re.escape(first)}-{re.escape(last or first)}"
+    return f"[{'^' * negated}\\0{members}]"  # no name holds a NUL, and it keeps the class from being empty

@@ -1,1 +1,0 @@
-"""Find credentials in the text of a command."""

@@ -1,1 +1,0 @@
-"""From paths and options to one result: discovery, settings, worker processes and gates."""

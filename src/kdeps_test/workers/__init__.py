@@ -1,0 +1,1 @@
+"""Suites in processes of their own, side by side."""

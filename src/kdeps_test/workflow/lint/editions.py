@@ -1,0 +1,72 @@
+"""Where an edition that was only guessed decides what a workflow does."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from functools import cache
+
+from kdeps_test.results import Finding, Location
+from kdeps_test.workflow.editions import EDITIONS
+from kdeps_test.workflow.engine.evaluation import ENGINE, names_in
+from kdeps_test.workflow.engine.values import is_truthy
+from kdeps_test.workflow.expr.errors import ExpressionError
+from kdeps_test.workflow.lint.expressions import Expression, compiled
+from kdeps_test.workflow.lint.facts import Survey, warning
+from kdeps_test.workflow.lint.responses import answering_response, has_telling_headers
+from kdeps_test.workflow.lint.strings import has_blocks_at_both_ends
+from kdeps_test.workflow.loading.edition_choice import PINNING_ADVICE
+from kdeps_test.workflow.model import Action
+
+
+def guessed_behaviours(survey: Survey) -> Iterator[Finding]:
+    """Native actions leave no choice of edition, and have a warning of their own."""
+    if not survey.workflow.edition_guessed or survey.workflow.edition.native_actions:
+        return
+    first_places: dict[str, Location] = {}
+    for difference, location in _differences(survey):
+        first_places.setdefault(difference, location)
+    for difference, location in first_places.items():
+        message = f"the edition {survey.workflow.edition.name} is a guess, and the editions differ in {difference}"
+        yield warning("edition-guessed", location, message, PINNING_ADVICE)
+
+
+def _differences(survey: Survey) -> Iterator[tuple[str, Location]]:
+    response = answering_response(survey)
+    if response and _needs_wrapper(response):
+        yield "whether a response's `headers` and `success` count", response.locate("headers")
+    for action in survey.actions:
+        component = survey.workflow.components.get(action.fields.get("name", ""))
+        if action.kind == "chat":
+            yield "what a chat sends and gives", action.location
+        elif action.kind == "component" and component:
+            shipped = "whether this component comes with kdeps"
+            yield shipped if component.shipped else "how a component gets its inputs", action.location
+    for site in filter(has_blocks_at_both_ends, survey.sites):
+        yield "whether a string may open and close with different blocks", site.text.location
+    for expression in survey.expressions:
+        if not expression.is_lookup and _depends_on_edition(survey, expression):
+            yield "what `input` is and which functions exist", expression.locate()
+
+
+def _needs_wrapper(response: Action) -> bool:
+    may_fail = not is_truthy(response.fields.get("success", True))
+    return has_telling_headers(response) or (may_fail and bool(response.fields.get("headers")))
+
+
+def _depends_on_edition(survey: Survey, expression: Expression) -> bool:
+    source, site = expression.source, expression.site
+    if _disputed_names().isdisjoint(re.findall(r"\w+", source)):
+        return "request.rawBody" in source
+    results = (compiled(source, site, survey.workflow, edition) for edition in EDITIONS.values())
+    return len({isinstance(result, ExpressionError) for result in results}) > 1
+
+
+@cache
+def _disputed_names() -> set[str]:
+    """Those that are not the same in every edition."""
+    scopes = [
+        set(names_in(ENGINE, edition.later_functions, not edition.input_is_function, False).types.items())
+        for edition in EDITIONS.values()
+    ]
+    return {name for name, _ in set.union(*scopes) - set.intersection(*scopes)}

@@ -1,0 +1,33 @@
+"""Keys that kdeps passes over, and steps that it loads but cannot run."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import lru_cache
+
+from kdeps_test.documents.schema import nearest
+from kdeps_test.results import Finding
+from kdeps_test.workflow.lint.facts import Survey, warning
+from kdeps_test.workflow.loading import shapes
+from kdeps_test.workflow.loading.decoding import unknown_keys
+
+_nearest = lru_cache(maxsize=1024)(nearest)
+
+
+def misspelt_keys(survey: Survey) -> Iterator[Finding]:
+    settings = (survey.workflow.node.nearest(["settings"]), shapes.WORKFLOW.keys["settings"])
+    for root, shape in (settings, *((resource.node, shapes.RESOURCE) for resource in survey.resources)):
+        for path, node, section in unknown_keys(root, shape):
+            written = root.nearest(path[:-1]).value
+            match = _nearest(str(path[-1]), tuple(key for key in section.keys if key not in written))
+            if match:
+                message = f"kdeps does not know the key `{path[-1]}` here, and ignores it"
+                yield warning("misspelt-key", node.entry_location, message, f"did you mean `{match}`?")
+
+
+def empty_steps(survey: Survey) -> Iterator[Finding]:
+    for step in (step for resource in survey.resources for step in resource.before + resource.after):
+        if not (step.text or step.action):
+            message = "this step is neither an expression nor an action, and fails when it is reached"
+            advice = "write an expression alone and in quotes, with no `expr:` before it"
+            yield warning("empty-step", step.location, message, advice)

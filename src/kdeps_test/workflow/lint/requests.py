@@ -1,0 +1,125 @@
+"""Traps in how a workflow matches and reads a request."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from kdeps_test.results import Finding
+from kdeps_test.workflow.engine.files import looks_like_file
+from kdeps_test.workflow.engine.namespaces import PREFIXES
+from kdeps_test.workflow.expr.syntax import Node
+from kdeps_test.workflow.lint.expressions import Expression, named_read
+from kdeps_test.workflow.lint.facts import Survey, warning
+
+_PARAMETER = re.compile(r"(?<=/)(?::[^/]+|\{[^/{}]+\})(?![^/])")
+_METADATA = {
+    "name": "the workflow's name",
+    "version": "the workflow's version",
+    "description": "the workflow's description",
+    "path": "the request's path",
+    "method": "the request's method",
+    **dict.fromkeys(("timestamp", "current_time"), "the current time"),
+    **dict.fromkeys(("session_id", "sessionId"), "the id of kdeps' own session"),
+    **dict.fromkeys(("request_id", "ID"), "kdeps' id for the request"),
+    **dict.fromkeys(("files", "filenames", "filetypes", "filecount"), "a description of the uploads"),
+    "IP": "the caller's address",
+}
+# Any other is taken for a field only if a gate or a case has it.
+_SELDOM_MEANT_AS_METADATA = ("name", "version", "description", "path")
+
+
+def route_parameters(survey: Survey) -> Iterator[Finding]:
+    advice = "write `*` in its place, and take the value from `split(request.path, '/')`"
+    for route in survey.workflow.routes:
+        if found := _PARAMETER.search(route.path):
+            effect = "matches any segment but captures nothing" if found[0][0] == ":" else "matches only itself"
+            yield warning("route-parameter", route.location, f"in a route, `{found[0]}` {effect}", advice)
+    for resource in survey.resources:
+        for path in resource.validations.routes:
+            if found := _PARAMETER.search(path):
+                message = f"under `validations.routes`, `{found[0]}` matches only itself, and no real value"
+                yield warning("route-parameter", path.location, message, advice)
+
+
+def integer_rules(survey: Survey) -> Iterator[Finding]:
+    for rule in (rule for resource in survey.resources for rule in resource.validations.rules):
+        if rule.type == "integer":
+            message = (
+                f"`type: integer` refuses every value of `{rule.field}`, because kdeps reads JSON numbers as floats"
+            )
+            value = f"get('{rule.field}')"
+            advice = f"use `type: number`; to refuse fractions, add `{value} == floor({value})` under `expr`"
+            yield warning("integer-rule", rule.type.location, message, advice)
+
+
+def metadata_names(survey: Survey) -> Iterator[Finding]:
+    for read in survey.reads:
+        name, reader = read.name, read.expression.site.resource
+        allowed = reader.validations.params
+        if read.source or name not in _METADATA or reader.component or (allowed and name not in allowed):
+            continue
+        is_field = name in _SELDOM_MEANT_AS_METADATA or name in survey.request_fields
+        if is_field and not survey.is_stored(name) and not survey.is_required(name, reader):
+            message = f"when a request has no `{name}`, this gives {_METADATA[name]}, and not nil or a default"
+            advice = f"write `get('{name}', 'param')` for the request's field, or `info('{name}')` for the other"
+            yield warning("metadata-name", read.location, message, advice)
+
+
+def hopeless_reads(survey: Survey) -> Iterator[Finding]:
+    for read in survey.reads:
+        root, _, rest = read.name.partition(".")
+        if read.source == "query":
+            message = "kdeps accepts the source `query`, but never finds anything there"
+            yield warning("always-nil", read.location, message, f"write `get('{read.name}', 'param')`")
+        elif rest and not (read.source or read.expression.is_lookup) and _is_meant_as_path(survey, read.name):
+            message = f"`get()` does not follow dots: this looks for one key named `{read.name}`"
+            yield warning("always-nil", read.location, message, f"write `get('{root}')?.{rest}`")
+
+
+def _is_meant_as_path(survey: Survey, name: str) -> bool:
+    """Whether its first part names a value while the whole names none: no key, file or input of a component."""
+    root = name.partition(".")[0]
+    resource = survey.workflow.resources.get(root)
+    calls_component = resource and resource.action and resource.action.kind == "component"
+    if name.startswith((*PREFIXES, "loop.", "request.")) or root in survey.workflow.components or calls_component:
+        return False
+    has_root, has_whole = (survey.is_stored(each) or each in survey.request_fields for each in (root, name))
+    return has_root and not (has_whole or looks_like_file(name))
+
+
+def empty_comparisons(survey: Survey) -> Iterator[Finding]:
+    guarded = {
+        (expression.site.resource.id, name)
+        for expression in survey.expressions
+        for name, _ in _compared_with(expression, None)
+    }
+    for expression in survey.expressions:
+        reader = expression.site.resource
+        for name, node in _compared_with(expression, ""):
+            never_missing = survey.is_stored(name) or survey.is_required(name, reader) or reader.component
+            if not never_missing and (reader.id, name) not in guarded:
+                outcome = "true" if node.value == "!=" else "false"
+                message = f"a missing `{name}` is nil and not empty text, so `{node.value} ''` is {outcome} without it"
+                advice = "compare `default(..., '')` of it, or list the field under `validations.required`"
+                yield warning("empty-comparison", expression.locate(node.offset), message, advice)
+
+
+def _compared_with(expression: Expression, constant: str | None) -> Iterator[tuple[str, Node]]:
+    """Each request field that is compared with the constant, and the comparison."""
+    for node in expression.tree.walk() if expression.tree else ():
+        if node.kind == "binary" and node.value in ("==", "!="):
+            for operand, other in (node.children, reversed(node.children)):
+                if other.kind == "literal" and other.value == constant and (name := _field_or_nil(operand)):
+                    yield name, node
+
+
+def _field_or_nil(node: Node) -> str | None:
+    match node, named_read(node):
+        case Node("call", _, [_, _]), (name, "") if name not in _METADATA and "." not in name:
+            return str(name)
+        case _, (name, "param" | "body" | "data" | "header"):
+            return str(name)
+        case Node("member", _, [Node("member", _, [Node("name", "request"), Node("literal", "body")]), key]), _:
+            return str(key.value) if key.kind == "literal" else None
+    return None

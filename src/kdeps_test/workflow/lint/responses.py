@@ -1,0 +1,88 @@
+"""Traps on the way from the target's output to the answer."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from kdeps_test.results import Finding, Location
+from kdeps_test.workflow.engine.values import is_truthy
+from kdeps_test.workflow.lint.expressions import Read, named_read
+from kdeps_test.workflow.lint.facts import Survey, warning
+from kdeps_test.workflow.model import Action, Resource
+
+_REFUSING = "to answer with an error, use `validations.check` with `error: {code: ..., message: ...}`"
+_OUTPUTS_WITH_SUCCESS = ("exec", "file", "git")
+_ENVELOPE = ("success", "data", "_meta")
+
+
+def answering_response(survey: Survey) -> Action | None:
+    """The target's `apiResponse`, if there is a server and it is built once."""
+    target = survey.target
+    return target.response if target and survey.workflow.api_server and not (target.loop or target.items) else None
+
+
+def has_telling_headers(response: Action) -> bool:
+    """Whether the answer would lack something without them."""
+    headers = response.fields.get("headers", {})
+    return any((name.lower(), value) != ("content-type", "application/json") for name, value in headers.items())
+
+
+def keeps_wrapper(survey: Survey, response: Action) -> bool:
+    return survey.workflow.edition.response_headers and bool(response.fields.get("headers"))
+
+
+def dropped_fields(survey: Survey) -> Iterator[Finding]:
+    for action in survey.actions:
+        if (status := action.fields.get("statusCode", 200)) != 200:
+            message = f"kdeps never reads `statusCode`, so this does not make the answer a {status}"
+            yield warning("status-code-ignored", action.locate("statusCode"), message, _REFUSING)
+    response, edition = answering_response(survey), survey.workflow.edition
+    if not response or keeps_wrapper(survey, response):
+        return
+    if not is_truthy(response.fields.get("success", True)):
+        when = " of a response without `headers`" if edition.response_headers else ""
+        message = f'kdeps {edition.name} drops the `success`{when}: even if it is false, the answer says "success":true'
+        yield warning("success-ignored", response.locate("success"), message, _REFUSING)
+    if has_telling_headers(response):
+        message = f"kdeps {edition.name} does not send the `headers` of an `apiResponse`"
+        advice = "write `response: {success: true, data: ..., _meta: {headers: ...} }`, or use the edition v2"
+        yield warning("headers-dropped", response.locate("headers"), message, advice)
+
+
+def success_keys(survey: Survey) -> Iterator[Finding]:
+    target, response = survey.target, answering_response(survey)
+    if target and target.action and survey.workflow.api_server and _has_success_key(survey, target):
+        yield _returned_whole(target, target.action.location)
+    if not response or keeps_wrapper(survey, response):
+        return
+    data = response.fields.get("response")
+    if isinstance(data, dict) and "success" in data and (lost := [key for key in data if key not in _ENVELOPE]):
+        message = f"kdeps takes a response with a `success` key for the envelope, and drops its `{'`, `'.join(lost)}`"
+        yield warning("success-key", response.locate("response", "success"), message, "rename the key, to `ok` say")
+    for read in survey.reads:
+        expression, other = read.expression, survey.workflow.resources.get(read.name)
+        if expression.site.text is data and other and _has_success_key(survey, other) and _is_whole(read):
+            yield _returned_whole(other, read.location)
+
+
+def _is_whole(read: Read) -> bool:
+    """Whether the text is this one `get()` or `output()` and nothing else."""
+    expression = read.expression
+    if read.source not in ("", "output") or expression.site.text.strip("{} \n") != expression.source.strip():
+        return False
+    tree = expression.tree
+    return tree is None or (named_read(tree) is not None and tree.children[0].kind == "name")
+
+
+def _has_success_key(survey: Survey, resource: Resource) -> bool:
+    action = resource.action
+    if not action or resource.response or resource.loop or resource.items:
+        return False
+    component = survey.workflow.components.get(action.fields.get("name", ""))
+    return (component.name if component and component.shipped else action.kind) in _OUTPUTS_WITH_SUCCESS
+
+
+def _returned_whole(resource: Resource, location: Location) -> Finding:
+    message = f'the output of `{resource.id}` has a `success` key, so returned whole it answers with "data":null'
+    advice = "return one of its fields from an `apiResponse`, or put it under a key of the `response`"
+    return warning("success-key", location, message, advice)

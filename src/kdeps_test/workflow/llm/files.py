@@ -1,0 +1,145 @@
+"""Find the file of a llamafile or GGUF model, and download one that is missing."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from kdeps_test.documents import reader
+from kdeps_test.errors import InputError
+from kdeps_test.suites import Emit, Progress, Temporary
+
+if TYPE_CHECKING:
+    from requests import Response
+
+WITHOUT_A_MODEL = "set KDEPS_LLM_BASE_URL to a running server, or use recordings or a stub"
+STALL_SECONDS = 120
+_PROGRESS_SECONDS = 5
+_CHUNK_BYTES = 2**20
+_LLAMAFILE = "https://huggingface.co/mozilla-ai/{0}-llamafile/resolve/main/{0}{1}Q4_K_M.llamafile"
+# The names that kdeps' default and its examples use. Its own lists, where it has left them, add the rest.
+_ALIASES = {
+    "file": {
+        "llama3.2": _LLAMAFILE.format("Llama-3.2-1B-Instruct", "-"),
+        "llama3.2:1b": _LLAMAFILE.format("Llama-3.2-1B-Instruct", "-"),
+        "llama3.2:3b": _LLAMAFILE.format("Llama-3.2-3B-Instruct", "-"),
+        "llama3.1:8b": _LLAMAFILE.format("Meta-Llama-3.1-8B-Instruct", "."),
+    },
+    "gguf": {},
+}
+_ALIAS_LISTS = {"file": ("llamafile_versions.yaml", "llamafiles"), "gguf": ("gguf_versions.yaml", "ggufs")}
+
+
+class Downloads(NamedTuple):
+    refusal: str  # why nothing may be downloaded; empty if it may
+    shared: Path
+    emit: Emit
+
+
+class ModelFile(NamedTuple):
+    path: Path
+    url: str  # empty if there is nowhere to get it
+
+    @property
+    def is_whole(self) -> bool:
+        """kdeps downloads in place through aria2, whose control file marks an unfinished one."""
+        return os.path.isfile(self.path) and not os.path.exists(f"{self.path}.aria2")
+
+    @property
+    def key(self) -> str:
+        """Names its files in the shared folder."""
+        return "model-" + hashlib.sha256(bytes(self.path)).hexdigest()[:16]
+
+
+class Meter:
+    """Says how far a download is: at its start, then every few seconds."""
+
+    def __init__(self, name: str, emit: Emit) -> None:
+        self._name = name
+        self._emit = emit
+        self._due = 0.0
+
+    def show(self, done: int, total: int) -> None:
+        if time.monotonic() >= self._due:
+            self._due = time.monotonic() + _PROGRESS_SECONDS
+            share = f"{done // 10**6:,} of {total // 10**6:,} MB" if total else f"{done // 10**6:,} MB"
+            self._emit(Progress(f"Downloading {self._name}: {share}"))
+
+
+def kdeps_home() -> Path:
+    try:
+        return Path.home() / ".kdeps"
+    except RuntimeError:  # a user with no account, as in a container under `--user`
+        return Path("/.kdeps")
+
+
+def locate(backend: str, model: str) -> ModelFile:
+    """A model is a URL, an alias, a path, or the name of a file in the models folder."""
+    folder = Path(os.environ.get("KDEPS_MODELS_DIR") or kdeps_home() / "models").absolute()
+    url = model if model.startswith(("http://", "https://")) else _aliases(backend).get(model, "")
+    if url:
+        return ModelFile(folder / (Path(url.partition("?")[0]).name.strip(".") or "model"), url)
+    return ModelFile(Path(os.path.abspath(model)) if model.startswith(("/", "./", "../")) else folder / model, "")
+
+
+def _aliases(backend: str) -> dict[str, str]:
+    file, key = _ALIAS_LISTS[backend]
+    aliases = dict(_ALIASES[backend])
+    with suppress(InputError):
+        entries = reader.load(kdeps_home() / file, reader.KDEPS).root.get(key)
+        for _, entry in entries.children() if entries else ():
+            if (alias := entry.get("alias")) and (url := entry.get("url")):
+                aliases[alias.text] = url.text
+    return aliases
+
+
+def obtain(model: ModelFile, downloads: Downloads) -> None:
+    """See that the file is whole, or raise `InputError`. The caller holds the model's lock."""
+    if model.is_whole:
+        return
+    state = f"{model.path} is {'an unfinished download' if os.path.isfile(model.path) else 'missing'}"
+    if not model.url:
+        raise InputError(state, help=f"name the model by its URL or path, {WITHOUT_A_MODEL}")
+    if downloads.refusal:
+        raise InputError(f"{state}, and {downloads.refusal}", help=f"allow the download, {WITHOUT_A_MODEL}")
+    try:
+        _download(model, downloads.emit)
+    except OSError as error:
+        raise InputError(f"cannot download {model.url}: {error}", help=f"try again, {WITHOUT_A_MODEL}") from None
+
+
+def _download(model: ModelFile, emit: Emit) -> None:
+    """The file gets its name only when it is whole."""
+    draft = model.path.with_name(f".{model.path.name}.{os.getpid()}.part")
+    draft.parent.mkdir(parents=True, exist_ok=True)
+    emit(Temporary(draft))
+    meter = Meter(model.path.name, emit)
+    try:
+        with stream("GET", model.url) as response, draft.open("wb") as file:
+            for chunk in response.iter_content(_CHUNK_BYTES):
+                meter.show(file.tell(), int(response.headers.get("Content-Length", 0)))
+                file.write(chunk)
+        draft.replace(model.path)
+        Path(f"{model.path}.aria2").unlink(missing_ok=True)
+    finally:
+        draft.unlink(missing_ok=True)
+    emit(Progress(f"Downloaded {model.path.name}"))
+
+
+@contextmanager
+def stream(method: str, url: str, json: Any = None) -> Iterator[Response]:
+    """A request of our own, which passes no stub or recorder and may be large and slow. Raises `OSError`."""
+    import requests
+
+    from kdeps_test.workflow.outbound.transport import proxies_for, trusted_certificates
+
+    with requests.Session() as session:
+        session.trust_env, session.verify, session.proxies = False, trusted_certificates(), proxies_for(url)
+        with session.request(method, url, json=json, stream=True, timeout=STALL_SECONDS) as response:
+            response.raise_for_status()
+            yield response

@@ -1,0 +1,91 @@
+"""Serve a model file: a llamafile runs itself, and a GGUF file needs `llama-server`."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import socket
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from kdeps_test.errors import InputError
+from kdeps_test.suites import Progress
+from kdeps_test.system import daemons, processes
+from kdeps_test.workflow.llm import files
+from kdeps_test.workflow.llm.files import WITHOUT_A_MODEL, Downloads, ModelFile
+from kdeps_test.workflow.outbound.calls import Call, TransportError
+
+BACKENDS = ("file", "gguf")
+_HOST = "127.0.0.1"
+_DEFAULT_CONTEXT_SIZE = "4096"
+_HEALTH_SECONDS = 2.0
+
+
+def serve(backend: str, model: str, default_url: str, downloads: Downloads) -> str:
+    """The base URL of a server for the model: one that is running, else a new one. Raises `InputError`."""
+    file, default_port = files.locate(backend, model), urlsplit(default_url).port or 0
+    ours = downloads.shared / f"{file.key}.port"
+    with daemons.exclusive(downloads.shared / f"{file.key}.lock"):
+        for port in (_port_in(ours), _port_in(Path(f"{file.path}.port")), default_port):
+            if port and _is_healthy(port):
+                return f"http://{_HOST}:{port}"
+        try:
+            port = _launch(backend, file, downloads)
+        except InputError:
+            if daemons.listening(_HOST, default_port):  # kdeps tries there, whatever /health said
+                return default_url
+            raise
+        ours.write_text(str(port))
+    return f"http://{_HOST}:{port}"
+
+
+def _launch(backend: str, file: ModelFile, downloads: Downloads) -> int:
+    # A llamafile starts as a shell script, which not every system's `exec` will take.
+    program = ["sh", str(file.path), "--server", "--nobrowser"] if backend == "file" else _llama_server(file)
+    files.obtain(file, downloads)
+    size, port = os.environ.get("KDEPS_CTX_SIZE", ""), _free_port()
+    size = size if size.isdecimal() and int(size) else _DEFAULT_CONTEXT_SIZE
+    argv = [*program, "--host", _HOST, "--port", str(port), "--ctx-size", size]
+    downloads.emit(Progress(f"Starting a server for {file.path.name}"))
+    try:
+        daemons.start(argv, processes.run_owner(), downloads.shared / f"{file.key}.log", lambda: _is_healthy(port))
+    except daemons.NotReady as error:
+        raise InputError(
+            f"the server for {file.path.name} {error}", help=f"check the file, {WITHOUT_A_MODEL}"
+        ) from None
+    return port
+
+
+def _llama_server(file: ModelFile) -> list[str]:
+    named, of_kdeps = os.environ.get("KDEPS_LLAMA_SERVER_BIN"), files.kdeps_home() / "bin" / "llama-server"
+    program = named or shutil.which("llama-server") or shutil.which(of_kdeps)
+    if not program:
+        advice = f"install llama.cpp or set KDEPS_LLAMA_SERVER_BIN; or {WITHOUT_A_MODEL}"
+        raise InputError("llama-server is not on PATH", help=advice)
+    return [os.fspath(program), "--model", str(file.path)]
+
+
+def _port_in(file: Path) -> int:
+    try:
+        return int(file.read_text())
+    except (OSError, ValueError):
+        return 0
+
+
+def _free_port() -> int:
+    with socket.create_server((_HOST, 0)) as probe:
+        return int(probe.getsockname()[1])
+
+
+def _is_healthy(port: int) -> bool:
+    """A server listens long before its model is loaded, and answers 503 until then."""
+    if not daemons.listening(_HOST, port):
+        return False
+    from kdeps_test.workflow.outbound.transport import exchange
+
+    try:
+        return (
+            exchange(Call("GET", f"http://{_HOST}:{port}/health", {}, None, _HEALTH_SECONDS, max_bytes=1)).status == 200
+        )
+    except TransportError:
+        return False

@@ -1,0 +1,1 @@
+"""What a running workflow owns: its environment, folder, clock and outgoing calls."""

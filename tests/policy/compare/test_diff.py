@@ -1,0 +1,160 @@
+import random
+
+import pytest
+from support.command import kdeps_test, write
+from support.policy_edits import (
+    NOTHING_ON_DISK,
+    furnished,
+    policy,
+    policy_text,
+    random_action,
+    random_spec,
+    randomly_edited,
+)
+
+from kdeps_test.policy.compare.credentials import commands_with
+from kdeps_test.policy.compare.diff import compare, is_looser
+from kdeps_test.policy.compare.messages import described, findings
+from kdeps_test.policy.engine.decisions import Engine
+from kdeps_test.secrets.detectors import DETECTORS
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "witness"),
+    [
+        ("files: {deny: ['**/.env']}", "{}", "read: .env"),
+        ("files: {deny: ['**/.env']}", "files: {deny: [.env]}", "read: /.env"),
+        ("files: {deny: ['*.{pem,key}']}", "files: {deny: ['*.pem']}", "read: example.key"),
+        ("files: {deny: [keys/**]}", "files: {deny: [keys/*, keys]}", "read: keys/x/x"),
+        ("files: {deny: [~/.ssh/**]}", "files: {ask: [~/.ssh/**]}", "read: ~/.ssh/example"),
+        ("files: {deny: [~/a]}", "files: {deny: [/home/dev/a]}", "read: /elsewhere/h0me/a (cwd /elsewhere/w0rk, "),
+        ("files: {deny: [a], allow: [src/**]}", "files: {allow: [src/**]}", "command: echo a"),
+        ("files: {allow: [src/**]}", "files: {allow: [src/**], ask: [docs/*]}", "read: docs/example"),
+        ("files: {allow: [src/**]}", "files: {allow: []}", "read: example"),
+        (
+            "files: {deny: [a/b]}",
+            "files: {deny: [a/b], containing: ask}",
+            "read: a (a folder that holds /work/repo/a/b)",
+        ),
+        ("commands: {deny: [git push]}", "commands: {deny: [git push --force]}", "command: git push"),
+        ("commands: {deny: [rm -rf]}", "commands: {deny: [rm -r -f]}", "command: rm -rf"),
+        (
+            "commands: {deny: [git reset --hard]}",
+            "commands: {deny: ['git reset --*']}",
+            "command: git reset example --hard",
+        ),
+        ("commands: {deny: ['git * -f'], allow: [git push]}", "commands: {allow: [git push]}", "command: git push -f"),
+        ("commands: {deny: [rm -- x]}", "commands: {deny: [rm -*]}", "command: rm example -- x"),
+        ("commands: {deny: [curl | jq]}", "commands: {deny: [curl | yq]}", "command: curl | jq"),
+        ("{}", "commands: {denyInterpreters: false}", "command: python -c pass"),
+        ("commands: {allow: [git]}", "commands: {allow: [git], denyInterpreters: false}", "command: PAGER="),
+        ("mcp: {deny: [github]}", "mcp: {deny: ['github/e*']}", "mcp: github/"),
+        ("mcp: {allow: [a/b]}", "mcp: {allow: [a]}", "mcp: a/example"),
+        ("commands: {allow: ['*']}", "{}", 'command: "$x"'),
+        ("files: {allow: [/**]}", "{}", 'command: < "$x"'),
+        ("files: {deny: ['/proc/*/environ']}", "{}", 'command: < "$x"'),
+        ("files: {deny: ['**/.env']}", "files: {deny: [/*, /*/*/**]}", 'command: cd "$x"; echo .env'),
+        ("commands: {allow: [rm]}", "commands: {allow: [rm, xargs]}", "command: xargs rm"),
+        ("commands: {deny: [GIT], allow: [git p*]}", "commands: {allow: [git p*]}", "command: git p"),
+        ("{}", "secrets: {action: ask}", "command: MADE_UP='ghp_"),
+        ("{}", "secrets: {ignore: [npm-access-token]}", "command: MADE_UP='npm_"),
+    ],
+)
+def test_a_loosening_has_its_witness_and_the_reverse_edit_tightens(old, new, witness):
+    old, new = policy(old), policy(new)
+    (change,) = compare(old, new).loosened
+    assert described(change.witness).startswith(witness)
+    assert change.reversed() in compare(new, old).tightened
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("files: {deny: [a, b]}", "files: {deny: [b, a, c]}"),
+        ("files: {deny: ['*.{pem,key}']}", "files: {deny: ['*.pem', '*.KEY']}"),
+        ("files: {deny: [keys/a], ask: [b/c]}", "files: {deny: [keys/**, '**/c']}"),
+        ("files: {deny: ['/proc/*/environ', a]}", "files: {deny: [a]}"),
+        ("files: {allow: ['**']}", "files: {allow: [src/**]}"),
+        ("files: {allow: [src/**]}", "files: {allow: [src/**], ask: [src/secret/**]}"),
+        ("commands: {deny: [git push --force, rm -rf, curl | sh]}", "commands: {deny: [git p*, rm -f, sh]}"),
+        ("commands: {allow: [git, make]}", "commands: {allow: [git status], ask: [make]}"),
+        ("commands: {deny: [git push], ask: [npm]}", "commands: {allow: [git status]}"),
+        ("files: {ask: [a/b]}", "files: {ask: [a/b], containing: ask}"),
+        ("mcp: {deny: [slack]}", "mcp: {allow: [github]}"),
+        ("{}", "{defaults: {posture: allow-listed}, secrets: {ignore: [no-such-rule]}}"),
+    ],
+)
+def test_an_edit_that_other_rules_cover_passes(old, new):
+    difference = compare(policy(old), policy(new))
+    assert (difference.loosened, difference.doubtful) == ({}, {})
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "code", "headline"),
+    [
+        ("{allow: [git]}", "{allow: [git], ask: [git push]}", "other-case-asks", "deny -> ask, command: GIT push"),
+        ("{deny: [rm -rf]}", "{deny: [rm -f]}", "option-as-glob", "ask -> allow, command: rm -r?"),
+    ],
+)
+def test_the_side_effect_of_a_tightening_is_a_notice(old, new, code, headline):
+    old, new = policy(f"commands: {old}"), policy(f"commands: {new}")
+    first = next(findings(old, new, compare(old, new)))
+    assert (first.level, first.code, first.message.splitlines()[0]) == ("notice", code, headline)
+
+
+def test_edits_that_are_left_at_the_time_limit_are_in_doubt(monkeypatch):
+    monkeypatch.setattr("kdeps_test.policy.compare.diff.MAX_COMPARING_SECONDS", -1)
+    (doubt,) = compare(policy("mcp: {deny: [a/b, c]}"), policy("mcp: {deny: [a]}")).doubtful
+    assert "within the limit of" in doubt
+
+
+def test_the_command_lists_loosenings_first_with_both_rules_lines(tmp_path):
+    old, new = "commands: {deny: [git push]}", "commands: {ask: [git push], deny: [sudo]}"
+    write(tmp_path, {"old.yaml": policy_text(old), "new.yaml": policy_text(new)})
+    done = kdeps_test(tmp_path, "policy", "diff", "old.yaml", "new.yaml")
+    assert done.returncode == 1
+    assert done.stdout.splitlines()[:4] == [
+        "LOOSENED deny -> ask, command: git push",
+        "        was deny: old.yaml:8: commands.deny[0]: git push",
+        "        now ask: new.yaml:8: commands.ask[0]: git push",
+        "TIGHTENED allow -> deny, command: sudo",
+    ]
+    same = kdeps_test(tmp_path, "policy", "diff", "old.yaml", "old.yaml")
+    assert (same.returncode, same.stdout) == (0, "0 loosened, 0 tightened\n")
+    assert kdeps_test(tmp_path, "policy", "diff", "old.yaml", "gone.yaml").returncode == 1
+
+
+def test_an_edit_with_neither_witness_nor_cover_fails(tmp_path):
+    rest = "defaults: {posture: allow-listed}, commands: {deny: ['*']}"
+    write(
+        tmp_path, {"old.yaml": policy_text(f"{{{rest}, files: {{deny: [a]}}}}"), "new.yaml": policy_text(f"{{{rest}}}")}
+    )
+    done = kdeps_test(tmp_path, "policy", "diff", "old.yaml", "new.yaml")
+    assert (done.returncode, done.stdout.splitlines()[-1]) == (1, "0 loosened, 0 tightened, 1 in doubt")
+
+
+def test_every_detection_rule_has_a_made_up_credential():
+    def found(rule):
+        return any(rule == c.rule for line in commands_with(rule) for c in NOTHING_ON_DISK.credentials(line).found)
+
+    assert [detector.id for detector in DETECTORS if not found(detector.id)] == []
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_whenever_random_actions_expose_a_loosening_diff_reports_one(seed):
+    draws, exposed = random.Random(seed), 0
+    machine = furnished() if seed % 2 else NOTHING_ON_DISK
+    actions = {random_action(draws) for _ in range(150)}
+    for _ in range(40):
+        old = random_spec(draws)
+        new = randomly_edited(old, draws)
+        before, after = (Engine(policy(spec), machine) for spec in (old, new))
+        loosened = [a for a in actions if is_looser(after.decide(a).decision, before.decide(a).decision)]
+        difference = compare(before.policy, after.policy)
+        exposed += bool(loosened)
+        assert not loosened or difference.loosened or difference.doubtful or difference.side_effects, (
+            old,
+            new,
+            loosened[0],
+        )
+    assert exposed >= 5

@@ -1,0 +1,1 @@
+"""What the tests share: builders of files, servers, and ways to run the command."""

@@ -1,0 +1,98 @@
+"""The components that come with the edition v2."""
+
+import pytest
+from support.command import write
+from support.probes import judge, play, upstream
+
+INJECTED = {"text": "{{ env('HOME') }} get('n')"}
+
+
+def call(name, **inputs):
+    return {"component": {"name": name, "with": inputs}}
+
+
+def sql(**inputs):
+    return call("sql", connectionName="main", **inputs)
+
+
+def test_each_adapts_its_action(tmp_path):
+    write(tmp_path, {"notes/a.txt": "tea"})
+    with upstream({"/in": {"status": 201, "json": {"id": 7}}}) as (address, calls):
+        url = f"http://{address}/in"
+        steps = [
+            {
+                "run": call("exec", command="echo $A", env={"A": "{{ n }}"}),
+                "show": "[r.stdout, type(r.exitCode)]",
+                "gives": ["5\n", "float"],
+            },
+            {
+                "run": call("exec", command="echo", args=["{{ text }}", 2]),
+                "body": INJECTED,
+                "show": "r.stdout",
+                "gives": f"{INJECTED['text']} 2\n",
+            },
+            {"run": call("exec", command="exit 3"), "fails": "command failed: exit status 3"},
+            {"run": call("python", script="import os; print([int(os.environ['A'])])", env={"A": 4}), "gives": [4]},
+            {"run": call("python", script="import sys; print(sys.argv[1])", args=["a b"]), "gives": "a b\n"},
+            {
+                "run": call("http_request", url=url, method="post", data={"q": "{{ text }}", "bare": "get('n')"}),
+                "body": INJECTED,
+                "show": "[r.data, type(r.statusCode)]",
+                "gives": [{"id": 7}, "float"],
+                "sends": [
+                    f"""POST /in | content-type: application/json | {{"bare":"get('n')","q":"{INJECTED["text"]}"}}"""
+                ],
+            },
+            {
+                "run": call("http_request", url=url, retry={"maxAttempts": 2, "retryOn": [201], "backoff": "1ms"}),
+                "show": "r.status",
+                "gives": "201 Created",
+                "sends": ["GET /in", "GET /in"],
+            },
+            {
+                "run": call("http_request", url=f"{url}x", failOnError=True),
+                "fails": "HTTP request failed: 404 Not Found",
+            },
+            {"run": sql(query="SELECT 1 WHERE 0"), "gives": {"columns": [], "data": [], "rowsAffected": 0}},
+            {"run": sql(query="SELECT 1 a, 'x' b", format="json"), "gives": '[{"a": 1, "b": "x"}]'},
+            {"run": sql(query="SELECT $2 a, $1 b", params=["get('n')", "{{ n }}"]), "gives": {"a": 5, "b": "get('n')"}},
+            {"run": sql(query="CREATE TEMP TABLE t (a)"), "show": "r.success", "gives": True},
+            {"run": sql(query="SELECT * FROM t"), "fails": "query execution failed: no such table: t"},
+            {"run": call("file", operation="read", path="notes/{{ 'a' }}.txt"), "show": "r.content", "gives": "tea"},
+            {"run": call("git", operation="init", dryRun=True), "show": "r.initialized", "gives": False},
+            {"run": call("search_local", path="notes", query="TEA", limit=1), "show": "r.count", "gives": 1},
+        ]
+        played = play(tmp_path, steps, "v2", calls, KDEPS_SQL_CONNECTIONS_MAIN_CONNECTION="sqlite://shop.db")
+    assert played == steps
+
+
+def test_what_is_not_built_is_an_error(tmp_path):
+    actions = [call("ocr_image"), call("http_request", url="/", saveTo="a"), call("exec", command="ls", args="-l")]
+    assert [(case["status"], case["message"]) for case in judge(tmp_path, actions)] == [
+        ("error", "kdeps-test does not run the ocr_image component"),
+        ("error", "kdeps-test does not run http_request with saveTo"),
+        ("error", "with.args is -l, which is not a list"),
+    ]
+
+
+@pytest.mark.real_parts
+@pytest.mark.parametrize("server", ["postgres", "mariadb"])
+def test_sql_takes_a_url_and_any_placeholder(tmp_path, request, server):
+    address = request.getfixturevalue(server)
+    url = address if server == "postgres" else "mysql://" + address.replace("tcp(", "").replace(")", "")
+    insert = "INSERT INTO portable VALUES "
+    queries = [
+        {"query": insert + "(?, ?)", "params": [1, "it's ?"]},
+        {"query": insert + "($2, $1)", "params": ["b", 2]},
+        {"query": insert + "(@p1, ':1')", "params": [3]},
+        {"query": insert + "(:1, :2)", "paramsBatch": [[4, "d"], [5, None]]},
+    ]
+    steps = [
+        {"run": sql(query="CREATE TABLE portable (n INTEGER, s TEXT)"), "show": "r.success", "gives": True},
+        {"run": sql(transaction=True, queries=queries), "show": "len(r)", "gives": 4},
+        {
+            "run": sql(query="SELECT * FROM portable ORDER BY n", format="csv"),
+            "gives": "n,s\n1,it's ?\n2,b\n3,:1\n4,d\n5,\n",
+        },
+    ]
+    assert play(tmp_path, steps, "v2", KDEPS_SQL_CONNECTIONS_MAIN_CONNECTION=url) == steps

@@ -1,0 +1,77 @@
+"""A real project, loaded by the real loader, with an engine to send requests to."""
+
+import itertools
+import os
+import textwrap
+from contextlib import ExitStack
+from unittest import mock
+
+import pytest
+from support.command import environment, write
+
+from kdeps_test.suites import Job
+from kdeps_test.workflow.engine.core import Engine
+from kdeps_test.workflow.engine.request import Request
+from kdeps_test.workflow.loading.loader import load
+from kdeps_test.workflow.runtime.runtime import Runtime
+
+# The resources start on line 6.
+MANIFEST = """\
+apiVersion: kdeps.io/v1
+kind: Workflow
+metadata: {name: probe, version: "1.0.0", targetActionId: out}
+settings: {apiServer: {routes: [{path: /*, methods: [GET, POST]}]}, %s}
+resources:
+"""
+
+
+class Project:
+    def __init__(self, workflow, engine, events):
+        self.events = events
+        self.workflow = workflow
+        self.engine = engine
+
+    def send(self, body=(), *, query=(), headers=(), method="POST", path="/", trace=None, **others):
+        request = Request(method, path, dict(headers), dict(query), None if body is None else dict(body), **others)
+        return self.engine.handle(request, trace)
+
+    def answer(self, *arguments, **keywords):
+        outcome = self.send(*arguments, **keywords)
+        assert outcome.failure is None
+        return outcome.output
+
+
+@pytest.fixture
+def project(tmp_path, monkeypatch):
+    """Each call is a fresh process on the same folder and home."""
+    root = tmp_path / "project"
+    root.mkdir()
+    monkeypatch.chdir(root)
+    numbers = itertools.count()
+
+    def start(resources, files=None, *, edition="v2.15", settings="", kdeps_home=None):
+        manifest = MANIFEST % settings + textwrap.indent(textwrap.dedent(resources).lstrip("\n"), "  ")
+        write(root, {"workflow.yaml": manifest, **(files or {})})
+        scratch = tmp_path / f"scratch-{next(numbers)}"
+        scratch.mkdir()
+        events = []
+        job = Job("workflow", root / "workflow.yaml", scratch, scratch, recordings="off")
+        runtime = stack.enter_context(Runtime(job, events.append))
+        workflow = load(job.file, "run", scratch, edition)
+        return Project(workflow, Engine(workflow, runtime, kdeps_home), events)
+
+    with mock.patch.dict(os.environ, environment(root), clear=True), ExitStack() as stack:
+        yield start
+
+
+@pytest.fixture
+def evaluate(project):
+    """The value of one block as the target's response, or the failure's message."""
+
+    def run(block, body=(), files=None, edition="v2.15", **request):
+        header = "- actionId: out\n  name: Out\n  validations: {routes: [/*]}\n"
+        resource = f"{header}  apiResponse:\n    response: |-\n      {{{{ {block} }}}}\n"
+        outcome = project(resource, files, edition=edition).send(body, **request)
+        return outcome.failure.message if outcome.failure else outcome.output
+
+    return run
