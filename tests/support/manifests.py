@@ -45,7 +45,7 @@ class Project:
         files = {"workflow.yaml": files} if isinstance(files, str) else files
         plain = {} if path or any(name.startswith("workflow.") for name in files) else {"workflow.yaml": manifest()}
         write(self.root, plain | files)
-        return load(self.root / path, purpose, self.scratch, edition, self.events.append)
+        return load(self.root / path, os.environ, purpose, self.scratch, edition, self.events.append)
 
     def refusal(self, *arguments, **options):
         with pytest.raises(InputError) as caught:
@@ -55,7 +55,7 @@ class Project:
 
 
 def isolated_project(folder):
-    """For a fixture to yield from. Loading changes the environment, which is put back afterwards."""
+    """For a fixture to yield from. The test may change the environment, which is put back afterwards."""
     project, outer = Project(folder), dict(os.environ)
     inner = environment(project.root)
     os.environ.clear()

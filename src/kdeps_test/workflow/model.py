@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left
+from collections.abc import Mapping
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -259,7 +260,7 @@ class WorkflowCase(NamedTuple):
 class Config(NamedTuple):
     """kdeps' config file, with the workflow's profile and the connection variables laid over it.
 
-    Its other values reach a run as environment variables, which loading sets.
+    Its other values reach a run as environment variables, in `Workflow.environ`.
     """
 
     data: dict[str, Any]  # by the file's own keys
@@ -281,6 +282,7 @@ class Workflow(NamedTuple):
     agent_settings: AgentSettings
     cases: tuple[WorkflowCase, ...]
     config: Config
+    environ: Mapping[str, str]  # the one given to `load`, with the config applied
     edition: Edition
     edition_guessed: bool
     findings: tuple[Finding, ...]  # what only loading can see; `traps.find_traps` includes them

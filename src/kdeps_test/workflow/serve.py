@@ -66,7 +66,7 @@ def _serve(job: Job, runtime: Runtime, port: int | None, announce: Announce) -> 
         raise InputError("there is no apiServer to serve", settings, "add one with a route")
     engine = Engine(workflow, runtime)
     engine.prepare()
-    token = require_token(workflow, f"set {TOKEN_VARIABLE} to any text, and send that as the bearer token")
+    token = require_token(workflow, runtime, f"set {TOKEN_VARIABLE} to any text, and send that as the bearer token")
     listener = Middleware(Listener, partial(_report, announce))
     app = build_app(workflow, token, partial(_handle_in_thread, engine), job.scratch, [listener])
     port = port or (server and server.port) or workflow.web_server_port or DEFAULT_PORT

@@ -17,25 +17,28 @@ TOKEN_VARIABLE = "KDEPS_API_AUTH_TOKEN"
 
 def load_workflow(job: Job, purpose: Purpose, runtime: Runtime) -> Workflow:
     """Render, parse and validate, and then set the environment that the workflow asks for."""
-    workflow = load(job.file, purpose, job.scratch, job.edition, runtime.emit)
-    export_agent_environment(workflow)
-    for secret in (api_token(), os.environ.get("KDEPS_MANAGEMENT_TOKEN", "").strip()):
+    workflow = load(job.file, runtime.environ, purpose, job.scratch, job.edition, runtime.emit, runtime.folder)
+    environ = dict(workflow.environ)
+    export_agent_environment(workflow, environ)
+    runtime.environ.clear()
+    runtime.environ.update(environ)
+    for secret in (api_token(runtime.environ), runtime.environ.get("KDEPS_MANAGEMENT_TOKEN", "").strip()):
         runtime.secret(secret)
     return workflow
 
 
 def supply_token(workflow: Workflow, runtime: Runtime) -> None:
     """Make up a token if one is needed and none is set."""
-    if workflow.api_server and not api_token():
-        token = os.environ[TOKEN_VARIABLE] = os.urandom(16).hex()
+    if workflow.api_server and not api_token(runtime.environ):
+        token = runtime.environ[TOKEN_VARIABLE] = os.urandom(16).hex()
         runtime.secret(token)
         message = f"{TOKEN_VARIABLE} is not set, so the cases use a throwaway token"
         runtime.emit(Finding("notice", "throwaway-token", message))
 
 
-def require_token(workflow: Workflow, advice: str) -> str:
+def require_token(workflow: Workflow, runtime: Runtime, advice: str) -> str:
     """kdeps has no `apiServer` without a token, even if all its routes are public."""
-    token = api_token()
+    token = api_token(runtime.environ)
     if workflow.api_server and not token:
         message = f"apiServer requires {TOKEN_VARIABLE} or api_auth_token in ~/.kdeps/config.yaml"
         raise InputError(message, workflow.api_server.location, advice)

@@ -105,10 +105,10 @@ def _connect(job: Job, workflow: Workflow, runtime: Runtime) -> tuple[Transport,
     if job.base_url:
         from kdeps_test.workflow.cases.live import Live
 
-        return Live(job.base_url, runtime), require_token(workflow, _NO_LIVE_TOKEN)
+        return Live(job.base_url, runtime), require_token(workflow, runtime, _NO_LIVE_TOKEN)
     if not job.as_upstream:
         supply_token(workflow, runtime)
     engine = Engine(workflow, runtime, None if job.as_upstream else job.scratch / "kdeps-home")
     engine.prepare()
-    token = require_token(workflow, _NO_TOKEN)
+    token = require_token(workflow, runtime, _NO_TOKEN)
     return InProcess(workflow, token, engine, job.scratch), token

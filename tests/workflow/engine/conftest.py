@@ -12,8 +12,8 @@ from support.command import environment, write
 from kdeps_test.suites import Job
 from kdeps_test.workflow.engine.core import Engine
 from kdeps_test.workflow.engine.request import Request
-from kdeps_test.workflow.loading.loader import load
 from kdeps_test.workflow.runtime.runtime import Runtime
+from kdeps_test.workflow.start_up import load_workflow
 
 # The resources start on line 6.
 MANIFEST = """\
@@ -57,7 +57,7 @@ def project(tmp_path, monkeypatch):
         events = []
         job = Job("workflow", root / "workflow.yaml", scratch, scratch, recordings="off")
         runtime = stack.enter_context(Runtime(job, events.append))
-        workflow = load(job.file, "run", scratch, edition)
+        workflow = load_workflow(job._replace(edition=edition), "run", runtime)
         return Project(workflow, Engine(workflow, runtime, kdeps_home), events)
 
     with mock.patch.dict(os.environ, environment(root), clear=True), ExitStack() as stack:

@@ -29,8 +29,8 @@ def test_the_profile_overrides_the_environment_but_only_after_jinja(project):
     configure(config, KDEPS_API_AUTH_TOKEN="outer")
     name = "{{ env.KDEPS_API_AUTH_TOKEN }} {{ env.KDEPS_EXEC_TIMEOUT }}{# #}"
     workflow = project.load(manifest(f"- {{actionId: out, name: '{name}', before: [a]}}"))
-    assert (workflow.resources["out"].name, api_token()) == ("outer 5s", "special")
-    assert {name[6:]: value for name, value in os.environ.items() if name.startswith("KDEPS_")} == {
+    assert (workflow.resources["out"].name, api_token(workflow.environ)) == ("outer 5s", "special")
+    assert {name[6:]: value for name, value in workflow.environ.items() if name.startswith("KDEPS_")} == {
         "API_AUTH_TOKEN": " special ",
         "LLM_MODELS": "a,b",
         "EXEC_TIMEOUT": "7s",
@@ -43,15 +43,17 @@ def test_the_profile_overrides_the_environment_but_only_after_jinja(project):
 def test_agent_settings_fill_only_what_does_not_exist_or_is_a_blank_setting(project):
     os.environ.update(KDEPS_API_AUTH_TOKEN=" ", BLANK="", OUTER="outer")
     settings = "agentSettings: {env: {KDEPS_API_AUTH_TOKEN: a, BLANK: b, OUTER: c, NEW: 010}}"
-    export_agent_environment(project.load(manifest(settings=settings)))
-    assert [api_token(), *map(os.environ.get, ("BLANK", "OUTER", "NEW"))] == ["a", "", "outer", "010"]
+    workflow = project.load(manifest(settings=settings))
+    environ = dict(workflow.environ)
+    export_agent_environment(workflow, environ)
+    assert [api_token(environ), *map(environ.get, ("BLANK", "OUTER", "NEW"))] == ["a", "", "outer", "010"]
     assert os.listdir(Path.home()) == []
 
 
 def test_a_variable_that_cannot_be_set(project):
     workflow = project.load(manifest(settings="agentSettings: {env: {A=B: c}}"))
     with pytest.raises(InputError, match="environment setup failed: 'A=B'"):
-        export_agent_environment(workflow)
+        export_agent_environment(workflow, {})
 
 
 def test_connection_variables_beat_the_file_and_secrets_are_announced(project):
@@ -83,7 +85,7 @@ def test_a_malformed_file_is_passed_over_whole(project, fault):
     configure(f"api_auth_token: from-file\n{fault}\n", KDEPS_SQL_CONNECTIONS_A_CONNECTION="sqlite://a")
     workflow = project.load({})
     assert [finding.code for finding in workflow.findings] == ["config-ignored"]
-    assert (api_token(), workflow.config.sql_connections) == ("", {})
+    assert (api_token(workflow.environ), workflow.config.sql_connections) == ("", {})
 
 
 def test_the_router_is_given_as_json_and_the_context_size_is_never_overridden(project):
@@ -91,6 +93,13 @@ def test_the_router_is_given_as_json_and_the_context_size_is_never_overridden(pr
         llm: {models: [a, {default: true, model: b, priority: 0}], strategy: fallback, ctx_size: 9}
     """
     configure(config, KDEPS_CTX_SIZE="1")
-    project.load({})
+    environ = project.load({}).environ
     router = '{"strategy":"fallback","models":[{"model":"a"},{"model":"b","default":true}]}'
-    assert (os.environ["KDEPS_LLM_ROUTER"], os.environ["KDEPS_CTX_SIZE"]) == (router, "1")
+    assert (environ["KDEPS_LLM_ROUTER"], environ["KDEPS_CTX_SIZE"]) == (router, "1")
+
+
+def test_loading_leaves_the_process_alone(project):
+    configure("agents: {shop: {llm: {backend: openai}}}")
+    before = dict(os.environ)
+    assert project.load({}).environ["KDEPS_DEFAULT_BACKEND"] == "openai"
+    assert dict(os.environ) == before

@@ -1,6 +1,7 @@
 """Both Jinja2 passes. The expected texts are what kdeps v2.15.1 rendered."""
 
 import os
+from pathlib import Path
 
 import pytest
 from support.command import write
@@ -10,10 +11,11 @@ from kdeps_test.errors import InputError
 from kdeps_test.suites import Temporary
 from kdeps_test.workflow.loading.loader import load
 from kdeps_test.workflow.loading.sources import Source, rendered
+from kdeps_test.workflow.surroundings import Surroundings
 
 
 def render(text):
-    return rendered(Source(text, "t.j2"), []).text
+    return rendered(Source(text, "t.j2"), Surroundings(dict(os.environ), Path.cwd()), []).text
 
 
 @pytest.fixture(autouse=True)
@@ -122,7 +124,7 @@ def test_run_announces_each_output_before_writing_it(project):
     write(project.root, {"workflow.yaml": manifest(), **templates})
     (project.root / "data/a.sh.j2").chmod(0o755)
     output, seen = project.root / "data/a.sh", []
-    load(project.root, "run", project.scratch, emit=lambda event: seen.append((event, output.exists())))
+    load(project.root, os.environ, "run", project.scratch, emit=lambda event: seen.append((event, output.exists())))
     assert [entry for entry in seen if isinstance(entry[0], Temporary)] == [(Temporary(output), False)]
     assert (output.read_text(), os.access(output, os.X_OK), (project.root / "kept").read_text()) == ("7", True, "old")
 

@@ -21,7 +21,7 @@ def load_components(
     manifest: Path, files: ProjectFiles, edition: Edition, scratch: Path
 ) -> Iterator[tuple[Component, list[Resource]]]:
     """The installed components and then the project's, each with all the resources that it adds to the workflow."""
-    installed = Path(os.environ.get("KDEPS_COMPONENT_DIR") or os.path.expanduser("~/.kdeps/components")).absolute()
+    installed = files.around.kdeps_path("KDEPS_COMPONENT_DIR", "components")
     for parent in filter(os.path.isdir, (installed, manifest.parent / "components")):
         for entry in list_folder(parent):
             with prefixed(f"failed to process component {entry.name}: "):

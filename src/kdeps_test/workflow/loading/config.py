@@ -6,7 +6,6 @@ import os
 import re
 from collections.abc import Iterator, Mapping
 from decimal import Decimal
-from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
@@ -20,6 +19,7 @@ from kdeps_test.workflow.loading.decoding import Fields, decode
 from kdeps_test.workflow.loading.shapes import Section
 from kdeps_test.workflow.loading.sources import read_source
 from kdeps_test.workflow.model import Config, Workflow
+from kdeps_test.workflow.surroundings import Surroundings
 
 _TOKEN = "KDEPS_API_AUTH_TOKEN"
 _ROUTER = "KDEPS_LLM_ROUTER"
@@ -38,22 +38,22 @@ _SECRET_KEYS = frozenset(
 _PASSWORD_IN_ADDRESS = re.compile(r"^(?:[\w+]+://)?[^:/@]*:(?!//)(.+)@|(?i:password|pwd)=(?:'([^']*)'|([^\s;&]+))")
 
 
-def api_token() -> str:
-    return os.environ.get(_TOKEN, "").strip()
+def api_token(environ: Mapping[str, str]) -> str:
+    return environ.get(_TOKEN, "").strip()
 
 
-def export_agent_environment(workflow: Workflow) -> None:
+def export_agent_environment(workflow: Workflow, environ: dict[str, str]) -> None:
     """Only variables that do not exist at all are set."""
     for name, value in workflow.agent_settings.env.items():
         if not name or "=" in name or "\0" in name + value:
             message = f"environment setup failed: {str(name)!r} cannot be set as a variable"
             raise InputError(message, value.location, "a name holds no `=`, and neither it nor its value a NUL")
-        os.environ.setdefault(name, value)
+        environ.setdefault(name, value)
 
 
-def read_config(findings: list[Finding]) -> Fields | None:
+def read_config(around: Surroundings, findings: list[Finding]) -> Fields | None:
     """Empty if the file is missing; None if it is malformed, which kdeps passes over too."""
-    path = Path(os.environ.get("KDEPS_CONFIG_PATH") or os.path.expanduser("~/.kdeps/config.yaml")).absolute()
+    path = around.kdeps_path("KDEPS_CONFIG_PATH", "config.yaml")
     try:
         text = read_source(path).text if os.path.isfile(path) else ""
         return decode(parse(text, str(path), KDEPS).root, CONFIG)
@@ -63,27 +63,29 @@ def read_config(findings: list[Finding]) -> Fields | None:
         return None
 
 
-def fill_environment(file: Fields | None) -> None:
+def fill_environment(file: Fields | None, environ: dict[str, str]) -> None:
     """Before the workflow is read, the file only fills variables that are unset or empty."""
     for name, value in _variables(file or {}).items():
-        if not os.environ.get(name):
-            os.environ[name] = value
+        if not environ.get(name):
+            environ[name] = value
 
 
-def apply_profile(file: Fields | None, workflow_name: str, declared_env: Mapping[str, str]) -> Config:
+def apply_profile(
+    file: Fields | None, workflow_name: str, declared_env: Mapping[str, str], environ: dict[str, str]
+) -> Config:
     """Afterwards it overrides the environment, with the workflow's profile merged over it."""
     if file is None:
-        return Config({}, {}, {}, secrets_in({}, os.environ, declared_env))
+        return Config({}, {}, {}, secrets_in({}, environ, declared_env))
     data = _copied(file)
-    _overlay_connections(data)
+    _overlay_connections(data, environ)
     profile = _copied(data.get("agents", {}).get(workflow_name, {}))
     profile.get("llm", {}).pop("ctx_size", None)  # the one key that kdeps does not take from a profile
     _merge(data, profile, CONFIG)
-    secrets = secrets_in(data, os.environ, declared_env)
+    secrets = secrets_in(data, environ, declared_env)
     for name in (*VARIABLES.values(), _ROUTER):
-        if not os.environ.get(name, "").strip():
-            os.environ.pop(name, None)
-    os.environ.update({name: value for name, value in _variables(data).items() if name != _NEVER_OVERRIDDEN})
+        if not environ.get(name, "").strip():
+            environ.pop(name, None)
+    environ.update({name: value for name, value in _variables(data).items() if name != _NEVER_OVERRIDDEN})
     sql = {name: each.get("connection", "") for name, each in data.get("sql_connections", {}).items()}
     return Config(data, sql, data.get("http_connections", {}), secrets)
 
@@ -120,8 +122,8 @@ def _merge(base: dict[str, Any], profile: Mapping[str, Any], shape: Section) -> 
             base[key] = value
 
 
-def _overlay_connections(data: dict[str, Any]) -> None:
-    for variable, value in os.environ.items():
+def _overlay_connections(data: dict[str, Any], environ: Mapping[str, str]) -> None:
+    for variable, value in environ.items():
         match = re.fullmatch(r"KDEPS_([A-Z]+)_CONNECTIONS_(.*)", variable)
         if not (match and value.strip()):
             continue

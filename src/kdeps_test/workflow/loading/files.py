@@ -16,6 +16,7 @@ from kdeps_test.workflow.loading import shapes
 from kdeps_test.workflow.loading.decoding import Fields, check_encodable, decode
 from kdeps_test.workflow.loading.faults import prefixed
 from kdeps_test.workflow.loading.sources import TEMPLATE_SUFFIX, Source, has_tags, read_source, rendered
+from kdeps_test.workflow.surroundings import Surroundings
 
 _SHAPES = {"workflow": shapes.WORKFLOW, "resource": shapes.RESOURCE, "component": shapes.COMPONENT}
 _CHECKED_INLINE = ("actionId", "name", "description", "requires", "items")
@@ -24,8 +25,9 @@ _CHECKED_INLINE = ("actionId", "name", "description", "requires", "items")
 class ProjectFiles:
     """A `kind` is workflow, resource or component."""
 
-    def __init__(self, outputs: dict[Path, Source], findings: list[Finding]) -> None:
+    def __init__(self, outputs: dict[Path, Source], around: Surroundings, findings: list[Finding]) -> None:
         self.outputs = outputs  # of templates: their lines point into the template, and they need not be on disk
+        self.around = around
         self.findings = findings
 
     def read(self, path: Path, kind: str) -> Fields:
@@ -36,7 +38,7 @@ class ProjectFiles:
             source = self.outputs.get(path) or read_source(path)
         if has_tags(source.text):
             with prefixed(f"[5] failed to preprocess {kind} Jinja2 template: "):
-                source = rendered(source, self.findings)
+                source = rendered(source, self.around, self.findings)
         with prefixed("[5] failed to parse YAML: "):
             document = parse(source.text, source.file, KDEPS, source.written_line)
         if document.ignored:

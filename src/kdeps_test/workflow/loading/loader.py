@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -23,6 +22,7 @@ from kdeps_test.workflow.loading.references import check_references
 from kdeps_test.workflow.loading.resources import build_resource
 from kdeps_test.workflow.loading.sources import render_folder, shown_name, write_outputs
 from kdeps_test.workflow.model import Component, Config, Resource, Workflow
+from kdeps_test.workflow.surroundings import Surroundings
 
 Purpose = Literal["run", "test", "serve", "validate"]
 
@@ -34,8 +34,19 @@ class _Parsed(NamedTuple):
     edition: Edition
 
 
-def load(path: Path, purpose: Purpose, scratch: Path, edition: str | None = None, emit: Emit | None = None) -> Workflow:
-    """Load and validate a workflow, and apply kdeps' config file to the environment. Archives unpack in `scratch`.
+def load(
+    path: Path,
+    environ: Mapping[str, str],
+    purpose: Purpose,
+    scratch: Path,
+    edition: str | None = None,
+    emit: Emit | None = None,
+    folder: Path | None = None,
+) -> Workflow:
+    """Load and validate a workflow, leaving the process and `environ` as they are.
+
+    `Workflow.environ` is `environ` with kdeps' config file applied. Archives unpack in `scratch`. Templates include
+    files from `folder`, the workflow's working directory, which is ours by default.
 
     | Purpose    | Outputs of templates          | Cases                                     |
     |------------|-------------------------------|-------------------------------------------|
@@ -45,24 +56,25 @@ def load(path: Path, purpose: Purpose, scratch: Path, edition: str | None = None
     | `serve`    | written                       | checked only as by kdeps, and not offered |
     """
     emit = emit or (lambda event: None)
+    around = Surroundings(dict(environ), folder or Path.cwd())
     manifest = _resolve(path, scratch)
     findings: list[Finding] = []
-    config_file = config.read_config(findings)
-    config.fill_environment(config_file)
-    _announce_secrets(config.secrets_in(config_file or {}, os.environ), emit)
+    config_file = config.read_config(around, findings)
+    config.fill_environment(config_file, around.environ)
+    _announce_secrets(config.secrets_in(config_file or {}, around.environ), emit)
     with prefixed("failed to preprocess .j2 files: "):
-        outputs = render_folder(manifest.parent, findings)
+        outputs = render_folder(manifest.parent, around, findings)
         if purpose != "validate":
             write_outputs(outputs, announce=emit if purpose == "run" else None)
-    parsed = _parse(manifest, ProjectFiles(outputs, findings), purpose, edition, scratch)
+    parsed = _parse(manifest, ProjectFiles(outputs, around, findings), purpose, edition, scratch)
     declared_env = parsed.fields["settings"].section("agentSettings").get("env", {})
-    profile = config.apply_profile(config_file, parsed.fields["metadata"]["name"], declared_env)
+    profile = config.apply_profile(config_file, parsed.fields["metadata"]["name"], declared_env, around.environ)
     _announce_secrets(profile.secrets, emit)
     if not parsed.fields.get("tests") and purpose != "serve":
         _check_absent_cases(parsed.fields.node, manifest, required=purpose == "test")
     with prefixed("workflow validation failed: "):
         _validate(parsed, runs_cases=purpose != "serve")
-    workflow = _assemble(parsed, manifest, profile, findings, edition_guessed=edition is None)
+    workflow = _assemble(parsed, manifest, profile, around.environ, findings, edition_guessed=edition is None)
     if purpose == "serve":
         return workflow
     return workflow._replace(cases=tuple(map(cases.build_case, parsed.fields.entries("tests"))))
@@ -146,7 +158,12 @@ def _validate(parsed: _Parsed, runs_cases: bool) -> None:
 
 
 def _assemble(
-    parsed: _Parsed, manifest: Path, profile: Config, findings: list[Finding], edition_guessed: bool
+    parsed: _Parsed,
+    manifest: Path,
+    profile: Config,
+    environ: Mapping[str, str],
+    findings: list[Finding],
+    edition_guessed: bool,
 ) -> Workflow:
     metadata, declared = parsed.fields["metadata"], parsed.fields["settings"]
     return Workflow(
@@ -162,6 +179,7 @@ def _assemble(
         agent_settings=settings.build_agent_settings(declared.section("agentSettings"), parsed.components.values()),
         cases=(),
         config=profile,
+        environ=environ,
         edition=parsed.edition,
         edition_guessed=edition_guessed,
         findings=tuple(dict.fromkeys(findings)),

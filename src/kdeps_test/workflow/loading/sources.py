@@ -11,6 +11,7 @@ from kdeps_test.documents.reader import KDEPS, read_text
 from kdeps_test.errors import InputError
 from kdeps_test.results import Finding, Location
 from kdeps_test.suites import Emit, Temporary
+from kdeps_test.workflow.surroundings import Surroundings
 
 TEMPLATE_SUFFIX = ".j2"
 _UNPACKED = "kdeps-test-unpacked"
@@ -50,17 +51,17 @@ def has_tags(text: str) -> bool:
     return "{%" in text or "{#" in text
 
 
-def rendered(source: Source, findings: list[Finding]) -> Source:
+def rendered(source: Source, around: Surroundings, findings: list[Finding]) -> Source:
     from kdeps_test.workflow.loading.jinja.rendering import render
 
-    return render(source, findings)
+    return render(source, around, findings)
 
 
-def render_folder(folder: Path, findings: list[Finding]) -> dict[Path, Source]:
+def render_folder(folder: Path, around: Surroundings, findings: list[Finding]) -> dict[Path, Source]:
     """What each template gives, by the path of its output, unless a file that differs is there already."""
     outputs = {}
     for template in _templates(folder):
-        source, output = rendered(read_source(template), findings), template.with_suffix("")
+        source, output = rendered(read_source(template), around, findings), template.with_suffix("")
         if not os.path.lexists(output) or _holds(output, source.text):
             outputs[output] = source
         else:

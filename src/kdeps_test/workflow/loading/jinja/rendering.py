@@ -16,6 +16,7 @@ from kdeps_test.results import Finding
 from kdeps_test.workflow.loading.jinja.gonja import Gonja, LimitError, check_size
 from kdeps_test.workflow.loading.jinja.tracing import Instrumenter, Tracer
 from kdeps_test.workflow.loading.sources import TEMPLATE_SUFFIX, Source, read_source
+from kdeps_test.workflow.surroundings import Surroundings
 
 MAX_TAGS = 20_000
 _RAW_ADVICE = "wrap it in `{% raw %}` and `{% endraw %}`"
@@ -30,13 +31,13 @@ _TRIM_INSIDE_RAW = re.compile(r"(\{%-?[ \t]*raw[ \t]*)-(?=%\})|(\{%)-(?=[ \t]*en
 _SHELL_LENGTH_OR_CLOSURE = re.compile(r"\$\{#\w|, ?\{# ?[*/%<>=!.]")
 
 
-def render(source: Source, findings: list[Finding]) -> Source:
+def render(source: Source, around: Surroundings, findings: list[Finding]) -> Source:
     tracer, environment = Tracer(), Gonja()
     environment.filters.update(tracer.filters())
-    environment.loader = _WorkingDirectory()
+    environment.loader = _WorkingDirectory(around.folder)
     try:
         template = _compile(environment, _SPARED.sub(_made_raw, source.text), included=False)
-        text, lines = _collect(template.generate(env=dict(os.environ)), tracer)
+        text, lines = _collect(template.generate(env=dict(around.environ)), tracer)
     except LimitError as error:
         advice = "make the template smaller, or generate the file before the tests"
         raise InputError(str(error), source.at_line(tracer.line), advice, "tooLarge") from None
@@ -67,10 +68,13 @@ def _compile(environment: Environment, text: str, included: bool) -> Template:
 
 
 class _WorkingDirectory(BaseLoader):
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+
     def load(self, environment: Environment, name: str, globals: MutableMapping[str, Any] | None = None) -> Template:
-        if not os.path.isfile(name):
+        if not os.path.isfile(self._folder / name):
             raise TemplateNotFound(name)
-        return _compile(environment, read_source(Path(name)).text, included=True)
+        return _compile(environment, read_source(self._folder / name).text, included=True)
 
 
 def _collect(chunks: Iterator[str], tracer: Tracer) -> tuple[str, list[int]]:

@@ -1,0 +1,29 @@
+"""The environment and working directory of one workflow, which are not those of our process."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Surroundings:
+    """What a kdeps process would have been started with."""
+
+    environ: dict[str, str]
+    folder: Path
+
+    def path(self, written: str | Path) -> Path:
+        """Resolve a path that may be relative to the working directory."""
+        return self.folder / written
+
+    def kdeps_path(self, variable: str, default_name: str) -> Path:
+        """The path that a variable gives, or else the one of that name in `~/.kdeps`."""
+        return self.path(self.environ.get(variable) or kdeps_home(self.environ) / default_name)
+
+
+def kdeps_home(environ: Mapping[str, str]) -> Path:
+    """The folder `~/.kdeps` of the user whose environment this is."""
+    return Path(environ.get("HOME") or os.path.expanduser("~"), ".kdeps")
