@@ -3,5 +3,5 @@
 set -euo pipefail
 source=$(cd "$(dirname "$0")/.." && pwd)
 environment="${RUNNER_TEMP}/kdeps-test"
-"$source/scripts/install" "$environment" "${source}[postgres,mysql]"
+"$source/scripts/install" "$environment" --constraint "$source/constraints.txt" "${source}[postgres,mysql]"
 exec "$environment/bin/python" -I -u "$source/entrypoint.py"

@@ -17,7 +17,7 @@ jobs:
         with:
           shard: ${{ matrix.shard }}/4
           json-file: shard-${{ matrix.shard }}.json
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() }}
         with:
           name: shard-${{ matrix.shard }}
@@ -28,7 +28,7 @@ jobs:
     if: ${{ always() }} # a skipped required check counts as passed
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           path: shards
       - uses: OWNER/kdeps-test-action@v0

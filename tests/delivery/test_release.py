@@ -9,9 +9,12 @@ import yaml
 from support.command import REPOSITORY, commit_all, git, write
 
 DIGEST = "sha256:" + "ab" * 32
+BASE_DIGEST = "sha256:" + "cd" * 32
 DOCKER = f"""\
 #!/bin/sh
+if [ "$2" = imagetools ]; then echo '{{"digest": "{BASE_DIGEST}"}}'; exit; fi
 echo "$@" > "$0.log"
+cat > "$0.input"
 test -z "$BUILD_FAILS" || exit 1
 for word; do
   case $word in --metadata-file=*) echo '{{"containerimage.digest": "{DIGEST}"}}' > "${{word#*=}}";; esac
@@ -23,6 +26,8 @@ done
 def checkout(tmp_path):
     files = {
         "action.yml": (REPOSITORY / "action.yml").read_text(),
+        "Dockerfile": (REPOSITORY / "Dockerfile").read_text(),
+        ".pre-commit-hooks.yaml": (REPOSITORY / ".pre-commit-hooks.yaml").read_text(),
         "src/kdeps_test/__init__.py": '__version__ = "1.2.3"',
     }
     root = commit_all(write(tmp_path / "checkout", files))
@@ -49,8 +54,25 @@ def test_the_tags_pin_the_digest_and_the_branch_still_builds(checkout):
     }
     pinned = f"docker://registry.example/org/action@{DIGEST}"
     assert images == {"v1.2.3": pinned, "v1": pinned, "main": "Dockerfile"}
-    git(checkout, "switch", "--quiet", "main")
     assert "v1.2.3 is already released" in release(checkout).stderr
+
+
+def test_the_release_is_built_from_the_base_that_its_tag_pins(checkout):
+    assert release(checkout).returncode == 0
+    remote = checkout.parent / "remote"
+    tagged = git(remote, "show", "v1.2.3:Dockerfile")
+    assert tagged.count(f"-slim@{BASE_DIGEST}") == tagged.count("\nFROM ") == 2
+    assert (checkout.parent / "docker.input").read_text().strip() == tagged
+    assert git(remote, "show", "main:Dockerfile") == (REPOSITORY / "Dockerfile").read_text().strip()
+
+
+def test_pre_commit_autoupdate_finds_the_release(checkout):
+    assert release(checkout).returncode == 0
+    config = f"repos:\n- repo: {checkout.parent / 'remote'}\n  rev: v0.0.1\n  hooks: [{{id: kdeps-test-policies}}]\n"
+    project = commit_all(write(checkout.parent / "project", {".pre-commit-config.yaml": config}))
+    env = os.environ | {"PRE_COMMIT_HOME": str(checkout.parent / "cache")}
+    subprocess.run([sys.executable, "-m", "pre_commit", "autoupdate"], cwd=project, env=env, check=True)
+    assert "rev: v1.2.3" in (project / ".pre-commit-config.yaml").read_text()
 
 
 def test_a_failed_build_tags_nothing(checkout):
