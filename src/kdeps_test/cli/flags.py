@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from kdeps_test.typos import likely_meant
+
 _BOOLEANS = {
     **dict.fromkeys(("1", "t", "T", "true", "True", "TRUE"), "true"),
     **dict.fromkeys(("0", "f", "F", "false", "False", "FALSE"), "false"),
@@ -82,7 +84,6 @@ def parse(command: Command, arguments: Sequence[str]) -> Arguments:
 
 
 def _unknown(name: str, command: Command) -> str:
-    from difflib import get_close_matches
-
-    matches = get_close_matches(name, [flag.name for flag in command.flags], n=1)
-    return f"unknown flag --{name}; " + (f"did you mean --{matches[0]}?" if matches else "--help lists the flags")
+    match = likely_meant(name, [flag.name for flag in command.flags])
+    advice = f"did you mean --{match}?" if match else "--help lists the flags"
+    return f"unknown flag --{name}; {advice}"

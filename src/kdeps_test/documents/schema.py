@@ -15,6 +15,8 @@ from jsonschema.validators import extend
 from kdeps_test.documents.nodes import Node, dotted
 from kdeps_test.errors import InputError
 from kdeps_test.results import Location
+from kdeps_test.typos import likely_meant
+from kdeps_test.typos import suggest as suggest
 
 MAX_FAULTS = 20  # in one list or map
 _TYPE_NAMES = {
@@ -96,18 +98,7 @@ def faults(name: str, root: Node, data: Any = ...) -> list[Fault]:
 
 
 def nearest(word: str, known: Iterable[str]) -> str | None:
-    """The known word that `word` is probably a misspelling of."""
-    from difflib import get_close_matches
-
-    by_lower = {candidate.lower(): candidate for candidate in known}
-    matches = get_close_matches(word[:100].lower(), by_lower, n=1, cutoff=0.7)
-    return by_lower[matches[0]] if matches else None
-
-
-def suggest(word: str, known: Iterable[str]) -> str:
-    known = list(known)
-    match = nearest(word, known)
-    return f"did you mean `{match}`?" if match else f"use one of: {', '.join(known)}" if known else "remove it"
+    return likely_meant(word, known)
 
 
 def _explain(error: ValidationError, root: Node) -> Iterator[Fault]:
@@ -124,7 +115,7 @@ def _explain(error: ValidationError, root: Node) -> Iterator[Fault]:
     elif error.validator == "required":
         for key in wanted:
             if key not in instance:
-                slip = nearest(key, instance.keys() - known.keys())
+                slip = likely_meant(key, instance.keys() - known.keys())
                 where = root.nearest((*path, slip) if slip else path).entry_location
                 advice = f"is `{slip}` meant to be `{key}`?" if slip else f"add `{key}:` to {subject}"
                 yield Fault((*path, key), where, f"`{dotted((*path, key))}` is missing", advice)
@@ -142,7 +133,7 @@ def _demand(keyword: str, wanted: Any, instance: Any) -> tuple[str, str]:
         return "be " + " or ".join(_TYPE_NAMES[name] for name in types), advice
     if keyword in ("enum", "const"):
         choices = [str(choice) for choice in (wanted if keyword == "enum" else [wanted])]
-        match = nearest(str(instance), choices)
+        match = likely_meant(str(instance), choices)
         advice = "write it without quotes" if match == instance else f"did you mean `{match}`?"
         return "be " + " or ".join(choices), advice if match else ""
     if keyword == "uniqueItems":

@@ -1,0 +1,125 @@
+"""The registry of finding codes: every code that a report can show, with its level and what it means.
+
+An error fails the run, a warning fails it only under `strict`, and a notice never does.
+"""
+
+from kdeps_test.results import Level
+
+_ERRORS = {
+    # The run
+    "cancelled": "The run was stopped by a signal",
+    "crash": "kdeps-test met a bug of its own",
+    "incomplete": "Cases were left out, though none had failed",
+    "invalid": "A file could not be loaded",
+    "missing-path": "A path that was named does not exist",
+    "nested-option": "A settings file other than the main one gives an option",
+    "no-cases": "No case was found",
+    "strict": "There are warnings, which fail the run under strict",
+    "unwritable-report": "A report could not be written",
+    "usage": "A flag or input is incorrect",
+    # Merging
+    "doubled-shard": "The report of one shard was given twice",
+    "missing-shard": "The report of a shard is missing",
+    "mixed-shards": "The reports come from splits into different numbers of shards",
+    # Gates
+    "excluded-suite": "A workflow that the base revision tested is no longer tested",
+    "invalid-base": "A file of the base revision is invalid, so nothing could be compared",
+    "loosened": "A policy decides an action less strictly than before",
+    "low-coverage": "The cases reach less than min-coverage asks for",
+    "lowered-gate": "The settings ask less of a run than those of the base revision",
+    "may-loosen": "A change of a policy could not be shown to loosen nothing",
+    "no-base": "The base revision cannot be read",
+    "removed-case": "A case of the base revision is gone",
+    "removed-policy": "A policy that the base revision tested is gone or no longer tested",
+    "unguarded": "A policy rule can be removed without any case noticing",
+    # Stubs and recordings
+    "unused-stub": "A stub was not called as often as it demands",
+}
+
+_WARNINGS = {
+    # Suites
+    "memory-lost": "A worker was replaced, so later cases ran without the memory of earlier ones",
+    "untested": "A policy or workflow has no cases",
+    # init
+    "commented-out": "A starter case cannot run yet",
+    "expects-failure": "A starter case expects a status of 400 or more",
+    # Policies
+    "conflicting-pattern": "A pattern stands in two lists that decide differently",
+    "cwd-without-workspace": "A case sets cwd but no workspace",
+    "duplicate-pattern": "A pattern stands twice in one list",
+    "ignored-document": "A cases file has a second YAML document, which is never run",
+    "minimum-version": "A policy asks for a later CyberBoar than the one that is followed",
+    "unknown-secret-rule": "A policy switches off a secret rule that does not exist",
+    "unproven-rule": "Mutation reached no verdict on a rule",
+    # Stubs, recordings and models
+    "model-refused": "A model answered with an error status",
+    "not-recorded": "The recordings were not written",
+    "stubs-ignored": "Stubs have no effect on a live server",
+    "tool-not-run": "A model asked for a tool that was not run",
+    "unused-recording": "No call matched a recorded exchange",
+    # A workflow's dependencies
+    "cycle": "Resources require each other in a circle",
+    "order-matters": "Resources that may run in any order affect each other",
+    "own-output": "A step reads its own resource's output before it is stored",
+    "read-without-requires": "A resource reads another's output without requiring it",
+    "skipped-resource-read": "A caller can supply the output of a resource that was skipped",
+    "unused-resource": "A resource is never run",
+    # A workflow's requests
+    "always-nil": "A lookup can never find a value",
+    "empty-comparison": "A comparison with '' misses a value that is absent",
+    "integer-rule": "A rule of type integer refuses every number",
+    "metadata-name": "A missing request field gives kdeps' own value of that name",
+    "route-parameter": "A route parameter captures nothing",
+    "set-shadows-request": "A stored value hides the same field of every later request",
+    # A workflow's responses
+    "headers-dropped": "A response's headers are not sent",
+    "status-code-ignored": "A response's statusCode is never read",
+    "success-ignored": "A response's `success: false` is dropped",
+    "success-key": "A result with a `success` key is taken for the envelope",
+    # A workflow's strings and expressions
+    "call-as-text": "A call is passed on as text, and not evaluated",
+    "empty-block": "A block always gives nothing",
+    "empty-step": "A step is neither an expression nor an action",
+    "invalid-expression": "An expression fails when a request reaches it",
+    "map-order": "A result depends on the random order of a map",
+    "text-as-expression": "Ordinary text is evaluated as an expression",
+    "two-blocks": "Two blocks in one string are read as one",
+    # A workflow's files
+    "accidental-jinja": "A file is rendered by Jinja2, which changes its text",
+    "config-ignored": "kdeps' config file is malformed, so none of it applies",
+    "misspelt-key": "A key that kdeps ignores is close to one that it knows",
+    "second-document": "A file has a second YAML document, which kdeps does not read",
+    "stale-template-output": "A rendered file differs from what its template gives",
+    # A workflow's cases
+    "body-equals-envelope": "`body.equals` is compared with an envelope, which changes on each request",
+    "equals-never-matches": "An `equals` value has a type that no answer can have",
+    "filter-with-state": "A filter leaves out cases whose state the others may need",
+    "status-unchecked": "A case would also pass on a 500",
+    # Editions
+    "edition-guessed": "No edition is pinned, and the editions differ on this line",
+    "native-action": "A built-in resource type that later kdeps refuses decides the edition",
+}
+
+_NOTICES = {
+    # The run
+    "os-packages": "A workflow names system packages, which are not installed for it",
+    "throwaway-token": "No API token is set, so the cases use one that was made up",
+    "written": "init wrote a file",
+    # Gates
+    "mutated": "How many of a policy's rules its cases guard",
+    "needs-fixture": "Only a case with a file-system fixture can guard a rule",
+    "new-policy": "A policy was not tested in the base revision, so nothing was compared",
+    "option-as-glob": "A change of a policy affects an option only when it is written as a file-name glob",
+    "other-case-asks": "A new ask rule also covers other letter cases, links or outer folders",
+    "shadowed": "Other rules decide all that a rule does",
+    "tightened": "A policy decides an action more strictly than before",
+}
+
+# Warnings of earlier releases. Users' files may still silence them, which does no harm.
+RETIRED: frozenset[str] = frozenset()
+
+_BY_LEVEL: dict[Level, dict[str, str]] = {"error": _ERRORS, "warning": _WARNINGS, "notice": _NOTICES}
+
+SUMMARIES: dict[str, str] = _ERRORS | _WARNINGS | _NOTICES
+# The usual level. `allow-loosening`, for one, turns the errors of `base` into notices.
+LEVELS: dict[str, Level] = {code: level for level, codes in _BY_LEVEL.items() for code in codes}
