@@ -9,8 +9,8 @@ from typing import Any
 from kdeps_test.documents.nodes import Node, dotted
 from kdeps_test.documents.scalars import Timestamp
 from kdeps_test.errors import InputError
-from kdeps_test.workflow.loading.shapes import ListOf, MapOf, Section, Shape
-from kdeps_test.workflow.model import Text
+from kdeps_test.workflow.shapes import ListOf, MapOf, Section, Shape
+from kdeps_test.workflow.model import Fields, Text
 
 Path = tuple[str | int, ...]
 
@@ -20,27 +20,6 @@ _BOOLEAN_WORDS = {
     for spelling in (word, word.title(), word.upper())
 }
 _WANTED = {"text": "text", "integer": "a whole number", "number": "a number", "boolean": "true or false"}
-
-
-class Fields(dict[str, Any]):
-    """A section's known keys that were written and not null, with the node that it came from."""
-
-    __slots__ = ("node",)
-
-    def __init__(self, node: Node) -> None:
-        self.node = node
-
-    def text(self, key: str) -> Text:
-        found: Text | None = self.get(key)
-        return Text("", self.node.entry_location) if found is None else found
-
-    def entries(self, key: str) -> tuple[Any, ...]:
-        return tuple(self.get(key, ()))
-
-    def section(self, key: str) -> Fields:
-        """Empty if it is absent."""
-        found: Fields | None = self.get(key)
-        return Fields(self.node) if found is None else found
 
 
 def decode(node: Node, shape: Section, path: Path = ()) -> Fields:

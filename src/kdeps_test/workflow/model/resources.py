@@ -1,0 +1,123 @@
+"""A resource: its validations, its steps and how it repeats or recovers."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_left
+from collections.abc import Mapping
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from kdeps_test.documents.nodes import Node
+from kdeps_test.results import Finding, Location
+from kdeps_test.workflow.editions import Edition
+from kdeps_test.workflow.shapes import ListOf, section
+from kdeps_test.workflow.model.text import Text
+from kdeps_test.workflow.model.fields import Fields
+from kdeps_test.workflow.model.actions import Action
+from kdeps_test.workflow.model.components import ComponentInput
+from kdeps_test.workflow.model.components import Component
+from kdeps_test.workflow.model.settings import Route
+from kdeps_test.workflow.model.settings import Cors
+from kdeps_test.workflow.model.settings import ApiServer
+from kdeps_test.workflow.model.settings import Session
+from kdeps_test.workflow.model.settings import AgentSettings
+from kdeps_test.workflow.model.settings import Config
+from kdeps_test.workflow.model.judges import Grader
+from kdeps_test.workflow.model.judges import Judge
+from kdeps_test.workflow.model.judges import JudgeModel
+from kdeps_test.workflow.model.judges import build_judge
+from kdeps_test.workflow.model.cases import CaseRequest
+from kdeps_test.workflow.model.cases import PathCheck
+from kdeps_test.workflow.model.cases import Assertions
+from kdeps_test.workflow.model.cases import WorkflowCase
+from kdeps_test.workflow.model.workflow import KeyNames
+from kdeps_test.workflow.model.workflow import Workflow
+
+
+class Step(NamedTuple):
+    """An entry of `before` or `after`. With neither text nor an action, it fails when it is reached."""
+
+    text: Text  # empty unless the step is a scalar
+    action: Action | None
+    location: Location
+
+
+class Rule(NamedTuple):
+    """From `properties`, `fields` or `rules`, whichever wins; `minimum` and `maximum` have replaced `min` and `max`."""
+
+    field: Text
+    type: Text
+    min_length: int | None
+    max_length: int | None
+    pattern: Text | None
+    minimum: float | None
+    maximum: float | None
+    min_items: int | None
+    max_items: int | None
+    enum: tuple[Any, ...]
+    message: Text
+    location: Location
+
+
+class CheckError(NamedTuple):
+    """`validations.error`: the answer to a false `check`."""
+
+    code: int
+    message: Text
+    location: Location
+
+
+class Validations(NamedTuple):
+    methods: tuple[Text, ...] = ()
+    routes: tuple[Text, ...] = ()
+    headers: tuple[Text, ...] = ()
+    params: tuple[Text, ...] = ()
+    skip: tuple[Text, ...] = ()
+    check: tuple[Text, ...] = ()
+    error: CheckError | None = None
+    required: tuple[Text, ...] = ()
+    rules: tuple[Rule, ...] = ()
+    expr: tuple[Text, ...] = ()
+    location: Location | None = None  # None if the resource has no such section
+
+
+class Loop(NamedTuple):
+    condition: Text  # `while`
+    max_iterations: int  # 0 stands for the default
+    every: Text
+    at: tuple[Text, ...]
+    location: Location
+
+
+class OnError(NamedTuple):
+    action: Text
+    max_retries: int
+    retry_delay: Text
+    fallback: Any
+    expr: tuple[Text, ...]
+    when: tuple[Text, ...]
+    location: Location
+
+
+class Resource(NamedTuple):
+    id: Text
+    name: Text
+    requires: tuple[Text, ...]
+    validations: Validations  # empty if there is no such section
+    items: tuple[Text, ...]
+    loop: Loop | None
+    on_error: OnError | None
+    before: tuple[Step, ...]
+    action: Action | None  # never an `apiResponse`
+    after: tuple[Step, ...]
+    response: Action | None  # fields: success, response, headers, statusCode, model, backend
+    component: str | None  # the name of the component that it belongs to
+    location: Location  # of its `actionId`
+    node: Node
+
+    def actions(self) -> list[Action]:
+        """Its own action, its response and those of its steps, in the order of execution."""
+        found = [*(step.action for step in self.before), self.action, *(step.action for step in self.after)]
+        return [action for action in (*found, self.response) if action]
