@@ -20,7 +20,7 @@ inputs:
   strict:
     description: "Fail on warnings. Default: false"
   edition:
-    description: "The kdeps edition to answer as (v2.15 or v2). Default: guessed"
+    description: "The kdeps edition to answer as (v2.15, v2 or v3). Default: guessed"
   junit-file:
     description: "Write a JUnit XML report here. Default: none; in the action, kdeps-test-results/junit.xml"
   json-file:

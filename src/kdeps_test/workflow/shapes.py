@@ -59,5 +59,3 @@ def section(nested: dict[str, Shape] | None = None, /, **names_by_group: str) ->
 def present(shape: Section) -> Section:
     """The same section, which reads as its zero values when it is absent."""
     return shape._replace(always_present=True)
-
-

@@ -4,7 +4,8 @@ import pytest
 from support.manifests import line_at, manifest
 
 from kdeps_test.documents.schema import schema_text
-from kdeps_test.workflow.loading.shapes import CASE, ListOf, Section
+from kdeps_test.workflow.loading.shapes import CASE
+from kdeps_test.workflow.shapes import ListOf, Section
 
 
 def case(*lines):

@@ -13,8 +13,8 @@ from kdeps_test.golang.values import NilMap, NilStringMap, Record, StringMap
 from kdeps_test.workflow.engine.values import as_scalar, map_texts
 from kdeps_test.workflow.loading import shapes
 from kdeps_test.workflow.loading.config_keys import CONFIG, VARIABLES
-from kdeps_test.workflow.loading.shapes import ListOf, MapOf, Section, Shape
 from kdeps_test.workflow.model import Workflow
+from kdeps_test.workflow.shapes import ListOf, MapOf, Section, Shape
 
 PREFIXES = ("config.", "workflow.", "resource.", "component.", "agency.")
 _SHAPES: dict[str, Shape] = {

@@ -126,4 +126,4 @@ def _contested(survey: Survey) -> Iterator[tuple[Resource, str, bool, Location]]
             yield resource, f"share {store}, which is written to", changes, location
         gates = resource.validations
         if gates.check or gates.required or gates.rules or gates.expr:
-            yield resource, "can each refuse a request", True, resource.node.nearest(["validations"]).entry_location
+            yield resource, "can each refuse a request", True, gates.location or resource.location

@@ -71,4 +71,4 @@ def lasting_state(survey: Survey) -> Iterator[tuple[str, Location]]:
         if "cache" in action.fields.get("with", action.fields):
             yield "this request's cache", action.location
     if workflow.api_server and workflow.api_server.requests_per_minute > 0:
-        yield "the rate limit", workflow.node.nearest(["settings", "apiServer", "rateLimit"]).entry_location
+        yield "the rate limit", workflow.api_server.rate_limit_location

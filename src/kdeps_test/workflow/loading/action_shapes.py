@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from kdeps_test.workflow.shapes import ListOf, MapOf, Section, Shape, present, section
+from kdeps_test.workflow.shapes import ListOf, MapOf, Shape, present, section
 
 _MESSAGES = ListOf(section(text="role prompt name cacheControl"))
 _TOOL = section(

@@ -5,15 +5,15 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Sequence
 
-from kdeps_test.documents.nodes import dotted
+from kdeps_test.documents.nodes import Node, dotted
 from kdeps_test.documents.schema import nearest, suggest
 from kdeps_test.errors import InputError
 from kdeps_test.golang.durations import parse_duration
 from kdeps_test.golang.printing import quote
 from kdeps_test.results import Location
-from kdeps_test.workflow.loading.decoding import Fields, unknown_keys
+from kdeps_test.workflow.loading.decoding import unknown_keys
 from kdeps_test.workflow.loading.shapes import CASE
-from kdeps_test.workflow.model import METHODS, Assertions, CaseRequest, PathCheck, WorkflowCase
+from kdeps_test.workflow.model import METHODS, Assertions, CaseRequest, Fields, PathCheck, WorkflowCase
 
 DEFAULT_TIMEOUT = 30 * 10**9
 _PATH_STEP = re.compile(r"\.([^.\[]+)|\[(\+?0*[0-9]{1,18}|-0{1,18})\]")
@@ -61,10 +61,18 @@ def build_case(case: Fields) -> WorkflowCase:
             body_contains=body.text("contains"),
             body_equals=body.text("equals"),
             json_paths=tuple(map(_path_check, _path_entries(case))),
+            empty=_empty_assertions(expected.node) if "assert" in case else (),
         ),
         timeout=_nanoseconds(case.text("timeout")) or DEFAULT_TIMEOUT,
         location=case.node.location,
     )
+
+
+def _empty_assertions(expected: Node) -> tuple[Location, ...]:
+    written = [expected.get("body", "contains"), expected.get("body", "equals")]
+    if headers := expected.get("headers"):
+        written.extend(node for _, node in headers.children())
+    return tuple(node.entry_location for node in written if node and node.value in (None, ""))
 
 
 def _check_request_and_status(case: Fields) -> None:

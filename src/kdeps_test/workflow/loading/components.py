@@ -9,12 +9,11 @@ from pathlib import Path
 from kdeps_test.errors import InputError
 from kdeps_test.workflow.actions import shipped
 from kdeps_test.workflow.editions import Edition
-from kdeps_test.workflow.loading.decoding import Fields
 from kdeps_test.workflow.loading.faults import prefixed
 from kdeps_test.workflow.loading.files import ProjectFiles, list_folder
 from kdeps_test.workflow.loading.manifest import spellings
 from kdeps_test.workflow.loading.resources import build_resource
-from kdeps_test.workflow.model import Component, ComponentInput, Resource, Text
+from kdeps_test.workflow.model import Component, ComponentInput, Fields, Resource, Text
 
 
 def load_components(

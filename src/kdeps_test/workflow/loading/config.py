@@ -15,10 +15,10 @@ from kdeps_test.golang.json import encode
 from kdeps_test.golang.values import Struct
 from kdeps_test.results import Finding
 from kdeps_test.workflow.loading.config_keys import CONFIG, CONNECTION_VARIABLES, PROVIDER_KEYS, VARIABLES
-from kdeps_test.workflow.loading.decoding import Fields, decode
-from kdeps_test.workflow.loading.shapes import Section
+from kdeps_test.workflow.loading.decoding import decode
 from kdeps_test.workflow.loading.sources import read_source
-from kdeps_test.workflow.model import Config, Workflow
+from kdeps_test.workflow.model import Config, Fields, Workflow
+from kdeps_test.workflow.shapes import Section
 from kdeps_test.workflow.surroundings import Surroundings
 
 _TOKEN = "KDEPS_API_AUTH_TOKEN"

@@ -9,8 +9,8 @@ from typing import Any
 from kdeps_test.documents.nodes import Node, dotted
 from kdeps_test.documents.scalars import Timestamp
 from kdeps_test.errors import InputError
-from kdeps_test.workflow.shapes import ListOf, MapOf, Section, Shape
 from kdeps_test.workflow.model import Fields, Text
+from kdeps_test.workflow.shapes import ListOf, MapOf, Section, Shape
 
 Path = tuple[str | int, ...]
 

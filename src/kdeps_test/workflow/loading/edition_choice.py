@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from kdeps_test.documents.nodes import Node
 from kdeps_test.errors import InputError
 from kdeps_test.results import Finding
-from kdeps_test.workflow.editions import EDITIONS, Edition
+from kdeps_test.workflow.editions import V2, V2_15, Edition
 from kdeps_test.workflow.model import Action, Resource
 
 PINNING_ADVICE = "pin the edition with `--edition`, or `edition:` in kdeps-test.yaml"
@@ -33,7 +33,7 @@ def refuse_v3(manifest: Node) -> None:
 def guess_edition(own_resources: Iterable[Resource], findings: list[Finding]) -> Edition:
     """The latest edition that can load these resources."""
     native = next((action for resource in own_resources for action, _ in _native_actions(resource)), None)
-    edition = [edition for edition in EDITIONS.values() if edition.native_actions or not native][-1]
+    edition = V2_15 if native else V2
     if native:
         message = f"`{native.kind}:` is a native action, which later kdeps refuses, so this runs as {edition.name}"
         findings.append(Finding("warning", "native-action", message, native.location, PINNING_ADVICE))

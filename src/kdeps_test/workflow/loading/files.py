@@ -13,9 +13,10 @@ from kdeps_test.documents.reader import KDEPS, parse
 from kdeps_test.errors import InputError
 from kdeps_test.results import Finding, Location
 from kdeps_test.workflow.loading import shapes
-from kdeps_test.workflow.loading.decoding import Fields, check_encodable, decode
+from kdeps_test.workflow.loading.decoding import check_encodable, decode
 from kdeps_test.workflow.loading.faults import prefixed
 from kdeps_test.workflow.loading.sources import TEMPLATE_SUFFIX, Source, has_tags, read_source, rendered
+from kdeps_test.workflow.model import Fields
 from kdeps_test.workflow.surroundings import Surroundings
 
 _SHAPES = {"workflow": shapes.WORKFLOW, "resource": shapes.RESOURCE, "component": shapes.COMPONENT}

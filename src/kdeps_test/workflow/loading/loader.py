@@ -14,14 +14,13 @@ from kdeps_test.suites import Emit, Secret
 from kdeps_test.workflow.editions import EDITIONS, Edition
 from kdeps_test.workflow.loading import cases, config, edition_choice, settings, validation
 from kdeps_test.workflow.loading.components import load_components, shipped_components
-from kdeps_test.workflow.loading.decoding import Fields
 from kdeps_test.workflow.loading.faults import prefixed
 from kdeps_test.workflow.loading.files import ProjectFiles, checked
 from kdeps_test.workflow.loading.manifest import PACKAGE_SUFFIX, find_manifest
 from kdeps_test.workflow.loading.references import check_references
 from kdeps_test.workflow.loading.resources import build_resource
 from kdeps_test.workflow.loading.sources import render_folder, shown_name, write_outputs
-from kdeps_test.workflow.model import Component, Config, Resource, Workflow
+from kdeps_test.workflow.model import Component, Config, Fields, KeyNames, Resource, Workflow
 from kdeps_test.workflow.surroundings import Surroundings
 
 Purpose = Literal["run", "test", "serve", "validate"]
@@ -177,6 +176,11 @@ def _assemble(
         web_server_port=declared["webServer"].get("portNum", 0) if "webServer" in declared else None,
         session=settings.build_session(declared["session"]) if "session" in declared else None,
         agent_settings=settings.build_agent_settings(declared.section("agentSettings"), parsed.components.values()),
+        has_file_input="file" in declared.section("input").entries("sources"),
+        run_timeout=0,
+        run_timeout_location=declared.locate(),
+        settings_location=declared.locate(),
+        keys=KeyNames("test", "tests", "settings.apiServer", "settings.agentSettings", "", {}),
         cases=(),
         config=profile,
         environ=environ,

@@ -9,8 +9,8 @@ from kdeps_test.golang.values import NilList, NilMap
 from kdeps_test.workflow.loading import shapes
 from kdeps_test.workflow.loading.config_keys import CONFIG
 from kdeps_test.workflow.loading.decoding import decode
-from kdeps_test.workflow.loading.shapes import ListOf, MapOf, Section, Shape
 from kdeps_test.workflow.model import Resource, Workflow
+from kdeps_test.workflow.shapes import ListOf, MapOf, Section, Shape
 
 _ZEROS = {"text": "", "integer": 0, "number": 0.0, "boolean": False}
 

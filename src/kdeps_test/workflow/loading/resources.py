@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from kdeps_test.workflow.loading.decoding import Fields
-from kdeps_test.workflow.loading.shapes import ACTIONS
-from kdeps_test.workflow.model import Action, CheckError, Loop, OnError, Resource, Rule, Step, Text, Validations
+from kdeps_test.workflow.loading.action_shapes import ACTIONS
+from kdeps_test.workflow.model import Action, CheckError, Fields, Loop, OnError, Resource, Rule, Step, Text, Validations
 
 _ACTION_RANKS = {kind: rank for rank, kind in enumerate(ACTIONS)}
 _NO_VALIDATIONS = Validations()
@@ -82,6 +81,7 @@ def _validations(fields: Fields) -> Validations:
         required=fields.entries("required"),
         rules=tuple(_rule(name, rule) for name, rule in rules),
         expr=fields.entries("expr"),
+        location=fields.locate(),
     )
 
 

@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from kdeps_test.errors import InputError
-from kdeps_test.workflow.loading.decoding import Fields
-from kdeps_test.workflow.model import AgentSettings, ApiServer, Component, Cors, Route, Session
+from kdeps_test.workflow.model import AgentSettings, ApiServer, Component, Cors, Fields, Route, Session
 
 _BOT_PLATFORMS = ("discord", "slack", "telegram", "whatsApp")
 
@@ -30,7 +29,11 @@ def build_api_server(fields: Fields) -> ApiServer:
         burst=rate_limit.get("burst", 0),
         max_body_bytes=fields.get("maxBodyBytes", 0),
         max_concurrent=fields.get("maxConcurrent", 0),
-        location=fields.node.entry_location,
+        location=fields.locate(),
+        routes_location=fields.locate("routes"),
+        rate_limit_location=fields.locate("rateLimit"),
+        max_body_bytes_location=fields.locate("maxBodyBytes"),
+        max_concurrent_location=fields.locate("maxConcurrent"),
     )
 
 
@@ -40,12 +43,14 @@ def build_session(fields: Fields) -> Session:
 
 def build_agent_settings(fields: Fields, components: Iterable[Component]) -> AgentSettings:
     """The components' Python packages join the workflow's own."""
+    offline = fields.node.get("offlineMode")
     inherited = [package for component in components for package in component.python_packages]
     return AgentSettings(
         env=fields.get("env", {}),
         python_version=fields.text("pythonVersion"),
         python_packages=tuple(dict.fromkeys([*fields.entries("pythonPackages"), *inherited])),
         requirements_file=fields.text("requirementsFile"),
+        offline=offline is not None and offline.value is True,
         location=fields.node.entry_location,
     )
 

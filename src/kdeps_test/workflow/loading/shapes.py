@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from kdeps_test.workflow.shapes import ListOf, MapOf, Section, Shape, present, section
 from kdeps_test.workflow.loading.action_shapes import ACTIONS, RESPONSE
+from kdeps_test.workflow.shapes import ListOf, MapOf, Section, present, section
 
 _STEPS = ListOf(section(ACTIONS | RESPONSE, text="tool")._replace(shorthand="text"))
 _RULE = section(

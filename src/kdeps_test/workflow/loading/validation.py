@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterable, Sequence
 
 from kdeps_test.documents.schema import nearest
 from kdeps_test.errors import InputError
-from kdeps_test.workflow.loading.shapes import ACTIONS, RESOURCE
+from kdeps_test.workflow.loading.action_shapes import ACTIONS
+from kdeps_test.workflow.loading.shapes import RESOURCE
 from kdeps_test.workflow.model import METHODS, Action, Resource, Text
 
 _SQL_FORMATS = ("json", "csv", "table")

@@ -2,39 +2,10 @@
 
 from __future__ import annotations
 
-import re
-from bisect import bisect_left
-from collections.abc import Mapping
-from functools import lru_cache
-from pathlib import Path
 from typing import Any, NamedTuple
 
-from kdeps_test.documents.nodes import Node
-from kdeps_test.results import Finding, Location
-from kdeps_test.workflow.editions import Edition
-from kdeps_test.workflow.shapes import ListOf, section
+from kdeps_test.results import Location
 from kdeps_test.workflow.model.text import Text
-from kdeps_test.workflow.model.fields import Fields
-from kdeps_test.workflow.model.actions import Action
-from kdeps_test.workflow.model.resources import Step
-from kdeps_test.workflow.model.resources import Rule
-from kdeps_test.workflow.model.resources import CheckError
-from kdeps_test.workflow.model.resources import Validations
-from kdeps_test.workflow.model.resources import Loop
-from kdeps_test.workflow.model.resources import OnError
-from kdeps_test.workflow.model.resources import Resource
-from kdeps_test.workflow.model.components import ComponentInput
-from kdeps_test.workflow.model.components import Component
-from kdeps_test.workflow.model.judges import Grader
-from kdeps_test.workflow.model.judges import Judge
-from kdeps_test.workflow.model.judges import JudgeModel
-from kdeps_test.workflow.model.judges import build_judge
-from kdeps_test.workflow.model.cases import CaseRequest
-from kdeps_test.workflow.model.cases import PathCheck
-from kdeps_test.workflow.model.cases import Assertions
-from kdeps_test.workflow.model.cases import WorkflowCase
-from kdeps_test.workflow.model.workflow import KeyNames
-from kdeps_test.workflow.model.workflow import Workflow
 
 METHODS = ("GET", "POST", "PUT", "DELETE", "PATCH")
 
@@ -67,6 +38,7 @@ class ApiServer(NamedTuple):
     max_body_bytes: int
     max_concurrent: int
     location: Location
+    routes_location: Location
     rate_limit_location: Location  # this and the next two are `location` if the limit is not written
     max_body_bytes_location: Location
     max_concurrent_location: Location
