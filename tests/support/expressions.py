@@ -1,6 +1,7 @@
 """A small scope for the tests of expressions, and the outcome of one as text."""
 
 import re
+import time
 
 from kdeps_test.golang import json
 from kdeps_test.golang.printing import plain_print
@@ -33,6 +34,9 @@ class _Scope:
 
     def local(self, name):
         return _LOCALS.get(name)
+
+    def now(self):
+        return time.time_ns()
 
     def lookup(self, name):
         return BODY.get(name, "")

@@ -44,15 +44,16 @@ def run(
     timeout: float = math.inf,
     cwd: str | Path | None = None,
     env: Mapping[str, str] | None = None,
+    inherited: Mapping[str, str] = os.environ,
     stdout_limit: float = math.inf,
     location: Location | None = None,
 ) -> Ended:
-    """Run a program with `env` added to our environment. One that cannot start is a failure like any other.
+    """Run a program with `env` added to `inherited`. One that cannot start is a failure like any other.
 
     Output past `MAX_OUTPUT_BYTES` raises `CannotRun` at `location`, unless `stdout_limit` was passed too.
     """
     deadline = time.monotonic() + timeout
-    program = argv[0] if "/" in argv[0] else shutil.which(argv[0])
+    program = argv[0] if "/" in argv[0] else shutil.which(argv[0], path=inherited.get("PATH", ""))
     if program is None:
         return Ended(f'exec: "{argv[0]}": executable file not found in $PATH' if argv[0] else "exec: no command")
     try:
@@ -60,7 +61,7 @@ def run(
             argv,
             executable=program,
             cwd=cwd,
-            env={**os.environ, **env} if env else None,
+            env={**inherited, **(env or {})},
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,

@@ -154,8 +154,8 @@ def test_a_session_lasts_for_its_lifetime_across_processes(project, monkeypatch)
         return project(COUNTER, settings="session: {ttl: 1h}").answer({"store": "session"}, session_id=session_id)
 
     assert [count("a"), count("a"), count("b")] == [1, 2, 1]
-    later = time.time() + 3601
-    monkeypatch.setattr(time, "time", lambda: later)
+    later = time.time_ns() + 3601 * 10**9
+    monkeypatch.setattr(time, "time_ns", lambda: later)
     assert count("a") == 1
 
 

@@ -12,7 +12,7 @@ from kdeps_test.golang.printing import quote
 from kdeps_test.golang.values import StringList
 from kdeps_test.workflow.actions.context import ActionContext
 from kdeps_test.workflow.actions.fields import not_built, with_json
-from kdeps_test.workflow.actions.sql.sqlite import describe
+from kdeps_test.workflow.actions.sql.sqlite import describe, resolve
 from kdeps_test.workflow.model import Action
 
 Fields = dict[str, Any]
@@ -41,8 +41,9 @@ def run(action: Action, context: ActionContext) -> Fields:
         raise ResourceError(f"embedding: {name} is required for {operation} operation")
 
     failure = "failed to ensure schema"
+    path = resolve(fields["dbPath"], context.runtime)
     try:
-        with closing(sqlite3.connect(fields["dbPath"], isolation_level=None)) as database:
+        with closing(sqlite3.connect(path, isolation_level=None)) as database:
             database.execute(_TABLE)
             failure = f"{operation} failed"
             output = _OPERATIONS[operation](database, fields)

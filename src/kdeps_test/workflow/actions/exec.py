@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-import math
-import os
 import re
 from typing import Any
 
 from kdeps_test.errors import ResourceError
 from kdeps_test.golang.durations import SECOND
 from kdeps_test.golang.printing import plain_print
-from kdeps_test.system import children
 from kdeps_test.workflow.actions.context import ActionContext
 from kdeps_test.workflow.actions.fields import evaluate, evaluate_fields, explained, first_duration, limit_from
+from kdeps_test.workflow.actions.processes import run_child
 from kdeps_test.workflow.model import Action
 
 DEFAULT_TIMEOUT = 30 * SECOND
@@ -41,15 +39,18 @@ def perform(action: Action, context: ActionContext) -> dict[str, Any]:
     """Run an action whose fields are evaluated."""
     fields, location = action.fields, action.locate("command")
     words = [fields["command"], *fields.get("args", [])]
-    timeout = first_duration(fields.get("timeout"), os.environ.get("KDEPS_EXEC_TIMEOUT"), default=DEFAULT_TIMEOUT)
-    limit = limit_from("KDEPS_EXEC_MAX_OUTPUT_BYTES")
-    ended = children.run(
+    timeout = first_duration(
+        fields.get("timeout"), context.runtime.environ.get("KDEPS_EXEC_TIMEOUT"), default=DEFAULT_TIMEOUT
+    )
+    limit = limit_from(context.runtime.environ, "KDEPS_EXEC_MAX_OUTPUT_BYTES")
+    ended = run_child(
+        context.runtime,
         words if len(words) > 1 else ["sh", "-c", *words],
+        location,
         timeout=timeout.seconds,
-        cwd=fields.get("workingDir") or None,
+        folder=fields.get("workingDir", ""),
         env=fields.get("env"),
-        stdout_limit=limit or math.inf,
-        location=location,
+        stdout_limit=limit,
     )
     if ended.timed_out:
         raise explained(f"command timed out after {timeout}", ended.stderr, location)

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
@@ -48,9 +47,9 @@ def first_duration(*texts: str | None, default: int) -> Duration:
     return next((found for found in map(duration, texts) if found is not None), Duration(default))
 
 
-def limit_from(variable: str) -> int:
+def limit_from(environ: Mapping[str, str], variable: str) -> int:
     """A positive number from the environment, or 0."""
-    text = os.environ.get(variable, "")
+    text = environ.get(variable, "")
     return int(text) if re.fullmatch(r"\+?[0-9]{1,18}", text) else 0
 
 

@@ -5,12 +5,14 @@ from __future__ import annotations
 import os
 import re
 import stat
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from contextlib import contextmanager, suppress
 
 from kdeps_test.errors import CannotRun, ResourceError
+from kdeps_test.workflow.runtime.runtime import Runtime
 
 MAX_FILE_BYTES = 64 * 2**20
+PARENT_MODE = 0o750  # of the folders that are made on the way to a file
 
 _CLASS_CHARACTER = r"(?:\\.|[^\\\]-])"
 _CLASS_RANGE = re.compile(f"({_CLASS_CHARACTER})(?:-({_CLASS_CHARACTER}))?", re.DOTALL)
@@ -30,11 +32,69 @@ def system_call(name: str, path: str) -> Iterator[None]:
         raise ResourceError(f"{name} {path}: invalid argument") from error
 
 
-def read(path: str) -> bytes:
-    with system_call("read" if os.path.isdir(path) else "open", path), open(path, "rb") as file:
-        data = file.read(MAX_FILE_BYTES + 1)
-    check_size(len(data), path)
-    return data
+class Disk:
+    """The files of a workflow. Paths go in and come out as it writes them, relative to its working directory."""
+
+    def __init__(self, runtime: Runtime) -> None:
+        self.locate = runtime.path
+
+    def exists(self, path: str) -> bool:
+        return os.path.exists(self.locate(path))
+
+    def is_folder(self, path: str) -> bool:
+        return os.path.isdir(self.locate(path))
+
+    def stat(self, path: str) -> os.stat_result:
+        with system_call("stat", path):
+            return os.stat(self.locate(path))
+
+    def read(self, path: str) -> bytes:
+        with system_call("read" if self.is_folder(path) else "open", path), open(self.locate(path), "rb") as file:
+            data = file.read(MAX_FILE_BYTES + 1)
+        check_size(len(data), path)
+        return data
+
+    def save(self, path: str, data: bytes, access: str, mode: int) -> None:
+        """Write or append. `mode` is for a file that is new."""
+
+        def opener(name: str, flags: int) -> int:
+            return os.open(name, flags, mode)
+
+        with system_call("open", path), open(self.locate(path), access, opener=opener) as file:
+            file.write(data)
+
+    def make_folders(self, path: str, mode: int = PARENT_MODE) -> None:
+        """Unlike `os.makedirs`, this gives the mode to every folder that it makes."""
+        missing = []
+        while path and not self.is_folder(path):
+            missing.append(path)
+            path = os.path.dirname(path)
+        for folder in reversed(missing):
+            if os.path.isfile(self.locate(folder)):
+                raise ResourceError(f"mkdir {folder}: not a directory")
+            with system_call("mkdir", folder):
+                os.makedirs(self.locate(folder), mode, exist_ok=True)
+
+    def walk(self, root: str, skips: Container[str] = ()) -> Iterator[tuple[str, os.stat_result]]:
+        """The root and all below it, depth first in name order, but for the inner folders named in `skips`.
+
+        Links are not followed, and what is unreadable is left out.
+        """
+        pending = [root]
+        while pending:
+            path = pending.pop()
+            with suppress(OSError, ValueError):
+                status = os.lstat(self.locate(path))
+                is_folder = stat.S_ISDIR(status.st_mode)
+                if is_folder and path != root and os.path.basename(path) in skips:
+                    continue
+                yield path, status
+                if is_folder:
+                    names = sorted(os.listdir(self.locate(path)), reverse=True)
+                    pending.extend(join(path, name) for name in names)
+
+    def walk_files(self, root: str, skips: Container[str] = ()) -> Iterator[tuple[str, os.stat_result]]:
+        return ((path, status) for path, status in self.walk(root, skips) if not stat.S_ISDIR(status.st_mode))
 
 
 def check_size(size: int, path: str) -> None:
@@ -44,22 +104,6 @@ def check_size(size: int, path: str) -> None:
 
 def join(folder: str, name: str) -> str:
     return os.path.normpath(os.path.join(folder, name))
-
-
-def walk(root: str) -> Iterator[tuple[str, os.stat_result]]:
-    """The root and all below it, depth first in name order. Links are not followed; what is unreadable is left out."""
-    pending = [root]
-    while pending:
-        path = pending.pop()
-        with suppress(OSError, ValueError):
-            status = os.lstat(path)
-            yield path, status
-            if stat.S_ISDIR(status.st_mode):
-                pending.extend(join(path, name) for name in sorted(os.listdir(path), reverse=True))
-
-
-def walk_files(root: str) -> Iterator[tuple[str, os.stat_result]]:
-    return ((path, status) for path, status in walk(root) if not stat.S_ISDIR(status.st_mode))
 
 
 def name_matcher(pattern: str) -> Callable[[str], object] | None:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import shutil
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -10,9 +9,10 @@ from typing import Any, NamedTuple
 from kdeps_test.errors import CannotRun, ResourceError
 from kdeps_test.golang.printing import quote
 from kdeps_test.golang.values import MapList, NilList, StringList
-from kdeps_test.system import children
 from kdeps_test.workflow.actions.context import ActionContext
+from kdeps_test.workflow.actions.processes import run_child
 from kdeps_test.workflow.model import Action
+from kdeps_test.workflow.runtime.runtime import Runtime
 
 Fields = dict[str, Any]
 DEFAULT_MAX_COUNT = 10
@@ -47,13 +47,13 @@ def run(action: Action, context: ActionContext) -> Fields:
         raise ResourceError(_REQUIRED[operation][1])
 
     if isinstance(plan, Query):
-        return {"success": True, **plan.read(_git(operation, plan.options, action))}
+        return {"success": True, **plan.read(_git(operation, plan.options, action, context.runtime))}
     output = {"success": True} | {name: fields[name] for name in plan.repeats}
     if fields.get("dryRun"):
         return output | {"dryRun": True, plan.flag: False}
-    _git(operation, plan.options, action)
+    _git(operation, plan.options, action, context.runtime)
     if operation == "init":
-        output["path"] = fields["workingDir"] or os.getcwd()
+        output["path"] = fields["workingDir"] or str(context.runtime.folder)
     return output | {plan.flag: True}
 
 
@@ -79,14 +79,15 @@ def _plans(fields: Fields) -> dict[str, Query | Change]:
     }
 
 
-def _git(operation: str, options: list[str], action: Action) -> str:
-    if not shutil.which("git"):
+def _git(operation: str, options: list[str], action: Action, runtime: Runtime) -> str:
+    if not shutil.which("git", path=runtime.environ.get("PATH", "")):
         raise CannotRun("a git resource needs git, which was not found", action.location, "install git")
-    ended = children.run(
+    ended = run_child(
+        runtime,
         ["git", operation, *options],
-        cwd=action.fields.get("workingDir") or None,
+        action.location,
+        folder=action.fields.get("workingDir", ""),
         env={"GIT_PAGER": "cat", "GIT_TERMINAL_PROMPT": "0"},
-        location=action.location,
     )
     if ended.failure:
         # For a git that ran, kdeps prints an error that is not there.

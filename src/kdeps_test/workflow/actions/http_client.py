@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import base64
-import os
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -18,6 +17,7 @@ from kdeps_test.golang.values import StringMap, to_bytes, to_text
 from kdeps_test.workflow.actions import redirects, urls
 from kdeps_test.workflow.actions.context import ActionContext
 from kdeps_test.workflow.actions.fields import evaluate, evaluate_fields, first_duration, limit_from, prefixed
+from kdeps_test.workflow.actions.filesystem import Disk
 from kdeps_test.workflow.model import Action
 from kdeps_test.workflow.outbound.calls import USER_AGENT, Call, Reply, Tls, TransportError, canonical_name
 
@@ -64,12 +64,12 @@ def perform(action: Action, context: ActionContext, evaluate_data: Callable[[Any
         content_type, body = _encode(data, headers.pop("Content-Type", ""))
         headers["Content-Type"] = content_type
     try:
-        reply = _send(_call(action, method, headers, body, connection), fields, context)
+        reply = _send(_call(action, method, headers, body, connection, context), fields, context)
     except TransportError as error:
         if error.reading:
             raise ResourceError(f"failed to read response: {error.cause}") from error
         return {"error": f"HTTP request failed: {error}"}
-    output = _output(reply)
+    output = _output(reply, context)
     if cache_key:
         context.remember(cache_key, output)
     return output
@@ -132,14 +132,18 @@ def _cache_key(fields: Fields, method: str, headers: dict[str, str]) -> str | No
     return f"http_cache_{fields['cache'].get('key') or '_'.join(identity)}"
 
 
-def _call(action: Action, method: str, headers: dict[str, str], body: bytes | None, connection: Fields) -> Call:
+def _call(
+    action: Action, method: str, headers: dict[str, str], body: bytes | None, connection: Fields, context: ActionContext
+) -> Call:
     fields = action.fields
     with prefixed("failed to create request"):
         url = urls.normalise(fields["url"])
-    proxy = connection.get("proxy") or os.environ.get("KDEPS_HTTP_PROXY", "")
+    proxy = connection.get("proxy") or context.runtime.environ.get("KDEPS_HTTP_PROXY", "")
     with prefixed("failed to create HTTP client: invalid proxy URL"):
         urls.normalise(proxy)
-    timeout = first_duration(fields.get("timeout"), os.environ.get("KDEPS_HTTP_TIMEOUT"), default=DEFAULT_TIMEOUT)
+    timeout = first_duration(
+        fields.get("timeout"), context.runtime.environ.get("KDEPS_HTTP_TIMEOUT"), default=DEFAULT_TIMEOUT
+    )
     return Call(
         method,
         url,
@@ -147,13 +151,13 @@ def _call(action: Action, method: str, headers: dict[str, str], body: bytes | No
         body,
         max(timeout, 0) / SECOND,
         action.locate("url"),
-        max_bytes=limit_from("KDEPS_HTTP_MAX_RESPONSE_BYTES"),
-        tls=_tls(fields.get("tls", {})),
+        max_bytes=limit_from(context.runtime.environ, "KDEPS_HTTP_MAX_RESPONSE_BYTES"),
+        tls=_tls(fields.get("tls", {}), Disk(context.runtime)),
         proxy="" if "tls" in fields else proxy,  # in kdeps a `tls` section replaces the transport that has the proxy
     )
 
 
-def _tls(options: Fields) -> Tls:
+def _tls(options: Fields, disk: Disk) -> Tls:
     """kdeps reads `caFile` and never uses it."""
     tls = Tls(verify=not options.get("insecureSkipVerify"))
     certificate, key = options.get("certFile"), options.get("keyFile")
@@ -161,11 +165,10 @@ def _tls(options: Fields) -> Tls:
         return tls
     import ssl
 
-    from kdeps_test.workflow.actions import filesystem
-
     with prefixed("failed to create HTTP client: failed to load client certificate"):
         for path in (certificate, key):
-            filesystem.read(path)
+            disk.read(path)
+        certificate, key = disk.locate(certificate), disk.locate(key)
         try:
             ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT).load_cert_chain(certificate, key, password="")
         except ssl.SSLError as error:
@@ -177,7 +180,9 @@ def _send(call: Call, fields: Fields, context: ActionContext) -> Reply:
     """kdeps does not rewind a body, so a retry of one goes out only if Go can resend it on the old connection."""
     retry = fields.get("retry", {})
     attempts = max(retry.get("maxAttempts", 1), 1)
-    follows = fields.get("followRedirects", os.environ.get("KDEPS_HTTP_FOLLOW_REDIRECTS", "") in ("", "true"))
+    follows = fields.get(
+        "followRedirects", context.runtime.environ.get("KDEPS_HTTP_FOLLOW_REDIRECTS", "") in ("", "true")
+    )
     body_is_spent = False
 
     def attempt() -> Reply:
@@ -205,8 +210,8 @@ def _is_retried(status: int, retry: Fields) -> bool:
     return status in retry["retryOn"] if "retryOn" in retry else status >= 500 or status == 429
 
 
-def _output(reply: Reply) -> Fields:
-    limit = limit_from("KDEPS_HTTP_MAX_RESPONSE_BYTES")
+def _output(reply: Reply, context: ActionContext) -> Fields:
+    limit = limit_from(context.runtime.environ, "KDEPS_HTTP_MAX_RESPONSE_BYTES")
     if 0 < limit < len(reply.body):
         raise ResourceError(f"HTTP response exceeds max_response_bytes limit of {limit} bytes")
     body = to_text(reply.body)

@@ -15,6 +15,7 @@ from kdeps_test.golang.values import NilList, Record, to_text
 from kdeps_test.workflow.actions import chunks, filesystem
 from kdeps_test.workflow.actions.context import ActionContext
 from kdeps_test.workflow.actions.fields import not_built, prefixed
+from kdeps_test.workflow.actions.filesystem import Disk
 from kdeps_test.workflow.model import Action
 
 Documents = Iterator[tuple[str, dict[str, Any]]]  # the content and metadata of each
@@ -30,7 +31,7 @@ def run(action: Action, context: ActionContext) -> dict[str, Any]:
     fields = action.fields
     if not fields.get("source"):
         raise ResourceError("loader: source is required")
-    loaded = _READERS[_choose(action, "type", _TYPES, _READERS)](fields)
+    loaded = _READERS[_choose(action, "type", _TYPES, _READERS)](Disk(context.runtime), fields)
     if fields.get("chunkSize", 0) > 0:
         _choose(action, "chunkSplitter", _SPLITTERS, ["recursive"])
         size, overlap = fields["chunkSize"], max(fields.get("chunkOverlap", 0), 0) or DEFAULT_OVERLAP
@@ -62,21 +63,24 @@ def _collect(loaded: Documents, source: str) -> list[Record]:
     return documents
 
 
-def _read_text(fields: dict[str, Any]) -> Documents:
+def _read_text(disk: Disk, fields: dict[str, Any]) -> Documents:
     with prefixed(f"loader text: read {fields['source']}"):
-        data = filesystem.read(fields["source"])
+        data = disk.read(fields["source"])
     yield to_text(data), {}
 
 
-def _read_directory(fields: dict[str, Any]) -> Documents:
-    for path, _ in filesystem.walk_files(fields["source"]):
+def _read_directory(disk: Disk, fields: dict[str, Any]) -> Documents:
+    for path, _ in disk.walk_files(fields["source"]):
         with suppress(ResourceError):
-            yield to_text(filesystem.read(path)), {"source": path, "filename": os.path.relpath(path, fields["source"])}
+            yield (
+                to_text(disk.read(path)),
+                {"source": path, "filename": os.path.relpath(disk.locate(path), disk.locate(fields["source"]))},
+            )
 
 
-def _read_csv(fields: dict[str, Any]) -> Documents:
+def _read_csv(disk: Disk, fields: dict[str, Any]) -> Documents:
     with prefixed(f"loader csv: open {fields['source']}"):
-        text = to_text(filesystem.read(fields["source"]))
+        text = to_text(disk.read(fields["source"]))
     records = _csv_records(text.replace("\r\n", "\n").removesuffix("\r"))
     _, header = next(records, (0, []))
     columns = fields.get("columns") or header
@@ -112,7 +116,7 @@ def _stray_quote(text: str, field_start: int) -> ResourceError:
     return ResourceError(f"loader csv: read: parse error on line {line}, column {column}: {fault}")
 
 
-_READERS: dict[str, Callable[[dict[str, Any]], Documents]] = {
+_READERS: dict[str, Callable[[Disk, dict[str, Any]], Documents]] = {
     "text": _read_text,
     "directory": _read_directory,
     "csv": _read_csv,

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 import os
 import re
 from collections.abc import Iterator, Mapping
@@ -14,10 +13,10 @@ from kdeps_test.golang import json
 from kdeps_test.golang.durations import SECOND
 from kdeps_test.golang.values import NilMap
 from kdeps_test.results import Location
-from kdeps_test.system import children
 from kdeps_test.workflow.actions import python_environments
 from kdeps_test.workflow.actions.context import ActionContext
 from kdeps_test.workflow.actions.fields import evaluate, evaluate_fields, first_duration, limit_from
+from kdeps_test.workflow.actions.processes import run_child
 from kdeps_test.workflow.actions.python_environments import Needs
 from kdeps_test.workflow.model import Action, Workflow
 from kdeps_test.workflow.runtime.runtime import Runtime
@@ -33,8 +32,8 @@ def prepare(workflow: Workflow, runtime: Runtime) -> None:
     """
     settings = workflow.agent_settings
     if settings.python_version and (settings.python_packages or settings.requirements_file):
-        python_environments.ensure(_needs(workflow, {}), runtime, settings.location)
-    for needs in dict.fromkeys(_foreseen_needs(workflow)):
+        python_environments.ensure(_needs(workflow, runtime, {}), runtime, settings.location)
+    for needs in dict.fromkeys(_foreseen_needs(workflow, runtime)):
         with suppress(InputError):
             python_environments.ensure(needs, runtime, settings.location)
 
@@ -69,32 +68,35 @@ def perform(action: Action, context: ActionContext) -> str:
     else:
         raise ResourceError("no script or scriptFile specified")
     try:
-        folder = python_environments.ensure(_needs(workflow, fields), context.runtime, action.location)
+        folder = python_environments.ensure(_needs(workflow, context.runtime, fields), context.runtime, action.location)
     except InputError as error:
         raise CannotRun(error.message, error.location, error.help) from error
 
-    timeout = first_duration(fields.get("timeout"), os.environ.get("KDEPS_PYTHON_TIMEOUT"), default=DEFAULT_TIMEOUT)
-    limit = limit_from("KDEPS_PYTHON_MAX_OUTPUT_BYTES")
-    ended = children.run(
+    timeout = first_duration(
+        fields.get("timeout"), context.runtime.environ.get("KDEPS_PYTHON_TIMEOUT"), default=DEFAULT_TIMEOUT
+    )
+    limit = limit_from(context.runtime.environ, "KDEPS_PYTHON_MAX_OUTPUT_BYTES")
+    ended = run_child(
+        context.runtime,
         [str(folder / "bin" / "python"), *program, *fields.get("args", [])],
+        location,
         timeout=timeout.seconds,
         env={**fields.get("env", {}), "VIRTUAL_ENV": str(folder)},
-        stdout_limit=limit or math.inf,
-        location=location,
+        stdout_limit=limit,
     )
     if ended.over_limit:
         raise ResourceError(f"python stdout exceeds output limit of {limit} bytes", location)
     if ended.failure:
         explanation = f"the script was stopped at its timeout of {timeout}" if ended.timed_out else ""
         message = f"python execution failed: {ended.failure}, stderr: {ended.stderr}"
-        raise ResourceError(message, _failing_line(action, ended.stderr) or location, explanation)
+        raise ResourceError(message, _failing_line(action, context.runtime, ended.stderr) or location, explanation)
     return ended.stdout
 
 
-def _failing_line(action: Action, traceback: str) -> Location | None:
+def _failing_line(action: Action, runtime: Runtime, traceback: str) -> Location | None:
     """The script's innermost line in the traceback, in its own file or in the YAML block that holds it."""
     path = action.fields.get("scriptFile")
-    name = os.path.abspath(path) if path else "<string>"
+    name = os.path.normpath(runtime.path(path)) if path else "<string>"
     lines = re.findall(rf'^  File "{re.escape(name)}", line (\d{{1,9}})', traceback, re.MULTILINE)
     if not lines:
         return None
@@ -106,19 +108,21 @@ def _failing_line(action: Action, traceback: str) -> Location | None:
     return None
 
 
-def _needs(workflow: Workflow, fields: Mapping[str, Any]) -> Needs:
+def _needs(workflow: Workflow, runtime: Runtime, fields: Mapping[str, Any]) -> Needs:
     settings = workflow.agent_settings
-    version = fields.get("pythonVersion") or settings.python_version or os.environ.get("KDEPS_PYTHON_VERSION")
+    version = fields.get("pythonVersion") or settings.python_version or runtime.environ.get("KDEPS_PYTHON_VERSION")
     packages = (*settings.python_packages, *fields.get("packages", ()))
     return Needs(str(version or DEFAULT_VERSION), tuple(map(str, packages)), settings.requirements_file)
 
 
-def _foreseen_needs(workflow: Workflow) -> Iterator[Needs]:
+def _foreseen_needs(workflow: Workflow, runtime: Runtime) -> Iterator[Needs]:
     is_shipped = "python" in workflow.components and workflow.components["python"].shipped
     for action in workflow.actions():
         if action.kind == "python":
-            yield _needs(workflow, {})
+            yield _needs(workflow, runtime, {})
         elif is_shipped and action.kind == "component" and action.fields.get("name") == "python":
             inputs = {name: value for name, value in action.fields.get("with", {}).items() if value is not None}
-            if isinstance(inputs.get("packages", []), list) and "{{" not in repr(needs := _needs(workflow, inputs)):
+            if isinstance(inputs.get("packages", []), list) and "{{" not in repr(
+                needs := _needs(workflow, runtime, inputs)
+            ):
                 yield needs

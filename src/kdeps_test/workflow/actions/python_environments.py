@@ -15,7 +15,7 @@ from weakref import WeakKeyDictionary
 from kdeps_test.errors import InputError
 from kdeps_test.results import Location
 from kdeps_test.suites import Progress
-from kdeps_test.system import children
+from kdeps_test.workflow.actions.processes import run_child
 from kdeps_test.workflow.runtime.runtime import Runtime
 
 UV_TIMEOUT_SECONDS = 300
@@ -49,9 +49,9 @@ def ensure(needs: Needs, runtime: Runtime, location: Location) -> Path:
 
 
 def _find_or_build(needs: Needs, runtime: Runtime, location: Location) -> Path:
-    requirements = "\n".join([*needs.packages, _read_requirements(needs, location)])
+    requirements = "\n".join([*needs.packages, _read_requirements(needs, runtime, location)])
     digest = hashlib.sha256(repr((needs.version, requirements)).encode()).hexdigest()[:24]
-    cache = _writable_cache()
+    cache = _writable_cache(runtime)
     parent = runtime.scratch if _NAMES_FILES.search(requirements) else cache or runtime.shared
     folder = parent / f"python-{digest}"
     with open(f"{folder}.lock", "w") as lock:
@@ -59,47 +59,50 @@ def _find_or_build(needs: Needs, runtime: Runtime, location: Location) -> Path:
         if not ((folder / _FINISHED).exists() and (folder / "bin" / "python").exists()):
             runtime.emit(Progress(f"Building an environment for Python {needs.version}"))
             shutil.rmtree(folder, ignore_errors=True)
-            _build(needs, folder, {} if cache else _without_a_home(runtime.shared), location)
+            _build(needs, folder, {} if cache else _without_a_home(runtime), runtime, location)
             (folder / _FINISHED).touch()
     return folder
 
 
-def _read_requirements(needs: Needs, location: Location) -> str:
+def _read_requirements(needs: Needs, runtime: Runtime, location: Location) -> str:
     if not needs.requirements_file:
         return ""
     try:
-        return Path(needs.requirements_file).read_text(errors="surrogateescape")
+        return Path(runtime.path(needs.requirements_file)).read_text(errors="surrogateescape")
     except OSError as error:
         raise _failure(
             f"cannot read {needs.requirements_file}: {error.strerror}",
             getattr(needs.requirements_file, "location", location),
-            f"requirementsFile is relative to the working directory, {Path.cwd()}",
+            f"requirementsFile is relative to the working directory, {runtime.folder}",
         ) from error
 
 
-def _writable_cache() -> Path | None:
+def _writable_cache(runtime: Runtime) -> Path | None:
     """None where the user has no home to write in, as in a container under `--user`."""
     try:
-        folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "kdeps-test")
+        home = Path(runtime.environ.get("HOME") or Path.home())
+        folder = Path(runtime.folder, runtime.environ.get("XDG_CACHE_HOME") or home / ".cache", "kdeps-test")
         folder.mkdir(parents=True, exist_ok=True)
     except (OSError, RuntimeError):
         return None
-    return folder.absolute() if os.access(folder, os.W_OK) else None
+    return folder if os.access(folder, os.W_OK) else None
 
 
-def _without_a_home(shared: Path) -> dict[str, str]:
+def _without_a_home(runtime: Runtime) -> dict[str, str]:
     """The variables with which uv writes only in the run's folder."""
-    interpreters = os.environ.get("UV_PYTHON_INSTALL_DIR") or str(shared / "interpreters")
+    interpreters = runtime.environ.get("UV_PYTHON_INSTALL_DIR") or str(runtime.shared / "interpreters")
     return {"UV_NO_CACHE": "1", "UV_PYTHON_INSTALL_DIR": interpreters}
 
 
-def _build(needs: Needs, folder: Path, variables: dict[str, str], location: Location) -> None:
-    program = [_find_uv(location), "--quiet"]
+def _build(needs: Needs, folder: Path, variables: dict[str, str], runtime: Runtime, location: Location) -> None:
+    program = [_find_uv(runtime, location), "--quiet"]
     # uv passes over virtual environments, and so would miss the very Python that runs us.
-    env = variables | {"PATH": os.pathsep.join([*os.get_exec_path(), os.path.join(sys.base_prefix, "bin")])}
+    env = variables | {
+        "PATH": os.pathsep.join([*os.get_exec_path(runtime.environ), os.path.join(sys.base_prefix, "bin")])
+    }
 
     def uv(arguments: list[str], failure: str, help: str) -> None:
-        ended = children.run([*program, *arguments], timeout=UV_TIMEOUT_SECONDS, env=env, location=location)
+        ended = run_child(runtime, [*program, *arguments], location, timeout=UV_TIMEOUT_SECONDS, env=env)
         if ended.failure:
             reason = f"uv passed its limit of {UV_TIMEOUT_SECONDS} seconds" if ended.timed_out else ended.stderr
             raise _failure(f"{failure}: {' '.join(reason.split()) or ended.failure}", location, help)
@@ -119,13 +122,13 @@ def _build(needs: Needs, folder: Path, variables: dict[str, str], location: Loca
         )
 
 
-def _find_uv(location: Location) -> str:
+def _find_uv(runtime: Runtime, location: Location) -> str:
     try:
         from uv import find_uv_bin
 
         return find_uv_bin()
     except (ImportError, FileNotFoundError):
-        if program := shutil.which("uv"):
+        if program := shutil.which("uv", path=runtime.environ.get("PATH", "")):
             return program
     raise _failure("python resources need uv, which was not found", location, "install it with: pip install uv")
 

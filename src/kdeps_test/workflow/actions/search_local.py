@@ -12,6 +12,7 @@ from kdeps_test.golang.values import MapList, to_bytes, to_text
 from kdeps_test.workflow.actions import filesystem
 from kdeps_test.workflow.actions.context import ActionContext
 from kdeps_test.workflow.actions.fields import not_built, with_json
+from kdeps_test.workflow.actions.filesystem import Disk
 from kdeps_test.workflow.model import Action
 
 _SNIPPET_MARGIN = 120
@@ -27,14 +28,14 @@ def run(action: Action, context: ActionContext) -> dict[str, Any]:
         raise not_built("searchLocal with index: true", action.locate("index"))
     if fields.get("graphBoost"):
         raise ResourceError("searchLocal: graphBoost requires index: true", action.locate("graphBoost"))
-    found = _search(fields["path"], fields.get("glob", ""), to_bytes(fields.get("query", "")))
+    found = _search(Disk(context.runtime), fields["path"], fields.get("glob", ""), to_bytes(fields.get("query", "")))
     results = MapList(islice(found, max(fields.get("limit", 0), 0) or None))
     return with_json({"results": results, "count": len(results), "path": fields["path"]})
 
 
-def _search(root: str, glob: str, query: bytes) -> Iterator[dict[str, Any]]:
+def _search(disk: Disk, root: str, glob: str, query: bytes) -> Iterator[dict[str, Any]]:
     matches = filesystem.name_matcher(glob)
-    for path, status in filesystem.walk_files(root):
+    for path, status in disk.walk_files(root):
         if matches is None:
             raise ResourceError("searchLocal: walk failed: searchLocal: invalid glob pattern: syntax error in pattern")
         name = os.path.basename(path)
@@ -43,14 +44,14 @@ def _search(root: str, glob: str, query: bytes) -> Iterator[dict[str, Any]]:
         result = {"path": path, "name": name, "size": status.st_size, "isDir": False}
         if not query:
             yield result
-        elif (snippet := _snippet(path, query)) is not None:
+        elif (snippet := _snippet(disk, path, query)) is not None:
             yield result | {"snippet": snippet}
 
 
-def _snippet(path: str, query: bytes) -> str | None:
+def _snippet(disk: Disk, path: str, query: bytes) -> str | None:
     """None if the file does not hold the query, or cannot be read."""
     try:
-        data = filesystem.read(path)
+        data = disk.read(path)
     except ResourceError:
         return None
     position = _lower(data).find(_lower(query))

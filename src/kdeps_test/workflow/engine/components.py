@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
@@ -10,6 +9,7 @@ from typing import Any
 from kdeps_test.errors import ResourceError
 from kdeps_test.golang.printing import plain_print, quote
 from kdeps_test.workflow.actions import shipped
+from kdeps_test.workflow.actions.processes import run_child
 from kdeps_test.workflow.engine import evaluation, lookups, responses, validations
 from kdeps_test.workflow.engine.execution import SKIPPED, Context, execute, visit
 from kdeps_test.workflow.engine.failures import Prefixed
@@ -159,22 +159,21 @@ def _set_up(state: State, component: Component) -> None:
         if component.name not in state.shared.set_up:
             state.shared.set_up.add(component.name)
             for command in component.setup_commands:
-                _run_command(command)
+                _run_command(state, command)
 
 
 def _tear_down(state: State, component: Component) -> None:
     for command in component.teardown_commands:
         try:
-            _run_command(command)
+            _run_command(state, command)
         except ResourceError as error:
             state.visit.pass_over(error)
 
 
-def _run_command(command: Text) -> None:
-    from kdeps_test.system import children
-
-    shell = "bash" if "bash" in os.environ.get("SHELL", "") else "sh"
-    ended = children.run([shell, "-c", command], timeout=COMMAND_SECONDS, location=command.location)
+def _run_command(state: State, command: Text) -> None:
+    runtime = state.shared.runtime
+    shell = "bash" if "bash" in runtime.environ.get("SHELL", "") else "sh"
+    ended = run_child(runtime, [shell, "-c", command], command.location, timeout=COMMAND_SECONDS)
     if ended.failure:
         cause = f"command failed: {ended.failure}; output: {(ended.stdout + ended.stderr).strip()}"
         raise ResourceError(f"setup command {quote(command)} failed: {cause}", command.location, cause)

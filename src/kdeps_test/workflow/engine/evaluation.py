@@ -152,6 +152,9 @@ class _Scope:
         make = self._place.makers.get(name)
         return make(self._state) if make else None
 
+    def now(self) -> int:
+        return self._state.shared.runtime.now()
+
     def lookup(self, name: str) -> Any:
         value = lookups.shorthand(self._state, name)
         return "" if value is lookups.MISSING else value

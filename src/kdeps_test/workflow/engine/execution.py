@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
@@ -113,7 +112,7 @@ def _note_chat(state: State, model: str) -> None:
     with suppress(ResourceError):
         guessed = evaluation.guess(state, model)
         model = guessed if isinstance(guessed, str) else model
-    backend = {"backend": os.environ.get("KDEPS_DEFAULT_BACKEND") or "file"}
+    backend = {"backend": state.shared.runtime.environ.get("KDEPS_DEFAULT_BACKEND") or "file"}
     state.chat_details = backend | {"model": str(model)} if model else backend
 
 

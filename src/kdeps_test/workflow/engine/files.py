@@ -5,10 +5,12 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 from kdeps_test.errors import CannotRun
 from kdeps_test.golang.values import StringList
+from kdeps_test.workflow.actions.filesystem import name_matcher
 from kdeps_test.workflow.engine.request import Upload
 
 MAX_FILE_BYTES = 64 * 2**20  # all that one call reads
@@ -43,15 +45,15 @@ def find_upload(uploads: Sequence[Upload], name: str) -> Upload | None:
     return candidates[0] if candidates else None
 
 
-def read(pattern: str, selectors: Sequence[str] = ()) -> Any:
+def read(base: Path, pattern: str, selectors: Sequence[str] = ()) -> Any:
     """A file's text, a folder's paths, or what the selectors pick among the matches of a pattern."""
     if pattern.startswith("agent:"):
         raise Unreadable(f"agent data access not yet implemented: {pattern} (feature planned for future release)")
     path = os.path.normpath(f"./{pattern}")
     if "*" not in pattern:
-        return read_paths([path])[0]
+        return read_paths(base, [path])[0]
 
-    paths, missing = _matches(path), f"no files match pattern: {pattern}"
+    paths, missing = _matches(base, path), f"no files match pattern: {pattern}"
     if selectors and selectors[0].startswith("mime:"):
         wanted, selectors = selectors[0].removeprefix("mime:"), selectors[1:]
         paths = [path for path in paths if _has_type(path, wanted)]
@@ -60,48 +62,50 @@ def read(pattern: str, selectors: Sequence[str] = ()) -> Any:
     if selector == "count":
         return len(paths)
     if selector not in ("first", "last"):
-        return read_paths(paths)
+        return read_paths(base, paths)
     if not paths:
         raise Unreadable(missing)
-    return read_paths([paths[0 if selector == "first" else -1]])[0]
+    return read_paths(base, [paths[0 if selector == "first" else -1]])[0]
 
 
-def read_paths(paths: Sequence[str]) -> list[Any]:
+def read_paths(base: Path, paths: Sequence[str]) -> list[Any]:
     contents: list[Any] = []
     room = MAX_FILE_BYTES
     for path in paths:
-        if os.path.isdir(path):
-            entries = sorted(_children(path))
-            contents.append(StringList(entry for entry in entries if os.path.islink(entry) or not os.path.isdir(entry)))
+        if os.path.isdir(base / path):
+            entries = sorted(_children(base, path))
+            contents.append(
+                StringList(
+                    entry for entry in entries if os.path.islink(base / entry) or not os.path.isdir(base / entry)
+                )
+            )
             continue
-        content = _read_bytes(path, room + 1)
+        content = _read_bytes(base, path, room + 1)
         if (room := room - len(content)) < 0:
             raise CannotRun(f"reading {path} passes the limit of {MAX_FILE_BYTES >> 20} MiB for one call")
         contents.append(content.decode(errors="surrogateescape"))
     return contents
 
 
-def _read_bytes(path: str, limit: int) -> bytes:
-    if not os.path.exists(path):
+def _read_bytes(base: Path, path: str, limit: int) -> bytes:
+    if not os.path.exists(base / path):
         raise Unreadable(f"file not found: {path}")
     try:
-        with open(path, "rb") as file:
+        with open(base / path, "rb") as file:
             return file.read(limit)
     except OSError as error:
         raise Unreadable(f"failed to read file: open {path}: {str(error.strerror).lower()}") from error
 
 
-def _children(folder: str) -> list[str]:
+def _children(base: Path, folder: str) -> list[str]:
     try:
-        return [os.path.normpath(os.path.join(folder, name)) for name in os.listdir(folder)]
+        return [os.path.normpath(os.path.join(folder, name)) for name in os.listdir(base / folder)]
     except (OSError, ValueError):
         return []
 
 
-def _matches(pattern: str) -> list[str]:
+def _matches(base: Path, pattern: str) -> list[str]:
     """As Go's `filepath.Glob`: by name within each folder, dot-files included."""
-    from kdeps_test.workflow.actions.filesystem import name_matcher
-
     paths = ["."]
     for segment in pattern.split("/"):
         if segment == "..":
@@ -109,7 +113,7 @@ def _matches(pattern: str) -> list[str]:
             continue
         if (matches := name_matcher(segment)) is None:
             raise Unreadable("glob pattern error: syntax error in pattern")
-        paths = [child for path in paths for child in sorted(_children(path)) if matches(os.path.basename(child))]
+        paths = [child for path in paths for child in sorted(_children(base, path)) if matches(os.path.basename(child))]
     return paths
 
 

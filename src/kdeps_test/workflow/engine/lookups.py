@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import re
 import time
 from collections.abc import Callable
@@ -93,10 +92,11 @@ def session_values(state: State) -> dict[str, Any]:
 def environment(state: State, name: str) -> str:
     if "\0" in name:
         return ""
+    environ = state.shared.runtime.environ
     if not state.call.component:
-        return os.environ.get(name, "")
+        return environ.get(name, "")
     prefix = re.sub("[^A-Z0-9]", "_", state.call.component.upper())
-    return os.environ.get(f"{prefix}_{name}") or os.environ.get(name) or state.call.variables.get(name, "")
+    return environ.get(f"{prefix}_{name}") or environ.get(name) or state.call.variables.get(name, "")
 
 
 def in_item(state: State, name: str) -> Any:
@@ -118,7 +118,11 @@ def upload_part(part: str) -> Finder:
     def find(state: State, name: str) -> Any:
         if (upload := files.find_upload(state.request.uploads, name)) is None:
             return MISSING
-        return files.read_paths([upload.path])[0] if part == "content" else getattr(upload, part)
+        return (
+            files.read_paths(state.shared.runtime.folder, [upload.path])[0]
+            if part == "content"
+            else getattr(upload, part)
+        )
 
     return find
 
@@ -229,7 +233,7 @@ def _in_info(state: State, name: str) -> Any:
 
 def _on_disk(state: State, name: str) -> Any:
     try:
-        return files.read(name)
+        return files.read(state.shared.runtime.folder, name)
     except files.Unreadable:
         return MISSING
 
@@ -312,7 +316,9 @@ _INFO_BY_NAMES: dict[str, Callable[[State], Any]] = {
     "path request.path": lambda state: state.request.path,
     "IP request.IP": lambda state: state.request.ip,
     "ID request.ID request_id": lambda state: state.id,
-    "timestamp current_time": lambda state: time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()),
+    "timestamp current_time": lambda state: time.strftime(
+        "%Y-%m-%dT%H:%M:%SZ", time.gmtime(state.shared.runtime.now() // 10**9)
+    ),
     "session_id sessionId": _session_id,
     "files": _files,
     "filecount": lambda state: len(_files(state)),

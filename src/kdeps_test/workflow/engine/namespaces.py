@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import os
 import re
+from collections.abc import MutableMapping
 from functools import cached_property
 from typing import Any
 
@@ -72,10 +72,11 @@ class Version:
 class Namespaces:
     """One request's view. A change to `config.` ends with the request, and any other lasts for the process."""
 
-    __slots__ = ("_before", "_own", "_shared", "_workflow")
+    __slots__ = ("_before", "_environ", "_own", "_shared", "_workflow")
 
-    def __init__(self, workflow: Workflow, shared: dict[str, Version]) -> None:
+    def __init__(self, workflow: Workflow, environ: MutableMapping[str, str], shared: dict[str, Version]) -> None:
         self._workflow = workflow
+        self._environ = environ
         self._shared = shared
         self._own: dict[str, Version] = {}
         self._before: dict[str, Version] = {}
@@ -127,7 +128,7 @@ class Namespaces:
         self._before.setdefault(name, self._version(name))
         (self._own if name == "config" else self._shared)[name] = Version(changed, _SHAPES[name])
         if name == "config" and (variable := VARIABLES.get(".".join(steps))) and "\0" not in plain_print(value):
-            os.environ[variable] = plain_print(value)
+            self._environ[variable] = plain_print(value)
         return True
 
     def _bears_on_the_run(self, path: str) -> bool:

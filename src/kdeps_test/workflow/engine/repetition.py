@@ -15,6 +15,7 @@ from kdeps_test.workflow.engine import evaluation
 from kdeps_test.workflow.engine.failures import Prefixed
 from kdeps_test.workflow.engine.state import State
 from kdeps_test.workflow.model import Loop, Resource, Text
+from kdeps_test.workflow.runtime.runtime import Runtime
 
 DEFAULT_MAX_ITERATIONS = 1000
 _LONGEST_SLEEP = 10**9  # seconds; `time.sleep` refuses the centuries that a workflow can ask for
@@ -34,7 +35,7 @@ def run_loop(state: State, resource: Resource, loop: Loop, execute: Execute) -> 
     rounds = range(loop.max_iterations or DEFAULT_MAX_ITERATIONS)
     results: list[Any] = []
     try:
-        for index, wait in zip(rounds, _waits(loop), strict=False):
+        for index, wait in zip(rounds, _waits(loop, state.shared.runtime), strict=False):
             sleep(wait)
             state.count_round()
             state.iteration.update(zip(_LOOP_KEYS, (index, index + 1, results), strict=True))
@@ -83,13 +84,13 @@ def _evaluate_items(state: State, resource: Resource) -> list[Any]:
     return items
 
 
-def _waits(loop: Loop) -> Iterator[float]:
+def _waits(loop: Loop, runtime: Runtime) -> Iterator[float]:
     """The seconds to wait before each round, worked out when its turn comes."""
     if loop.every and loop.at:
         raise ResourceError("loop: 'every' and 'at' are mutually exclusive; set only one", loop.every.location)
     if loop.at:
-        moments = [_moment(entry) for entry in loop.at]
-        return (moment - time.time() for moment in moments)
+        moments = [_moment(entry, runtime.now()) for entry in loop.at]
+        return (moment - runtime.now() / 1e9 for moment in moments)
     return chain([0.0], repeat(_interval(loop.every) if loop.every else 0.0))
 
 
@@ -104,20 +105,22 @@ def _interval(every: Text) -> float:
         ) from error
 
 
-def _moment(entry: Text) -> float:
+def _moment(entry: Text, now: int) -> float:
     """A day alone is its local midnight, a time alone its next occurrence, and both without a zone are UTC."""
     from kdeps_test.golang.time_layouts import RFC3339
     from kdeps_test.golang.time_parsing import parse_time
-    from kdeps_test.golang.times import LOCAL
+    from kdeps_test.golang.times import LOCAL, Time
 
     for layout, zone in ((RFC3339, None), ("2006-01-02T15:04:05", None), ("2006-01-02", LOCAL)):
         with suppress(ValueError):
             return parse_time(layout, entry.strip(), zone).nanoseconds / 1e9
     for layout in ("15:04:05", "15:04"):
         with suppress(ValueError):
-            today = parse_time(f"2006-01-02 {layout}", f"{time.strftime('%Y-%m-%d')} {entry.strip()}", LOCAL)
+            today = parse_time(
+                f"2006-01-02 {layout}", f"{Time(now, LOCAL).format('2006-01-02')} {entry.strip()}", LOCAL
+            )
             moment = today.nanoseconds // 10**9
-            return moment if moment > time.time() else moment + 24 * 3600
+            return moment if moment > now / 1e9 else moment + 24 * 3600
     raise ResourceError(
         f"loop at entry {quote(entry)}: unrecognised at time format {quote(entry.strip())}"
         " (expected RFC3339, HH:MM[:SS], or YYYY-MM-DD)",

@@ -57,7 +57,7 @@ def values_function(state: State) -> Function:
 
 def _file(state: State, pattern: str, *selectors: str) -> Any:
     try:
-        return files.read(pattern, selectors)
+        return files.read(state.shared.runtime.folder, pattern, selectors)
     except files.Unreadable as error:
         raise Fault(str(error), f"{error}; file() looks below the working directory") from None
 
@@ -133,7 +133,7 @@ FUNCTIONS: Members = {
 }
 LATER_FUNCTIONS: Members = {
     "env": (_NAME_AND_OPTIONS, _environment_or),
-    "fileExists": (_NAME, lambda state, path: os.path.exists(path)),
+    "fileExists": (_NAME, lambda state, path: os.path.exists(state.shared.runtime.path(path))),
 }
 
 _REQUEST: Members = {

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import os
 import threading
 from collections.abc import Mapping
 from pathlib import Path
@@ -37,12 +36,14 @@ class Shared:
         sources = workflow.node.get("settings", "input", "sources")
         self.has_file_input = sources is not None and "file" in (sources.plain() or ())
         self.definitions: dict[str, Version] = {}  # the data of the reserved names, once it is used
-        memory_path = os.environ.get("KDEPS_MEMORY_DB_PATH", "")
-        self.memory: Store = {} if memory_path in ("", ":memory:") else SavedStore(Database(Path(memory_path)))
+        memory_path = runtime.environ.get("KDEPS_MEMORY_DB_PATH", "")
+        self.memory: Store = (
+            {} if memory_path in ("", ":memory:") else SavedStore(Database(runtime.folder / memory_path, runtime))
+        )
         self.stored_at: dict[str, Location | None] = {}  # the line that last set each key of the memory
         self.set_up: set[str] = set()  # the components whose setup commands have run
         self.set_up_lock = threading.Lock()
-        self._sessions = _session_database(workflow, private_home)
+        self._sessions = _session_database(workflow, runtime, private_home)
 
     def session(self, session_id: str) -> Store:
         if not (self._sessions and self.workflow.session and session_id):
@@ -101,7 +102,7 @@ class State:
         self.allowed_params: tuple[Text, ...] = ()
         self.allowed_headers: tuple[Text, ...] = ()
         self.call = _NO_CALL
-        self.namespaces = Namespaces(shared.workflow, shared.definitions)
+        self.namespaces = Namespaces(shared.workflow, shared.runtime.environ, shared.definitions)
         self.chat_details: dict[str, str] = {}  # the model and backend of the last chat
         self.location: Location | None = None  # of the text that is being evaluated
         self.error = ""  # the message that `onError` sees
@@ -145,10 +146,11 @@ def seconds(duration: str) -> float | None:
         return None
 
 
-def _session_database(workflow: Workflow, private_home: Path | None) -> Database | None:
+def _session_database(workflow: Workflow, runtime: Runtime, private_home: Path | None) -> Database | None:
     settings = workflow.session
     if settings is None or settings.type == "memory" or settings.path == ":memory:":
         return None
     if private_home:
-        return Database(private_home / "sessions.db")
-    return Database(Path(settings.path) if settings.path else Path(os.environ.get("HOME", ""), ".kdeps", "sessions.db"))
+        return Database(private_home / "sessions.db", runtime)
+    path = settings.path or Path(runtime.environ.get("HOME", ""), ".kdeps", "sessions.db")
+    return Database(runtime.folder / path, runtime)

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import math
-import time
 from contextlib import closing
 from pathlib import Path
 from typing import Any, Protocol
 
 from kdeps_test.errors import CannotRun
+from kdeps_test.workflow.runtime.runtime import Runtime
 
 # kdeps keeps another format at the path itself, and would refuse to start on a file of ours.
 FILE_SUFFIX = ".kdeps-test"
@@ -27,8 +27,13 @@ class Store(Protocol):
 class Database:
     """A file of values that outlive the process. It is opened for each use, so threads and suites can share it."""
 
-    def __init__(self, path: Path) -> None:
-        self._path = Path(f"{path.absolute()}{FILE_SUFFIX}")
+    def __init__(self, path: Path, runtime: Runtime) -> None:
+        self._path = Path(f"{path}{FILE_SUFFIX}")
+        self._runtime = runtime
+
+    def now(self) -> float:
+        """Seconds since the epoch, by the workflow's clock."""
+        return self._runtime.now() / 1e9
 
     def run(self, statement: str, *parameters: Any) -> list[Any]:
         import sqlite3
@@ -59,18 +64,18 @@ class SavedStore:
 
     def get(self, key: str) -> str | None:
         query = "SELECT text FROM kept WHERE owner = ? AND key = ? AND expiry >= ?"
-        for (text,) in self._database.run(query, self._owner, _bytes(key), time.time()):
+        for (text,) in self._database.run(query, self._owner, _bytes(key), self._database.now()):
             self[key] = text
             return str(text)
         return None
 
     def __setitem__(self, key: str, text: str) -> None:
-        expiry = time.time() + self._lifetime
+        expiry = self._database.now() + self._lifetime
         self._database.run("REPLACE INTO kept VALUES (?, ?, ?, ?)", self._owner, _bytes(key), text, expiry)
 
     def copy(self) -> dict[str, str]:
         rows = self._database.run(
-            "SELECT key, text FROM kept WHERE owner = ? AND expiry >= ?", self._owner, time.time()
+            "SELECT key, text FROM kept WHERE owner = ? AND expiry >= ?", self._owner, self._database.now()
         )
         return {key.decode(errors="surrogateescape"): text for key, text in rows}
 

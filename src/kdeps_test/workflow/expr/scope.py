@@ -66,5 +66,8 @@ class Scope(Protocol):
     def local(self, name: str) -> Any:
         """Where the path in a `{{ a.b }}` block starts: what this kind of place adds under the name, or None."""
 
+    def now(self) -> int:
+        """The time that `now()` gives, in nanoseconds since the epoch."""
+
     def lookup(self, name: str) -> Any:
         """What `get()` finds for a `{{ name }}` block that is no such path; "" if it finds nothing."""

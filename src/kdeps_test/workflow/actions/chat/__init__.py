@@ -41,7 +41,7 @@ _WITH_TOOLS: WeakSet[Runtime] = WeakSet()
 
 def prepare(workflow: Workflow, runtime: Runtime) -> None:
     """Start the local backend. A model that cannot be had is an error only of the cases that ask it."""
-    backend = backends.BACKENDS.get(backends.backend_name())
+    backend = backends.BACKENDS.get(backends.backend_name(runtime.environ))
     if not backend or runtime.has_stand_ins:
         return
     own = [resource.action for resource in workflow.resources.values() if resource.action]
@@ -51,13 +51,14 @@ def prepare(workflow: Workflow, runtime: Runtime) -> None:
         except InputError as error:  # this alone makes kdeps give up
             raise InputError(f"LLM backend setup failed: {error.message}", first.location, error.help) from None
     for action in workflow.actions():
-        model = action.fields.get("model") or backends.default_model()
+        model = action.fields.get("model") or backends.default_model(runtime.environ)
         if action.kind == "chat" and model and "{{" not in model:
-            runtime.models.prepare(workflow, backend.name, model, backend.base_url)
+            runtime.models.prepare(workflow, backend.name, model, backend.base_url(runtime.environ))
 
 
 def run(action: Action, context: ActionContext) -> Any:
     fields, uniform = action.fields, context.workflow.edition.uniform_chat
+    environ = context.runtime.environ
     for option in _NOT_BUILT if uniform else ():
         if fields.get(option):
             raise not_built(f"`chat.{option}`", action.locate(option))
@@ -65,14 +66,16 @@ def run(action: Action, context: ActionContext) -> Any:
     keys = [
         evaluate(context, key, f"JSON response key {n}") for n, key in enumerate(fields.get("jsonResponseKeys", []))
     ]
-    model = backends.choose_model(evaluate(context, fields.get("model", ""), "model"), action.locate("model"))
+    model = backends.choose_model(evaluate(context, fields.get("model", ""), "model"), action.locate("model"), environ)
     prompt = evaluate(context, fields.get("prompt", ""), "prompt")
     opening = messages.compose(action, context, role, prompt, keys)
     offered = tools.offered(action, context.workflow)
-    backend = backends.current_backend(action.location)
-    question = Question(action, backend, model, opening, [tools.declaration(tool) for tool in offered], uniform)
+    backend = backends.current_backend(action.location, environ)
+    question = Question(
+        action, backend, model, opening, [tools.declaration(tool) for tool in offered], uniform, environ
+    )
     output = _converse(question, offered, context)
-    _check_size(output)
+    _check_size(output, context)
     return _as_json(output, keys) if question.wants_json else output
 
 
@@ -84,7 +87,7 @@ def _converse(question: Question, offered: Sequence[tools.Tool], context: Action
         return {"error": error.message}
     rounds = max(question.action.fields.get("maxToolRounds", 0), 0) or _DEFAULT_TOOL_ROUNDS
     for _ in range(rounds if offered else 0):
-        if not (calls := tools.calls_in(output)):
+        if not (calls := tools.calls_in(output, context)):
             break
         if not runs_tools:
             message = "the model asked for a tool, which kdeps runs for a step only once a chat resource has run"
@@ -107,8 +110,11 @@ def _runs_tools(action: Action, context: ActionContext) -> bool:
     return runtime in _WITH_TOOLS
 
 
-def _check_size(output: Any) -> None:
-    limit, content = limit_from("KDEPS_CHAT_MAX_OUTPUT_BYTES"), dig(output, "message", "content")
+def _check_size(output: Any, context: ActionContext) -> None:
+    limit, content = (
+        limit_from(context.runtime.environ, "KDEPS_CHAT_MAX_OUTPUT_BYTES"),
+        dig(output, "message", "content"),
+    )
     if limit and isinstance(content, str) and len(content.encode(errors="replace")) > limit:
         raise ResourceError(f"LLM response content exceeds output limit of {limit} bytes")
 

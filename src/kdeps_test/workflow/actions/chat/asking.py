@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import re
 from contextlib import suppress
 from functools import partial
@@ -53,7 +52,7 @@ def _send(question: Question, context: ActionContext) -> Reply:
         question.protocol,
         question.action.location,
     )
-    key = os.environ.get(backend.key_variable, "")
+    key = context.runtime.environ.get(backend.key_variable, "")
     runtime.secret(key)
     is_live = False
 
@@ -61,13 +60,15 @@ def _send(question: Question, context: ActionContext) -> Reply:
         nonlocal is_live
         is_live = True
         return question.url(
-            runtime.models.connect(context.workflow, backend.name, question.model, backend.base_url, location)
+            runtime.models.connect(
+                context.workflow, backend.name, question.model, backend.base_url(runtime.environ), location
+            )
         )
 
     prompt = text_of(question.messages)
     call = Call(
         "POST",
-        question.url(backend.base_url),
+        question.url(backend.base_url(runtime.environ)),
         {"Content-Type": "application/json", "User-Agent": calls.USER_AGENT, **protocol.headers(key)},
         json.encode(protocol.body(question)).encode(),
         _timeout(question),
@@ -91,7 +92,7 @@ def _send(question: Question, context: ActionContext) -> Reply:
 
 
 def _timeout(question: Question) -> float:
-    for text in (question.action.fields.get("timeout", ""), os.environ.get("KDEPS_CHAT_TIMEOUT", "")):
+    for text in (question.action.fields.get("timeout", ""), question.environ.get("KDEPS_CHAT_TIMEOUT", "")):
         with suppress(ValueError):
             return min(parse_duration(text) / 1e9, LONGEST_TIMEOUT)
     return LONGEST_TIMEOUT
@@ -106,7 +107,7 @@ def _report_refusal(question: Question, reply: Reply, context: ActionContext) ->
     ):
         advice = f"run `ollama pull {model}`, turn on `download-models`, or use recordings or a stub"
         context.runtime.unreachable(f'the model "{model}"', "Ollama does not have it", location, help=advice)
-    lacks_key = backend.key_variable and not os.environ.get(backend.key_variable)
+    lacks_key = backend.key_variable and not context.runtime.environ.get(backend.key_variable)
     advice = f"set {backend.key_variable}, or use recordings" if lacks_key else "to test this path, stub the status"
     _warn(question, context, f"answered {reply.status}", advice)
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import os
+from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
 from kdeps_test.errors import CannotRun, ResourceError
@@ -21,10 +21,9 @@ class Backend(NamedTuple):
     protocol: Literal["openai", "ollama", "anthropic"] = "openai"
     folds_system: bool = False  # system text is put in front of the first other message
 
-    @property
-    def base_url(self) -> str:
-        account = os.environ.get("CLOUDFLARE_ACCOUNT_ID") or "unknown"
-        return os.environ.get("KDEPS_LLM_BASE_URL") or self.default_url.format(account=account)
+    def base_url(self, environ: Mapping[str, str]) -> str:
+        account = environ.get("CLOUDFLARE_ACCOUNT_ID") or "unknown"
+        return environ.get("KDEPS_LLM_BASE_URL") or self.default_url.format(account=account)
 
 
 BACKENDS = {
@@ -54,12 +53,12 @@ BACKENDS = {
 _NOT_BUILT = ("google", "cohere", "maritaca", "ernie", "bedrock", "watsonx", "m365")
 
 
-def backend_name() -> str:
-    return os.environ.get("KDEPS_DEFAULT_BACKEND") or "file"
+def backend_name(environ: Mapping[str, str]) -> str:
+    return environ.get("KDEPS_DEFAULT_BACKEND") or "file"
 
 
-def current_backend(location: Location) -> Backend:
-    name = backend_name()
+def current_backend(location: Location, environ: Mapping[str, str]) -> Backend:
+    name = backend_name(environ)
     if name in _NOT_BUILT:
         raise CannotRun(f"kdeps-test does not speak to the {name} backend", location, USE_BASE_URL)
     if name not in BACKENDS:
@@ -68,20 +67,20 @@ def current_backend(location: Location) -> Backend:
     return BACKENDS[name]
 
 
-def default_model() -> str:
+def default_model(environ: Mapping[str, str]) -> str:
     """Empty if there is none."""
-    if os.environ.get("KDEPS_LLM_ROUTER"):
+    if environ.get("KDEPS_LLM_ROUTER"):
         return "router"
-    listed = os.environ.get("KDEPS_LLM_MODELS", "").partition(",")[0].strip()
-    return listed or (DEFAULT_MODEL if backend_name() == "file" else "")
+    listed = environ.get("KDEPS_LLM_MODELS", "").partition(",")[0].strip()
+    return listed or (DEFAULT_MODEL if backend_name(environ) == "file" else "")
 
 
-def choose_model(named: str, location: Location) -> str:
-    model = named or default_model()
+def choose_model(named: str, location: Location, environ: Mapping[str, str]) -> str:
+    model = named or default_model(environ)
     if not model:
         advice = "set model: <name> in the resource, or llm.models in ~/.kdeps/config.yaml"
-        raise ResourceError(f"[1] no model configured for backend {backend_name()}: {advice}", location)
-    if model == "router" and not os.environ.get("KDEPS_LLM_ROUTER"):
+        raise ResourceError(f"[1] no model configured for backend {backend_name(environ)}: {advice}", location)
+    if model == "router" and not environ.get("KDEPS_LLM_ROUTER"):
         message = "[1] model is set to 'router' but no LLM router is configured in ~/.kdeps/config.yaml"
         raise ResourceError(message, location)
     if model in ("router", "auto-router"):

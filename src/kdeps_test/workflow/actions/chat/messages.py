@@ -136,20 +136,20 @@ def _image(name: str, context: ActionContext) -> tuple[str, bytes]:
     """An upload of the request, whatever its type, or else an image on disk."""
     uploads = [upload for upload in context.uploads if name in (upload.name, upload.path)]
     for upload in uploads or (context.uploads if name in ("file", "file[]") else ()):
-        return upload.content_type or "image/jpeg", _read(upload.path, upload.path)
+        return upload.content_type or "image/jpeg", _read(context, upload.path, upload.path)
     path = name if name.startswith("/") or not name else f"./{name}"
     if kind := _TYPES_BY_EXTENSION.get(path.rpartition(".")[2].lower()):
-        return f"image/{kind}", _read(path, path)
-    data = _read(path, "for MIME detection")
+        return f"image/{kind}", _read(context, path, path)
+    data = _read(context, path, "for MIME detection")
     for start, kind in _TYPES_BY_START.items():
         if re.match(start, data):
             return f"image/{kind}", data
     raise ResourceError("unsupported image type" if data else "file is empty")
 
 
-def _read(path: str, purpose: str) -> bytes:
+def _read(context: ActionContext, path: str, purpose: str) -> bytes:
     try:
-        with open(path, "rb") as file:
+        with open(context.runtime.path(path), "rb") as file:
             data = file.read(MAX_IMAGE_BYTES + 1)
     except (OSError, ValueError) as error:
         step = "read" if isinstance(error, IsADirectoryError) else "open"

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import re
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -40,10 +39,11 @@ class Question(NamedTuple):
     messages: list[Message]
     tools: list[Json]
     uniform: bool  # the later edition's way: no stream, sampling settings, one output for all backends
+    environ: Mapping[str, str]
 
     @property
     def streams(self) -> bool:
-        asked = self.action.fields.get("streaming") or os.environ.get("KDEPS_CHAT_STREAMING") == "true"
+        asked = self.action.fields.get("streaming") or self.environ.get("KDEPS_CHAT_STREAMING") == "true"
         return bool(asked) and not self.uniform
 
     @property
@@ -72,7 +72,11 @@ class Protocol(NamedTuple):
 
 def _limits(question: Question, sampling: Mapping[str, str]) -> Json:
     fields = question.action.fields
-    length = fields.get("contextLength") or limit_from("KDEPS_CHAT_CONTEXT_LENGTH") or _DEFAULT_CONTEXT_LENGTH
+    length = (
+        fields.get("contextLength")
+        or limit_from(question.environ, "KDEPS_CHAT_CONTEXT_LENGTH")
+        or _DEFAULT_CONTEXT_LENGTH
+    )
     settings = {sent: fields[key] for key, sent in sampling.items() if key in fields} if question.uniform else {}
     return ({"max_tokens": length} if length > 0 else {}) | settings
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
@@ -63,10 +62,10 @@ def _property(parameter: Mapping[str, Any]) -> dict[str, Any]:
     return schema
 
 
-def calls_in(output: Any) -> list[dict[str, Any]]:
+def calls_in(output: Any, context: ActionContext) -> list[dict[str, Any]]:
     asked = dig(output, "message", "tool_calls")
     calls = [call for call in asked if isinstance(call, dict)] if isinstance(asked, list) else []
-    return calls if os.environ.get("KDEPS_ALLOW_MULTI_TOOL") else calls[:1]
+    return calls if context.runtime.environ.get("KDEPS_ALLOW_MULTI_TOOL") else calls[:1]
 
 
 def answers(

@@ -60,7 +60,7 @@ def perform(action: Action, context: ActionContext, statements: Iterable[Stateme
         with pool.session(address, context.runtime, portable) as session:
             if fields.get("transaction"):
                 return _transact(session, statements)
-            return _run_alone(session, next(iter(statements)), fields, portable)
+            return _run_alone(session, next(iter(statements)), fields, portable, context)
     except Unreachable as error:
         what = f"the database {quote(name)}"
         advice = error.help or f"start it and check the connection string; {OR_ALLOW}"
@@ -94,14 +94,16 @@ def _gives_rows(statement: Statement) -> bool:
     return statement.query.lstrip().upper().startswith("SELECT")
 
 
-def _run_alone(session: Session, statement: Statement, fields: dict[str, Any], portable: bool) -> Any:
+def _run_alone(
+    session: Session, statement: Statement, fields: dict[str, Any], portable: bool, context: ActionContext
+) -> Any:
     """Only the resource's own `timeout` bounds a query; kdeps uses the default for its pool alone."""
     written = duration(fields.get("timeout"))
     timeout = None if written is None else min(written.seconds, threading.TIMEOUT_MAX)
     try:
         if not _gives_rows(statement):
             return _change(session, statement, timeout) | {"success": True}
-        limit = fields.get("maxRows") or limit_from("KDEPS_SQL_MAX_ROWS") or DEFAULT_MAX_ROWS
+        limit = fields.get("maxRows") or limit_from(context.runtime.environ, "KDEPS_SQL_MAX_ROWS") or DEFAULT_MAX_ROWS
         rows = _rows(session, statement, max(limit, 0), timeout)
     except TimeoutError:
         raise ResourceError("query timeout exceeded") from None

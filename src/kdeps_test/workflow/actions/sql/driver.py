@@ -1,4 +1,4 @@
-"""What each database's module provides: a class `Connection(address, portable)` of this shape."""
+"""What each database's module provides: a class `Connection(address, portable, runtime)` of this shape."""
 
 from __future__ import annotations
 

@@ -26,6 +26,7 @@ from kdeps_test.workflow.actions.sql.driver import (
     collect,
     read_time,
 )
+from kdeps_test.workflow.runtime.runtime import Runtime
 
 # user:password@network(host:port)/database?options. Nothing is taken for a scheme, so in `mysql://a:b@...`
 # the user is `mysql`.
@@ -49,7 +50,7 @@ _BEFORE_ROW_COUNT = re.compile(r"\b(LIMIT(\s+[?\d]+\s*,)?|OFFSET)\s*\Z", re.IGNO
 
 
 class Connection:
-    def __init__(self, address: str, portable: bool) -> None:
+    def __init__(self, address: str, portable: bool, runtime: Runtime) -> None:
         self._settings = _settings(address, portable)
         self._host = self._settings.get("host", "")
         try:

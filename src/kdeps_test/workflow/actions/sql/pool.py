@@ -89,7 +89,7 @@ def session(address: str, runtime: Runtime, portable: bool) -> Iterator[Session]
     """A connection that was left in doubt is closed, which undoes its transaction. Raises `Unreachable`."""
     pools, dialect = {} if portable else _pools(runtime), _dialect(address)
     try:
-        connection = _take_idle(pools.get(address, [])) or _connect(address, dialect, portable)
+        connection = _take_idle(pools.get(address, [])) or _connect(address, dialect, portable, runtime)
         idle = pools.setdefault(address, [])
         lent, reusable = Session(connection, dialect, portable), False
         try:
@@ -130,7 +130,7 @@ def _take_idle(idle: list[Connection]) -> Connection | None:
         return None
 
 
-def _connect(address: str, dialect: str, portable: bool) -> Connection:
+def _connect(address: str, dialect: str, portable: bool, runtime: Runtime) -> Connection:
     try:
         driver = importlib.import_module(f"{__package__}.{dialect}")
     except ImportError as error:
@@ -138,7 +138,7 @@ def _connect(address: str, dialect: str, portable: bool) -> Connection:
             f"the driver for {dialect} cannot be loaded: {error}",
             help=f"install it with: pip install 'kdeps-test[{dialect}]'",
         ) from error
-    connection: Connection = driver.Connection(address, portable)
+    connection: Connection = driver.Connection(address, portable, runtime)
     return connection
 
 

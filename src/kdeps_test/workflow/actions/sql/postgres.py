@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from decimal import Decimal
 from functools import partial
 from typing import Any
@@ -21,6 +20,7 @@ from kdeps_test.golang.values import to_text
 from kdeps_test.workflow.actions.fields import explained, not_built
 from kdeps_test.workflow.actions.sql import placeholders
 from kdeps_test.workflow.actions.sql.driver import CONNECT_TIMEOUT_SECONDS, Change, Row, Unreachable, collect, read_time
+from kdeps_test.workflow.runtime.runtime import Runtime
 
 
 def _read_time(text: str, zone: Zone = UTC) -> Any:
@@ -55,15 +55,15 @@ _READERS_BY_OID = {types[name].oid: reader for name, reader in _READERS.items()}
 
 
 class Connection:
-    def __init__(self, address: str, portable: bool) -> None:
-        settings = _settings(address, portable)
+    def __init__(self, address: str, portable: bool, runtime: Runtime) -> None:
+        settings = _settings(address, portable, runtime.environ)
         self._host = str(settings.get("host", ""))
         try:
             self._connection = psycopg.connect(
                 conninfo.make_conninfo(**settings), autocommit=True, prepare_threshold=None
             )
         except psycopg.Error as error:
-            raise _unreachable(error, self._host, settings.get("port") or os.environ.get("PGPORT", 5432)) from error
+            raise _unreachable(error, self._host, settings.get("port") or 5432) from error
 
     def query(self, text: str, parameters: list[Any], limit: int) -> list[Row]:
         """Of several statements, the first that has columns gives the rows."""
@@ -100,7 +100,7 @@ class Connection:
                 return
 
 
-def _settings(address: str, portable: bool) -> dict[str, Any]:
+def _settings(address: str, portable: bool, environ: Mapping[str, str]) -> dict[str, Any]:
     """Unlike libpq, lib/pq insists on SSL by default, and takes options that it does not know for session settings."""
     session = []
     if address.startswith(("postgres://", "postgresql://")):
@@ -119,13 +119,18 @@ def _settings(address: str, portable: bool) -> dict[str, Any]:
         )
         raise Unreachable(cause.strip(), help=help) from error
     defaults = {
-        "host": os.environ.get("PGHOST", "localhost"),
-        "sslmode": os.environ.get("PGSSLMODE", "prefer" if portable else "require"),
+        "host": "localhost",
+        "sslmode": "prefer" if portable else "require",
         "connect_timeout": CONNECT_TIMEOUT_SECONDS,
-        "client_encoding": "UTF8",
         "gssencmode": "disable",  # its look-up crashes a forked process on macOS
     }
-    return defaults | written | {"options": " ".join([str(written.get("options", "")), *session]).strip() or None}
+    from_environment = {
+        option.keyword.decode(): environ[option.envvar.decode()]
+        for option in pq.Conninfo.get_defaults()
+        if option.envvar and option.envvar.decode() in environ
+    }
+    settings = defaults | from_environment | written | {"client_encoding": "UTF8"}
+    return settings | {"options": " ".join([str(settings.get("options", "")), *session]).strip() or None}
 
 
 def _unreachable(error: psycopg.Error, host: str, port: object) -> Unreachable:

@@ -7,7 +7,7 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from typing import Any
-from urllib.parse import parse_qsl
+from urllib.parse import parse_qsl, quote
 
 from kdeps_test.errors import CannotRun, ResourceError
 from kdeps_test.golang.durations import MILLISECOND, SECOND
@@ -26,6 +26,7 @@ from kdeps_test.workflow.actions.sql.driver import (
     read_time,
     too_large,
 )
+from kdeps_test.workflow.runtime.runtime import Runtime
 
 _PLACEHOLDER = r"\?\d{0,9}|[:@$]\w+"
 _RETURNING = re.compile(
@@ -70,13 +71,14 @@ _RECENT = re.compile(
 
 
 class Connection:
-    def __init__(self, address: str, portable: bool) -> None:
+    def __init__(self, address: str, portable: bool, runtime: Runtime) -> None:
         path, _, options = re.sub(r"(?i)^(sqlite3?://|file://|file:)", "", address).partition("?")
         is_uri = path.startswith("file:")
+        located = resolve(path, runtime)
         self._refused = ""
         try:
             self._database = sqlite3.connect(
-                f"{path}?{options}" if is_uri else path, isolation_level=None, check_same_thread=False, uri=is_uri
+                f"{located}?{options}" if is_uri else located, isolation_level=None, check_same_thread=False, uri=is_uri
             )
             for name, value in [("_sync", "normal"), *parse_qsl(options)]:
                 self._set_option(name, value)
@@ -162,6 +164,14 @@ class Connection:
         finally:
             self._database.execute("DROP VIEW temp.kdeps_test_columns")
         return {index: declared.lower() for index, _, declared, *_ in columns}
+
+
+def resolve(path: str, runtime: Runtime) -> str:
+    """The name under which SQLite finds a database that is written relative to the workflow's folder."""
+    name = path.removeprefix("file:")
+    if not name or name.startswith((":memory:", "/")):
+        return path
+    return runtime.path(path) if name == path else f"file:{quote(str(runtime.folder))}/{name}"
 
 
 def describe(error: sqlite3.Error) -> str:

@@ -13,6 +13,7 @@ from kdeps_test.golang.time_parsing import parse_time
 from kdeps_test.golang.times import LOCAL, Time, Zone, load_zone
 from kdeps_test.workflow.expr.builtins.declaring import Builtin, typed
 from kdeps_test.workflow.expr.errors import Fault
+from kdeps_test.workflow.expr.frame import Frame
 from kdeps_test.workflow.expr.scope import STRING
 from kdeps_test.workflow.expr.types import DURATION, TIME, Type
 from kdeps_test.workflow.expr.values import as_text
@@ -72,10 +73,10 @@ def _check_date(_: str, arguments: Sequence[Type], __: Sequence[int]) -> Type:
     return TIME
 
 
-def _now(zone: Any = LOCAL) -> Time:
+def _now(frame: Frame, zone: Any = LOCAL) -> Time:
     if not isinstance(zone, Zone):
         raise Fault("invalid number of arguments (expected 0, got 1)")
-    return Time.now(zone)
+    return Time(frame.scope.now(), zone)
 
 
 def _check_now(_: str, arguments: Sequence[Type], __: Sequence[int]) -> Type:
@@ -85,7 +86,7 @@ def _check_now(_: str, arguments: Sequence[Type], __: Sequence[int]) -> Type:
 
 
 BUILTINS = {
-    "now": Builtin(_now, _check_now, counts=(0, 1)),
+    "now": Builtin(_now, _check_now, counts=(0, 1), wants_frame=True),
     "date": Builtin(_date, _check_date, counts=range(1, 5)),
     "duration": typed(_reading(parse_duration, "the units are ns, us, ms, s, m and h"), DURATION.name, (STRING,)),
     "timezone": typed(_zone, Zone.go_type, (STRING,)),
