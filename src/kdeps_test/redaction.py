@@ -1,15 +1,23 @@
-"""What a reporter may see of a result: secrets masked, then long texts cut, and paths made relative."""
+"""Prepares a result for the reporters: secrets are masked, then long texts are cut, and paths are made relative.
+
+It walks every field of every record, so a new field is masked without a word here. A field's type in `results.py`
+can ask for something other than the treatment of ordinary text.
+"""
 
 from __future__ import annotations
 
 import os
-from copy import copy
-from dataclasses import replace
+from collections.abc import Callable
+from dataclasses import is_dataclass, replace
+from functools import cache
+from operator import attrgetter
 from pathlib import Path
-from typing import get_args
+from typing import Annotated, Any, Literal, TypeVar, get_args, get_origin, get_type_hints
 
-from kdeps_test.results import Case, Finding, GraphNode, Location, Note, Run, Status, Suite, Target
+from kdeps_test.results import Case, Location, Run, Status, Suite, TextKind
 from kdeps_test.secrets.masks import Masks
+
+Record = TypeVar("Record")
 
 MAX_TEXT = 4000
 _BLANK_CASES = {status: Case("", Location(""), status) for status in get_args(Status)}
@@ -20,68 +28,78 @@ class Presenter:
         self.masks = masks or Masks(os.environ)
         self._paths: dict[str, str] = {}
         self._roots = [os.path.join(form, "") for form in (root, root.resolve())]
-
-    def path(self, file: str) -> str:
-        if file not in self._paths:
-            whole = os.path.join(os.path.abspath(file), "")
-            inside = (whole.removeprefix(root).removesuffix("/") for root in self._roots if whole.startswith(root))
-            self._paths[file] = next(inside, file) or "."
-        return self._paths[file]
-
-    def text(self, text: str) -> str:
-        text = text and self.masks.mask(text)
-        return text if len(text) <= MAX_TEXT else f"{text[:MAX_TEXT]}... ({len(text) - MAX_TEXT:,} more characters)"
+        self._treatments: dict[TextKind, Callable[[str], str]] = {
+            TextKind.TEXT: self.text,
+            TextKind.NAME: self._name,
+            TextKind.PATH: self.path,
+            TextKind.KEYWORD: str,
+        }
 
     def run(self, run: Run) -> Run:
-        return replace(run, suites=list(map(self.suite, run.suites)), findings=list(map(self._finding, run.findings)))
+        return self.record(run)
+
+    def case(self, case: Case) -> Case:
+        return self.record(case)
 
     def outline(self, suite: Suite) -> Suite:
         """The suite without its coverage, and with cases that can only be counted."""
-        return replace(
-            suite,
-            name=self._name(suite.name),
-            file=self.path(suite.file),
-            policy=suite.policy and self.path(suite.policy),
-            cases=[_BLANK_CASES[case.status] for case in suite.cases],
-            findings=list(map(self._finding, suite.findings)),
-            coverage=[],
-            graph=[],
-        )
+        heading = self.record(replace(suite, cases=[], coverage=[], graph=[]))
+        return replace(heading, cases=[_BLANK_CASES[case.status] for case in suite.cases])
 
-    def suite(self, suite: Suite) -> Suite:
-        return replace(
-            self.outline(suite),
-            cases=list(map(self.case, suite.cases)),
-            coverage=[Target(t.kind, self._name(t.name), self._place(t.location), t.reached) for t in suite.coverage],
-            graph=[GraphNode(self._name(n.id), tuple(map(self._name, n.requires)), n.state) for n in suite.graph],
-        )
+    def record(self, record: Record) -> Record:
+        """A copy of a dataclass or named tuple, in which every text at any depth is fit to be shown."""
+        record_type: Any = type(record)
+        read_fields, kinds = _layout(record_type)
+        values = [value and self._value(value, kind) for value, kind in zip(read_fields(record), kinds, strict=False)]
+        presented: Record = record_type(*values)
+        return presented
 
-    def case(self, case: Case) -> Case:
-        shown = copy(case)
-        shown.name, shown.location = self._name(case.name), self._place(case.location)
-        if case.status == "passed":
-            shown.body, shown.cause, shown.notes = None, None, ()
-        shown.message, shown.help = self.text(case.message), self.text(case.help)
-        shown.expected = case.expected and self.text(case.expected)
-        shown.actual = case.actual and self.text(case.actual)
-        shown.body = shown.body and self.text(shown.body)
-        shown.cause = shown.cause and self._note(shown.cause)
-        shown.notes = tuple(map(self._note, shown.notes))
-        return shown
+    def _value(self, value: Any, kind: TextKind) -> Any:
+        if isinstance(value, str):
+            return self._treatments[kind](value)
+        if value is None or isinstance(value, (int, float)):
+            return value
+        if type(value) in (list, tuple, set, frozenset):
+            return type(value)([self._value(item, kind) for item in value])
+        if isinstance(value, dict):
+            return {self._value(key, kind): self._value(item, kind) for key, item in value.items()}
+        return self.record(value)
 
-    def _finding(self, finding: Finding) -> Finding:
-        return finding._replace(
-            message=self.text(finding.message),
-            location=finding.location and self._place(finding.location),
-            help=self.text(finding.help),
-            snippet=self.text(finding.snippet),
-        )
-
-    def _note(self, note: Note) -> Note:
-        return Note(self.text(note.message), note.location and self._place(note.location))
+    def text(self, text: str) -> str:
+        text = text and self.masks.mask(str(text))
+        return text if len(text) <= MAX_TEXT else f"{text[:MAX_TEXT]}... ({len(text) - MAX_TEXT:,} more characters)"
 
     def _name(self, name: str) -> str:
         return self.masks.mask(str(name), words=False)
 
-    def _place(self, location: Location) -> Location:
-        return Location(self.path(location.file), location.line, location.column)
+    def path(self, file: str) -> str:
+        if file not in self._paths:
+            self._paths[file] = self._relative(file)
+        return self._paths[file]
+
+    def _relative(self, file: str) -> str:
+        whole = os.path.join(os.path.abspath(file), "")
+        for root in self._roots:
+            if whole.startswith(root):
+                return whole.removeprefix(root).removesuffix("/") or "."
+        return file
+
+
+@cache
+def _layout(record_type: type) -> tuple[Callable[[Any], tuple[Any, ...]], list[TextKind]]:
+    """How to read the fields of a record in their order, and the kind of text in each."""
+    if not (is_dataclass(record_type) or hasattr(record_type, "_fields")):
+        raise TypeError(f"a result cannot hold a {record_type.__name__}, since it could not be masked")
+    hints = get_type_hints(record_type, include_extras=True)
+    # The extra name makes the getter give a tuple even for a record of one field.
+    return attrgetter(*hints, "__class__"), [_kind_of(hint) for hint in hints.values()]
+
+
+def _kind_of(hint: Any) -> TextKind:
+    """The kind that all the texts in a type share. Where they differ, the strictest treatment holds."""
+    if get_origin(hint) is Annotated:
+        return TextKind(get_args(hint)[1])
+    if get_origin(hint) is Literal:
+        return TextKind.KEYWORD
+    kinds = {_kind_of(part) for part in get_args(hint) if part not in (type(None), ..., int, float, bool)}
+    return kinds.pop() if len(kinds) == 1 else TextKind.TEXT

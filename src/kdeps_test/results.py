@@ -7,8 +7,23 @@ relative before a reporter sees them, and only then may a text be cut.
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, fields
+from enum import IntEnum
 from operator import attrgetter
-from typing import Literal, NamedTuple, Protocol
+from typing import Annotated, Literal, NamedTuple, Protocol
+
+
+class TextKind(IntEnum):
+    """How a field's text is prepared for the reporters. A plain `str` is `TEXT`, and a `Literal` is `KEYWORD`."""
+
+    TEXT = 0  # masked, and cut if it is long
+    NAME = 1  # masked, except for a secret that is also an ordinary short word; never cut
+    PATH = 2  # made relative to the root
+    KEYWORD = 3  # a word of ours, which stays as it is
+
+
+Name = Annotated[str, TextKind.NAME]
+FilePath = Annotated[str, TextKind.PATH]
+Keyword = Annotated[str, TextKind.KEYWORD]
 
 Kind = Literal["policy", "workflow"]
 Status = Literal["passed", "failed", "error", "skipped"]
@@ -16,7 +31,7 @@ Level = Literal["error", "warning", "notice"]
 
 
 class Location(NamedTuple):
-    file: str
+    file: FilePath
     line: int = 1
     column: int = 1
 
@@ -35,19 +50,19 @@ class Finding(NamedTuple):
     """Something to say that is not the verdict of a case. An error fails the run."""
 
     level: Level
-    code: str
+    code: Keyword
     message: str
     location: Location | None = None
     help: str = ""
-    gate: str = ""  # the option that asked for this check: base, mutate or min-coverage
+    gate: Keyword = ""  # the option that asked for this check: base, mutate or min-coverage
     snippet: str = ""  # YAML that the user can paste
 
 
 class Target(NamedTuple):
     """Something that cases can reach: a rule, route, method, resource or one outcome of a check."""
 
-    kind: str
-    name: str
+    kind: Keyword
+    name: Name
     location: Location
     reached: bool
 
@@ -55,29 +70,51 @@ class Target(NamedTuple):
 class GraphNode(NamedTuple):
     """A resource in a workflow's DAG, and what became of it over all the cases."""
 
-    id: str
-    requires: tuple[str, ...]
+    id: Name
+    requires: tuple[Name, ...]
     state: Literal["ran", "failed", "never-ran"]
+
+
+@dataclass(frozen=True, slots=True)
+class Runs:
+    """How a repeated case fared. It passes if the share of passing runs reaches the threshold."""
+
+    passed: int
+    total: int
+    threshold: float
+
+
+@dataclass(frozen=True, slots=True)
+class Review:
+    """What one judge said of the answer in one run."""
+
+    judge: Name
+    verdict: Literal["approved", "rejected", "unreadable"]
+    feedback: str
+    run: int = 1
 
 
 @dataclass(slots=True)
 class Case:
-    name: str
+    name: Name
     location: Location  # of the case; after a failure, of the assertion that failed
     status: Status = "skipped"
     seconds: float = 0.0
     message: str = ""  # one line, in the real tool's words where it has some
     expected: str | None = None
     actual: str | None = None
-    expected_type: str | None = None
-    actual_type: str | None = None
-    rule: str | None = None
+    expected_type: Keyword | None = None
+    actual_type: Keyword | None = None
+    rule: Name | None = None
     http_status: int | None = None
     body: str | None = None
     cause: Note | None = None
     notes: tuple[Note, ...] = ()
     help: str = ""
     invalid: bool = False  # stands for a file that could not load, or a suite that could not start
+    also_failed: tuple[Note, ...] = ()  # the other failing checks of a scenario's step
+    runs: Runs | None = None  # None unless the case is repeated
+    reviews: tuple[Review, ...] = ()
 
     @property
     def fault(self) -> str:
@@ -95,12 +132,12 @@ _CASE_FIELDS = attrgetter(*(declared.name for declared in fields(Case)))
 @dataclass(slots=True)
 class Suite:
     kind: Kind
-    name: str
-    file: str
-    policy: str | None = None
-    edition: str | None = None
-    follows: str | None = None  # the CyberBoar version whose decisions a policy suite gives
-    upstreams: tuple[str, ...] = ()  # any of recorded, replayed, stubbed; or live, under base-url
+    name: Name
+    file: FilePath
+    policy: FilePath | None = None
+    edition: Keyword | None = None
+    follows: Keyword | None = None  # the CyberBoar version whose decisions a policy suite gives
+    upstreams: tuple[Keyword, ...] = ()  # any of recorded, replayed, stubbed; or live, under base-url
     cases: list[Case] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
     coverage: list[Target] = field(default_factory=list)
@@ -128,7 +165,7 @@ class Totals(NamedTuple):
 class Run:
     suites: list[Suite] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)  # those that belong to no one suite
-    base: str | None = None  # the revision that the policies were compared with
+    base: Name | None = None  # the revision that the policies were compared with
     shard: Shard | None = None
 
     def cases(self) -> Iterator[Case]:

@@ -2,6 +2,7 @@
 
 import json
 import re
+from pathlib import Path
 from xml.etree import ElementTree
 
 import cmarkgfm
@@ -86,7 +87,7 @@ def test_junit_has_true_counters_and_unique_stable_names(reports):
 )
 def test_junit_survives_the_faults_of_its_library(message, attribute, text):
     case = Case("name", Location("c.yaml", 3, 5), "failed", seconds=0.0, message=message)
-    root = ElementTree.fromstring(junit.render(Run([Suite("policy", "p", "c.yaml", cases=[case])])).encode())
+    root = ElementTree.fromstring(junit.render(Run([Suite("policy", "p", "c.yaml", cases=[case])]), Path()).encode())
     (failure,) = root.iter("failure")
     assert (failure.get("message"), failure.text) == (attribute, f"{text}\nat (c.yaml:3:5)")
     assert [element.get("time") for element in (root, root[0], root.find(".//testcase"))] == ["0.000001"] * 3
@@ -137,7 +138,7 @@ def test_the_summary_shows_users_text_as_text(reports):
 
 def test_the_summary_is_cut_between_cases_to_the_room_that_is_left(tmp_path):
     cases = [Case(f"é{n}", Location("c.yaml", n + 1), "failed", message="```" + "é" * 2000) for n in range(400)]
-    text = summary.render(Run([Suite("policy", "p", "c.yaml", cases=cases)]))
+    text = summary.render(Run([Suite("policy", "p", "c.yaml", cases=cases)]), Path())
     assert summary.MOST_BYTES - 5000 < len(text.encode()) <= summary.MOST_BYTES
     assert f"{400 - text.count('````text')} failures, 1 suite." in text
     crowded = write(tmp_path, {**FAILING_POLICY, "summary": "x" * (summary.MOST_BYTES - 500)}) / "summary"
@@ -148,5 +149,5 @@ def test_the_summary_is_cut_between_cases_to_the_room_that_is_left(tmp_path):
 
 def test_json_keeps_an_empty_expectation_or_answer():
     case = Case("name", Location("c.yaml"), "failed", expected="", actual="", body="")
-    (entry,) = cases_of(json.loads(json_report.render(Run([Suite("workflow", "w", "c.yaml", cases=[case])]))))
+    (entry,) = cases_of(json.loads(json_report.render(Run([Suite("workflow", "w", "c.yaml", cases=[case])]), Path())))
     assert [entry.get(name) for name in ("expected", "actual", "body", "help")] == ["", "", "", None]

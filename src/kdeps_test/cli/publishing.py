@@ -7,7 +7,6 @@ import signal
 import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from importlib import import_module
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -15,15 +14,14 @@ from kdeps_test.cli.flags import UsageError
 from kdeps_test.cli.github import annotate, under_github
 from kdeps_test.config.options import read_options, secrets_among
 from kdeps_test.errors import InputError, crash
+from kdeps_test.report import outputs, summary
+from kdeps_test.report.formats import FORMATS, Format
 from kdeps_test.report.terminal import Console
 from kdeps_test.results import Finding, Observer, Run
 from kdeps_test.session import Session
 from kdeps_test.system.git import find_root
 from kdeps_test.system.ownership import give_back
 from kdeps_test.system.signals import Cancelled, cancel_on_signals, ignore_signals
-
-# Each report option and its module.
-_FORMATS = {"junit-file": "junit", "sarif-file": "sarif", "summary-file": "summary", "json-file": "json_report"}
 
 
 class View(Observer, Protocol):
@@ -79,29 +77,26 @@ class _Reports:
 
     def write(self, given: Given, shown_path: Callable[[str], str]) -> None:
         finding_count = len(self.run.findings)
-        wanted = {name: Path(os.path.abspath(given[name])) for name in _FORMATS if name in given}
-        written = {name: path for name, path in wanted.items() if self._write(name, path)}
+        wanted = {each: Path(os.path.abspath(given[each.option])) for each in FORMATS if each.option in given}
+        written = {each: path for each, path in wanted.items() if self._write(each, path)}
         if under_github():
-            self._append_for_github({name: shown_path(str(path)) for name, path in written.items()})
+            self._append_for_github({each.option: shown_path(str(path)) for each, path in written.items()})
         if len(self.run.findings) > finding_count:  # one could not be written, so the others must say red
-            for name, path in written.items():
-                self._write(name, path)
+            for each, path in written.items():
+                self._write(each, path)
 
-    def _write(self, name: str, path: Path) -> bool:
-        render = import_module(f"kdeps_test.report.{_FORMATS[name]}").render
-        text = render(self.run, self.root) if name == "sarif-file" else render(self.run)
+    def _write(self, report_format: Format, path: Path) -> bool:
+        text = report_format.render(self.run, self.root)
         try:
             self.created += [path, *(folder for folder in path.parents if not folder.exists())]
             _replace_file(path, text.encode())
         except OSError as error:
-            self._unwritable(name, path, error)
+            self._unwritable(report_format.option, path, error)
             return False
         return True
 
     def _append_for_github(self, files: Mapping[str, str]) -> None:
-        from kdeps_test.report import outputs, summary
-
-        self._append("GITHUB_STEP_SUMMARY", lambda size: summary.render(self.run, summary.MOST_BYTES - size))
+        self._append("GITHUB_STEP_SUMMARY", lambda size: summary.render(self.run, self.root, summary.MOST_BYTES - size))
         self._append("GITHUB_OUTPUT", lambda _: outputs.render(self.run, files))
 
     def _append(self, variable: str, render: Callable[[int], str]) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from kdeps_test.report.problems import Problem, problems, repository_path
-from kdeps_test.report.terminal import visible
+from kdeps_test.report.terminal import disarmed, visible
 from kdeps_test.results import Run
 
 # GitHub shows ten of each level for a step, and cuts a message at this many UTF-16 units.
@@ -31,7 +31,7 @@ def _command(problem: Problem, root: Path) -> str:
         file = visible(repository_path(root, where.file))
         properties = {"file": file, "line": str(where.line), "col": str(where.column), **properties}
     listed = ",".join(f"{name}={_escape_property(value)}" for name, value in properties.items())
-    text = visible(problem.text).replace("##[", "## [")
+    text = disarmed(visible(problem.text))
     units = text.encode("utf-16-le")
     if len(units) > 2 * _MOST_UNITS:
         text = units[: 2 * (_MOST_UNITS - 3)].decode("utf-16-le", "ignore") + "..."

@@ -15,7 +15,7 @@ def print_refusal(out: Terminal, prefix: str, case: Case) -> None:
     print_labelled(out, [("at", str(case.location)), *([("help", case.help)] if case.help else [])])
 
 
-class _UpstreamView(RunView):
+class _CompatView(RunView):
     """The real tools print no warnings here, so ours go to stderr."""
 
     def __init__(self, console: Console) -> None:
@@ -43,17 +43,21 @@ class _UpstreamView(RunView):
         print_labelled(self.out, [("at", str(case.location)), *text.explanation(case, with_response=False)])
 
 
-class KdepsView(_UpstreamView):
+class KdepsView(_CompatView):
+    noun = "test"
+
     def case_finished(self, suite: Suite, case: Case) -> None:
         if case.invalid:
             print_refusal(self.err, "error: ", case)
             return
         if self.passed + self.failed == 0:
-            self.out.line(f"\nRunning {len(suite.cases)} test(s) for {one_line(suite.name)}\n")
+            self.noun = "eval" if suite.edition == "v3" else "test"
+            self.out.line(f"\nRunning {len(suite.cases)} {self.noun}(s) for {one_line(suite.name)}\n")
         self.count(case)
         if case.status == "passed":
-            outcome = f"({case.http_status}, {_go_duration(case.seconds)})"
-            self.out.line("  ", ("green", "PASS"), f"  {one_line(case.name)} {outcome}")
+            facts = filter(None, (str(case.http_status), _go_duration(case.seconds), text.passing_share(case)))
+            self.out.line("  ", ("green", "PASS"), f"  {one_line(case.name)} ({', '.join(facts)})")
+            print_labelled(self.out, text.reviews(case))
             return
         self.out.line("  ", ("red", "FAIL"), f"  {one_line(case.name)}: {text.headline(case)}")
         if case.http_status:
@@ -67,10 +71,10 @@ class KdepsView(_UpstreamView):
             self.out.line(f"\n{self.passed} passed, {self.failed} failed")
         super().run_finished(run)
         if self.failed:
-            self.err.line(f"error: {self.failed} test(s) failed")
+            self.err.line(f"error: {self.failed} {self.noun}(s) failed")
 
 
-class CyberBoarView(_UpstreamView):
+class CyberBoarView(_CompatView):
     def __init__(self, console: Console) -> None:
         super().__init__(console)
         self.paths_as_given: tuple[str, ...] = ()

@@ -45,7 +45,10 @@ class RunView:
         style, word = VERDICTS[case.status]
         start = ("  ", (style, f"{word:5}"), " ", one_line(case.name))
         if case.status in ("passed", "skipped"):
-            self.out.line(*start, ("dim", f" ({case.seconds:.1f}s)" if case.seconds >= _SLOW_SECONDS else ""))
+            duration = f"{case.seconds:.1f}s" if case.seconds >= _SLOW_SECONDS else ""
+            facts = ", ".join(filter(None, (duration, wording.passing_share(case))))
+            self.out.line(*start, ("dim", facts and f" ({facts})"))
+            print_labelled(self.out, wording.reviews(case))
             return
         self.out.line(*start)
         self.out.line(INDENT, ("cyan", str(case.location)), ": ", ("bold", wording.headline(case)))

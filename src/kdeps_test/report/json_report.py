@@ -2,11 +2,26 @@
 
 from __future__ import annotations
 
-import json
+from dataclasses import asdict
+from pathlib import Path
 from typing import Any
 
 from kdeps_test import __version__
-from kdeps_test.results import Case, Finding, GraphNode, Location, Note, Run, Shard, Suite, Target, numbered
+from kdeps_test.report.text import as_json
+from kdeps_test.results import (
+    Case,
+    Finding,
+    GraphNode,
+    Location,
+    Note,
+    Review,
+    Run,
+    Runs,
+    Shard,
+    Suite,
+    Target,
+    numbered,
+)
 
 Json = dict[str, Any]
 
@@ -27,7 +42,7 @@ _FINDING_FIELDS = {"help": "help", "gate": "gate", "snippet": "snippet"}
 _MAY_BE_EMPTY = ("expected", "actual", "body")
 
 
-def render(run: Run) -> str:
+def render(run: Run, root: Path) -> str:
     report = {
         "version": 1,
         "toolVersion": __version__,
@@ -39,7 +54,7 @@ def render(run: Run) -> str:
         "suites": list(map(_suite, run.suites)),
         "findings": list(map(_finding, run.findings)),
     }
-    return json.dumps(report) + "\n"
+    return as_json(report)
 
 
 def _present(holder: object, fields: dict[str, str]) -> Json:
@@ -68,7 +83,7 @@ def _suite(suite: Suite) -> Json:
 
 
 def _case(case: Case, identifier: str) -> Json:
-    return {
+    entry = {
         "id": identifier,
         "name": case.name,
         "status": case.status,
@@ -76,9 +91,18 @@ def _case(case: Case, identifier: str) -> Json:
         **_place(case.location),
         "message": case.message,
         **_present(case, _CASE_FIELDS),
-        **({"cause": _note(case.cause)} if case.cause else {}),
-        **({"notes": list(map(_note, case.notes))} if case.notes else {}),
     }
+    if case.cause:
+        entry["cause"] = _note(case.cause)
+    if case.notes:
+        entry["notes"] = list(map(_note, case.notes))
+    if case.also_failed:
+        entry["alsoFailed"] = list(map(_note, case.also_failed))
+    if case.runs:
+        entry["runs"] = asdict(case.runs)
+    if case.reviews:
+        entry["reviews"] = list(map(asdict, case.reviews))
+    return entry
 
 
 def _note(note: Note) -> Json:
@@ -129,8 +153,19 @@ def _read_case(entry: Json) -> Case:
         entry["message"],
         cause=_read_note(entry["cause"]) if "cause" in entry else None,
         notes=tuple(map(_read_note, entry.get("notes", ()))),
+        also_failed=tuple(map(_read_note, entry.get("alsoFailed", ()))),
+        runs=_read_runs(entry["runs"]) if "runs" in entry else None,
+        reviews=tuple(map(_read_review, entry.get("reviews", ()))),
         **_given(entry, _CASE_FIELDS),
     )
+
+
+def _read_runs(entry: Json) -> Runs:
+    return Runs(entry["passed"], entry["total"], entry["threshold"])
+
+
+def _read_review(entry: Json) -> Review:
+    return Review(entry["judge"], entry["verdict"], entry["feedback"], entry["run"])
 
 
 def _read_note(entry: Json) -> Note:
@@ -138,4 +173,5 @@ def _read_note(entry: Json) -> Note:
 
 
 def _read_finding(entry: Json) -> Finding:
-    return Finding(entry["level"], entry["code"], *_read_note(entry), **_given(entry, _FINDING_FIELDS))
+    note = _read_note(entry)
+    return Finding(entry["level"], entry["code"], note.message, note.location, **_given(entry, _FINDING_FIELDS))

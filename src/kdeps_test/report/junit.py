@@ -5,32 +5,39 @@ from __future__ import annotations
 import re
 import time
 from collections.abc import Iterator
-from xml.etree import ElementTree
-
-from junit_xml import TestCase, TestSuite
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from kdeps_test.report import text as wording
 from kdeps_test.report.terminal import one_line, visible
 from kdeps_test.results import Case, Location, Run, Suite, numbered
 
+if TYPE_CHECKING:
+    from xml.etree.ElementTree import Element
+
+    from junit_xml import TestCase
+
 # junit-xml leaves out a time of zero, and one reader then shows NaN.
 _LEAST_SECONDS = 1e-6
 
 
-def render(run: Run) -> str:
+def render(run: Run, root: Path) -> str:
+    from xml.etree import ElementTree  # slow to import, like junit_xml, and most runs write no XML
+
     classnames = numbered(_classname(suite) for suite in run.suites)
     elements = [
         _suite(suite, classname) for suite, classname in zip(run.suites, classnames, strict=True) if suite.cases
     ]
     if gates := list(_failed_gates(run)):
         elements.append(_suite(Suite("policy", "", "kdeps-test", cases=gates, started=time.time()), "run.gates"))
-    root = ElementTree.Element("testsuites", name="kdeps-test")
-    root.extend(elements)
+    top = ElementTree.Element("testsuites", name="kdeps-test")
+    top.extend(elements)
     for counter in ("tests", "failures", "errors", "skipped"):
-        root.set(counter, str(sum(int(element.attrib[counter]) for element in elements)))
-    root.set("time", f"{sum(float(element.attrib['time']) for element in elements):.6f}")
-    ElementTree.indent(root)
-    return f'<?xml version="1.0" encoding="UTF-8"?>\n{ElementTree.tostring(root, encoding="unicode")}\n'
+        top.set(counter, str(sum(int(element.attrib[counter]) for element in elements)))
+    top.set("time", f"{sum(float(element.attrib['time']) for element in elements):.6f}")
+    ElementTree.indent(top)
+    xml = ElementTree.tostring(top, encoding="unicode").replace("##", "#&#35;")  # inert if it is printed to a log
+    return f'<?xml version="1.0" encoding="UTF-8"?>\n{xml}\n'
 
 
 def _failed_gates(run: Run) -> Iterator[Case]:
@@ -47,7 +54,9 @@ def _classname(suite: Suite) -> str:
     return f"{suite.kind}.{_line(stem).replace('.', '_')}"
 
 
-def _suite(suite: Suite, classname: str) -> ElementTree.Element:
+def _suite(suite: Suite, classname: str) -> Element:
+    from junit_xml import TestSuite  # slow to import
+
     names = numbered(_line(case.name) for case in suite.cases)
     cases = [_case(case, name, classname) for case, name in zip(suite.cases, names, strict=True)]
     facts = {
@@ -56,7 +65,7 @@ def _suite(suite: Suite, classname: str) -> ElementTree.Element:
         "edition": suite.edition,
         "upstreams": ", ".join(suite.upstreams),
     }
-    element: ElementTree.Element = TestSuite(
+    element: Element = TestSuite(
         _line(suite.file),
         cases,
         timestamp=time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(suite.started)),
@@ -67,7 +76,9 @@ def _suite(suite: Suite, classname: str) -> ElementTree.Element:
 
 
 def _case(case: Case, name: str, classname: str) -> TestCase:
-    file, line, column = case.location
+    from junit_xml import TestCase  # slow to import
+
+    file, line, column = case.location.file, case.location.line, case.location.column
     seconds = max(case.seconds, _LEAST_SECONDS)
     test = TestCase(name, classname, seconds, file=_line(file) or None, line=line if file else None)
     message = _line(wording.headline(case))
@@ -79,6 +90,8 @@ def _case(case: Case, name: str, classname: str) -> TestCase:
         test.add_error_info(message, text, case.fault)
     elif case.status == "skipped":
         test.add_skipped_info("not run", "not run")
+    else:
+        test.stdout = _text("\n".join(wording.evidence(case))) or None
     return test
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from kdeps_test.report.terminal import one_line, visible
+from kdeps_test.report.terminal import disarmed, one_line, visible
 from kdeps_test.results import GraphNode
 
 # Mermaid refuses a larger drawing, and nobody could read one.
@@ -23,7 +23,7 @@ def inline(text: str) -> str:
 
 def fenced(text: str, language: str = "text") -> str:
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
-    return f"{fence}{language}\n{visible(text).rstrip()}\n{fence}"
+    return f"{fence}{language}\n{disarmed(visible(text)).rstrip()}\n{fence}"
 
 
 def folded(title: str, content: str) -> str:

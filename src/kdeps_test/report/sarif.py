@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import os
 from pathlib import Path
 from typing import Any
@@ -11,9 +10,12 @@ from urllib.parse import quote
 from kdeps_test import __version__
 from kdeps_test.report.problems import Problem, problems, repository_path
 from kdeps_test.report.terminal import visible
+from kdeps_test.report.text import as_json
 from kdeps_test.results import Location, Run
 
 _MOST_RESULTS = 5000  # GitHub keeps no more
+# The findings of a run that did not finish. GitHub discards such an analysis, so that it closes no alert.
+_UNFINISHED = frozenset({"usage", "cancelled", "crash", "missing-shard", "mixed-shards"})
 _CASE_RULES = {
     "mismatch": "A case got another answer than it expects",
     "error": "A case could not run",
@@ -28,14 +30,15 @@ def render(run: Run, root: Path) -> str:
     codes = sorted({problem.code for problem, _ in placed})
     driver = {"name": "kdeps-test", "version": __version__, "rules": list(map(_rule, codes))}
     unplaced = [{"level": "error", "message": _message(problem)} for problem in failures if not problem.location]
+    finished = _UNFINISHED.isdisjoint(run.exit_reasons())
     sarif_run = {
         "tool": {"driver": driver},
-        "invocations": [{"executionSuccessful": not unplaced, "toolExecutionNotifications": unplaced}],
+        "invocations": [{"executionSuccessful": finished, "toolExecutionNotifications": unplaced}],
         "results": [_result(problem, location, root) for problem, location in placed],
         "properties": {"upstreams": {suite.file: suite.upstreams for suite in run.suites if suite.upstreams}},
     }
     schema = "https://json.schemastore.org/sarif-2.1.0.json"
-    return json.dumps({"$schema": schema, "version": "2.1.0", "runs": [sarif_run]}, indent=2) + "\n"
+    return as_json({"$schema": schema, "version": "2.1.0", "runs": [sarif_run]}, indent=2)
 
 
 def _rule(code: str) -> dict[str, Any]:
@@ -45,8 +48,9 @@ def _rule(code: str) -> dict[str, Any]:
 
 
 def _message(problem: Problem) -> dict[str, str]:
-    """In SARIF's plain text, `[text](target)` is a link."""
-    return {"text": visible(problem.text).replace("](", "\\](")}
+    """In SARIF's plain text, `[text](target)` is a link and `{0}` a placeholder."""
+    text = visible(problem.text).replace("](", "\\](")
+    return {"text": text.replace("{", "{{").replace("}", "}}")}
 
 
 def _result(problem: Problem, location: Location, root: Path) -> dict[str, Any]:

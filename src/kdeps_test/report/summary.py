@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator
+from pathlib import Path
 from typing import NamedTuple
 
 from kdeps_test.report import text as wording
@@ -24,7 +25,7 @@ class _Section(NamedTuple):
     noun: str
 
 
-def render(run: Run, budget: int = MOST_BYTES) -> str:
+def render(run: Run, root: Path, budget: int = MOST_BYTES) -> str:
     verdict = "❌ kdeps-test failed" if run.exit_code() else "✅ kdeps-test passed"
     shard = f" (shard {run.shard})" if run.shard and run.shard.total > 1 else ""
     parts = [f"## {verdict}{shard}\n\n{wording.totals(run)}\n\n", *_caveats(run)]
@@ -65,6 +66,8 @@ def _sections(run: Run) -> Iterator[_Section]:
         )
     warnings = [_finding(finding) for finding in findings if finding.level == "warning" and not finding.gate]
     yield _Section("### Warnings\n\n", warnings, "finding")
+    graded = [case for case in run.cases() if case.status == "passed" and (case.runs or case.reviews)]
+    yield _Section("### Repeated and judged cases\n\n", list(map(_graded_pass, graded)), "passed case")
     header = "| | Suite | Judged as | Passed | Failed | Errors | Skipped | Coverage |\n|-|-|-|-:|-:|-:|-:|-:|\n"
     yield _Section(f"### Suites\n\n{header}", list(map(_row, run.suites)), "suite")
     subjects = {suite.policy or suite.file: suite for suite in run.suites if suite.coverage}
@@ -74,6 +77,12 @@ def _sections(run: Run) -> Iterator[_Section]:
 def _failure(case: Case) -> str:
     details = "\n".join([wording.headline(case), *wording.plain_lines(wording.explanation(case))])
     return f"❌ **{inline(case.name)}** at {inline(str(case.location))}\n\n{fenced(details)}\n\n"
+
+
+def _graded_pass(case: Case) -> str:
+    share = wording.passing_share(case)
+    title = f"✅ {case.name} ({share})" if share else f"✅ {case.name}"
+    return folded(title, fenced("\n".join(wording.evidence(case)))) + "\n\n"
 
 
 def _finding(finding: Finding) -> str:

@@ -18,6 +18,11 @@ _ANSI: dict[Style, int] = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow"
 _CONTROL = r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
 
 
+def disarmed(text: str) -> str:
+    """Break up the commands that GitHub, Azure Pipelines and TeamCity find anywhere in a line of a log."""
+    return re.sub(r"(?i)##(?=(vso|teamcity)?\[)", "## ", text) if "##" in text else text
+
+
 def visible(text: str) -> str:
     """Spell out what could move a cursor, end a line or break an XML file. Tabs and line feeds stay."""
     if text.isprintable():
@@ -39,12 +44,12 @@ class Terminal:
         text = "".join(visible(part) if isinstance(part, str) else self._styled(*part) for part in parts)
         if "::" in text:
             text = re.sub(r"(?m)^([^\S\n]*)::", r"\1|::", text)
-        self.command(text.replace("##[", "## ["))
+        self.command(text)
 
     def command(self, text: str) -> None:
-        """Write a line that the caller has escaped."""
+        """Write a line that may start with `::`, and whose control characters the caller has escaped."""
         with suppress(OSError):  # a closed terminal or a reader that left must not cost us the reports
-            self._stream.write(text + "\n")
+            self._stream.write(disarmed(text) + "\n")
             self._stream.flush()
 
     def _styled(self, style: Style, text: str) -> str:
