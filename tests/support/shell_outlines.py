@@ -87,7 +87,7 @@ class Theirs:
         return [["Condition", operator, [self.Word(node[side]) for side in "XY" if side in node]]]
 
     def Word(self, node):
-        return node and ["Word", self.parts(node)]
+        return node and ["WrittenWord", self.parts(node)]
 
     def Lit(self, node):
         return ["Literal", node.get("Value", "")]

@@ -63,11 +63,24 @@ def test_commands_are_found_wherever_they_stand():
     line = (
         "x=$(a) y=([$(b)]=1); export z=`c`; [[ $(d) ]]; (( $(e) )); case $(f) in $(g)) h;; esac; k() { i ${x:-$(j)}; }"
     )
-    assert commands(line) == "a; b; c; d; e; f; g; h; j; i [*]"
+    assert commands(line) == "a; b; c; d; e; f; g; h; i [*]; j"
+
+
+@pytest.mark.parametrize(
+    ("line", "order"),
+    [
+        ("v=$(b) a $(c) < $(d)", "a b c d"),
+        ("{ a; } > $(b)", "a b"),
+        ("PAGER=d ssh -o ProxyCommand=b host <<< c", "ssh b c d"),
+        ("PAGER=c sh -c b $(d)", "sh b c d"),
+    ],
+)
+def test_commands_are_listed_from_the_outside_in(line, order):
+    assert [command.layers[0][0].text for command in findings(line).commands] == order.split()
 
 
 def test_backquotes_nest():
-    assert commands(r"a `b \`c \\\`d\\\`\``") == "d; c [*]; b [*]; a [*]"
+    assert commands(r"a `b \`c \\\`d\\\`\``") == "a [*]; b [*]; c [*]; d"
 
 
 def test_a_quoted_heredoc_holds_no_commands():

@@ -51,7 +51,7 @@ def test_a_shallow_stack_is_a_refusal_too(recursion_limit):
 def test_deep_nesting_does_not_copy_the_text_at_every_level(recursion_limit):
     recursion_limit(20_000)
     found = findings("a $(" * 250 + "b " + "c" * 60_000 + ")" * 250)
-    assert found.commands[0].layers[0][1].text == "c" * 60_000
+    assert found.commands[-1].layers[0][1].text == "c" * 60_000
     assert sum(len(command.source) for command in found.commands) < 20 * 65_536
 
 

@@ -129,7 +129,7 @@ def test_access(line, access):
 
 def test_a_reference_remembers_what_it_came_from():
     references = findings("""grep -r "$HOME" -e p 2> 'log'; rg p""").references
-    assert [each.source for each in references] == ["-r", '"$HOME"', "> 'log'", "rg p"]
+    assert [each.source for each in references] == ["> 'log'", "-r", '"$HOME"', "rg p"]
 
 
 def test_globs_match_as_in_bash(tmp_path):

@@ -1,30 +1,47 @@
-"""The entry point of shell analysis."""
+"""The entry points of Bash analysis."""
 
-from kdeps_test.policy.bash.line import Findings, Line
-from kdeps_test.policy.bash.script import Script, learn
-from kdeps_test.policy.commands.analysis import Analysis, OverBudget, TooLarge
+from collections.abc import Callable
+
+from kdeps_test.policy.bash.line import Line
+from kdeps_test.policy.bash.script import Script, index_script, nested_script
+from kdeps_test.policy.commands.analysis import Analysis, OverBudget
+from kdeps_test.policy.commands.budget import Budget
+from kdeps_test.policy.commands.collector import Collector, check_size
 from kdeps_test.policy.commands.directories import Directory
+from kdeps_test.policy.commands.programs.invocation import NestedScript
 from kdeps_test.policy.filesystem import FileSystem
-
-MAX_COMMAND_BYTES = 65_536
 
 
 def analyse(command: str, cwd: str, home: str, filesystem: FileSystem) -> Analysis:
     """Find what a command line would run and touch in a fresh shell. Raises `Refusal`."""
-    if len(command.encode(errors="replace")) > MAX_COMMAND_BYTES:
-        raise TooLarge(f"the command is longer than {MAX_COMMAND_BYTES:,} bytes")
+    check_size(command)
+    line = Line(home, filesystem, Budget(), Collector())
+
+    def one_pass() -> None:
+        statements = line.parse(command)
+        revision = line.revision
+        index = index_script(statements, line)
+        if line.revision == revision:
+            Script(index, line).analyse(statements, Directory(cwd))
+
     try:
-        return _until_settled(command, Directory(cwd), Line(home, filesystem))
+        _repeat_until_settled(one_pass, line)
     except RecursionError:
         raise OverBudget("the command is nested too deeply") from None
+    return line.collector.analysis()
 
 
-def _until_settled(command: str, directory: Directory, line: Line) -> Analysis:
-    """A doubt or an alias holds for the text before it too, so a pass that learns of one is done again."""
+def analyse_nested(script: NestedScript, directory: Directory | None, line: Line, depth: int) -> None:
+    """Add to the line's collector what is found in Bash text that another shell, at this depth, hands to a program."""
+    _repeat_until_settled(lambda: nested_script(script, directory, line, ancestry=("",) * depth), line)
+
+
+def _repeat_until_settled(one_pass: Callable[[], None], line: Line) -> None:
+    """Repeat a pass until it finds no new shell state or alias, since those also apply to the text before them."""
+    checkpoint = line.collector.checkpoint()
     while True:
-        statements, knowledge, findings = line.parse(command), line.knowledge, Findings()
-        survey = learn(statements, line)
-        if line.knowledge == knowledge:
-            Script(survey, line, findings).analyse(statements, directory)
-        if line.knowledge == knowledge:
-            return findings.analysis()
+        revision = line.revision
+        one_pass()
+        if line.revision == revision:
+            return
+        line.collector.roll_back(checkpoint)

@@ -58,23 +58,23 @@ class _Reading:
 class Expander:
     """Reads words with what is known at one point of a script."""
 
-    def __init__(self, home: str, home_in_doubt: bool, filesystem: FileSystem, budget: Budget) -> None:
+    def __init__(self, home: str, home_may_change: bool, filesystem: FileSystem, budget: Budget) -> None:
         self.variables: dict[str, str] = {}
         self._home = home
-        self._home_in_doubt = home_in_doubt
+        self._home_may_change = home_may_change
         self._filesystem = filesystem
         self._budget = budget
 
-    def expand_all(self, words: tuple[tree.Word, ...]) -> tuple[Word, ...]:
+    def expand_all(self, words: tuple[tree.WrittenWord, ...]) -> tuple[Word, ...]:
         return tuple([argument for word in words for argument in self.expand(word)])
 
-    def expand_one(self, word: tree.Word) -> Word:
-        """For a place that takes one word: what does not come out as exactly one is not known."""
+    def expand_one(self, word: tree.WrittenWord) -> Word:
+        """Expand a word in a place that takes one. If it comes out as none or as several, it is unknown."""
         arguments = self.expand(word)
         return arguments[0] if len(arguments) == 1 else Word(Kind.MULTI, "*", word.source)
 
-    def expand(self, word: tree.Word) -> list[Word]:
-        """Any number of fixed words, or one that is not fixed."""
+    def expand(self, word: tree.WrittenWord) -> list[Word]:
+        """Expand a word into any number of fixed words, or into one that is not fixed."""
         if (text := word.unquoted) and _SPECIAL.isdisjoint(text):
             return [Word(Kind.FIXED, text, word.source)]
         reading = _Reading()
@@ -89,9 +89,12 @@ class Expander:
         self._budget.spend(3 * len(results) + len(parts), sum(map(len, results)))
         if reading.has_pattern:
             is_glob = reading.may_be_glob and reading.kind is Kind.FIXED and len(results) == 1
-            return [Word(Kind.GLOB, _value(results[0]), word.source) if is_glob else Word(Kind.MULTI, "*", word.source)]
+            if is_glob:
+                return [Word(Kind.GLOB, _value(results[0]), word.source)]
+            return [Word(Kind.MULTI, "*", word.source)]
         if reading.kind is Kind.FIXED:
-            results = results if len(results) == 1 else [self._with_tilde(result, word) for result in results]
+            if len(results) > 1:
+                results = [self._with_tilde(result, word) for result in results]
             return [Word(Kind.FIXED, _value(result), word.source) for result in results if result]
         shape = map(_value, results[0].split(_UNKNOWN)) if reading.has_shape and len(results) == 1 else ()
         return [Word(reading.kind, "*", word.source, tuple(shape))]
@@ -128,7 +131,7 @@ class Expander:
     def _read_parameter(self, parameter: tree.Parameter, reading: _Reading, quoted: bool) -> None:
         reading.may_be_glob = False
         value = self.variables.get(parameter.name) if parameter.bare else None
-        if parameter.bare and parameter.name == "HOME" and not self._home_in_doubt:
+        if parameter.bare and parameter.name == "HOME" and not self._home_may_change:
             reading.add_quoted(self._home)
         elif value is not None and (quoted or (value and _SPLITTING.isdisjoint(value))):
             self._budget.spend(1, 4 * len(value))
@@ -140,7 +143,7 @@ class Expander:
             reading.add_unknown(Kind.SINGLE if quoted and not is_list else Kind.MULTI)
 
     def _read_tilde(self, user: str, reading: _Reading) -> bool:
-        """Put the user's home in front, if it is known. A glob gets it even when it is in doubt."""
+        """Put the user's home in front, if it is known. A glob gets it even if the line may change it."""
         is_glob = (reading.has_pattern or re.match(_PATTERN_CHARACTER, user)) and reading.may_be_glob
         home = self._home if is_glob and not user else self._home_of(user)
         if home is not None:
@@ -150,8 +153,11 @@ class Expander:
             reading.has_pattern = True
         return home is not None or bool(is_glob)
 
-    def _with_tilde(self, result: str, word: tree.Word) -> str:
-        """A tilde that braces have brought to the front. mvdan.cc/sh expands `{~/x,y}`, but not `{~,.}/x`."""
+    def _with_tilde(self, result: str, word: tree.WrittenWord) -> str:
+        """Expand a tilde that braces have brought to the front.
+
+        mvdan.cc/sh expands `{~/x,y}`, but not `{~,.}/x`.
+        """
         user, slash, rest = result[1:].partition("/")
         if result.startswith("~") and f"~{user}/" in word.source and (home := self._home_of(user)) is not None:
             return home.translate(_ESCAPES) + slash + rest
@@ -159,7 +165,7 @@ class Expander:
 
     def _home_of(self, user: str) -> str | None:
         if not user:
-            return None if self._home_in_doubt else self._home
+            return None if self._home_may_change else self._home
         if not user.strip("+-0123456789"):
             return None
         self._budget.spend(STEPS_PER_ACCOUNT_LOOKUP)
@@ -175,7 +181,7 @@ def _split_tilde(parts: tuple[tree.Part, ...]) -> tuple[str | None, tuple[tree.P
     return None, parts
 
 
-def _under_unknown_home(word: tree.Word, reading: _Reading) -> Word:
+def _under_unknown_home(word: tree.WrittenWord, reading: _Reading) -> Word:
     if reading.has_pattern or reading.kind is Kind.MULTI:
         return Word(Kind.MULTI, "*", word.source)
     tail = reading.pieces[0] if word.unquoted else ""

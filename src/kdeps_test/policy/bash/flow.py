@@ -1,23 +1,29 @@
 """Following the working directory and the flow of data through compound commands. Reachability is ignored."""
 
 from abc import ABC, abstractmethod
+from dataclasses import dataclass
 from functools import reduce
 
-from kdeps_test.policy.bash.line import Findings, Line
-from kdeps_test.policy.bash.redirects import opened_file
+from kdeps_test.policy.bash.line import Line
+from kdeps_test.policy.bash.redirects import opened_files
 from kdeps_test.policy.bash.shell_state import LASTPIPE
 from kdeps_test.policy.bash.syntax import tree
 from kdeps_test.policy.commands.budget import STEPS_PER_NODE, STEPS_PER_STATEMENT
 from kdeps_test.policy.commands.directories import Directory, Outcome, merge, staying
 
-# The commands of a substitution, and whether they read from their host rather than write to it.
-_Substituted = list[tuple[range, bool]]
+
+@dataclass(frozen=True)
+class _Substituted:
+    """The commands inside one substitution."""
+
+    commands: range
+    reads_from_host: bool  # as `>(...)` does; all others write to the command that they stand in
 
 
 class Flow(ABC):
-    def __init__(self, line: Line, findings: Findings, has_substitutions: bool) -> None:
+    def __init__(self, line: Line, has_substitutions: bool) -> None:
         self.line = line
-        self.findings = findings
+        self.collector = line.collector
         self.expander = line.expander()
         self._has_substitutions = has_substitutions
         self._moving_loops: set[tuple[int, Directory | None]] = set()
@@ -26,7 +32,7 @@ class Flow(ABC):
     def simple(
         self, command: tree.Call | tree.Declaration, redirects: tuple[tree.Redirect, ...], directory: Directory | None
     ) -> Outcome:
-        """Record a command whose substitutions have been followed already."""
+        """Record a simple command or a declaration, without the substitutions in it."""
 
     def statements(self, statements: tree.Statements, directory: Directory | None) -> Outcome:
         outcome = staying(directory)
@@ -35,35 +41,43 @@ class Flow(ABC):
         return outcome
 
     def statement(self, statement: tree.Statement, directory: Directory | None) -> Outcome:
+        """Record a statement from the outside in. The order picks the rule that is reported."""
         command, redirects = statement.command, statement.redirects
         self.line.budget.spend(STEPS_PER_STATEMENT)
-        substituted = self._substitutions(redirects, directory)
-        start = len(self.findings.commands)
+        for redirect in redirects:
+            self.collector.references += opened_files(redirect, self.expander, self.line.finder(directory))
+        start = len(self.collector.commands)
         if isinstance(command, (tree.Call, tree.Declaration)):
-            substituted += self._substitutions(command, directory)
-            if isinstance(command, tree.Call) and command.words:
-                start = len(self.findings.commands)
-            else:
-                substituted = [each for each in substituted if each[0].stop <= start]
             outcome = self.simple(command, redirects, directory)
+            host = self.collector.commands_since(start)
+            substitutions = self._substitutions(command, directory)
+            if isinstance(command, tree.Call) and command.words:
+                self._link(host, substitutions)
+            else:
+                host = self.collector.commands_since(start)
         else:
             outcome = self._compound(command, directory)
-        host = self.findings.commands_since(start)
-        for commands, is_reader in substituted:
-            self.findings.link(*((host, commands) if is_reader else (commands, host)))
-        for redirect in redirects:
-            if reference := opened_file(redirect, self.expander, self.line.resolver(directory)):
-                self.findings.references.append(reference)
+            host = self.collector.commands_since(start)
+        self._link(host, self._substitutions(redirects, directory))
         return staying(directory) if statement.background else outcome
 
-    def _substitutions(self, root: object, directory: Directory | None) -> _Substituted:
-        found: _Substituted = []
-        for node in tree.walk(root, but_not_into=(tree.Substitution,)) if self._has_substitutions else ():
+    def _link(self, host: range, substitutions: list[_Substituted]) -> None:
+        for substitution in substitutions:
+            if substitution.reads_from_host:
+                self.collector.link(host, substitution.commands)
+            else:
+                self.collector.link(substitution.commands, host)
+
+    def _substitutions(self, root: object, directory: Directory | None) -> list[_Substituted]:
+        if not self._has_substitutions:
+            return []
+        found = []
+        for node in tree.walk(root, but_not_into=(tree.Substitution,)):
             self.line.budget.spend(STEPS_PER_NODE)
             if isinstance(node, tree.Substitution):
-                start = len(self.findings.commands)
+                start = len(self.collector.commands)
                 self.statements(node.statements, directory)
-                found.append((self.findings.commands_since(start), node.opener == ">("))
+                found.append(_Substituted(self.collector.commands_since(start), reads_from_host=node.opener == ">("))
         return found
 
     def _compound(self, command: tree.Command | None, directory: Directory | None) -> Outcome:
@@ -78,14 +92,14 @@ class Flow(ABC):
                 return self._loop(command, directory)
             case tree.Case():
                 return self._case(command, directory)
-            case tree.Group(statements, subshell):
+            case tree.Group(statements=statements, subshell=subshell):
                 outcome = self.statements(statements, directory)
                 return staying(directory) if subshell else outcome
-            case tree.Prefixed(keyword, name, statement):
+            case tree.Prefixed(keyword=keyword, name=name, statement=statement):
                 self._substitutions(name, directory)
                 outcome = self.statements((statement,) if statement else (), directory)
                 return outcome if keyword == "time" else staying(directory)
-            case tree.Function(_, body):
+            case tree.Function(body=body):
                 self.statement(body, None)
             case _:
                 self._substitutions(command, directory)
@@ -101,12 +115,14 @@ class Flow(ABC):
         return outcome
 
     def _pipeline(self, pipeline: tree.Pipeline, directory: Directory | None) -> Outcome:
-        first = len(self.findings.commands)
+        first = len(self.collector.commands)
         for stage in pipeline.stages:
-            earlier = self.findings.commands_since(first)
+            earlier = self.collector.commands_since(first)
             outcome = self.statement(stage, directory)
-            self.findings.link(earlier, self.findings.commands_since(earlier.stop))
-        return staying(directory).merged(outcome) if LASTPIPE in self.line.doubts else staying(directory)
+            self.collector.link(earlier, self.collector.commands_since(earlier.stop))
+        if LASTPIPE in self.line.shell_state:
+            return staying(directory).merged(outcome)
+        return staying(directory)
 
     def _if(self, command: tree.If, directory: Directory | None) -> Outcome:
         outcomes = []
@@ -118,13 +134,13 @@ class Flow(ABC):
         return reduce(Outcome.merged, outcomes, staying(directory))
 
     def _loop(self, loop: tree.Loop, directory: Directory | None) -> Outcome:
-        """A loop that moves starts its second round elsewhere, so it is followed again from an unknown directory."""
+        """Follow a loop. If it changes directory, its second round starts elsewhere, so the directory is unknown."""
         self._substitutions(loop.items, directory)
         if (id(loop), directory) not in self._moving_loops:
-            checkpoint = self.findings.checkpoint()
+            checkpoint = self.collector.checkpoint()
             if self._round(loop, directory) == directory:
                 return staying(directory)
-            self.findings.roll_back(checkpoint)
+            self.collector.roll_back(checkpoint)
             self._moving_loops.add((id(loop), directory))
         self._round(loop, None)
         return staying(None)

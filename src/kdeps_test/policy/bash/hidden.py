@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from functools import cached_property
 from itertools import pairwise
 
-from kdeps_test.policy.bash.index import Survey
+from kdeps_test.policy.bash.index import ScriptIndex
 from kdeps_test.policy.bash.syntax import tree
 from kdeps_test.policy.bash.syntax.arithmetic import ASSIGNMENT_OPERATORS, STEP_OPERATORS, is_element, is_name
 from kdeps_test.policy.bash.syntax.conditional import NUMERIC_COMPARISONS
 from kdeps_test.policy.bash.variables import INTEGER_NAMES
 from kdeps_test.policy.bash.writers import may_write_any_variable, read_writing_options
-from kdeps_test.policy.commands.analysis import HiddenEvaluation, Word
+from kdeps_test.policy.commands.analysis import ANY_WORD, HiddenEvaluation, Word, fixed_word
 from kdeps_test.policy.commands.options import names
 
 _ARITHMETIC = "arithmetic on a run-time value"
@@ -27,27 +27,29 @@ _NAME_TAKERS = {
 }
 
 
-def hidden_evaluations(survey: Survey) -> list[HiddenEvaluation]:
-    return list(_Search(survey).findings())
+def hidden_evaluations(index: ScriptIndex) -> list[HiddenEvaluation]:
+    return list(_Search(index).evaluations())
 
 
-def quotes_a_substitution(survey: Survey) -> bool:
+def quotes_a_substitution(index: ScriptIndex) -> bool:
     """Whether the script holds, as mere text, the code that a hidden evaluation could run."""
-    quoted = survey.all(tree.SingleQuoted)
-    texts = [*(literal.text.replace("\\", "") for literal in survey.all(tree.Literal)), *(each.text for each in quoted)]
+    quoted = index.all(tree.SingleQuoted)
+    texts = [*(literal.text.replace("\\", "") for literal in index.all(tree.Literal)), *(each.text for each in quoted)]
     return any("$(" in text or "`" in text for text in texts) or any(each.ansi and "(" in each.text for each in quoted)
 
 
 def _is_integer(text: str) -> bool:
-    return text.isascii() and text.removeprefix("-").isdigit()
+    """Whether the text is an integer as CyberBoar reads one, which needs no digit."""
+    return re.fullmatch(r"-?[0-9]*", text) is not None
 
 
-def _leading_text(word: tree.Word) -> str:
-    return first.text if isinstance(first := word.parts[0], tree.Literal) else ""
+def _leading_text(word: tree.WrittenWord) -> str:
+    first = word.parts[0]
+    return first.text if isinstance(first, tree.Literal) else ""
 
 
-def _is_prompt_flag(operand: tree.Word | tree.Arithmetic) -> bool:
-    return isinstance(operand, tree.Word) and operand.unquoted == "P"
+def _is_prompt_flag(operand: tree.WrittenWord | tree.Arithmetic) -> bool:
+    return isinstance(operand, tree.WrittenWord) and operand.unquoted == "P"
 
 
 def _is_suspect(name: Word) -> bool:
@@ -55,38 +57,41 @@ def _is_suspect(name: Word) -> bool:
 
 
 class _Search:
-    def __init__(self, survey: Survey) -> None:
-        self._survey = survey
-        self._expand = survey.expander.expand_one
+    def __init__(self, index: ScriptIndex) -> None:
+        self._index = index
+        self._expand = index.expander.expand_one
 
-    def findings(self) -> Iterator[HiddenEvaluation]:
-        survey = self._survey
-        for parameter in survey.all(tree.Parameter):
+    def evaluations(self) -> Iterator[HiddenEvaluation]:
+        index = self._index
+        for parameter in index.all(tree.Parameter):
             if parameter.prefix == "!" and not parameter.lists_names:
                 yield HiddenEvaluation("indirect expansion", parameter.source)
             elif parameter.operator == "@" and any(map(_is_prompt_flag, parameter.operands)):
                 yield HiddenEvaluation("prompt expansion", parameter.source)
-        for expression in survey.all(tree.Arithmetic):
-            yield from self._arithmetic([item for item in expression.items if isinstance(item, tree.Word)])
-        for condition in survey.all(tree.Condition):
-            yield from self._test(*condition)
-        for call, _ in survey.calls:
+        for expression in index.all(tree.Arithmetic):
+            yield from self._arithmetic([item for item in expression.items if isinstance(item, tree.WrittenWord)])
+        for condition in index.all(tree.Condition):
+            yield from self._test(condition.operator, condition.operands)
+        for call, _ in index.calls:
             yield from self._call(call)
-        for declaration in survey.all(tree.Declaration):
+        for declaration in index.all(tree.Declaration):
             yield from self._declaration(declaration)
-        for assignment in survey.all(tree.Assignment):
+        for assignment in index.all(tree.Assignment):
             if assignment.name in names(INTEGER_NAMES) and not self._assigns_integer(assignment):
                 yield HiddenEvaluation(_ATTRIBUTE, assignment.source)
 
     def _assigns_integer(self, assignment: tree.Assignment) -> bool:
-        return assignment.array is None and (not assignment.value or _is_integer(self._expand(assignment.value).value))
+        if assignment.array is not None:
+            return False
+        value = self._expand(assignment.value) if assignment.value else fixed_word("")
+        return value.fixed and _is_integer(value.text)
 
     def _call(self, call: tree.Call) -> Iterator[HiddenEvaluation]:
         name, arguments = call.words[0].unquoted, call.words[1:]
         if name in ("test", "["):
-            for index, word in enumerate(arguments):
-                operator, following = self._expand(word).value, arguments[index + 1 : index + 2]
-                preceding = arguments[max(index - 1, 0) : index] if operator in NUMERIC_COMPARISONS else ()
+            for position, word in enumerate(arguments):
+                operator, following = self._expand(word).value, arguments[position + 1 : position + 2]
+                preceding = arguments[max(position - 1, 0) : position] if operator in NUMERIC_COMPARISONS else ()
                 yield from self._test(operator, preceding + following)
         elif name in ("printf", "print"):
             yield from self._print(name, arguments)
@@ -100,13 +105,13 @@ class _Search:
         elif name in ("integer", "float") and arguments:
             yield HiddenEvaluation(_ATTRIBUTE, call.source)
 
-    def _test(self, operator: str, operands: tuple[tree.Word, ...]) -> Iterator[HiddenEvaluation]:
+    def _test(self, operator: str, operands: tuple[tree.WrittenWord, ...]) -> Iterator[HiddenEvaluation]:
         if operator in NUMERIC_COMPARISONS:
             yield from self._arithmetic(list(operands))
         elif operator == "-v" and operands and _is_suspect(self._expand(operands[0])):
             yield HiddenEvaluation(_NAME, operands[0].source)
 
-    def _print(self, name: str, arguments: tuple[tree.Word, ...]) -> Iterator[HiddenEvaluation]:
+    def _print(self, name: str, arguments: tuple[tree.WrittenWord, ...]) -> Iterator[HiddenEvaluation]:
         reading = read_writing_options(name, tuple(map(self._expand, arguments)))
         yield from (HiddenEvaluation(_NAME, value.source) for value in reading.values("v") if _is_suspect(value))
         if reading.unknown_operand:
@@ -119,17 +124,15 @@ class _Search:
             yield HiddenEvaluation(_ATTRIBUTE, declaration.source)
         for argument in declaration.arguments:
             if isinstance(argument, tree.Assignment):
-                if argument.subscript:
-                    yield HiddenEvaluation(_NAME, argument.source)
-                continue
-            for word in self._survey.expander.expand(argument):
+                continue  # its subscript is examined with all other arithmetic
+            for word in self._index.expander.expand(argument):
                 name, equals, _ = (word.text if word.fixed else _leading_text(argument)).partition("=")
                 if "[" in name or not (word.fixed or equals):
                     yield HiddenEvaluation(_NAME, argument.source)
                 elif word.value.startswith("-") and ("n" in word.text or "i" in word.text):
                     yield HiddenEvaluation(_ATTRIBUTE, declaration.source)
 
-    def _arithmetic(self, operands: list[tree.Word]) -> Iterator[HiddenEvaluation]:
+    def _arithmetic(self, operands: list[tree.WrittenWord]) -> Iterator[HiddenEvaluation]:
         for operand in operands:
             if not all(map(self._is_safe, operand.parts)):
                 yield HiddenEvaluation(_ARITHMETIC, operand.source)
@@ -149,8 +152,8 @@ class _Search:
 
     @cached_property
     def _distrusts_all_names(self) -> bool:
-        survey = self._survey
-        pairs = [pair for expression in survey.all(tree.Arithmetic) for pair in pairwise(expression.items)]
+        index = self._index
+        pairs = [pair for expression in index.all(tree.Arithmetic) for pair in pairwise(expression.items)]
         writes_element = any(
             (
                 is_element(left)
@@ -159,41 +162,43 @@ class _Search:
             or (left in STEP_OPERATORS and is_element(right))
             for left, right in pairs
         )
-        return writes_element or survey.has(tree.Declaration) or may_write_any_variable(survey)
+        return writes_element or index.has(tree.Declaration) or may_write_any_variable(index)
 
     @cached_property
     def _unsafe_names(self) -> set[str]:
-        """Those given anything but a number, and those given the name of one that is unsafe.
+        """The variables that are given anything but a number or the name of a safe variable.
 
-        A value that comes from arithmetic counts as a number: if that arithmetic is unsafe, it is a finding already.
+        A value that comes from arithmetic counts as a number: if that arithmetic is unsafe, it is reported already.
         """
         pending: list[str] = []
         readers: dict[str, list[str]] = {}
         for name, value in self._writes():
-            if is_name(value):
-                readers.setdefault(value, []).append(name)
-            elif not _is_integer(value):
+            if is_name(value.value):
+                readers.setdefault(value.text, []).append(name)
+            elif not (value.fixed and _is_integer(value.text)):
                 pending.append(name)
         unsafe: set[str] = set()
         while pending:
-            unsafe.add(name := pending.pop())
+            name = pending.pop()
+            unsafe.add(name)
             pending += readers.pop(name, [])
         return unsafe
 
-    def _writes(self) -> Iterator[tuple[str, str]]:
-        """Each name that may be given something other than a number, with the value; empty if it is not known."""
-        for assignment in self._survey.all(tree.Assignment):
+    def _writes(self) -> Iterator[tuple[str, Word]]:
+        """Each name that may be given something other than a number, with the value."""
+        for assignment in self._index.all(tree.Assignment):
             name, value = assignment.name, assignment.value
             if assignment.operator != "=" or assignment.subscript or assignment.array is not None:
-                yield name, ""
+                yield name, ANY_WORD
             elif value and [type(part) for part in value.parts] != [tree.ArithmeticExpansion]:
-                yield name, self._expand(value).value
-        for loop in self._survey.all(tree.Loop):
+                yield name, self._expand(value)
+        for loop in self._index.all(tree.Loop):
             if loop.items is None:
-                yield loop.variable, ""
-            yield from (
-                (loop.variable, self._expand(item).value) for item in loop.items or () if isinstance(item, tree.Word)
-            )
-        for parameter in self._survey.all(tree.Parameter):
+                yield loop.variable, ANY_WORD
+                continue
+            for item in loop.items:
+                if isinstance(item, tree.WrittenWord):
+                    yield loop.variable, self._expand(item)
+        for parameter in self._index.all(tree.Parameter):
             if parameter.operator in ("=", ":="):
-                yield parameter.name, ""
+                yield parameter.name, ANY_WORD

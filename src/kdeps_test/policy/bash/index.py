@@ -9,7 +9,7 @@ from kdeps_test.policy.commands.analysis import Layer
 Node = TypeVar("Node")
 
 
-class Survey:
+class ScriptIndex:
     """The nodes of a script by their type, and its commands' arguments with the script's variables left unknown."""
 
     def __init__(self, statements: tree.Statements, expander: Expander) -> None:

@@ -54,7 +54,7 @@ def _stage(statement: tree.Statement) -> tuple[str, ...]:
     return words
 
 
-def _word(word: tree.Word) -> str:
+def _word(word: tree.WrittenWord) -> str:
     glob = "".join(map(_glob, word.parts))
     if "{" in glob and expand_braces(glob, Budget()) != [glob]:
         raise InvalidPattern("a pattern cannot use brace expansion; write one pattern for each word, or quote it")

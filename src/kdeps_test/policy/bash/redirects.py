@@ -4,18 +4,18 @@ from kdeps_test.policy.bash.expansion import Expander, has_zsh_flag, is_unportab
 from kdeps_test.policy.bash.syntax import tree
 from kdeps_test.policy.commands.analysis import ANY_WORD, Access, Reference, Word, fixed_word
 from kdeps_test.policy.commands.escapes import unescape_heredoc
-from kdeps_test.policy.commands.references.resolver import Resolver
+from kdeps_test.policy.commands.references.finder import PathFinder
 
 
-def opened_file(redirect: tree.Redirect, expander: Expander, resolver: Resolver) -> Reference | None:
+def opened_files(redirect: tree.Redirect, expander: Expander, finder: PathFinder) -> list[Reference]:
     operator, text = redirect.operator, redirect.target.unquoted
     is_descriptor = operator in ("<&", ">&") and (text == "-" or (text.isascii() and text.isdigit()))
     if is_descriptor or operator.startswith("<<"):
-        return None
+        return []
     target = expander.expand_one(redirect.target)._replace(source=f"{operator} {redirect.target.source}")
     if not target.fixed:
-        return resolver.unresolved(target, Access.LIST)
-    return resolver.path(target.text, Access.LIST, target.source)
+        return [finder.unresolved(target, Access.LIST)]
+    return [finder.path(target.text, Access.LIST, target.source)]
 
 
 def standard_input(redirects: tuple[tree.Redirect, ...], expander: Expander) -> Word | None:
@@ -23,7 +23,8 @@ def standard_input(redirects: tuple[tree.Redirect, ...], expander: Expander) -> 
     inputs = [each for each in redirects if each.operator.startswith("<") and each.descriptor in ("", "0")]
     if not inputs:
         return ANY_WORD
-    _, operator, target, body = inputs[-1]
+    last = inputs[-1]
+    operator, target, body = last.operator, last.target, last.body
     if operator == "<<<":
         return expander.expand_one(target)
     if operator in tree.HEREDOC_OPERATORS:

@@ -43,8 +43,8 @@ class _Reader:
             self._visit(parse(text), depth)
 
     def _visit(self, root: object, depth: int) -> None:
-        for node in tree.walk(root, but_not_into=(tree.Call, tree.Assignment, tree.Word)):
-            if isinstance(node, tree.Word):
+        for node in tree.walk(root, but_not_into=(tree.Call, tree.Assignment, tree.WrittenWord)):
+            if isinstance(node, tree.WrittenWord):
                 self._word(node, depth)
             elif isinstance(node, tree.Assignment):
                 self._assignment(node, depth)
@@ -60,13 +60,13 @@ class _Reader:
             before = self._variables.get(assignment.name, "") if assignment.operator == "+=" else ""
             self._variables[assignment.name] = self._counted(before + value)
 
-    def _word(self, word: tree.Word, depth: int, is_argument: bool = False) -> str:
+    def _word(self, word: tree.WrittenWord, depth: int, is_argument: bool = False) -> str:
         pieces = self._pieces(word.parts, quoted=False)
         value = reassemble("".join(filter(None, pieces)))
         if is_argument and not value.startswith("-"):
             self.arguments.append(self._counted(value))
-        spellings = (value, decode_ansi(value), decode_echo(value)) if "\\" in value else (value,)
-        self.values += map(self._counted, filter(None, dict.fromkeys(spellings)))
+        readings = (value, decode_ansi(value), decode_echo(value)) if "\\" in value else (value,)
+        self.values += map(self._counted, filter(None, dict.fromkeys(readings)))
         if len(self.values) > MAX_VALUES:
             raise TooComplex(f"the command has more than {MAX_VALUES:,} words to search for secrets")
         if None in pieces:

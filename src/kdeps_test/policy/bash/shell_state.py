@@ -1,9 +1,12 @@
-"""What a line may change about the shell itself. One mention anywhere casts its doubt on the whole line."""
+"""Finds the settings of the shell that a line may change, and the aliases that it defines.
+
+A change that is found anywhere applies to the whole line, also to the text before it.
+"""
 
 from collections.abc import Iterable, Iterator
 
 from kdeps_test.policy.bash.expansion import is_unportable
-from kdeps_test.policy.bash.index import Survey
+from kdeps_test.policy.bash.index import ScriptIndex
 from kdeps_test.policy.bash.syntax import tree
 from kdeps_test.policy.commands.analysis import Word
 from kdeps_test.policy.commands.options import names, values
@@ -23,29 +26,32 @@ _MAY_SET_ANYTHING = (
 )
 
 
-def doubts_in(survey: Survey) -> set[str]:
-    if _doubts_everything(survey):
+def state_changed_by(index: ScriptIndex) -> set[str]:
+    if _may_change_everything(index):
         return set(_EVERYTHING)
-    text = "\n".join(_literal_texts(survey))
-    doubts = {doubt for variable, raised in _VARIABLES.items() if variable in text for doubt in raised}
-    for _, arguments in survey.calls:
-        doubts |= doubts_of_options(_after("shopt", arguments))
-    return doubts
+    text = "\n".join(_literal_texts(index))
+    changed: set[str] = set()
+    for variable, settings in _VARIABLES.items():
+        if variable in text:
+            changed |= settings
+    for _, arguments in index.calls:
+        changed |= state_changed_by_options(_after("shopt", arguments))
+    return changed
 
 
-def doubts_of_options(options: Iterable[Word]) -> set[str]:
-    doubts: set[str] = set()
+def state_changed_by_options(options: Iterable[Word]) -> set[str]:
+    changed: set[str] = set()
     for option in options:
         if not option.fixed:
             return set(_EVERYTHING)
         if option.text in _SHELL_OPTIONS:
-            doubts.add(_SHELL_OPTIONS[option.text])
-    return doubts
+            changed.add(_SHELL_OPTIONS[option.text])
+    return changed
 
 
-def aliases_in(survey: Survey) -> Iterator[tuple[str, str]]:
+def aliases_in(index: ScriptIndex) -> Iterator[tuple[str, str]]:
     """The name and the body of each alias that the script defines."""
-    for _, arguments in survey.calls:
+    for _, arguments in index.calls:
         for text in values(_after("alias", arguments)):
             name, equals, body = text.partition("=")
             if equals:
@@ -57,35 +63,35 @@ def _after(keyword: str, words: tuple[Word, ...]) -> tuple[Word, ...]:
     return words[texts.index(keyword) + 1 :] if keyword in texts else ()
 
 
-def _doubts_everything(survey: Survey) -> bool:
+def _may_change_everything(index: ScriptIndex) -> bool:
     return (
-        any(map(is_unportable, survey.all(tree.SingleQuoted)))
-        or any(_may_set_anything(call.words) for call, _ in survey.calls)
-        or any(isinstance(argument, tree.Word) and tree.has_expansion(argument) for argument in survey.declared)
+        any(map(is_unportable, index.all(tree.SingleQuoted)))
+        or any(_may_set_anything(call.words) for call, _ in index.calls)
+        or any(isinstance(argument, tree.WrittenWord) and tree.has_expansion(argument) for argument in index.declared)
     )
 
 
-def _may_set_anything(words: tuple[tree.Word, ...]) -> bool:
+def _may_set_anything(words: tuple[tree.WrittenWord, ...]) -> bool:
     texts = [word.unquoted for word in words]
     return texts[0] in ("source", ".") or (not names(_MAY_SET_ANYTHING).isdisjoint(texts) and tree.has_expansion(words))
 
 
-def _literal_texts(survey: Survey) -> list[str]:
-    declared = tuple(argument for argument in survey.declared if isinstance(argument, tree.Word))
+def _literal_texts(index: ScriptIndex) -> list[str]:
+    declared = tuple(argument for argument in index.declared if isinstance(argument, tree.WrittenWord))
     return [
-        *[node.text for node in survey.all(tree.Literal)],
-        *[node.text for node in survey.all(tree.SingleQuoted)],
-        *[node.text for node in survey.all(tree.ExtendedGlob)],
-        *[node.name for node in survey.all(tree.Assignment)],
-        *[node.name for node in survey.all(tree.Function)],
-        *[node.variable for node in survey.all(tree.Loop)],
-        *[node.descriptor for node in survey.all(tree.Redirect)],
-        *[node.name for node in survey.all(tree.Parameter) if _exposes_name(node)],
-        *[word.value for _, arguments in survey.calls for word in arguments],
-        *values(survey.expander.expand_all(declared)),
+        *[node.text for node in index.all(tree.Literal)],
+        *[node.text for node in index.all(tree.SingleQuoted)],
+        *[node.text for node in index.all(tree.ExtendedGlob)],
+        *[node.name for node in index.all(tree.Assignment)],
+        *[node.name for node in index.all(tree.Function)],
+        *[node.variable for node in index.all(tree.Loop)],
+        *[node.descriptor for node in index.all(tree.Redirect)],
+        *[node.name for node in index.all(tree.Parameter) if _exposes_name(node)],
+        *[word.value for _, arguments in index.calls for word in arguments],
+        *values(index.expander.expand_all(declared)),
     ]
 
 
 def _exposes_name(parameter: tree.Parameter) -> bool:
-    """Reading, slicing and replacing do not count as a mention of the variable; the other operators do."""
+    """Whether an expansion counts as a mention of its variable. Reading, slicing and replacing do not."""
     return parameter.operator not in ("", ":", "/", "//") and not parameter.lists_names

@@ -8,7 +8,7 @@ from collections import Counter
 from itertools import pairwise
 
 from kdeps_test.policy.bash.expansion import has_zsh_flag
-from kdeps_test.policy.bash.index import Survey
+from kdeps_test.policy.bash.index import ScriptIndex
 from kdeps_test.policy.bash.syntax import tree
 from kdeps_test.policy.bash.syntax.conditional import NUMERIC_COMPARISONS
 from kdeps_test.policy.bash.writers import may_write_any_variable
@@ -33,34 +33,34 @@ _ZSH_MODIFIER = r"\[|:[aAcehlPqQrRstuUx&]"
 _EXPANDED_IN_VALUES = frozenset("{}~*?[]")
 
 
-def resolvable_names(survey: Survey, budget: Budget) -> frozenset[str]:
+def resolvable_names(index: ScriptIndex, budget: Budget) -> frozenset[str]:
     """The names that are written once, in a script where nothing else can change them."""
-    assignments = survey.all(tree.Assignment)
-    if not 0 < len(assignments) <= MAX_ASSIGNMENTS or not _is_simple(survey):
+    assignments = index.all(tree.Assignment)
+    if not 0 < len(assignments) <= MAX_ASSIGNMENTS or not _is_simple(index):
         return frozenset()
     if not all(_is_plain(assignment, budget) for assignment in assignments):
         return frozenset()
     writes = Counter(assignment.name for assignment in assignments)
-    loop_variables = {loop.variable for loop in survey.all(tree.Loop)}
+    loop_variables = {loop.variable for loop in index.all(tree.Loop)}
     return frozenset(name for name, count in writes.items() if count == 1) - loop_variables
 
 
-def _is_simple(survey: Survey) -> bool:
+def _is_simple(index: ScriptIndex) -> bool:
     sequences = [
-        *[word.parts for word in survey.all(tree.Word)],
-        *[quoted.parts for quoted in survey.all(tree.DoubleQuoted)],
-        *[tuple(redirect.body) for redirect in survey.all(tree.Redirect)],
+        *[word.parts for word in index.all(tree.WrittenWord)],
+        *[quoted.parts for quoted in index.all(tree.DoubleQuoted)],
+        *[tuple(redirect.body) for redirect in index.all(tree.Redirect)],
     ]
     return not (
-        survey.has(tree.Calculation, tree.Arithmetic, tree.Conditional)
-        or any(loop.keyword == "for" and not loop.variable for loop in survey.all(tree.Loop))
-        or any(declaration.keyword not in ("export", "readonly") for declaration in survey.all(tree.Declaration))
-        or any(isinstance(argument, tree.Word) for argument in survey.declared)
-        or not all(parameter.bare for parameter in survey.all(tree.Parameter))
-        or any(has_zsh_flag(literal.text) for literal in survey.all(tree.Literal))
+        index.has(tree.Calculation, tree.Arithmetic, tree.Conditional)
+        or any(loop.keyword == "for" and not loop.variable for loop in index.all(tree.Loop))
+        or any(declaration.keyword not in ("export", "readonly") for declaration in index.all(tree.Declaration))
+        or any(isinstance(argument, tree.WrittenWord) for argument in index.declared)
+        or not all(parameter.bare for parameter in index.all(tree.Parameter))
+        or any(has_zsh_flag(literal.text) for literal in index.all(tree.Literal))
         or any(_is_modified(*pair) for parts in sequences for pair in pairwise(parts))
-        or any(_evaluates_words(call.words) for call, _ in survey.calls)
-        or may_write_any_variable(survey)
+        or any(_evaluates_words(call.words) for call, _ in index.calls)
+        or may_write_any_variable(index)
     )
 
 
@@ -70,7 +70,7 @@ def _is_modified(part: tree.Part, following: tree.Part) -> bool:
     return is_short and isinstance(following, tree.Literal) and re.match(_ZSH_MODIFIER, following.text) is not None
 
 
-def _evaluates_words(words: tuple[tree.Word, ...]) -> bool:
+def _evaluates_words(words: tuple[tree.WrittenWord, ...]) -> bool:
     name = words[0].unquoted
     return name in _ZSH_PREFIXES or (name == "test" and any(word.unquoted in NUMERIC_COMPARISONS for word in words))
 

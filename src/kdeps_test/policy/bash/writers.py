@@ -1,6 +1,6 @@
 """Commands and constructs that can set a variable without an assignment that names it."""
 
-from kdeps_test.policy.bash.index import Survey
+from kdeps_test.policy.bash.index import ScriptIndex
 from kdeps_test.policy.bash.syntax import tree
 from kdeps_test.policy.commands.analysis import Layer, Word
 from kdeps_test.policy.commands.options import Grammar, Reading, names
@@ -17,12 +17,12 @@ def read_writing_options(name: str, arguments: Layer) -> Reading:
     return _WRITING_OPTIONS[name][0].read(arguments)
 
 
-def may_write_any_variable(survey: Survey) -> bool:
+def may_write_any_variable(index: ScriptIndex) -> bool:
     return (
-        survey.has(tree.Function)
-        or any(prefixed.keyword == "coproc" for prefixed in survey.all(tree.Prefixed))
-        or any(redirect.descriptor.startswith("{") for redirect in survey.all(tree.Redirect))
-        or any(not survey.expander.expand_one(call.words[0]).fixed or _is_writer(words) for call, words in survey.calls)
+        index.has(tree.Function)
+        or any(prefixed.keyword == "coproc" for prefixed in index.all(tree.Prefixed))
+        or any(redirect.descriptor.startswith("{") for redirect in index.all(tree.Redirect))
+        or any(not index.expander.expand_one(call.words[0]).fixed or _is_writer(words) for call, words in index.calls)
     )
 
 

@@ -59,10 +59,10 @@ def cd_operand(arguments: Layer) -> Word | None:
 
 
 def cd_target(
-    directory: Directory | None, operand: Word, search_in_doubt: bool, filesystem: FileSystem, budget: Budget
+    directory: Directory | None, operand: Word, search_may_change: bool, filesystem: FileSystem, budget: Budget
 ) -> Directory | None:
     components = operand.text.split("/")
-    is_searched = search_in_doubt and not operand.text.startswith("/") and components[0] not in (".", "..")
+    is_searched = search_may_change and not operand.text.startswith("/") and components[0] not in (".", "..")
     target = None if operand.text == "-" or is_searched else moved(directory, operand)
     if target is None or ".." not in components:
         return target

@@ -12,7 +12,7 @@ from kdeps_test.policy.commands.analysis import Kind, Layer, Word, fixed_word
 
 MAX_UNKNOWN_CANDIDATES = 8
 
-_MISSING = fixed_word("")
+MISSING = fixed_word("")  # the value of an option that ends the arguments
 
 
 @cache
@@ -54,7 +54,7 @@ def with_text(word: Word, text: str) -> Word:
 
 
 class Option(NamedTuple):
-    """An option as it was spelt. It occupies the words from `start` up to `end`."""
+    """An option as it was written. It occupies the words from `start` up to `end`."""
 
     name: str
     long: bool
@@ -100,19 +100,22 @@ class Grammar(NamedTuple):
     def candidates(self, words: Layer, position: int = 0) -> tuple[list[int], bool]:
         """Where the first operand may be, and whether anything was not understood. Only the last place is sure."""
         found: list[int] = []
-        doubtful = False
+        uncertain = False
         while position < len(words):
             word = words[position]
             if not word.fixed:
                 found.append(position)
-                position, doubtful = position + 1, True
+                position += 1
+                uncertain = True
             elif word.text != "--" and self.is_option(word):
                 options = self.options_at(words, position)
-                position, doubtful = options[-1].end, doubtful or not all(map(self._understands, options))
+                position = options[-1].end
+                uncertain |= not all(map(self._understands, options))
             else:
-                position += word.text == "--"
+                if word.text == "--":
+                    position += 1
                 break
-        return [*found[:MAX_UNKNOWN_CANDIDATES], position], doubtful
+        return [*found[:MAX_UNKNOWN_CANDIDATES], position], uncertain
 
     def is_option(self, word: Word) -> bool:
         return len(word.value) > 1 and word.text[0] in self.signs
@@ -147,7 +150,7 @@ class Grammar(NamedTuple):
 
 
 def _taking_next(name: str, long: bool, words: Layer, position: int) -> Option:
-    return Option(name, long, words[position + 1] if position + 1 < len(words) else _MISSING, position, position + 2)
+    return Option(name, long, words[position + 1] if position + 1 < len(words) else MISSING, position, position + 2)
 
 
 class Reading:
@@ -165,7 +168,7 @@ class Reading:
         self.unknown_operand = unknown_operand  # in a place where it may turn out to be an option
 
     @property
-    def doubtful(self) -> bool:
+    def uncertain(self) -> bool:
         """Whether an unknown word may hold further options."""
         return self.unknown_operand or any(option.value and option.value.spread for option in self.options)
 
@@ -201,16 +204,18 @@ def search(words: Layer, wanted: str, end: int | None = None) -> Iterator[Option
     A letter may be anywhere in a cluster, and a long name must be complete.
     """
     letters = [name for name in wanted.split() if len(name) == 1]
-    position, end = 0, len(words) if end is None else min(end, len(words))
+    end = len(words) if end is None else min(end, len(words))
+    position = 0
     while position < end and (text := words[position].value) != "--":
         name, equals, value = text[2:].partition("=")
         long = text.startswith("--") and len(name) > 1 and name in names(wanted)
         letter = next((letter for letter in letters if letter in text), "") if is_cluster(text) else ""
         if letter:
             name, value = letter, text.partition(letter)[2]
+        holds_value = bool(equals if long else value)
         if not (long or letter):
             position += 1
-        elif equals if long else value:
+        elif holds_value:
             yield Option(name, long, with_text(words[position], value), position, position + 1)
             position += 1
         else:

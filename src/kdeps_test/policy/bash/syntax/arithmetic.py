@@ -4,7 +4,7 @@ import re
 from abc import abstractmethod
 
 from kdeps_test.policy.bash.syntax.cursor import Cursor
-from kdeps_test.policy.bash.syntax.tree import Arithmetic, Literal, Parameter, Word
+from kdeps_test.policy.bash.syntax.tree import Arithmetic, Literal, Parameter, WrittenWord
 
 ASSIGNMENT_OPERATORS = frozenset(("=", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<<=", ">>="))
 STEP_OPERATORS = ("++", "--")
@@ -25,26 +25,26 @@ def is_name(text: str) -> bool:
     return text.isascii() and text.isidentifier()
 
 
-def is_element(operand: Word | str) -> bool:
+def is_element(operand: WrittenWord | str) -> bool:
     """Whether an operand is `name[subscript]`."""
     if isinstance(operand, str) or not isinstance(part := operand.parts[0], Parameter):
         return False
     return not part.braced and part.subscript is not None
 
 
-def _is_assignable(operand: Word | str) -> bool:
-    return isinstance(operand, Word) and (is_name(operand.unquoted) or is_element(operand))
+def _is_assignable(operand: WrittenWord | str) -> bool:
+    return isinstance(operand, WrittenWord) and (is_name(operand.unquoted) or is_element(operand))
 
 
 class ArithmeticParser(Cursor):
     @abstractmethod
-    def word_of(self, literal: re.Pattern[str]) -> Word | None:
+    def word_of(self, literal: re.Pattern[str]) -> WrittenWord | None:
         """A word whose unquoted text is what the pattern matches."""
 
     def arithmetic(self, text: str = _FREE_TEXT, *, compact: bool = False) -> Arithmetic:
         """One expression. A blank outside parentheses ends a `compact` one."""
         literal = re.compile(text)
-        items: list[Word | str] = []
+        items: list[WrittenWord | str] = []
         awaited: list[str] = []  # the `)` and `:` that are still to come
         parentheses = 0
         self.descend()
@@ -74,7 +74,7 @@ class ArithmeticParser(Cursor):
         if (whole := self.peek()) in ("*", "@"):
             self.position += 1
             self.skip_blanks(comments=False)
-            expression = Arithmetic((Word((Literal(whole),), whole),))
+            expression = Arithmetic((WrittenWord((Literal(whole),), whole),))
         else:
             expression = self.arithmetic(_SUBSCRIPT_TEXT)
         self.expect("]")
@@ -86,7 +86,7 @@ class ArithmeticParser(Cursor):
         match = _OPERATOR.match(self.text, self.position)
         return match[0] if match else ""
 
-    def _prefixes(self, items: list[Word | str], awaited: list[str], compact: bool) -> int:
+    def _prefixes(self, items: list[WrittenWord | str], awaited: list[str], compact: bool) -> int:
         """Read what stands before an operand, and count the parentheses that it opens."""
         opened = 0
         while (operator := self._next_operator(compact and not opened)) in _SIGNS or operator == "(":
@@ -101,16 +101,16 @@ class ArithmeticParser(Cursor):
                 self.fail(f"a name after `{operator}`")
         return opened
 
-    def _operand(self, literal: re.Pattern[str]) -> Word:
+    def _operand(self, literal: re.Pattern[str]) -> WrittenWord:
         start = self.position
         word = self.word_of(literal) or self.fail("an arithmetic operand")
         if not (word.unquoted and self.accept("[")):
             return word
         subscript = self.subscript()
         source = self.source(start)
-        return Word((Parameter(word.unquoted, source, subscript=subscript),), source)
+        return WrittenWord((Parameter(word.unquoted, source, subscript=subscript),), source)
 
-    def _infix(self, operator: str, items: list[Word | str], awaited: list[str]) -> bool:
+    def _infix(self, operator: str, items: list[WrittenWord | str], awaited: list[str]) -> bool:
         """Read the operator if it continues the expression."""
         if operator == ":" and awaited[-1:] == [":"]:
             awaited.pop()

@@ -4,7 +4,7 @@ import re
 
 from kdeps_test.policy.bash.syntax.cursor import join_lines
 from kdeps_test.policy.bash.syntax.simple import SimpleCommandParser
-from kdeps_test.policy.bash.syntax.tree import Condition, Conditional, Part, Word
+from kdeps_test.policy.bash.syntax.tree import Condition, Conditional, Part, WrittenWord
 from kdeps_test.policy.bash.syntax.words import append_text
 
 NUMERIC_COMPARISONS = frozenset(("-eq", "-ne", "-lt", "-le", "-gt", "-ge"))
@@ -53,7 +53,7 @@ class ConditionalParser(SimpleCommandParser):
             return Condition("", (left,))
         return Condition(operator, (left, self._regex() if operator == "=~" else self.required_word()))
 
-    def _regex(self) -> Word:
+    def _regex(self) -> WrittenWord:
         """A word in which `|` and parentheses are text, and so are blanks between parentheses."""
         self.skip_blanks(comments=False)
         start, unclosed = self.position, 0
@@ -70,4 +70,4 @@ class ConditionalParser(SimpleCommandParser):
                 self.position += 1
             else:
                 break
-        return Word(tuple(parts), self.source(start)) if parts else self.fail("a regular expression")
+        return WrittenWord(tuple(parts), self.source(start)) if parts else self.fail("a regular expression")

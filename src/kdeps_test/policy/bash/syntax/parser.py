@@ -23,7 +23,7 @@ from kdeps_test.policy.bash.syntax.tree import (
     Redirect,
     Statement,
     Statements,
-    Word,
+    WrittenWord,
 )
 from kdeps_test.policy.commands.analysis import Unparseable
 
@@ -206,7 +206,7 @@ class _Parser(ConditionalParser):
     def _for(self) -> Loop:
         keyword = self.take_keyword()
         self.skip_blanks()
-        items: tuple[Word | Arithmetic, ...] | None
+        items: tuple[WrittenWord | Arithmetic, ...] | None
         if keyword == "for" and self.accept("(("):
             variable, items = "", (*self._counter(";"), *self._counter(";"), *self._counter("))"))
             self._accept_semicolon()
@@ -223,7 +223,7 @@ class _Parser(ConditionalParser):
         self.expect(closer)
         return expressions
 
-    def _items(self) -> tuple[Word, ...] | None:
+    def _items(self) -> tuple[WrittenWord, ...] | None:
         self.skip_newlines()
         if self.keyword() == "do":
             return None
@@ -250,7 +250,7 @@ class _Parser(ConditionalParser):
 
     def _arm(self) -> Arm:
         self.accept("(")
-        patterns: list[Word] = []
+        patterns: list[WrittenWord] = []
         while not patterns or self.accept("|"):
             patterns.append(self.required_word())
             self.skip_blanks()

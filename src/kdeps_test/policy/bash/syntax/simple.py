@@ -15,7 +15,7 @@ from kdeps_test.policy.bash.syntax.tree import (
     Part,
     Redirect,
     SingleQuoted,
-    Word,
+    WrittenWord,
     has_expansion,
 )
 from kdeps_test.policy.bash.syntax.words import WordParser, append_text
@@ -27,7 +27,7 @@ ASSIGNED_NAME = re.compile(r"[A-Za-z_](?:\w+|\\\n)*+(?=\+?=|\[)", re.ASCII)
 _HEREDOC_TEXT = r"(?:[^\\$`\n]+|\\[^\n]|\\\Z)*+"
 
 
-def _delimiter(word: Word) -> tuple[str, bool]:
+def _delimiter(word: WrittenWord) -> tuple[str, bool]:
     """The line that ends a here-document, and whether the body is literal.
 
     For mvdan.cc/sh that depends on the last part of the word alone, where for Bash any quote counts.
@@ -53,7 +53,7 @@ class SimpleCommandParser(WordParser):
         """Assignments and words; the redirections among them are added to the list."""
         start = end = self.position
         assignments: list[Assignment] = []
-        words: list[Word] = []
+        words: list[WrittenWord] = []
         while True:
             if not words and (assignment := self._assignment()):
                 if not assignment.operator:
@@ -72,7 +72,7 @@ class SimpleCommandParser(WordParser):
     def declaration(self) -> Declaration:
         start = self.position
         keyword = self.take_keyword()
-        arguments: list[Assignment | Word] = []
+        arguments: list[Assignment | WrittenWord] = []
         while True:
             end = self.position
             self.skip_blanks()
@@ -80,7 +80,7 @@ class SimpleCommandParser(WordParser):
                 return Declaration(keyword, tuple(arguments), self.source(start, end))
             arguments.append(argument)
 
-    def _declared(self) -> Assignment | Word | None:
+    def _declared(self) -> Assignment | WrittenWord | None:
         word = self.word()
         if word and is_name(word.unquoted):
             return Assignment(word.unquoted, None, "", None, None, word.source)

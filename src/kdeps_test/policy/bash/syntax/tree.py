@@ -28,7 +28,7 @@ class ExtendedGlob(NamedTuple):
     text: str
 
 
-class Word(NamedTuple):
+class WrittenWord(NamedTuple):
     parts: tuple["Part", ...]
     source: str
 
@@ -41,7 +41,7 @@ class Word(NamedTuple):
 class Arithmetic(NamedTuple):
     """Operands, operators and parentheses in the order written. Nothing evaluates it, so precedence is not kept."""
 
-    items: tuple[Word | str, ...]
+    items: tuple[WrittenWord | str, ...]
 
 
 class Parameter(NamedTuple):
@@ -53,7 +53,7 @@ class Parameter(NamedTuple):
     prefix: str = ""
     subscript: Arithmetic | None = None
     operator: str = ""
-    operands: tuple[Word | Arithmetic, ...] = ()
+    operands: tuple[WrittenWord | Arithmetic, ...] = ()
 
     @property
     def bare(self) -> bool:
@@ -78,7 +78,7 @@ class ArithmeticExpansion(NamedTuple):
 
 class Element(NamedTuple):
     subscript: Arithmetic | None
-    value: Word | None
+    value: WrittenWord | None
 
 
 class Assignment(NamedTuple):
@@ -87,7 +87,7 @@ class Assignment(NamedTuple):
     name: str
     subscript: Arithmetic | None
     operator: str
-    value: Word | None
+    value: WrittenWord | None
     array: tuple[Element, ...] | None
     source: str
 
@@ -97,19 +97,19 @@ class Redirect(NamedTuple):
 
     descriptor: str
     operator: str
-    target: Word
+    target: WrittenWord
     body: list["Part"]
 
 
 class Call(NamedTuple):
     assignments: tuple[Assignment, ...]
-    words: tuple[Word, ...]
+    words: tuple[WrittenWord, ...]
     source: str
 
 
 class Declaration(NamedTuple):
     keyword: str
-    arguments: tuple[Assignment | Word, ...]
+    arguments: tuple[Assignment | WrittenWord, ...]
     source: str
 
 
@@ -154,19 +154,19 @@ class Loop(NamedTuple):
 
     keyword: str
     variable: str
-    items: tuple[Word | Arithmetic, ...] | None
+    items: tuple[WrittenWord | Arithmetic, ...] | None
     condition: Statements
     body: Statements
 
 
 class Arm(NamedTuple):
-    patterns: tuple[Word, ...]
+    patterns: tuple[WrittenWord, ...]
     body: Statements
     terminator: str
 
 
 class Case(NamedTuple):
-    subject: Word
+    subject: WrittenWord
     arms: tuple[Arm, ...]
 
 
@@ -179,7 +179,7 @@ class Condition(NamedTuple):
     """One test of `[[ ]]`. A word that stands alone has no operator."""
 
     operator: str
-    operands: tuple[Word, ...]
+    operands: tuple[WrittenWord, ...]
 
 
 class Conditional(NamedTuple):
@@ -199,7 +199,7 @@ class Prefixed(NamedTuple):
     """`time`, or `coproc` with its optional name."""
 
     keyword: str
-    name: Word | None
+    name: WrittenWord | None
     statement: Statement | None
 
 
@@ -233,3 +233,15 @@ def walk(root: object, *, but_not_into: tuple[type, ...] = ()) -> list[object]:
 
 def has_expansion(root: object) -> bool:
     return any(isinstance(node, EXPANSIONS) for node in walk(root, but_not_into=(Substitution,)))
+
+
+def plain_call(statement: Statement) -> Call | None:
+    """The simple command of a statement that has no redirection, `!` or `&`."""
+    is_plain = not (statement.redirects or statement.negated or statement.background)
+    return statement.command if is_plain and isinstance(statement.command, Call) else None
+
+
+def sole_call(statements: Statements) -> Call | None:
+    """The command of a script that is nothing but the words of one."""
+    call = plain_call(statements[0]) if len(statements) == 1 else None
+    return call if call and not call.assignments else None

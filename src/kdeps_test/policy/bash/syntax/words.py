@@ -16,7 +16,7 @@ from kdeps_test.policy.bash.syntax.tree import (
     SingleQuoted,
     Statements,
     Substitution,
-    Word,
+    WrittenWord,
 )
 
 UNQUOTED_TEXT = re.compile(r"""(?:[^ \t\r\n&|;()<>'"`$\\?*+@!]+|\\.?|[?*+@!](?!\((?!\))))++""", re.DOTALL)
@@ -53,7 +53,7 @@ class WordParser(ArithmeticParser):
     def backquoted_statements(self, text: str) -> Statements:
         """The statements of a text that was cut out of this one."""
 
-    def word(self) -> Word | None:
+    def word(self) -> WrittenWord | None:
         """The ordinary word that starts here, if any."""
         start = self.position
         parts: list[Part] = []
@@ -65,19 +65,19 @@ class WordParser(ArithmeticParser):
             self.read_part(parts)
             if self.enclosed and self.at("#"):  # mvdan.cc/sh starts a comment here, where Bash goes on with the word
                 break
-        return Word(tuple(parts), self.source(start)) if parts else None
+        return WrittenWord(tuple(parts), self.source(start)) if parts else None
 
-    def required_word(self) -> Word:
+    def required_word(self) -> WrittenWord:
         self.skip_blanks()
         return self.word() or self.fail("a word")
 
-    def word_of(self, literal: re.Pattern[str]) -> Word | None:
+    def word_of(self, literal: re.Pattern[str]) -> WrittenWord | None:
         start = self.position
         parts: list[Part] = []
         while True:
             append_text(parts, join_lines(self.take(literal)))
             if not self.at(("'", '"', "`", "$")):
-                return Word(tuple(parts), self.source(start)) if parts else None
+                return WrittenWord(tuple(parts), self.source(start)) if parts else None
             self.read_part(parts)
 
     def read_part(self, parts: list[Part]) -> None:
@@ -170,7 +170,7 @@ class WordParser(ArithmeticParser):
         self.ascend()
         return Parameter(name, self.source(start), True, prefix, subscript, operator, tuple(filter(None, operands)))
 
-    def _operands(self, operator: str) -> list[Word | Arithmetic | None]:
+    def _operands(self, operator: str) -> list[WrittenWord | Arithmetic | None]:
         if operator == ":":
             self.skip_blanks(comments=False)
             offset = None if self.at(":") else self.arithmetic(SLICE_TEXT)

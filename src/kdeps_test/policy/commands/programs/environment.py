@@ -2,7 +2,7 @@
 
 from kdeps_test.policy.commands.analysis import Layer, Word
 from kdeps_test.policy.commands.options import names, with_text
-from kdeps_test.policy.commands.programs.invocation import Effects
+from kdeps_test.policy.commands.programs.invocation import Effects, Origin
 
 _COMMAND_LINES = """
     GIT_SSH_COMMAND GIT_SSH GIT_EDITOR GIT_SEQUENCE_EDITOR GIT_PAGER GIT_EXTERNAL_DIFF GIT_PROXY_COMMAND GIT_ASKPASS
@@ -17,7 +17,7 @@ _OPAQUE_PREFIXES = ("GIT_CONFIG_KEY_", "GIT_CONFIG_VALUE_")
 
 def assign(name: str, value: Word, effects: Effects) -> None:
     if name in names(_COMMAND_LINES):
-        effects.add_script(value, f"{name}=", command_line=True)
+        effects.add_script(value, f"{name}=", Origin.VARIABLE)
     elif name in names(_OPAQUE) or name.startswith(_OPAQUE_PREFIXES):
         effects.add_opaque(f"{name}=")
 

@@ -57,8 +57,8 @@ def _subcommand(call: Invocation, name: str, words: Layer) -> None:
     if name in _COMMAND_OPTIONS:
         call.command_lines(option_values(words, **_COMMAND_OPTIONS[name]))
     elif name == "submodule" and "foreach" in texts:
-        if command := list(dropwhile(lambda word: word.value.startswith("-"), words[texts.index("foreach") + 1 :])):
-            call.command_lines([joined(command)])
+        command = dropwhile(lambda word: word.value.startswith("-"), words[texts.index("foreach") + 1 :])
+        call.command_lines([joined(list(command))])
     elif name == "bisect" and texts[:1] == ["run"]:
         call.sides.append(words[1:])
     elif name == "config":

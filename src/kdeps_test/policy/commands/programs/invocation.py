@@ -1,20 +1,37 @@
 """The effects that a program can have, in the terms that the tables of programs use."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from enum import IntEnum
 from typing import NamedTuple, Protocol, TypeVar
 
-from kdeps_test.policy.commands.analysis import ANY_WORD, InlineCode, Kind, Layer, Word
+from kdeps_test.policy.commands.analysis import ANY_WORD, WILDCARD, InlineCode, Kind, Layer, Word
 from kdeps_test.policy.commands.options import Grammar, Reading
 
 
-class NestedScript(NamedTuple):
-    """Bash text to analyse. A `command_line` is inline code only if it is more than one plain command."""
+class Origin(IntEnum):
+    """How a program gets Bash text. The texts of one command are analysed in this order."""
+
+    SCRIPT = 0
+    COMMAND_LINE = 1
+    STDIN = 2
+    VARIABLE = 3
+
+
+@dataclass(frozen=True)
+class NestedScript:
+    """Bash text to analyse."""
 
     text: str
     construct: str
-    command_line: bool = False
+    origin: Origin
     from_home: bool = False
     alias: str = ""
+
+    @property
+    def is_command_line(self) -> bool:
+        """Whether it counts as inline code only if it is more than one plain command."""
+        return self.origin in (Origin.COMMAND_LINE, Origin.VARIABLE)
 
 
 class Surroundings(NamedTuple):
@@ -43,13 +60,19 @@ class Effects:
         self.moves: list[Word] = []
         self.moved_from = 0  # the first layer that runs in another directory
 
+    def all_layers(self) -> tuple[Layer, ...]:
+        return (*self.layers, WILDCARD) if self.wildcard else tuple(self.layers)
+
+    def scripts_in_order(self) -> list[NestedScript]:
+        return sorted(self.scripts, key=lambda script: script.origin)
+
     def add_opaque(self, construct: str) -> None:
         self.opaque.append(InlineCode(construct, analysed=False))
         self.wildcard = True
 
-    def add_script(self, text: Word, construct: str, command_line: bool = False, from_home: bool = False) -> None:
+    def add_script(self, text: Word, construct: str, origin: Origin, from_home: bool = False) -> None:
         if text.fixed:
-            self.scripts.append(NestedScript(text.text, construct, command_line, from_home))
+            self.scripts.append(NestedScript(text.text, construct, origin, from_home))
         else:
             self.add_opaque(construct)
 
@@ -71,16 +94,16 @@ class Invocation:
 
     def read(self, grammar: Grammar, words: Layer | None = None) -> Reading:
         reading = grammar.read(self.arguments if words is None else words)
-        self.effects.wildcard |= reading.doubtful
+        self.effects.wildcard |= reading.uncertain
         return reading
 
     def candidates(self, grammar: Grammar, words: Layer, start: int = 0) -> list[int]:
-        positions, doubtful = grammar.candidates(words, start)
-        self.effects.wildcard |= doubtful
+        positions, uncertain = grammar.candidates(words, start)
+        self.effects.wildcard |= uncertain
         return positions
 
     def run(self, *vectors: Layer) -> None:
-        """The first vector is the next layer; any others are further readings, and become side commands."""
+        """Launch the first vector as the next layer. Any others are further readings, and become side commands."""
         for vector in distinct(vectors):
             if self.next:
                 self.sides.append(vector)
@@ -98,15 +121,15 @@ class Invocation:
         self.effects.add_opaque(self._construct(detail))
 
     def script(self, text: Word, detail: str = "") -> None:
-        self.effects.add_script(text, self._construct(detail))
+        self.effects.add_script(text, self._construct(detail), Origin.SCRIPT)
 
     def command_lines(self, texts: Sequence[Word], from_home: bool = False) -> None:
         for text in texts:
-            self.effects.add_script(text, self._construct("command"), command_line=True, from_home=from_home)
+            self.effects.add_script(text, self._construct("command"), Origin.COMMAND_LINE, from_home)
 
     def shell_stdin(self, from_home: bool = False) -> None:
         if stdin := self.surroundings.stdin:
-            self.effects.add_script(stdin, self._construct("reading standard input"), from_home=from_home)
+            self.effects.add_script(stdin, self._construct("reading standard input"), Origin.STDIN, from_home)
 
     def foreign_stdin(self) -> None:
         if self.surroundings.stdin:

@@ -1,9 +1,9 @@
-"""How a package runner or launcher is read. Their options are too many to guess, so an unlisted one is a doubt."""
+"""How a package runner or launcher is read. With an option that is not listed, it may run anything."""
 
 from typing import NamedTuple
 
 from kdeps_test.policy.commands.analysis import Layer
-from kdeps_test.policy.commands.options import Grammar, after_dashes, last, search, search_values
+from kdeps_test.policy.commands.options import MISSING, Grammar, after_dashes, last, search, search_values
 from kdeps_test.policy.commands.programs.invocation import Invocation, distinct, joined
 from kdeps_test.policy.folding import fold
 
@@ -48,7 +48,7 @@ class Launcher(NamedTuple):
         starts = [len(words)] if self.no_run else self._starts(call, words)
         end = starts[-1]
         lines = list(search(words, self.line, end))
-        call.command_lines([option.value for option in lines if option.value])
+        call.command_lines([option.value or MISSING for option in lines])
         if directory := last(search_values(words, self.move, end)):
             call.moves = [directory]
         if rest := next(search(words, self.rest, end), None):
@@ -80,7 +80,7 @@ class Launcher(NamedTuple):
 
 
 class Subcommands(NamedTuple):
-    """A program with global options, some of whose subcommands launch something. Commas separate spellings."""
+    """A program with global options, some of whose subcommands launch something. Commas separate aliases."""
 
     options: Launcher
     launchers: dict[str, Launcher]
@@ -88,15 +88,15 @@ class Subcommands(NamedTuple):
     def __call__(self, call: Invocation) -> None:
         words = call.arguments
         start = call.candidates(self.options.grammar, words)[-1]
-        for spellings, launcher in self.launchers.items():
-            if (rest := after_subcommand(words[start:], spellings)) is not None:
+        for aliases, launcher in self.launchers.items():
+            if (rest := after_subcommand(words[start:], aliases)) is not None:
                 call.move(last(search_values(words, self.options.move, start)))
                 launcher(call, rest)
 
 
-def after_subcommand(words: Layer, spellings: str) -> Layer | None:
-    """What follows the subcommand, if the words start with one of its spellings."""
-    for spelling in map(str.split, spellings.split(",")):
-        if [fold(word.value) for word in words[: len(spelling)]] == spelling:
-            return words[len(spelling) :]
+def after_subcommand(words: Layer, aliases: str) -> Layer | None:
+    """What follows the subcommand, if the words start with one of its aliases."""
+    for alias in map(str.split, aliases.split(",")):
+        if [fold(word.value) for word in words[: len(alias)]] == alias:
+            return words[len(alias) :]
     return None

@@ -5,20 +5,20 @@ from typing import NamedTuple
 
 from kdeps_test.policy.commands.analysis import Layer, fixed_word
 from kdeps_test.policy.commands.options import (
+    MISSING,
     Grammar,
     abbreviates,
-    before_dashes,
     is_cluster,
     last,
     names,
     option_values,
-    search_values,
     values,
     with_text,
 )
 from kdeps_test.policy.commands.programs.invocation import Handler, Invocation, by_name
 
-_TAR = Grammar("fCTXgKNVbHLIF", permutes=True)
+_TAR_COMMANDS = "to-command use-compress-program rsh-command info-script new-volume-script"
+_TAR = Grammar("fCTXgKNVbHLIF", f"{_TAR_COMMANDS} checkpoint-action", abbreviable=True, permutes=True)
 _MAKE = Grammar(
     "CEfIoW",
     "directory eval file makefile include-dir old-file what-if assume-old assume-new new-file",
@@ -40,18 +40,18 @@ class _CommandOptions(NamedTuple):
     attached: str = ""
 
     def __call__(self, call: Invocation) -> None:
-        call.command_lines(option_values(call.arguments, **self._asdict()))
+        call.command_lines(option_values(call.arguments, long=self.long, short=self.short, attached=self.attached))
 
 
 class _DatabaseClient(NamedTuple):
-    """`escape` finds the Bash text in an argument."""
+    """A database client with a command that starts a shell. `escape` finds the Bash text in an argument."""
 
     escape: str
 
     def __call__(self, call: Invocation) -> None:
         _distrust_unknown_words(call)
         for word in call.arguments:
-            for text in re.findall(self.escape, word.value, re.MULTILINE):
+            for text in re.findall(self.escape, word.value, re.MULTILINE | re.ASCII):
                 call.script(with_text(word, text), "shell escape")
 
 
@@ -108,7 +108,7 @@ def _make(call: Invocation) -> None:
         call.opaque("--eval")
     elif any(not file.fixed or file.text in ("-", "/dev/stdin") for file in reading.values("f file makefile")):
         call.foreign_stdin()
-    elif reading.doubtful:
+    elif reading.uncertain:
         call.wildcard()
 
 
@@ -124,10 +124,9 @@ def _crontab(call: Invocation) -> None:
 
 
 def _tar(call: Invocation) -> None:
-    words = _with_dashed_options(before_dashes(call.arguments))
-    long = "to-command use-compress-program rsh-command info-script new-volume-script"
-    call.command_lines([*_TAR.read(words).values("I F"), *option_values(words, long=long)])
-    for action in option_values(words, long="checkpoint-action"):
+    reading = _TAR.read(_with_dashed_options(call.arguments))
+    call.command_lines(reading.values(f"I F {_TAR_COMMANDS}"))
+    for action in reading.values("checkpoint-action"):
         if not action.fixed:
             call.command_lines([action])
         elif action.text.startswith("exec="):
@@ -138,16 +137,27 @@ def _with_dashed_options(words: Layer) -> Layer:
     """Rewrite tar's old style, `cfI a.tar zstd`, as `-f a.tar -I zstd`."""
     if not words or words[0].value[:1] in ("", "-"):
         return words
-    options = [fixed_word(f"-{letter}") for letter in words[0].text if letter in _TAR.short]
-    pairs = zip(options, words[1:], strict=False)
-    return (*(word for pair in pairs for word in pair), *words[1 + len(options) :])
+    remaining = iter(words[1:])
+    options = []
+    for letter in words[0].text:
+        if letter in _TAR.short:
+            options += [fixed_word(f"-{letter}"), next(remaining, MISSING)]
+    return (*options, *remaining)
 
 
 def _rsync(call: Invocation) -> None:
-    words = before_dashes(call.arguments)
-    call.command_lines([*option_values(words, long="rsh"), *search_values(words, "e")])
-    others = tuple(word for word in words if not abbreviates(word.value, "rsh"))
-    call.command_lines(option_values(others, long="rsync-path"), from_home=True)
+    remaining = iter(call.arguments)
+    for word in remaining:
+        text = word.value
+        if text == "--":
+            return
+        if is_cluster(text) and "e" in text:
+            attached = text.partition("e")[2]
+            call.command_lines([with_text(word, attached) if attached else next(remaining, MISSING)])
+        elif abbreviates(text, "rsh rsync-path"):
+            value = with_text(word, text.partition("=")[2]) if "=" in text else next(remaining, None)
+            if value:
+                call.command_lines([value], from_home=not abbreviates(text, "rsh"))
 
 
 def _pager(call: Invocation) -> None:
@@ -182,7 +192,10 @@ def _socat(call: Invocation) -> None:
     _distrust_unknown_words(call)
     for word in call.arguments:
         kind, colon, rest = word.value.partition(":")
-        kind, value = kind.upper() if colon else "", with_text(word, rest.partition(",")[0])
+        if not colon:
+            continue
+        kind = kind.upper()
+        value = with_text(word, rest.partition(",")[0])
         if kind == "EXEC":
             call.command_lines([value])
         elif kind == "SYSTEM":
@@ -227,8 +240,8 @@ PROGRAMS: dict[str, Handler] = by_name(
         "nano pico rnano": _CommandOptions("speller", short="-s"),
         "zip": _CommandOptions("unzip-command", short="-TT"),
         "man": _CommandOptions("pager html", attached="-P -H"),
-        "sqlite3": _DatabaseClient(r"^[^\S\n]*+\.(?:shell|system)(?!\S)(.*)"),
-        "psql mysql mariadb": _DatabaseClient(r"(?:\\!|^[^\S\n]*+(?i:system)[^\S\n])(.*)"),
+        "sqlite3": _DatabaseClient(r"^[^\S\n]*+\.(?:shell|system)\b\s*+(.*)"),
+        "psql mysql mariadb": _DatabaseClient(r"(?:\\!|^(?i:system)\s)\s*+(.*)"),
         "emacs emacsclient": _emacs,
         "gdb": _gdb,
         "deno": _deno,

@@ -161,8 +161,8 @@ def _with_found_file(word: Word) -> Word:
 
 def _sg(call: Invocation) -> None:
     words = _without_leading("-", call.arguments)
-    if command := _without_leading("-c", words[1:]):
-        call.script(joined(command))
+    if len(words) > 1:
+        call.script(joined(_without_leading("-c", words[1:])))
     elif words and not words[0].fixed:
         call.wildcard()
 

@@ -4,8 +4,9 @@ from kdeps_test.policy.commands.analysis import Access, Layer, Reference
 from kdeps_test.policy.commands.options import names, values
 from kdeps_test.policy.commands.programs.catalogue import find_handler
 from kdeps_test.policy.commands.programs.invocation import Effects
+from kdeps_test.policy.commands.references.finder import PathFinder
+from kdeps_test.policy.commands.references.globs import GlobOptions
 from kdeps_test.policy.commands.references.modification import changed_places
-from kdeps_test.policy.commands.references.resolver import Resolver
 from kdeps_test.policy.commands.references.searches import exempt_positions, reads_working_directory
 from kdeps_test.policy.folding import fold
 
@@ -19,15 +20,20 @@ _FIND_WRITES = "-delete -fprint -fprint0 -fprintf -fls"
 
 
 def command_references(
-    written: Layer, effects: Effects, source: str, shell: Resolver, final: Resolver
+    written: Layer, effects: Effects, source: str, shell: PathFinder, final: PathFinder
 ) -> list[Reference]:
-    """`shell` resolves in the shell's directory, and `final` in the one that the command's programs move to."""
+    """Find the paths that a command may touch.
+
+    `shell` looks from the shell's directory, and `final` from the one that the command's programs move to.
+    """
     layers = effects.layers
     named = [layer for layer in layers if layer[0].fixed]
     access = _access(named)
-    found = _of_words(written, access, shell, exempt_positions(layers[0]) if len(layers) == 1 else set())
-    for layer in layers[effects.moved_from :] if effects.moves else ():
-        found += _of_words(layer, access, final, set())
+    exempt = exempt_positions(layers[0]) if len(layers) == 1 else set()
+    found = _of_words(written, access, shell, exempt)
+    if effects.moves:
+        for layer in layers[effects.moved_from :]:
+            found += _of_words(layer, access, final, set())
     if access is not Access.MENTION:
         found += [
             shell.unresolved(word, access) for layer in layers[1:] for word in layer if word.spread and word.text == "*"
@@ -35,12 +41,12 @@ def command_references(
     if named:
         found += _implied(named[-1], access, source, final)
     for word in effects.embedded:
-        found += final._replace(doubts=frozenset()).word(word, Access.RECURSIVE)
+        found += final._replace(glob_options=GlobOptions()).word(word, Access.RECURSIVE)
     return [*found, *changed_places(named, written, source, final)]
 
 
 def _access(named: list[Layer]) -> Access:
-    """The last program decides, together with any other that is not known to be a mere wrapper."""
+    """How the command uses its paths, judging by its last program and by any other that is not a known wrapper."""
     if not named:
         return Access.RECURSIVE
     effective = named[-1]
@@ -50,18 +56,18 @@ def _access(named: list[Layer]) -> Access:
     return next((access for access, members in _ACCESS.items() if programs <= names(members)), Access.RECURSIVE)
 
 
-def _of_words(words: Layer, access: Access, resolver: Resolver, exempt: set[int]) -> list[Reference]:
-    found = resolver.word(words[0], access) if "/" in words[0].value else []
+def _of_words(words: Layer, access: Access, finder: PathFinder, exempt: set[int]) -> list[Reference]:
+    found = finder.word(words[0], access) if "/" in words[0].value else []
     for position, word in enumerate(words[1:], 1):
         if not (position in exempt and word.fixed):
-            found += resolver.word(word, access)
+            found += finder.word(word, access)
     return found
 
 
-def _implied(effective: Layer, access: Access, source: str, resolver: Resolver) -> list[Reference]:
-    found = [resolver.path(".", access, source)] if reads_working_directory(effective) else []
+def _implied(effective: Layer, access: Access, source: str, finder: PathFinder) -> list[Reference]:
+    found = [finder.path(".", access, source)] if reads_working_directory(effective) else []
     if fold(effective[0].text) == "git":
         for word in effective[1:]:
             if "://" not in word.value and (path := word.value.partition(":")[2]):
-                found.append(resolver.path(path, access, word.source))
+                found.append(finder.path(path, access, word.source))
     return found

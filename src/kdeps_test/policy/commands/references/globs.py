@@ -1,8 +1,8 @@
 """Expanding a glob against the file system."""
 
 import re
+from dataclasses import dataclass
 
-from kdeps_test.policy.bash.shell_state import DOTGLOB, GLOBSTAR, NOCASEGLOB
 from kdeps_test.policy.commands.budget import STEPS_PER_DISK_ACCESS, STEPS_PER_PARSED_CHARACTER, Budget
 from kdeps_test.policy.commands.directories import Directory
 from kdeps_test.policy.commands.escapes import to_bytes
@@ -30,16 +30,25 @@ _CLASSES = {
 }
 
 
+@dataclass(frozen=True)
+class GlobOptions:
+    """The shell options that change what a glob matches."""
+
+    dotglob: bool = False
+    globstar: bool = False
+    nocaseglob: bool = False
+
+
 class _Undecidable(Exception):
     """What the shell would match cannot be told."""
 
 
 def expand_glob(
-    pattern: str, directory: Directory | None, doubts: frozenset[str], filesystem: FileSystem, budget: Budget
+    pattern: str, directory: Directory | None, options: GlobOptions, filesystem: FileSystem, budget: Budget
 ) -> list[str] | None:
     """The absolute paths that match, or None if they cannot be told."""
     start = Directory("") if pattern.startswith("/") else directory
-    if not start or start.physical or (GLOBSTAR in doubts and "**" in pattern):
+    if not start or start.physical or (options.globstar and "**" in pattern):
         return None
     paths = [start.path]
     segments = [segment for segment in pattern.split("/") if segment]
@@ -47,7 +56,7 @@ def expand_glob(
         for segment in segments:
             budget.spend(STEPS_PER_DISK_ACCESS * len(paths), sum(map(len, paths)) + len(segment) * len(paths))
             if _is_pattern(segment):
-                paths = _matches(paths, segment, doubts, filesystem, budget)
+                paths = _matches(paths, segment, options, filesystem, budget)
             else:
                 paths = [f"{path}/{segment}" for path in paths]
     except (_Undecidable, OSError):
@@ -60,10 +69,10 @@ def _is_pattern(segment: str) -> bool:
 
 
 def _matches(
-    folders: list[str], segment: str, doubts: frozenset[str], filesystem: FileSystem, budget: Budget
+    folders: list[str], segment: str, options: GlobOptions, filesystem: FileSystem, budget: Budget
 ) -> list[str]:
-    matcher = _Matcher(segment, NOCASEGLOB in doubts, budget)
-    shows_hidden = DOTGLOB in doubts or segment.startswith(".")
+    matcher = _Matcher(segment, options.nocaseglob, budget)
+    shows_hidden = options.dotglob or segment.startswith(".")
     found: list[str] = []
     for folder in folders:
         try:
@@ -85,7 +94,7 @@ class _Matcher:
         self._compiled: dict[str, re.Pattern[str]] = {}
 
     def fits(self, name: str) -> bool:
-        """A name that is not ASCII may match by characters or by bytes, according to the shell's locale."""
+        """Whether the name matches. One that is not ASCII may do so by characters or by bytes, as locales differ."""
         if name.isascii():
             return self._fits(name, self._segment)
         if "[" in self._segment:
@@ -104,7 +113,10 @@ def _as_bytes(text: str) -> str:
 
 
 def _translate(segment: str) -> str:
-    """The text between two stars is taken at its first occurrence, so that matching never backtracks far."""
+    """Turn one segment of a glob into a regular expression.
+
+    The text between two stars is taken at its first occurrence, so that matching never backtracks far.
+    """
     runs = [""]
     for token in re.findall(_TOKEN, segment):
         if token[0] == "*":
@@ -113,7 +125,10 @@ def _translate(segment: str) -> str:
             runs[-1] += _bracket(token[1:-1])
         else:
             runs[-1] += "." if token == "?" else re.escape(token[-1])
-    return runs[0] + "".join(f"(?>.*?{run})" for run in runs[1:-1]) + "".join(f".*{run}" for run in runs[1:][-1:])
+    if len(runs) == 1:
+        return runs[0]
+    middle = "".join(f"(?>.*?{run})" for run in runs[1:-1])
+    return f"{runs[0]}{middle}.*{runs[-1]}"
 
 
 def _bracket(body: str) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from kdeps_test.policy.commands.analysis import Access, Certainty, Layer, Reference, Word, fixed_word
 from kdeps_test.policy.commands.options import Grammar, abbreviates, is_cluster, values
 from kdeps_test.policy.commands.programs.invocation import by_name
-from kdeps_test.policy.commands.references.resolver import Resolver
+from kdeps_test.policy.commands.references.finder import PathFinder
 from kdeps_test.policy.commands.references.searches import split_program
 from kdeps_test.policy.filesystem import is_folder
 
@@ -14,14 +14,14 @@ def _has_long(texts: list[str], long: str) -> bool:
     return any(abbreviates(text, long) for text in texts)
 
 
-def _stays(texts: list[str], short: str, long: str = "") -> bool:
+def _works_here(texts: list[str], short: str, long: str = "") -> bool:
     """Whether no option names another directory."""
     return not any(text.startswith(short) or (long and text.partition("=")[0] == long) for text in texts)
 
 
 def _tar_extracts_here(texts: list[str]) -> bool:
     letters = [text for index, text in enumerate(texts) if is_cluster(text) or (index == 0 and text[:1] != "-")]
-    return ("x" in "".join(letters) or _has_long(texts, "extract get")) and _stays(texts, "-C", "--directory")
+    return ("x" in "".join(letters) or _has_long(texts, "extract get")) and _works_here(texts, "-C", "--directory")
 
 
 def _applies_patch(texts: list[str]) -> bool:
@@ -32,8 +32,8 @@ def _applies_patch(texts: list[str]) -> bool:
 _Table = dict[str, Callable[[list[str]], bool]]
 _CHANGE_WORKING_DIRECTORY: _Table = {
     **dict.fromkeys(("tar", "bsdtar", "gtar"), _tar_extracts_here),
-    "unzip": lambda texts: _stays(texts, "-d"),
-    "patch": lambda texts: _stays(texts, "-d", "--directory"),
+    "unzip": lambda texts: _works_here(texts, "-d"),
+    "patch": lambda texts: _works_here(texts, "-d", "--directory"),
 }
 _CHANGE_WORK_TREE: _Table = {
     **dict.fromkeys(("git clean", "git am"), lambda _: True),
@@ -63,19 +63,20 @@ _COPIERS = by_name(
 )
 
 
-def changed_places(layers: list[Layer], written: Layer, source: str, resolver: Resolver) -> Iterator[Reference]:
+def changed_places(layers: list[Layer], written: Layer, source: str, finder: PathFinder) -> Iterator[Reference]:
     programs = [split_program(layer) for layer in layers]
 
     def listed_in(table: _Table) -> bool:
         return any(name in table and table[name](values(arguments)) for name, arguments in programs)
 
     if listed_in(_CHANGE_WORKING_DIRECTORY):
-        yield resolver.path(".", Access.MENTION, source)
-    for path in _work_trees(written) if listed_in(_CHANGE_WORK_TREE) else ():
-        yield resolver.path(path, Access.MENTION, source)._replace(repository=True)
+        yield finder.path(".", Access.MENTION, source)
+    if listed_in(_CHANGE_WORK_TREE):
+        for path in _work_trees(written):
+            yield finder.path(path, Access.MENTION, source)._replace(repository=True)
     for name, arguments in programs:
         if name in _COPIERS:
-            yield from _destinations(name, arguments, resolver)
+            yield from _destinations(name, arguments, finder)
 
 
 def _work_trees(written: Layer) -> Iterator[str]:
@@ -89,16 +90,16 @@ def _work_trees(written: Layer) -> Iterator[str]:
             yield value
 
 
-def _destinations(name: str, arguments: Layer, resolver: Resolver) -> list[Reference]:
+def _destinations(name: str, arguments: Layer, finder: PathFinder) -> list[Reference]:
     target, sources = _copy(name, arguments)
     if not target or not target.fixed or (name == "scp" and ":" in target.text):
         return []
-    whole = resolver.path(target.text, Access.RECURSIVE, target.source)
-    if whole.certainty is not Certainty.CERTAIN or not is_folder(resolver.filesystem, whole.path):
+    whole = finder.path(target.text, Access.RECURSIVE, target.source)
+    if whole.certainty is not Certainty.CERTAIN or not is_folder(finder.filesystem, whole.path):
         return [whole]
     copies = [source.value.rpartition("/")[2] for source in sources]
     return [
-        whole if copy in ("", ".", "..") else resolver.path(f"{target.text}/{copy}", Access.RECURSIVE, target.source)
+        whole if copy in ("", ".", "..") else finder.path(f"{target.text}/{copy}", Access.RECURSIVE, target.source)
         for copy in copies
     ]
 

@@ -68,12 +68,12 @@ def exempt_positions(layer: Layer) -> set[int]:
 
 def _pattern_positions(grammar: Grammar, arguments: Layer) -> list[int]:
     reading = grammar.read(arguments)
-    if reading.has(_PATTERN_OPTIONS) or _is_in_doubt(grammar, reading):
+    if reading.has(_PATTERN_OPTIONS) or _is_ambiguous(grammar, reading):
         return [place for option in reading.named("e regexp") for place in range(option.start, option.end)]
     return reading.operand_positions[:1]
 
 
-def _is_in_doubt(grammar: Grammar, reading: Reading) -> bool:
+def _is_ambiguous(grammar: Grammar, reading: Reading) -> bool:
     """Whether the first operand may be something other than the pattern. BSD grep's `-C` takes no separate value."""
     known = names(grammar.long) | names(grammar.long_flags)
     return (
