@@ -5,6 +5,7 @@ import textwrap
 
 import pytest
 from support.command import cases_of, kdeps_test, run_report, write
+from support.project import line_of
 from support.projects import FAILING_POLICY, under, workflow
 
 FILES = {
@@ -34,10 +35,12 @@ def test_each_form_gives_the_same_failures_at_the_same_lines(tmp_path):
     for form, save in READABLE.items():
         write(tmp_path / form, {name: save(text) for name, text in FILES.items()})
     report = run_report(tmp_path)[1]
+    wrong = {"baseline.tests.yaml": "expect: ask", "workflow.yaml": "status:"}
+    wrong_lines = {name: line_of(FILES[name], text) for name, text in wrong.items()}
     assert {(case["file"], case["line"]) for case in cases_of(report) if case["status"] != "passed"} == {
         (f"{form}/{name}", line)
         for form in READABLE
-        for name, line in (("baseline.tests.yaml", 7), ("workflow.yaml", 18))
+        for name, line in wrong_lines.items()
     }
     assert {suite["edition"] for suite in report["suites"] if suite["kind"] == "workflow"} == {"v2.15"}
 

@@ -1,12 +1,13 @@
 import pytest
 from support.command import cases_of, findings_of, run_report, write
+from support.project import line_of
 from support.projects import FAILING_POLICY, PASSING_POLICY, POLICY, policy_cases, under, workflow
 
 from kdeps_test.config.ignores import audible
 from kdeps_test.config.settings import Settings
 from kdeps_test.results import Finding, Location
 
-REPEATING_POLICY = POLICY.replace("      - slack\n", "      - slack\n      - slack{comment}\n")
+REPEATING_POLICY = POLICY.replace("    - slack\n", "    - slack\n    - slack{comment}\n")
 
 
 def test_a_flag_beats_the_settings_which_beat_the_default(tmp_path):
@@ -83,7 +84,7 @@ def test_min_coverage_pools_the_suites_of_one_policy(tmp_path):
     write(tmp_path, PASSING_POLICY)
     done, report = run_report(tmp_path, "--min-coverage", "51")
     assert (done.returncode, report["exitReasons"]) == (1, ["min-coverage"])
-    assert [(finding["file"], finding["line"]) for finding in report["findings"]] == [("baseline.yaml", 10)]
+    assert [(finding["file"], finding["line"]) for finding in report["findings"]] == [("baseline.yaml", line_of(POLICY, "github/merge"))]
     assert run_report(tmp_path, "--min-coverage", "50")[0].returncode == 0
     write(tmp_path, {"more/baseline.tests.yaml": policy_cases(("merges ask", "ask", "ask"))})
     assert run_report(tmp_path, "--min-coverage", "100")[0].returncode == 0

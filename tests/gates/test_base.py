@@ -2,7 +2,8 @@ import subprocess
 
 import pytest
 from support.command import commit_all, findings_of, git, kdeps_test, run_report, write
-from support.policy_edits import cases_text, policy_text
+from support.policies import cases_text, policy_text
+from support.project import line_of
 from support.projects import workflow
 
 SPEC = "{files: {deny: ['**/.env', keys/**]}, commands: {ask: [git push]}}"
@@ -79,9 +80,8 @@ def test_the_summary_shows_both_rules_and_names_the_base(checkout):
     kdeps_test(checkout / "agents", "run", "--base", "HEAD", "--summary-file", "../summary.md")
     summary = (checkout / "summary.md").read_text()
     assert "Policies were compared with HEAD." in summary
-    assert (
-        "deny -> allow, read: keys/example\nwas deny: HEAD:agents/baseline.yaml:12: files.deny[1]: keys/**\n" in summary
-    )
+    line = line_of(FILES[POLICY], "keys/**")
+    assert f"deny -> allow, read: keys/example\nwas deny: HEAD:{POLICY}:{line}: files.deny[1]: keys/**\n" in summary
 
 
 def test_a_policy_behind_a_link_and_a_pair_named_by_hand(tmp_path):
@@ -133,7 +133,8 @@ def test_a_removed_case_is_named_without_its_credential(tmp_path):
     write(tmp_path, {POLICY: policy_text(SPEC), CASES: cases_text(ENV, ("command", f"echo {token}", "deny"))})
     change(commit_all(tmp_path), {CASES: cases_text(ENV)})
     output = kdeps_test(tmp_path, "run", "--base", "main").stdout
-    assert 'the case "command echo ***" (main:agents/baseline.tests.yaml:3) is gone' in output
+    line = line_of(git(tmp_path, "show", f"main:{CASES}"), "echo")
+    assert f'the case "command echo ***" (main:{CASES}:{line}) is gone' in output
     assert token not in output
 
 

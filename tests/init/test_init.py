@@ -3,7 +3,8 @@ import random
 import pytest
 import yaml
 from support.command import REPOSITORY, cases_of, commit_all, git, kdeps_test, run_report, write
-from support.policy_edits import policy_text, random_spec
+from support.policies import policy_text
+from support.policy_edits import random_spec
 from support.projects import workflow
 
 RESOURCES = """

@@ -184,7 +184,7 @@ def test_no_report_shows_a_credential(tmp_path):
 
 def test_check(tmp_path):
     spec = {"mcp": {"deny": ["a", "a"]}, "secrets": {"ignore": ["github-pta"]}}
-    write(tmp_path, {"good.yaml": policy_text(spec), "bad.yaml": policy_text({"fils": {}})})
+    write(tmp_path, {"good.yaml": f"{HEAD}spec: {spec}", "bad.yaml": HEAD + "spec: {fils: {}}"})
     done = kdeps_test(tmp_path, "policy", "check", "bad.yaml", "good.yaml")
     assert (done.returncode, done.stderr) == (1, "")
     assert done.stdout.splitlines() == [

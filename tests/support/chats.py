@@ -1,63 +1,16 @@
-"""For the tests of chats, stubs and models: a scripted server, small suites, and a network of their own."""
+"""For the tests of chats, stubs and models: small suites, and a network of their own."""
 
 import json
 import shlex
-import socket
 import subprocess
 import sys
-import threading
-from contextlib import contextmanager, suppress
 from functools import cache
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-
-import yaml
 
 from support.command import COMMAND, environment, findings_of, need
+from support.workflows import manifest, settings_file
 
 _LOOPBACK_UP = "import fcntl, socket, struct; fcntl.ioctl(socket.socket(), 0x8914, struct.pack('16sH22x', b'lo', 1))"
 _UNSHARE = ["unshare", "--map-root-user", "--net"]
-
-
-@contextmanager
-def scripted_server(answer, tls=None):
-    """`answer(request)` gives JSON data, `(status, headers, body)`, or None once it has written to `request.wfile`."""
-
-    class Handler(BaseHTTPRequestHandler):
-        def respond(self):
-            self.body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-            server.seen.append(self)
-            with suppress(OSError):
-                if (reply := answer(self)) is None:
-                    return
-                status, headers, body = reply if isinstance(reply, tuple) else (200, {}, json.dumps(reply).encode())
-                self.send_response_only(status)
-                for name, value in {"Content-Length": len(body), **headers}.items():
-                    self.send_header(name, value)
-                self.end_headers()
-                self.wfile.write(body)
-
-        do_GET = do_POST = respond
-
-        def log_message(self, *_):
-            pass
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        if tls:
-            server.socket = tls.wrap_socket(server.socket, server_side=True)
-        server.seen, server.url = [], f"http{'s' if tls else ''}://127.0.0.1:{server.server_port}"
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        try:
-            yield server
-        finally:
-            server.shutdown()
-
-
-@contextmanager
-def refusing_address():
-    """A port that is ours, and on which nothing listens."""
-    with socket.socket() as held:
-        held.bind(("127.0.0.1", 0))
-        yield f"127.0.0.1:{held.getsockname()[1]}"
 
 
 def says(content, **more):
@@ -75,24 +28,16 @@ def case(name, expected=None, **query):
 def suite(ask, cases, others=(), **settings):
     """The files of a workflow that answers with the output of the resource `ask`."""
     answer = {"response": {"output": "{{ json(output('ask')) }}"}}
-    manifest = {
-        "apiVersion": "kdeps.io/v1",
-        "kind": "Workflow",
-        "metadata": {"name": "desk", "version": "1.0.0", "targetActionId": "out"},
-        "settings": {"apiServer": {"portNum": 16395, "routes": [{"path": "/api", "methods": ["GET"]}]}},
-        "resources": [
-            {"actionId": "ask", "name": "ask", **ask},
-            *others,
-            {"actionId": "out", "name": "out", "requires": ["ask"], "apiResponse": answer},
-        ],
-        "tests": cases,
-    }
+    resources = [
+        {"actionId": "ask", "name": "ask", **ask},
+        *others,
+        {"actionId": "out", "name": "out", "requires": ["ask"], "apiResponse": answer},
+    ]
+    server = {"portNum": 16395, "routes": [{"path": "/api", "methods": ["GET"]}]}
     entry = {"edition": "v2.15"} | {key.replace("_", "-"): value for key, value in settings.items()}
     entry |= {"cases": entry.pop("by-case")} if "by-case" in entry else {}
-    files = {"workflow.yaml": manifest, "kdeps-test.yaml": {"version": 1, "workflows": {".": entry}}}
-    return {
-        name: yaml.safe_dump(json.loads(json.dumps(data)), sort_keys=False).encode() for name, data in files.items()
-    }
+    text = manifest(resources, cases, server=server, name="desk", v3=entry["edition"] == "v3")
+    return {"workflow.yaml": text.encode(), "kdeps-test.yaml": settings_file(entry).encode()}
 
 
 def verdicts(report):
@@ -101,10 +46,6 @@ def verdicts(report):
 
 def warnings_of(report):
     return [finding for finding in findings_of(report) if finding["level"] != "notice"]
-
-
-def line_of(path, text):
-    return next(number for number, line in enumerate(path.read_text().splitlines(), 1) if text in line)
 
 
 @cache

@@ -11,6 +11,8 @@ from pathlib import Path
 
 import pytest
 
+from support.forking import ForkedCommand
+
 REPOSITORY = Path(__file__).resolve().parents[2]
 COMMAND = [sys.executable, "-I", "-m", "kdeps_test"]
 TOKEN = "token-for-the-tests"
@@ -38,8 +40,7 @@ def environment(root, **extra):
 
 def kdeps_test(root, *arguments, **env):
     """Run the command in the root; keyword arguments are environment variables."""
-    argv = [*COMMAND, *map(str, arguments)]
-    done = subprocess.run(argv, cwd=root, env=environment(root, **env), capture_output=True, text=True, timeout=240)
+    done = ForkedCommand(arguments, root, environment(root, **env)).finish(timeout=240)
     assert "Traceback (most recent" not in done.stderr, done.stderr
     return done
 

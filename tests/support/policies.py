@@ -2,6 +2,8 @@
 
 import json
 
+import yaml
+
 from kdeps_test.policy.engine.decisions import Engine
 from kdeps_test.policy.engine.inspector import Inspector
 from kdeps_test.policy.filesystem import MemoryTree
@@ -12,8 +14,24 @@ HEAD = "apiVersion: cyberboar.dev/v1\nkind: Policy\nmetadata: {name: example}\n"
 PLACES = {"cwd": "/work/repo", "home": "/home/dev", "workspace": "/work/repo"}
 
 
-def policy_text(spec):
-    return f"{HEAD}spec: {json.dumps(spec, ensure_ascii=False)}\n"
+def policy_text(spec, name="baseline"):
+    """The text of a policy, with each pattern on a line of its own. `spec` is data, or YAML text."""
+    spec = yaml.safe_load(spec) if isinstance(spec, str) else spec
+    document = {"apiVersion": "cyberboar.dev/v1", "kind": "Policy", "metadata": {"name": name}, "spec": spec}
+    return yaml.safe_dump(document, sort_keys=False, allow_unicode=True, width=10**6)
+
+
+def cases_text(*cases):
+    """The text of a cases file. A case is data, or (kind of action, its text, the expected decision)."""
+    lines = ["tests:"]
+    for case in cases:
+        if isinstance(case, tuple):
+            kind, text, expected = case
+            case = {"name": f"{kind} {text}", "action": {kind: text, **PLACES}, "expect": expected}
+        for index, (key, value) in enumerate(case.items()):
+            written = value if key == "expect" else json.dumps(value, ensure_ascii=False)
+            lines.append(f"  {' ' if index else '-'} {key}: {written}")
+    return "\n".join(lines) + "\n"
 
 
 def memory_tree(entries):

@@ -1,16 +1,14 @@
 """Policies for the tests of the gates: written by hand in one line, or drawn at random with actions to try on them."""
 
 import copy
-import json
 import posixpath
-
-import yaml
 
 from kdeps_test.policy.compare.diff import inspector_with
 from kdeps_test.policy.engine.inspector import Inspector
 from kdeps_test.policy.filesystem import MemoryTree
 from kdeps_test.policy.loading.policies import parse_policy
 from kdeps_test.policy.model import Action
+from support.policies import policy_text
 
 NOTHING_ON_DISK = inspector_with("")
 _FILE_PATTERNS = """src/** src/*.py src/a.py **/*.py **/.env .env* keys keys/** keys/* ~/.ssh/** ~/** /etc/** ** *
@@ -43,22 +41,8 @@ def furnished():
     return Inspector(tree)
 
 
-def policy_text(spec, name="baseline"):
-    spec = yaml.safe_load(spec) if isinstance(spec, str) else spec
-    return yaml.safe_dump(
-        {"apiVersion": "cyberboar.dev/v1", "kind": "Policy", "metadata": {"name": name}, "spec": spec}
-    )
-
-
 def policy(spec):
     return parse_policy(policy_text(spec), "policy.yaml")
-
-
-def cases_text(*cases):
-    """Each case is (kind, text, expected). Case n is on line n + 2."""
-    places = {"cwd": "/work/repo", "home": "/home/dev", "workspace": "/work/repo"}
-    items = ({"name": f"{kind} {text}", "action": {kind: text, **places}, "expect": to} for kind, text, to in cases)
-    return "tests:\n" + "".join(f"  - {json.dumps(item)}\n" for item in items)
 
 
 def random_spec(draws):

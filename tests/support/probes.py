@@ -1,16 +1,14 @@
 """For the tests of actions: a workflow in which each request runs one action, and a web server for it to call."""
 
-import json
 import sys
-import threading
-import time
-from contextlib import contextmanager, suppress
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from contextlib import contextmanager
 
 import yaml
 
 from support.command import cases_of, run_report, write
-from support.serving import manifest, serving
+from support.servers import by_path, stub_server
+from support.serving import serving
+from support.workflows import manifest
 
 BODY = {"n": 5, "s": "it's \\ é", "b": True, "l": [1, "a"]}
 PYTHON_VERSION = f"{sys.version_info.major}.{sys.version_info.minor}"
@@ -71,37 +69,13 @@ def judge(root, actions, timeout="30s", settings=PYTHON, **env):
 def upstream(replies, tls=None):
     """Yields its address, and a list that gains a line for each request. A path with no reply gets a 404."""
     calls = []
+    reply_to = by_path(replies)
 
-    class Handler(BaseHTTPRequestHandler):
-        protocol_version = "HTTP/1.1" if any(reply.get("keepAlive") for reply in replies.values()) else "HTTP/1.0"
+    def answer(request):
+        headers = sorted((name.lower(), value) for name, value in request.headers.items())
+        shown = [f"{name}: {value}" for name, value in headers if name not in ROUTINE_HEADERS]
+        calls.append(" | ".join(filter(None, [f"{request.command} {request.path}", *shown, request.body.decode()])))
+        return reply_to(request)
 
-        def answer(self):
-            body = self.rfile.read(int(self.headers.get("Content-Length", 0))).decode()
-            headers = sorted((name.lower(), value) for name, value in self.headers.items())
-            shown = [f"{name}: {value}" for name, value in headers if name not in ROUTINE_HEADERS]
-            calls.append(" | ".join(filter(None, [f"{self.command} {self.path}", *shown, body])))
-            reply = replies.get(self.path.partition("?")[0], {"status": 404})
-            time.sleep(reply.get("delay", 0))
-            data = (json.dumps(reply["json"]) if "json" in reply else reply.get("body", "")).encode()
-            kind = "application/json" if "json" in reply else "text/plain"
-            with suppress(OSError):
-                self.send_response_only(reply.get("status", 200))
-                for name, value in {
-                    "Content-Type": kind,
-                    "Content-Length": len(data),
-                    **reply.get("headers", {}),
-                }.items():
-                    self.send_header(name, str(value))
-                self.end_headers()
-                self.wfile.write(data)
-
-        do_GET = do_POST = do_PUT = do_PATCH = do_DELETE = answer
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        if tls:
-            server.socket = tls.wrap_socket(server.socket, server_side=True)
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        try:
-            yield f"127.0.0.1:{server.server_port}", calls
-        finally:
-            server.shutdown()
+    with stub_server(answer, tls, keep_alive=any(reply.get("keepAlive") for reply in replies.values())) as server:
+        yield server.address, calls

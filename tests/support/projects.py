@@ -1,31 +1,18 @@
 """Small projects for the tests of the runner and the reports."""
 
 import json
-import textwrap
 
-POLICY = """\
-apiVersion: cyberboar.dev/v1
-kind: Policy
-metadata:
-  name: baseline
-spec:
-  mcp:
-    deny:
-      - slack
-    ask:
-      - github/merge
-"""
+from support.policies import cases_text, policy_text
+from support.workflows import manifest
+
+POLICY = policy_text({"mcp": {"deny": ["slack"], "ask": ["github/merge"]}})
 CALLS = {"deny": "slack/post", "ask": "github/merge", "allow": "github/read"}
 
 
 def policy_cases(*cases):
-    """Each case is (name, the decision that the policy gives, the one expected). Case n expects on line 3n + 4."""
-    entries = (
-        f"  - name: {json.dumps(name, ensure_ascii=False)}\n"
-        f"    action: {{mcp: {CALLS[actual]}}}\n    expect: {expected}\n"
-        for name, actual, expected in cases
-    )
-    return "tests:\n" + "".join(entries)
+    """Cases for `POLICY`. Each is (name, the decision that the policy gives, the one expected)."""
+    entries = [{"name": name, "action": {"mcp": CALLS[actual]}, "expect": expected} for name, actual, expected in cases]
+    return cases_text(*entries)
 
 
 PASSING_POLICY = {"baseline.yaml": POLICY, "baseline.tests.yaml": policy_cases(("no slack", "deny", "deny"))}
@@ -34,16 +21,10 @@ FAILING_POLICY = {
     "baseline.tests.yaml": policy_cases(("reads pass", "allow", "allow"), ("posts ask", "deny", "ask")),
 }
 
-_MANIFEST = """\
-apiVersion: kdeps.io/v1
-kind: Workflow
-metadata: {name: service, version: "1.0.0", targetActionId: out}
-settings:
-  apiServer:
-    portNum: 16395
-    routes:
-      - {path: /api, methods: [GET]}
-resources:
+_SERVER = """\
+portNum: 16395
+routes:
+  - {path: /api, methods: [GET]}
 """
 _ANSWER = """\
 - actionId: out
@@ -60,9 +41,8 @@ _CASE = """\
 
 
 def workflow(resources=_ANSWER, tests=_CASE):
-    """By default it passes, and asserts its status on line 18."""
-    resources, tests = (textwrap.indent(textwrap.dedent(part).lstrip("\n"), "  ") for part in (resources, tests))
-    return _MANIFEST + resources + (f"tests:\n{tests}" if tests else "")
+    """A manifest with the route `/api`. By default it has one case, which passes."""
+    return manifest(resources, tests, server=_SERVER, name="service")
 
 
 def shell_workflow(tests):

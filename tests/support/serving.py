@@ -3,32 +3,14 @@
 import http.client
 import json
 import re
-import subprocess
-import textwrap
 import time
 from contextlib import closing, contextmanager
 from typing import NamedTuple
 
 import psutil
 
-from support.command import COMMAND, TOKEN, environment, free_port, write
-
-EVERY_PATH = "routes: [{path: /t/*, methods: [GET, POST, PUT, PATCH, DELETE]}]"
-ANSWER_OK = "- {actionId: out, name: Out, apiResponse: {response: {ok: true}}}"
-
-
-def manifest(resources=ANSWER_OK, server=EVERY_PATH, tests="", settings=""):
-    """A workflow whose target is `out`."""
-
-    def block(text, spaces):
-        return textwrap.indent(textwrap.dedent(text).strip("\n"), " " * spaces)
-
-    return (
-        "apiVersion: kdeps.io/v1\nkind: Workflow\n"
-        'metadata: {name: shop, version: "1.0.0", targetActionId: out}\n'
-        f"settings:\n  apiServer:\n{block(server, 4)}\n{block(settings, 2)}\n"
-        f"resources:\n{block(resources, 2)}\n" + (f"tests:\n{block(tests, 2)}\n" if tests else "")
-    )
+from support.command import TOKEN, environment, free_port, write
+from support.forking import ForkedCommand
 
 
 def wait_for(condition):
@@ -66,7 +48,7 @@ class Reply(NamedTuple):
 
 class Server(NamedTuple):
     port: int
-    process: subprocess.Popen
+    process: ForkedCommand
 
     def ask(self, path="/t", body=None, method=None, **headers):
         """An underscore in a header's name stands for a hyphen, and None removes the header."""
@@ -90,14 +72,9 @@ class Server(NamedTuple):
 def serving(root, text, *arguments, **env):
     write(root, {"workflow.yaml": text})
     port = free_port()
-    with subprocess.Popen(
-        [*COMMAND, "workflow", "serve", ".", "--port", str(port), *arguments],
-        cwd=root,
-        env=environment(root, **{"KDEPS_API_AUTH_TOKEN": TOKEN} | env),
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        text=True,
-    ) as process:
+    words = ["workflow", "serve", ".", "--port", port, *arguments]
+    variables = environment(root, **{"KDEPS_API_AUTH_TOKEN": TOKEN} | env)
+    with ForkedCommand(words, root, variables, merge_output=True) as process:
         try:
             said = ""
             while "Serving" not in said:

@@ -2,15 +2,8 @@ import random
 
 import pytest
 from support.command import kdeps_test, write
-from support.policy_edits import (
-    NOTHING_ON_DISK,
-    furnished,
-    policy,
-    policy_text,
-    random_action,
-    random_spec,
-    randomly_edited,
-)
+from support.policies import policy_text
+from support.policy_edits import NOTHING_ON_DISK, furnished, policy, random_action, random_spec, randomly_edited
 
 from kdeps_test.policy.compare.credentials import commands_with
 from kdeps_test.policy.compare.diff import compare, is_looser

@@ -2,7 +2,8 @@ import random
 
 import pytest
 from support.command import findings_of, kdeps_test, run_report, write
-from support.policy_edits import NOTHING_ON_DISK, cases_text, policy, policy_text, random_action, random_spec
+from support.policies import cases_text, policy_text
+from support.policy_edits import NOTHING_ON_DISK, policy, random_action, random_spec
 
 from kdeps_test.policy.compare.mutation import survivors, without
 from kdeps_test.policy.compare.trials import Trial

@@ -2,7 +2,7 @@
 
 from support.command import cases_of, run_report, write
 from support.probes import PYTHON
-from support.serving import manifest
+from support.workflows import manifest
 
 RESOURCES = """
 - actionId: inline

@@ -4,7 +4,7 @@ import json
 
 import pytest
 from support.command import cases_of, run_report, write
-from support.serving import manifest
+from support.workflows import manifest
 
 RESOURCES = """
     - actionId: out

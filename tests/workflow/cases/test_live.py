@@ -2,11 +2,11 @@
 
 import time
 from contextlib import contextmanager
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from threading import Thread
 
 from support.command import REPOSITORY, TOKEN, cases_of, free_port, run_report, write
-from support.serving import manifest, serving
+from support.servers import stub_server
+from support.serving import serving
+from support.workflows import manifest
 
 UNSUPPORTED = "- {actionId: out, name: Out, browser: {url: 'about:blank'}}"
 
@@ -16,24 +16,19 @@ def stand_in():
     """Yields its URL, the requests that it saw, and how many were under way as each one began."""
     seen, crowds, under_way = [], [], []
 
-    class Handler(BaseHTTPRequestHandler):
-        def do_GET(self):
-            under_way.append(self)
-            crowds.append(len(under_way))
-            body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-            seen.append((self.path, {name: text for name, text in self.headers.items() if name != "Host"}, body))
-            time.sleep(1 if self.path.endswith("slow") else 0.03)
-            under_way.remove(self)
-            if not self.path.endswith(("dies", "slow")):
-                self.send_response_only(302)
-                for name, text in [("Location", "/moved"), ("Set-Cookie", "a=first"), ("Set-Cookie", "b=second")]:
-                    self.send_header(name, text)
-                self.end_headers()
+    def answer(request):
+        under_way.append(request)
+        crowds.append(len(under_way))
+        headers = {name: text for name, text in request.headers.items() if name != "Host"}
+        seen.append((request.path, headers, request.body))
+        time.sleep(1 if request.path.endswith("slow") else 0.03)
+        under_way.remove(request)
+        if request.path.endswith(("dies", "slow")):
+            return None
+        return 302, {"Location": "/moved", "Set-Cookie": ["a=first", "b=second"]}, b""
 
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        yield f"http://127.0.0.1:{server.server_port}", seen, crowds
-        server.shutdown()
+    with stub_server(answer) as server:
+        yield server.url, seen, crowds
 
 
 def test_the_request_is_sent_as_written_and_the_server_judges(tmp_path):

@@ -2,7 +2,7 @@
 
 import pytest
 from support.command import TOKEN, cases_of, run_report, write
-from support.serving import manifest
+from support.workflows import manifest
 
 SERVER = """
     routes:
@@ -58,7 +58,7 @@ def run(tmp_path_factory):
         *((request, "{}") for request in IMPOSSIBLE),
     ]
     tests = "\n".join(f"- {{name: same, request: {request}, assert: {checks}}}" for request, checks in cases)
-    text = manifest(ECHO, SERVER, tests)
+    text = manifest(ECHO, tests, server=SERVER)
     root = write(tmp_path_factory.mktemp("requests"), {"workflow.yaml": text})
     _, report = run_report(root, KDEPS_API_AUTH_TOKEN=TOKEN, KDEPS_MANAGEMENT_TOKEN="keeper-token")
     return dict(zip((request + checks for request, checks in cases), cases_of(report), strict=True)), text, report

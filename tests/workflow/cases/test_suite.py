@@ -7,7 +7,9 @@ import tarfile
 
 import pytest
 from support.command import TOKEN, cases_of, environment, findings_of, kdeps_test, run_report, write
-from support.serving import is_alive, manifest
+from support.project import line_of
+from support.serving import is_alive
+from support.workflows import manifest
 
 ECHO = """
     apiVersion: kdeps.io/v1
@@ -257,7 +259,7 @@ def test_common_slips_are_named_and_a_guessed_edition_is_not_blamed(tmp_path):
     said = workflow_test(write(tmp_path, {"workflow.yaml": manifest(resources, tests=tests)}), ".").stdout
     assert "note: kdeps wraps the result in an envelope: write $.data.value" in said
     assert said.count("the case's body is no map") == said.count("this request stored it here") == 1
-    assert 'cause: workflow.yaml:13: the output of "out" has a `success` key' in said
+    assert f'cause: workflow.yaml:{line_of(tmp_path / "workflow.yaml", "success:")}: the output of "out" has a `success` key' in said
     assert "edition-guessed" not in said
 
 

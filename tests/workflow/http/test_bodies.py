@@ -3,7 +3,8 @@
 import random
 
 import pytest
-from support.serving import EVERY_PATH, manifest, serving
+from support.serving import serving
+from support.workflows import EVERY_PATH, manifest
 
 ECHO = """
     - actionId: out
@@ -33,7 +34,9 @@ def part(field, content="x", name=None, kind=None):
 
 @pytest.fixture(scope="module")
 def server(tmp_path_factory):
-    with serving(tmp_path_factory.mktemp("bodies"), manifest(ECHO, f"{EVERY_PATH}\nmaxBodyBytes: 64")) as started:
+    with serving(
+        tmp_path_factory.mktemp("bodies"), manifest(ECHO, server=f"{EVERY_PATH}\nmaxBodyBytes: 64")
+    ) as started:
         yield started
 
 

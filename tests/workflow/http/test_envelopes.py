@@ -1,7 +1,8 @@
 """From the target's output to the answer. The expected values are those of kdeps v2.15.1."""
 
 import pytest
-from support.serving import manifest, serving
+from support.serving import serving
+from support.workflows import manifest
 
 RESOURCES = """
     - actionId: gone

@@ -5,7 +5,8 @@ import re
 
 import pytest
 from support.command import TOKEN
-from support.serving import manifest, serving
+from support.serving import serving
+from support.workflows import manifest
 
 SERVER = """
     routes:
@@ -35,7 +36,9 @@ UUID = r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 @pytest.fixture(scope="module")
 def server(tmp_path_factory):
     root = tmp_path_factory.mktemp("routing")
-    with serving(root, manifest(ECHO, SERVER), KDEPS_MANAGEMENT_TOKEN=" keeper-token ", TZ="Asia/Kolkata") as started:
+    with serving(
+        root, manifest(ECHO, server=SERVER), KDEPS_MANAGEMENT_TOKEN=" keeper-token ", TZ="Asia/Kolkata"
+    ) as started:
         yield started
 
 

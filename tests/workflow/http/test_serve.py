@@ -4,7 +4,8 @@ import socket
 from concurrent.futures import ThreadPoolExecutor
 
 from support.command import TOKEN, kdeps_test, write
-from support.serving import EVERY_PATH, is_alive, manifest, serving, wait_for
+from support.serving import is_alive, serving, wait_for
+from support.workflows import EVERY_PATH, manifest
 
 
 def test_overlapping_requests_each_get_their_own_data(tmp_path):
@@ -46,7 +47,7 @@ def test_a_busy_server_refuses_more_and_stops_with_its_children(tmp_path):
           name: Out
           exec: {command: "trap '' TERM; echo $$ > starting; mv starting pid; exec sleep 300"}
     """
-    text = manifest(resources, f"{EVERY_PATH}\nmaxConcurrent: 1")
+    text = manifest(resources, server=f"{EVERY_PATH}\nmaxConcurrent: 1")
     with serving(tmp_path, text) as server, ThreadPoolExecutor(1) as pool:
         interrupted = pool.submit(server.ask)
         wait_for((tmp_path / "pid").exists)

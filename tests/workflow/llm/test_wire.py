@@ -4,8 +4,9 @@ import json
 from typing import NamedTuple
 
 import pytest
-from support.chats import case, says, scripted_server, suite, verdicts
+from support.chats import case, says, suite, verdicts
 from support.command import findings_of, run_report, write
+from support.servers import stub_server
 
 HI = {"role": "user", "content": "Hi"}
 OPENAI = {"model": "m", "messages": [HI], "stream": False, "max_tokens": 4096}
@@ -162,7 +163,7 @@ def talked(tmp_path_factory):
         return talks[number].replies[len(requests[number]) - 1]
 
     tool = {"actionId": "tool", "name": "tool", "apiResponse": {"response": "{{ get('tool_price_sizes') }}"}}
-    with scripted_server(answer) as server:
+    with stub_server(answer) as server:
         for number, (name, talk) in enumerate(TALKS.items()):
             ask = {"chat": {"model": "m", "prompt": "Hi", **talk.chat}, "onError": {"action": "continue"}}
             env = {"KDEPS_DEFAULT_BACKEND": talk.backend, "KDEPS_LLM_BASE_URL": f"{server.url}/{number}"}

@@ -7,8 +7,10 @@ import random
 import re
 
 import pytest
-from support.chats import case, line_of, says, scripted_server, suite, verdicts, warnings_of
+from support.chats import case, says, suite, verdicts, warnings_of
 from support.command import run_report, write
+from support.project import line_of
+from support.servers import stub_server
 
 from kdeps_test.errors import CannotRun
 from kdeps_test.results import Case, Location
@@ -32,7 +34,7 @@ def desk(prompt="Be brief.\nSort {{ get('q') }}", words=("tea", "jam")):
 
 @pytest.fixture
 def server():
-    with scripted_server(model) as running:
+    with stub_server(model) as running:
         yield running
 
 
@@ -120,7 +122,7 @@ def test_credentials_are_removed_and_replay_needs_none(tmp_path):
         body = json.dumps({"sent": request.body.decode(), "as": base64.b64encode(f"x:{KEY}".encode()).decode()})
         return 200, {"Set-Cookie": "session=crumbs", "X-Echo": request.path}, body.encode()
 
-    with scripted_server(echo) as server:
+    with stub_server(echo) as server:
         call = {
             "method": "POST",
             "url": server.url.replace("//", "//ann:hunter-two@") + "/a?appid={{ urlencode(env('SHOP')) }}&page=2",
@@ -170,7 +172,7 @@ def test_any_body_comes_back_byte_for_byte(tmp_path):
     data = [{text: [text] for text in texts}, [10**30, 1e-7, 1e21], [1.0, 1e-7, -0.5], ["\ud800"]]
     bodies = [text.encode() for text in texts] + [b"\xff\0", b"[" * 300 + b"]" * 300, b"[NaN]", b'{"a":1,"a":2}', b""]
     bodies += [json.dumps(value, separators=(",", ":"), ensure_ascii=n > 0).encode() for n, value in enumerate(data)]
-    with scripted_server(lambda request: (299, {"Content-Type": "a/b"}, request.body)) as server:
+    with stub_server(lambda request: (299, {"Content-Type": "a/b"}, request.body)) as server:
         calls = [Call("POST", f"{server.url}/*", {}, body, 20) for body in bodies]
         live = exchange_all(tmp_path, "record", calls)
     assert [reply[3] for reply in live] == bodies
@@ -178,7 +180,7 @@ def test_any_body_comes_back_byte_for_byte(tmp_path):
 
 
 def test_a_repeated_request_gets_its_replies_in_order(tmp_path):
-    with scripted_server(lambda _: [len(server.seen)]) as server:
+    with stub_server(lambda _: [len(server.seen)]) as server:
         call = Call("GET", server.url, {}, None, 20)
         exchange_all(tmp_path, "record", [call] * 2)
     assert [reply[3] for reply in exchange_all(tmp_path, "replay", [call] * 3)] == [b"[1]", b"[2]", b"[2]"]
@@ -187,14 +189,14 @@ def test_a_repeated_request_gets_its_replies_in_order(tmp_path):
 def test_root_leaves_the_file_to_the_folders_owner(tmp_path):
     if os.geteuid() == 0:
         os.chown(tmp_path, 4321, 4321)
-    with scripted_server(lambda _: {}) as server:
+    with stub_server(lambda _: {}) as server:
         exchange_all(tmp_path, "record", [Call("GET", server.url, {}, None, 20)])
     assert (tmp_path / FILE).stat().st_uid == tmp_path.stat().st_uid
 
 
 def test_a_secret_of_several_words_replays(tmp_path, monkeypatch):
     monkeypatch.setenv("SHOP_PASSPHRASE", "salt & pepper")
-    with scripted_server(lambda _: [1]) as server:
+    with stub_server(lambda _: [1]) as server:
         call = Call("POST", server.url, {}, b"it is salt & pepper today", 20)
         exchange_all(tmp_path, "record", [call])
     assert "body: it is _REDACTED_ today" in (tmp_path / FILE).read_text()
@@ -203,7 +205,7 @@ def test_a_secret_of_several_words_replays(tmp_path, monkeypatch):
 
 def test_a_changed_request_does_not_replay(tmp_path, monkeypatch):
     monkeypatch.setenv("SHOP_TOKEN", KEY)
-    with scripted_server(lambda _: [1]) as server:
+    with stub_server(lambda _: [1]) as server:
         url = f"{server.url}/?key=size&sort_key=created_at&pageToken=second-page"
         headers = {"X-Update": "no", "X-Shop": KEY, "X-Request-Id": "1", "Authorization": KEY}
         get, post = Call("GET", url, headers, None, 20), Call("POST", server.url, {}, b'{"token":"a"}', 20)

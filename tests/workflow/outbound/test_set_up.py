@@ -6,8 +6,10 @@ from contextlib import ExitStack
 from pathlib import Path
 from unittest import mock
 
-from support.chats import case, line_of, scripted_server, suite, verdicts
+from support.chats import case, suite, verdicts
 from support.command import cases_of, free_port, run_report, write
+from support.project import line_of
+from support.servers import stub_server
 
 from kdeps_test.documents import reader
 from kdeps_test.suites import Job
@@ -35,7 +37,7 @@ def test_suites_get_their_own_scratch_and_take_turns_on_a_port(tmp_path):
 
 
 def test_a_failed_set_up_is_told_at_its_line(tmp_path):
-    with scripted_server(lambda _: {}) as stranger:
+    with stub_server(lambda _: {}) as stranger:
         faults = {
             "a": {"setup": ["true", "echo no table in $SHOP >&2; exit 3"]},
             "b": {"background": {"command": "echo no module; exit 4", "port": free_port()}},

@@ -3,9 +3,11 @@
 import socket
 
 import pytest
-from support.chats import case, in_own_network, line_of, refusing_address, scripted_server, suite, verdicts, warnings_of
+from support.chats import case, in_own_network, suite, verdicts, warnings_of
 from support.command import cases_of, findings_of, run_report, write
+from support.project import line_of
 from support.projects import under
+from support.servers import refusing_address, stub_server
 
 CHAT = {"chat": {"model": "small", "prompt": "Sort {{ get('q') }}"}}
 
@@ -151,7 +153,7 @@ def test_an_unreachable_upstream_is_an_error_unless_allowed(tmp_path, address):
 
 
 def test_an_upstream_without_an_address_or_a_model_that_dies_is_no_pass(tmp_path):
-    with scripted_server(lambda _: None) as dying:
+    with stub_server(lambda _: None) as dying:
         write(tmp_path / "a", suite({"httpClient": {"method": "GET", "url": "{{ env('UNSET') }}/a"}}, [case("api")]))
         write(tmp_path / "b", suite(CHAT, [case("no scheme")], env={"KDEPS_LLM_BASE_URL": "models:80"}))
         write(tmp_path / "c", suite(CHAT, [case("dies")], env={"KDEPS_LLM_BASE_URL": dying.url}))

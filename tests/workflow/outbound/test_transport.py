@@ -6,8 +6,8 @@ import subprocess
 import time
 
 import pytest
-from support.chats import refusing_address, scripted_server
 from support.command import need_program
+from support.servers import refusing_address, stub_server
 
 from kdeps_test.errors import CannotRun
 from kdeps_test.workflow.outbound import calls, transport
@@ -27,7 +27,7 @@ def failure_of(url, **more):
 def test_only_the_given_headers_are_sent_and_the_query_is_as_written(tmp_path, monkeypatch):
     (tmp_path / "netrc").write_text("machine 127.0.0.1 login me password hidden\n")
     monkeypatch.setenv("NETRC", str(tmp_path / "netrc"))
-    with scripted_server(lambda _: (302, {"Location": "/next", "ETag": "7"}, b"moved")) as server:
+    with stub_server(lambda _: (302, {"Location": "/next", "ETag": "7"}, b"moved")) as server:
         reply = get(f"{server.url}/a/../b%2f?q={{x|y}}%zz#part", {"x-team": "bleu é", "Host": "other"})
     [request] = server.seen
     assert request.path == "/a/../b%2f?q={x|y}%zz"
@@ -40,7 +40,7 @@ def test_only_the_given_headers_are_sent_and_the_query_is_as_written(tmp_path, m
 
 
 def test_user_info_becomes_basic_auth_unless_a_header_is_given():
-    with scripted_server(lambda _: {}) as server:
+    with stub_server(lambda _: {}) as server:
         url = server.url.replace("//", "//ann:p%40ss@")
         get(url)
         get(url, {"authorization": "Bearer x"})
@@ -49,7 +49,7 @@ def test_user_info_becomes_basic_auth_unless_a_header_is_given():
 
 def test_gzip_is_undone_only_when_we_asked_for_it():
     zipped = gzip.compress(b"plain")
-    with scripted_server(lambda _: (200, {"Content-Encoding": "gzip"}, zipped)) as server:
+    with stub_server(lambda _: (200, {"Content-Encoding": "gzip"}, zipped)) as server:
         assert get(server.url)[2:4] == ({}, b"plain")
         assert get(server.url, {"Accept-Encoding": "gzip"}).body == zipped
 
@@ -60,7 +60,7 @@ def test_a_body_is_capped_while_reading():
         while True:
             request.wfile.write(bytes(2**20))
 
-    with scripted_server(endless) as server:
+    with stub_server(endless) as server:
         assert get(server.url, max_bytes=10).body == bytes(11)
         with pytest.raises(CannotRun, match="limit of 64 MiB"):
             get(server.url)
@@ -68,7 +68,7 @@ def test_a_body_is_capped_while_reading():
 
 def test_the_cap_counts_unzipped_bytes():
     bomb = gzip.compress(bytes(transport.MAX_BODY_BYTES + 1), 1)
-    with scripted_server(lambda _: (200, {"Content-Encoding": "gzip"}, bomb)) as server, pytest.raises(CannotRun):
+    with stub_server(lambda _: (200, {"Content-Encoding": "gzip"}, bomb)) as server, pytest.raises(CannotRun):
         get(server.url)
 
 
@@ -80,7 +80,7 @@ def test_the_timeout_covers_a_reply_that_trickles(head, reading):
             request.wfile.write(b"x")
             time.sleep(0.02)
 
-    with scripted_server(trickle) as server:
+    with stub_server(trickle) as server:
         error = failure_of(server.url, timeout=1.0)
     assert error.cause.startswith("context deadline exceeded (Client.Timeout")
     assert (error.reading, error.unreachable) == (reading, False)
@@ -95,7 +95,7 @@ def test_a_refused_connection_is_unreachable_and_hides_the_password():
 
 @pytest.mark.parametrize(("reply", "cause"), [(None, "EOF"), ((200, {"Content-Length": 9}, b"cut"), "unexpected EOF")])
 def test_a_server_that_hangs_up_was_reached(reply, cause):
-    with scripted_server(lambda _: reply) as server:
+    with stub_server(lambda _: reply) as server:
         error = failure_of(server.url)
     assert (error.cause, error.unreachable) == (cause, False)
 
@@ -117,7 +117,7 @@ def test_requests_that_go_would_not_send(url, headers, cause):
 
 
 def test_a_proxy_gets_the_whole_url():
-    with scripted_server(lambda _: {}) as proxy, refusing_address() as address:
+    with stub_server(lambda _: {}) as proxy, refusing_address() as address:
         assert get(f"http://{address}/a?b=|", proxy=proxy.url).status == 200
     assert proxy.seen[0].path == f"http://{address}/a?b=|"
 
@@ -152,7 +152,7 @@ def test_tls_options(tmp_path):
     context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH, cafile=certificate)
     context.load_cert_chain(certificate, key)
     context.verify_mode = ssl.CERT_OPTIONAL
-    with scripted_server(lambda request: {"known": bool(request.connection.getpeercert())}, context) as server:
+    with stub_server(lambda request: {"known": bool(request.connection.getpeercert())}, context) as server:
         error = failure_of(server.url)
         assert error.cause == "tls: failed to verify certificate: x509: certificate signed by unknown authority"
         assert get(server.url, tls=Tls(verify=False)).body == b'{"known": false}'
