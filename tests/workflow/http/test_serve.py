@@ -4,6 +4,7 @@ import socket
 from concurrent.futures import ThreadPoolExecutor
 
 from support.command import TOKEN, kdeps_test, write
+from support.project import line_of
 from support.serving import is_alive, serving, wait_for
 from support.workflows import EVERY_PATH, manifest
 
@@ -92,8 +93,8 @@ def test_it_tells_the_cause_of_a_500_and_names_a_gap(tmp_path):
         _, said = server.stop()
     assert (broken.status, broken.error) == (500, {"code": "INTERNAL_ERROR", "message": "Internal server error"})
     assert (gap.status, "browser" in gap.error["message"]) == (501, True)
-    assert "GET /t answered 500: workflow.yaml:18: " in said
-    assert "GET /t/page answered 501: workflow.yaml:13: " in said
+    assert f"GET /t answered 500: workflow.yaml:{line_of(manifest(resources), '1 + ')}: " in said
+    assert f"GET /t/page answered 501: workflow.yaml:{line_of(manifest(resources), 'browser')}: " in said
 
 
 def test_a_wrong_content_length_of_the_workflow_is_no_ordinary_answer(tmp_path):

@@ -38,9 +38,7 @@ def test_each_form_gives_the_same_failures_at_the_same_lines(tmp_path):
     wrong = {"baseline.tests.yaml": "expect: ask", "workflow.yaml": "status:"}
     wrong_lines = {name: line_of(FILES[name], text) for name, text in wrong.items()}
     assert {(case["file"], case["line"]) for case in cases_of(report) if case["status"] != "passed"} == {
-        (f"{form}/{name}", line)
-        for form in READABLE
-        for name, line in wrong_lines.items()
+        (f"{form}/{name}", line) for form in READABLE for name, line in wrong_lines.items()
     }
     assert {suite["edition"] for suite in report["suites"] if suite["kind"] == "workflow"} == {"v2.15"}
 

@@ -84,7 +84,9 @@ def test_min_coverage_pools_the_suites_of_one_policy(tmp_path):
     write(tmp_path, PASSING_POLICY)
     done, report = run_report(tmp_path, "--min-coverage", "51")
     assert (done.returncode, report["exitReasons"]) == (1, ["min-coverage"])
-    assert [(finding["file"], finding["line"]) for finding in report["findings"]] == [("baseline.yaml", line_of(POLICY, "github/merge"))]
+    assert [(finding["file"], finding["line"]) for finding in report["findings"]] == [
+        ("baseline.yaml", line_of(POLICY, "github/merge"))
+    ]
     assert run_report(tmp_path, "--min-coverage", "50")[0].returncode == 0
     write(tmp_path, {"more/baseline.tests.yaml": policy_cases(("merges ask", "ask", "ask"))})
     assert run_report(tmp_path, "--min-coverage", "100")[0].returncode == 0
