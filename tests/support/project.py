@@ -1,8 +1,14 @@
 """A user's project in a folder of its own: write its files, run the command on it, and find its lines."""
 
+import os
 from pathlib import Path
 
+import pytest
+
+from kdeps_test.errors import InputError
+from kdeps_test.workflow.loading.loader import load
 from support.command import kdeps_test, run_report, write
+from support.workflows import manifest
 
 MARKER = "# here"
 
@@ -10,7 +16,10 @@ MARKER = "# here"
 class Project:
     def __init__(self, folder):
         self.root = folder / "project"
+        self.scratch = folder / "scratch"
+        self.events = []
         self.root.mkdir()
+        self.scratch.mkdir()
 
     def write(self, files):
         """`files` is a manifest's text, or texts by file name."""
@@ -27,6 +36,20 @@ class Project:
     def run(self, *arguments, **env):
         """Run `kdeps-test run`, and give the finished process and the JSON report."""
         return run_report(self.root, *arguments, **env)
+
+    def load(self, files, purpose="run", edition=None, path=""):
+        """Load in this process. `files` is a manifest's text, or files by name. The manifest is optional."""
+        files = {"workflow.yaml": files} if isinstance(files, str) else files
+        plain = {} if path or any(name.startswith("workflow.") for name in files) else {"workflow.yaml": manifest()}
+        write(self.root, plain | files)
+        return load(self.root / path, os.environ, purpose, self.scratch, edition, self.events.append)
+
+    def refusal(self, *arguments, **options):
+        """The error with which loading fails."""
+        with pytest.raises(InputError) as caught:
+            self.load(*arguments, **options)
+        assert caught.value.help
+        return caught.value
 
     def marked_line(self, name="workflow.yaml", marker=MARKER):
         return line_of(self.root / name, marker)

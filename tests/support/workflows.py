@@ -7,6 +7,7 @@ import yaml
 
 EVERY_PATH = "routes: [{path: /t/*, methods: [GET, POST, PUT, PATCH, DELETE]}]"
 ANSWER_OK = "- {actionId: out, name: Out, apiResponse: {response: {ok: true}}}"
+COMPONENT = "apiVersion: kdeps.io/v1\nkind: Component\n"
 
 # Where v3 keeps the keys that v2 has flat.
 _FLOW_KEYS = ("requires", "items", "loop", "onError")

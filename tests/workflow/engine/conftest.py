@@ -2,12 +2,12 @@
 
 import itertools
 import os
-import textwrap
 from contextlib import ExitStack
 from unittest import mock
 
 import pytest
 from support.command import environment, write
+from support.workflows import manifest
 
 from kdeps_test.suites import Job
 from kdeps_test.workflow.engine.core import Engine
@@ -15,17 +15,10 @@ from kdeps_test.workflow.engine.request import Request
 from kdeps_test.workflow.runtime.runtime import Runtime
 from kdeps_test.workflow.start_up import load_workflow
 
-# The resources start on line 6.
-MANIFEST = """\
-apiVersion: kdeps.io/v1
-kind: Workflow
-metadata: {name: probe, version: "1.0.0", targetActionId: out}
-settings: {apiServer: {routes: [{path: /*, methods: [GET, POST]}]}, %s}
-resources:
-"""
+_ANY_PATH = "routes: [{path: /*, methods: [GET, POST]}]"
 
 
-class Project:
+class RunningWorkflow:
     def __init__(self, workflow, engine, events):
         self.events = events
         self.workflow = workflow
@@ -50,15 +43,15 @@ def project(tmp_path, monkeypatch):
     numbers = itertools.count()
 
     def start(resources, files=None, *, edition="v2.15", settings="", kdeps_home=None):
-        manifest = MANIFEST % settings + textwrap.indent(textwrap.dedent(resources).lstrip("\n"), "  ")
-        write(root, {"workflow.yaml": manifest, **(files or {})})
+        text = manifest(resources, settings=settings, server=_ANY_PATH, name="probe")
+        write(root, {"workflow.yaml": text, **(files or {})})
         scratch = tmp_path / f"scratch-{next(numbers)}"
         scratch.mkdir()
         events = []
         job = Job("workflow", root / "workflow.yaml", scratch, scratch, recordings="off")
         runtime = stack.enter_context(Runtime(job, events.append))
         workflow = load_workflow(job._replace(edition=edition), "run", runtime)
-        return Project(workflow, Engine(workflow, runtime, kdeps_home), events)
+        return RunningWorkflow(workflow, Engine(workflow, runtime, kdeps_home), events)
 
     with mock.patch.dict(os.environ, environment(root), clear=True), ExitStack() as stack:
         yield start

@@ -30,7 +30,7 @@ def test_a_broken_expression_is_shown_at_its_own_line_with_a_caret(project):
                 you owe {{ get('order').total }}.
     """)
     opening, line, caret = cause(service.send()).split("\n")
-    assert opening.startswith('workflow.yaml:12 resource "out" failed: ')
+    assert opening.startswith('workflow.yaml:14 resource "out" failed: ')
     assert (line, caret) == ("  you owe {{ get('order').total }}.", " " * 26 + "^")
 
 
@@ -40,10 +40,10 @@ def test_beside_an_error_only_the_odd_reads_of_other_resources_are_told(project)
         - {actionId: out, name: Out, requires: [first], before: ["get('sent').field"]}
     """)
     assert [told(note) for note in explain(service.send({"sent": 1.0}).trace)[1]] == [
-        'workflow.yaml:6 resource "first" ran',
-        "workflow.yaml:6   get('absent') found nothing",
-        'workflow.yaml:7 resource "out" failed',
-        "workflow.yaml:7   get('sent') found a number in the body",
+        'workflow.yaml:8 resource "first" ran',
+        "workflow.yaml:8   get('absent') found nothing",
+        'workflow.yaml:9 resource "out" failed',
+        "workflow.yaml:9   get('sent') found a number in the body",
     ]
 
 
@@ -91,20 +91,20 @@ def test_a_failure_inside_a_component_points_into_its_file(project):
 )
 def test_gates_and_cycles_are_causes(project, fields, expected):
     service = project(f"- actionId: out\n  name: Out\n  before: [x]\n  {fields}")
-    assert cause(service.send({"n": 1.0})) == f"workflow.yaml:9 {expected}"
+    assert cause(service.send({"n": 1.0})) == f"workflow.yaml:11 {expected}"
 
 
 @pytest.mark.parametrize(
     ("items", "path", "expected"),
     [
-        ("[]", (), '10 the answer comes from the response of "out"'),
-        ("[]", ("data", "total"), "11 $.data.total comes from this field of \"out\"\n  get('n') * 2"),
-        ("[]", ("data", "lines", 1, "id"), "14 $.data.lines[1] comes from this field of \"out\"\n  get('n')"),
-        ("[]", ("data", "sum"), '10 $.data comes from this field of "out", which has no key "sum"'),
+        ("[]", (), '12 the answer comes from the response of "out"'),
+        ("[]", ("data", "total"), "13 $.data.total comes from this field of \"out\"\n  get('n') * 2"),
+        ("[]", ("data", "lines", 1, "id"), "16 $.data.lines[1] comes from this field of \"out\"\n  get('n')"),
+        ("[]", ("data", "sum"), '12 $.data comes from this field of "out", which has no key "sum"'),
         (
             "[a]",
             ("data", 0, "data", "total"),
-            "11 $.data[0].data.total comes from this field of \"out\"\n  get('n') * 2",
+            "13 $.data[0].data.total comes from this field of \"out\"\n  get('n') * 2",
         ),
     ],
 )
@@ -178,7 +178,7 @@ def test_a_request_that_was_cut_off_names_the_resource_that_was_running(project)
     service, trace = project("- {actionId: out, name: Out, searchWeb: {query: x}}"), Trace()
     with pytest.raises(CannotRun):
         service.send(trace=trace)
-    assert told(explain(trace)[0]) == 'workflow.yaml:6 resource "out" was still running'
+    assert told(explain(trace)[0]) == 'workflow.yaml:8 resource "out" was still running'
 
 
 def test_coverage(project):
@@ -200,13 +200,13 @@ def test_coverage(project):
     for body in ({}, {"a": True}):
         coverage.add(service.send(body).trace)
     assert [(target.kind, target.name, target.location.line, target.reached) for target in coverage.targets()] == [
-        ("resource", "gate", 6, True),
-        ("check", "gate check[0] passed", 6, True),
-        ("check", "gate check[0] failed", 6, True),
-        ("check", "gate check[1] passed", 6, True),
-        ("check", "gate check[1] failed", 6, False),
-        ("resource", "lazy", 7, False),
-        ("resource", "out", 8, True),
+        ("resource", "gate", 8, True),
+        ("check", "gate check[0] passed", 8, True),
+        ("check", "gate check[0] failed", 8, True),
+        ("check", "gate check[1] passed", 8, True),
+        ("check", "gate check[1] failed", 8, False),
+        ("resource", "lazy", 9, False),
+        ("resource", "out", 10, True),
         ("resource", "kit/kitBody", 4, True),
     ]
     assert coverage.graph() == [("gate", (), "ran"), ("lazy", (), "never-ran"), ("out", ("gate", "lazy"), "failed")]

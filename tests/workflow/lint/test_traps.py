@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import pytest
 from support.command import REPOSITORY
-from support.manifests import COMPONENT, OUT, line_at, manifest
+from support.project import line_at
+from support.workflows import ANSWER_OK, COMPONENT, manifest
 
 from kdeps_test.workflow.lint import filter_warning, find_traps
 
@@ -70,7 +71,7 @@ TRAPS = [
         )
         for gate, passed in [
             ("{skip: [\"get('q') == nil\"]}", "{}"),
-            ("{methods: [GET]}", "{methods: [GET, POST]}"),
+            ("{methods: [GET]}", "{methods: [GET, POST, PUT, PATCH, DELETE]}"),
             ("{routes: [/u]}", "{routes: [/*]}"),
         ]
     ),
@@ -86,7 +87,7 @@ TRAPS = [
         ORDERED | {"[y]": "[y], methods: [POST]"},
     ),
     *(
-        Trap("route-parameter", manifest().replace("/t,", f"'/t/{name}',").replace("]}]", "]}] # here"), {name: "*"})
+        Trap("route-parameter", manifest(server=f"routes: [{{path: '/t/{name}', methods: [GET]}}] # here"), {name: "*"})
         for name in (":id", "{id}")
     ),
     Trap("route-parameter", out("validations: {routes: ['/t/:id']} # here", "before: [a]"), {":id": "*"}),
@@ -246,7 +247,7 @@ def test_traps_are_found_inside_components(project):
 @pytest.mark.parametrize(
     ("text", "keeps_state"),
     [
-        (manifest(OUT), False),
+        (manifest(ANSWER_OK), False),
         (answering("get('n')", "before: [\"set('n', 1)\"]"), False),
         (out("before: [\"set('n', get('n', 'session'), 'session')\"]"), False),
         (out("sql: {connectionName: d, query: SELECT 1}"), False),

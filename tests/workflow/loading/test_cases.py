@@ -1,7 +1,8 @@
 import json
 
 import pytest
-from support.manifests import line_at, manifest
+from support.project import line_at
+from support.workflows import manifest
 
 from kdeps_test.documents.schema import schema_text
 from kdeps_test.workflow.loading.shapes import CASE

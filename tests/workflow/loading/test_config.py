@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 from support.command import write
-from support.manifests import manifest
+from support.workflows import manifest
 
 from kdeps_test.errors import InputError
 from kdeps_test.suites import Secret

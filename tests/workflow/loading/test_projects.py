@@ -7,7 +7,8 @@ import tarfile
 
 import pytest
 from support.command import write
-from support.manifests import COMPONENT, line_at, manifest
+from support.project import line_at
+from support.workflows import COMPONENT, manifest
 
 from kdeps_test.golang.json import encode
 from kdeps_test.workflow.loading import archives

@@ -1,7 +1,8 @@
 """What does not load, in which words, and at which line: the one marked `# here`."""
 
 import pytest
-from support.manifests import COMPONENT, HEAD, OUT, line_at, manifest
+from support.project import line_at
+from support.workflows import ANSWER_OK, COMPONENT, manifest
 
 PARSE = "failed to parse workflow: "
 SCHEMA = PARSE + "[3] workflow schema validation failed: "
@@ -25,7 +26,7 @@ def responding(*lines):
         (responding("requires: # here"), SCHEMA + "resources[0].requires is empty, but must be a list"),
         (responding("items: [1] # here"), SCHEMA + "resources[0].items[0] is 1, but must be text"),
         (
-            manifest(f"{OUT}\n{OUT}\n- {{actionId: b, name: ''}} # here"),
+            manifest(f"{ANSWER_OK}\n{ANSWER_OK}\n- {{actionId: b, name: ''}} # here"),
             SCHEMA + 'resources[2].name is "", but must have',
         ),
         (responding("labels: {200: a} # here"), SCHEMA + "the key `200` is not text"),
@@ -43,15 +44,15 @@ def responding(*lines):
         (out("chat: {prompt: a, streaming: 'true'} # here"), TYPES + "resources[0].chat.streaming is quoted text"),
         (out("chat: {prompt: a, streaming: 1} # here"), TYPES + "resources[0].chat.streaming is a number"),
         (manifest() + "evals: [] # here\n", "`evals:` makes this a manifest for kdeps v3"),
-        (HEAD.replace("settings:", "deploy: # here"), "`deploy:` makes this a manifest for kdeps v3"),
+        (manifest("").replace("settings:", "deploy: # here"), "`deploy:` makes this a manifest for kdeps v3"),
         (
             manifest().replace("apiServer:", "apiServer: # here").replace("routes:", "paths:"),
             INVALID + "[0] apiServer must have at least one route",
         ),
         (manifest(settings="input: {sources: [bot]} # here"), INVALID + "[0] input.bot is required"),
-        (HEAD.replace("out}", "out} # here"), INVALID + "[0] workflow must have at least one resource"),
+        (manifest("").replace("out}", "out} # here"), INVALID + "[0] workflow must have at least one resource"),
         (manifest().replace("out}", "Out} # here"), INVALID + "[0] target action 'Out' not found in resources"),
-        (manifest(f"{OUT}\n{OUT} # here"), INVALID + "[0] duplicate actionID: out"),
+        (manifest(f"{ANSWER_OK}\n{ANSWER_OK} # here"), INVALID + "[0] duplicate actionID: out"),
         (responding("requires:", "  - a # here"), INVALID + "[0] resource 'out' depends on unknown resource 'a'"),
         (
             out("exec: {}", "python: {} # here"),

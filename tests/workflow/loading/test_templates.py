@@ -5,7 +5,8 @@ from pathlib import Path
 
 import pytest
 from support.command import write
-from support.manifests import COMPONENT, line_at, manifest
+from support.project import line_at
+from support.workflows import COMPONENT, manifest
 
 from kdeps_test.errors import InputError
 from kdeps_test.suites import Temporary
