@@ -146,16 +146,16 @@ def test_the_history_of_a_request(project):
     service.send(path="/save")
     _, notes = explain(service.send({"colour": "red"}, query={"fast": "1"}).trace)
     assert [told(note).removeprefix("workflow.yaml:") for note in notes] == [
-        '8 resource "save" was skipped by validations.routes: no entry matches /',
-        "10 resource \"lazy\" was skipped by validations.skip: this is true\n  get('fast') == '1'",
-        "10   get('fast') found text in the query",
-        '11 resource "risky" failed, and onError continued: every is "x", which is not a duration such as 500ms or 2s',
-        '12 resource "out" ran 2 times',
-        "17   get('colour') found text in memory, which hides the body's value",
-        "9     an earlier request stored it here",
-        "17   get('lazy') found nothing",
-        "17   {{ name }} found text in kdeps' own info()",
-        "17   get('fast', 'body') found nothing",
+        '10 resource "save" was skipped by validations.routes: no entry matches /',
+        "12 resource \"lazy\" was skipped by validations.skip: this is true\n  get('fast') == '1'",
+        "12   get('fast') found text in the query",
+        '13 resource "risky" failed, and onError continued: every is "x", which is not a duration such as 500ms or 2s',
+        '14 resource "out" ran 2 times',
+        "19   get('colour') found text in memory, which hides the body's value",
+        "11     an earlier request stored it here",
+        "19   get('lazy') found nothing",
+        "19   {{ name }} found text in kdeps' own info()",
+        "19   get('fast', 'body') found nothing",
     ]
 
 
