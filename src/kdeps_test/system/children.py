@@ -22,6 +22,7 @@ from typing import NamedTuple
 
 from kdeps_test.errors import CannotRun
 from kdeps_test.results import Location
+from kdeps_test.system import processes
 
 MAX_OUTPUT_BYTES = 64 * 2**20  # stdout and stderr together
 _CHUNK_BYTES = 2**16
@@ -61,7 +62,7 @@ def run(
             argv,
             executable=program,
             cwd=cwd,
-            env={**inherited, **(env or {})},
+            env={**inherited, **(env or {}), processes.OWNER: processes.current_owner()},
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import fcntl
-import os
 import socket
 import subprocess
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -38,14 +37,16 @@ def exclusive(lock: Path) -> Iterator[None]:
         yield
 
 
-def start(argv: Sequence[str], owner: str, log: Path, is_ready: Callable[[], bool], cwd: Path | None = None) -> None:
+def start(
+    argv: Sequence[str], owner: str, log: Path, is_ready: Callable[[], bool], environ: Mapping[str, str], cwd: Path
+) -> None:
     """Leave a server running under the owner's tag, in a session of its own. Raises `NotReady`."""
     try:
         with log.open("wb") as output:
             server = subprocess.Popen(
                 argv,
                 cwd=cwd,
-                env={**os.environ, processes.OWNER: owner},
+                env={**environ, processes.OWNER: owner},
                 stdin=subprocess.DEVNULL,
                 stdout=output,
                 stderr=output,

@@ -18,16 +18,20 @@ from starlette.types import ASGIApp
 
 from kdeps_test.errors import CannotRun, InputError
 from kdeps_test.results import Finding, Location, Note
-from kdeps_test.suites import Event, Job, Progress, Secret
+from kdeps_test.suites import Event, Progress, Secret
 from kdeps_test.system import processes
+from kdeps_test.system.environment import own_environment
 from kdeps_test.workflow.engine.core import Engine
 from kdeps_test.workflow.engine.request import Outcome, Request
 from kdeps_test.workflow.engine.trace import Trace
 from kdeps_test.workflow.http.app import build_app
 from kdeps_test.workflow.http.exchange import Exchange
 from kdeps_test.workflow.http.listener import Listener
+from kdeps_test.workflow.model import Workflow
+from kdeps_test.workflow.outbound.client import Upstreams
 from kdeps_test.workflow.runtime.runtime import Runtime
 from kdeps_test.workflow.start_up import TOKEN_VARIABLE, load_workflow, require_token
+from kdeps_test.workflow.surroundings import Surroundings
 
 HOST = "127.0.0.1"
 DEFAULT_PORT = 16395
@@ -50,25 +54,24 @@ def serve(
 
     with processes.whole_run() as tag, TemporaryDirectory(prefix="kdeps-test-") as folder:
         scratch = Path(folder)
-        job = Job("workflow", path, scratch, scratch, edition=edition, recordings="off", download_models=True)
+        around = Surroundings(own_environment(), Path.cwd())
+        upstreams = Upstreams(allow_unreachable=True)
         try:
-            with Runtime(job, emit, serving=True) as runtime:
-                _serve(job, runtime, port, announce)
+            with Runtime(around, scratch, scratch, emit, upstreams, serving=True, download_models=True) as runtime:
+                _serve(load_workflow(path, "serve", edition, runtime), runtime, port, announce)
         finally:
             processes.stop(tag, grace=SHUTDOWN_SECONDS)
 
 
-def _serve(job: Job, runtime: Runtime, port: int | None, announce: Announce) -> None:
-    workflow = load_workflow(job, "serve", runtime)
+def _serve(workflow: Workflow, runtime: Runtime, port: int | None, announce: Announce) -> None:
     server = workflow.api_server
     if server is None and workflow.web_server_port is None:
-        settings = workflow.node.nearest(["settings"]).entry_location
-        raise InputError("there is no apiServer to serve", settings, "add one with a route")
+        raise InputError("there is no apiServer to serve", workflow.settings_location, "add one with a route")
     engine = Engine(workflow, runtime)
     engine.prepare()
     token = require_token(workflow, runtime, f"set {TOKEN_VARIABLE} to any text, and send that as the bearer token")
     listener = Middleware(Listener, partial(_report, announce))
-    app = build_app(workflow, token, partial(_handle_in_thread, engine), job.scratch, [listener])
+    app = build_app(workflow, token, partial(_handle_in_thread, engine), runtime, [listener])
     port = port or (server and server.port) or workflow.web_server_port or DEFAULT_PORT
     with _listen(port, server.location if server else None) as listening:
         if workflow.web_server_port is not None:

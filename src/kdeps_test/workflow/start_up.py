@@ -3,27 +3,70 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
 
 from kdeps_test.errors import InputError
 from kdeps_test.results import Finding
-from kdeps_test.suites import Job
+from kdeps_test.suites import Emit, Job
+from kdeps_test.system.environment import own_environment
 from kdeps_test.workflow.loading.config import api_token, export_agent_environment
 from kdeps_test.workflow.loading.loader import Purpose, load
 from kdeps_test.workflow.model import Workflow
+from kdeps_test.workflow.outbound.client import Upstreams
+from kdeps_test.workflow.outbound.recorder import Recorder
+from kdeps_test.workflow.outbound.replay import Replay
+from kdeps_test.workflow.outbound.stubs import Stubs
+from kdeps_test.workflow.runtime import fixtures
 from kdeps_test.workflow.runtime.runtime import Runtime
+from kdeps_test.workflow.settings import SuiteSettings
+from kdeps_test.workflow.surroundings import Surroundings
 
 TOKEN_VARIABLE = "KDEPS_API_AUTH_TOKEN"
 
 
-def load_workflow(job: Job, purpose: Purpose, runtime: Runtime) -> Workflow:
-    """Render, parse and validate, and then set the environment that the workflow asks for."""
-    workflow = load(job.file, runtime.environ, purpose, job.scratch, job.edition, runtime.emit, runtime.folder)
-    environ = dict(workflow.environ)
-    export_agent_environment(workflow, environ)
+@contextmanager
+def open_runtime(
+    job: Job, emit: Emit, *, replay: Replay | None = None, recorder: Recorder | None = None
+) -> Iterator[Runtime]:
+    """A suite's runtime, with all that its settings ask for set up. Raises `InputError`.
+
+    Open it before the workflow is loaded, since the settings' environment bears on loading.
+    """
+    settings = SuiteSettings.read(job.settings)
+    upstreams = Upstreams(_stubs(job, settings, emit), replay, recorder, settings.allow_unreachable)
+    around = Surroundings(own_environment(), Path.cwd() if job.as_upstream else job.file.parent)
+    download_models = job.download_models or job.as_upstream
+    with Runtime(around, job.scratch, job.shared, emit, upstreams, download_models=download_models) as runtime:
+        try:
+            if job.settings:
+                fixtures.export_variables(settings, runtime)
+            if not job.base_url:  # that server was set up by whoever started it
+                fixtures.set_up(settings, runtime)
+        except InputError as error:  # loading, which announces the secrets, is yet to come
+            raise InputError(runtime.outbound.scrub(error.message), error.location, error.help) from None
+        yield runtime
+
+
+def _stubs(job: Job, settings: SuiteSettings, emit: Emit) -> Stubs:
+    stubs = Stubs(settings.stubs, settings.stubs_by_case)
+    first = next(iter(stubs), None)
+    if job.base_url and first:
+        message = "stubs cannot reach into the server at `base-url`, which calls its real upstreams"
+        emit(Finding("warning", "stubs-ignored", message, first.node.location, "leave such cases out with `filter`"))
+        return Stubs()
+    return stubs
+
+
+def load_workflow(path: Path, purpose: Purpose, edition: str | None, runtime: Runtime) -> Workflow:
+    """Render, parse and validate, and then give the runtime the environment that the workflow asks for."""
+    workflow = load(path, runtime.environ, purpose, runtime.scratch, edition, runtime.emit, runtime.folder)
     runtime.environ.clear()
-    runtime.environ.update(environ)
-    for secret in (api_token(runtime.environ), runtime.environ.get("KDEPS_MANAGEMENT_TOKEN", "").strip()):
-        runtime.secret(secret)
+    runtime.environ.update(workflow.environ)
+    export_agent_environment(workflow, runtime.environ)
+    runtime.secret(api_token(runtime.environ))
+    runtime.secret(runtime.environ.get("KDEPS_MANAGEMENT_TOKEN", "").strip())
     return workflow
 
 
@@ -37,7 +80,7 @@ def supply_token(workflow: Workflow, runtime: Runtime) -> None:
 
 
 def require_token(workflow: Workflow, runtime: Runtime, advice: str) -> str:
-    """kdeps has no `apiServer` without a token, even if all its routes are public."""
+    """The API token. kdeps has no `apiServer` without one, even if all its routes are public."""
     token = api_token(runtime.environ)
     if workflow.api_server and not token:
         message = f"apiServer requires {TOKEN_VARIABLE} or api_auth_token in ~/.kdeps/config.yaml"

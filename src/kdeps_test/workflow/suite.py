@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import codecs
-import os
 from collections.abc import Callable, Sequence
 from functools import cache, partial
 from importlib import import_module
@@ -19,8 +18,12 @@ from kdeps_test.workflow.engine.core import Engine
 from kdeps_test.workflow.expr.parser import parse
 from kdeps_test.workflow.lint import filter_warning, find_traps
 from kdeps_test.workflow.model import Workflow, WorkflowCase
+from kdeps_test.workflow.outbound.client import Upstreams
+from kdeps_test.workflow.outbound.replay import RECORDINGS, Replay
+from kdeps_test.workflow.recording import record
 from kdeps_test.workflow.runtime.runtime import Runtime
-from kdeps_test.workflow.start_up import TOKEN_VARIABLE, load_workflow, require_token, supply_token
+from kdeps_test.workflow.settings import SuiteSettings
+from kdeps_test.workflow.start_up import TOKEN_VARIABLE, load_workflow, open_runtime, require_token, supply_token
 
 _NO_TOKEN = f"set {TOKEN_VARIABLE} to any text (in the action, `api-auth-token`), or let `kdeps-test run` make one"
 _NO_LIVE_TOKEN = f"set {TOKEN_VARIABLE} (in the action, `api-auth-token`) to the token of the server at `base-url`"
@@ -34,7 +37,7 @@ _COMMON_MODULES = (
         "actions.shipped.adapters",
     ),
     *("cases.explanation", "engine.components", "engine.rules", "loading.jinja.rendering"),
-    *("outbound.recorder", "outbound.replay", "outbound.stubs", "outbound.transport"),
+    "outbound.transport",
 )
 
 
@@ -52,36 +55,70 @@ def preload() -> None:
 
 
 def run(job: Job, emit: Emit) -> None:
+    """Run a workflow's cases live, from its recordings, or to record them."""
+    mode = "off" if job.base_url else job.recordings
+    if mode == "record":
+        record(job, emit, _run_cases)
+        return
+    path = job.file.with_name(RECORDINGS)
+    replay = Replay(path) if mode == "replay" or (mode == "auto" and path.exists()) else None
+    with open_runtime(job, emit, replay=replay) as runtime:
+        _run_cases(job, runtime)
+
+
+def _run_cases(job: Job, runtime: Runtime) -> list[Case]:
+    """Load the workflow and run the selected cases. Gives them with their verdicts."""
+    workflow = load_workflow(job.file, "test" if job.as_upstream else "run", job.edition, runtime)
     if not job.as_upstream:
-        os.chdir(job.file.parent)
-    with Runtime(job, emit) as runtime:
-        workflow = load_workflow(job, "test" if job.as_upstream else "run", runtime)
-        if not job.as_upstream:
-            os.chdir(workflow.manifest.parent)  # another folder, if a package was unpacked
-        runtime.check_case_names(case.name for case in workflow.cases)
-        selected = [case for case in workflow.cases if job.name_filter in case.name]
-        traps = cache(partial(find_traps, workflow))
-        if job.first_case == 0:
-            for warning in _warnings(job, workflow, traps):
-                emit(warning)
-        suite = _plan(job, workflow, selected, runtime)
-        if not selected:
-            emit(Planned(suite))
-            return
-        transport, token = _connect(job, workflow, runtime)
-        emit(Planned(suite))
-        runner = CaseRunner(transport, token, runtime, traps)
-        coverage = SuiteCoverage(workflow)
-        for position in range(job.first_case, len(selected)):
-            case = suite.cases[position] = runner.run(position, selected[position])
-            emit(Finished(position, case))
-            if transport.exchange:
-                coverage.add(transport.exchange, case.status == "passed")
-            if job.fail_fast and case.status != "passed":
-                break
-        runtime.finish(suite.cases)
-        if not job.base_url:  # what a live server ran cannot be seen
-            emit(coverage.reached())
+        runtime.folder = workflow.manifest.parent  # another folder, if a package was unpacked
+    SuiteSettings.read(job.settings).check_case_names(case.name for case in workflow.cases)
+    selected = [case for case in workflow.cases if job.name_filter in case.name]
+    traps = cache(partial(find_traps, workflow))
+    if job.first_case == 0:
+        for warning in _warnings(job, workflow, traps):
+            runtime.emit(warning)
+    suite = _plan(job, workflow, selected, runtime)
+    if not selected:
+        runtime.emit(Planned(suite))
+        return []
+    transport, token = _connect(job, workflow, runtime)
+    runtime.emit(Planned(suite))
+    runner = CaseRunner(transport, token, runtime, traps)
+    coverage = SuiteCoverage(workflow)
+    for position in range(job.first_case, len(selected)):
+        case = suite.cases[position] = runner.run(position, selected[position])
+        runtime.emit(Finished(position, case))
+        if transport.exchange:
+            coverage.add(transport.exchange, case.status == "passed")
+        if job.fail_fast and case.status != "passed":
+            break
+    _report_unused(job, suite.cases, runtime)
+    if not job.base_url:  # what a live server ran cannot be seen
+        runtime.emit(coverage.reached())
+    return suite.cases
+
+
+def _report_unused(job: Job, cases: Sequence[Case], runtime: Runtime) -> None:
+    """After a whole run, report the recordings and the suite's stubs that no call needed."""
+    if job.name_filter or any(case.status == "skipped" for case in cases):
+        return
+    upstreams = runtime.outbound.upstreams
+    findings = list(upstreams.replay.unused(cases)) if upstreams.replay else []
+    if all(case.status == "passed" for case in cases):
+        findings += upstreams.stubs.unused()
+    for finding in findings:
+        runtime.emit(finding)
+
+
+def _upstream_labels(job: Job, upstreams: Upstreams) -> tuple[str, ...]:
+    """The words with which reports say who answered the suite's calls."""
+    applies = {
+        "live": job.base_url,
+        "recorded": upstreams.recorder,
+        "replayed": upstreams.replay and upstreams.replay.has_file,
+        "stubbed": upstreams.stubs.has_any,
+    }
+    return tuple(label for label, is_used in applies.items() if is_used)
 
 
 def _warnings(job: Job, workflow: Workflow, traps: Callable[[], Sequence[Finding]]) -> list[Finding]:
@@ -95,7 +132,7 @@ def _plan(job: Job, workflow: Workflow, selected: Sequence[WorkflowCase], runtim
         str(workflow.name),
         str(job.file),
         edition=workflow.edition.name,
-        upstreams=runtime.upstreams,
+        upstreams=_upstream_labels(job, runtime.outbound.upstreams),
         cases=[Case(str(case.name), case.location) for case in selected],
     )
 
@@ -111,4 +148,4 @@ def _connect(job: Job, workflow: Workflow, runtime: Runtime) -> tuple[Transport,
     engine = Engine(workflow, runtime, None if job.as_upstream else job.scratch / "kdeps-home")
     engine.prepare()
     token = require_token(workflow, runtime, _NO_TOKEN)
-    return InProcess(workflow, token, engine, job.scratch), token
+    return InProcess(workflow, token, engine, runtime), token

@@ -24,6 +24,16 @@ class Surroundings:
         return self.path(self.environ.get(variable) or kdeps_home(self.environ) / default_name)
 
 
+def home_folder(environ: Mapping[str, str]) -> Path:
+    """The home of the user whose environment this is. One with no account, as in a container, has the root."""
+    home = environ.get("HOME") or os.path.expanduser("~")
+    return Path("/" if home == "~" else home)
+
+
 def kdeps_home(environ: Mapping[str, str]) -> Path:
-    """The folder `~/.kdeps` of the user whose environment this is."""
-    return Path(environ.get("HOME") or os.path.expanduser("~"), ".kdeps")
+    return home_folder(environ) / ".kdeps"
+
+
+def is_valid_variable(name: str, value: str) -> bool:
+    """Whether a process could have this in its environment."""
+    return bool(name) and "=" not in name and "\0" not in name + value

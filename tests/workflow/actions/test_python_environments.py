@@ -10,9 +10,9 @@ from support.probes import PYTHON_VERSION, judge
 
 from kdeps_test.errors import InputError
 from kdeps_test.results import Location
-from kdeps_test.suites import Job
 from kdeps_test.workflow.actions.python_environments import Needs, ensure
 from kdeps_test.workflow.runtime.runtime import Runtime
+from kdeps_test.workflow.surroundings import Surroundings
 
 WITH_REQUIREMENTS = f"agentSettings: {{pythonVersion: '{PYTHON_VERSION}', requirementsFile: requirements.txt}}"
 
@@ -93,9 +93,8 @@ def test_a_missing_interpreter_is_an_error_of_the_cases_that_need_it(tmp_path, m
 
 def test_a_missing_uv_says_what_to_install(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "uv", None)
-    for variable in ("PATH", "XDG_CACHE_HOME"):
-        monkeypatch.setenv(variable, str(tmp_path))
-    runtime = Runtime(Job("workflow", tmp_path / "workflow.yaml", tmp_path, tmp_path), lambda event: None)
+    around = Surroundings({"PATH": str(tmp_path), "XDG_CACHE_HOME": str(tmp_path)}, tmp_path)
+    runtime = Runtime(around, tmp_path, tmp_path, lambda event: None)
     with pytest.raises(InputError, match="need uv") as caught:
         ensure(Needs(PYTHON_VERSION, (), ""), runtime, Location("workflow.yaml"))
     assert caught.value.help == "install it with: pip install uv"

@@ -9,18 +9,19 @@ import pytest
 from support.command import environment, write
 from support.workflows import manifest
 
-from kdeps_test.suites import Job
 from kdeps_test.workflow.engine.core import Engine
 from kdeps_test.workflow.engine.request import Request
 from kdeps_test.workflow.runtime.runtime import Runtime
 from kdeps_test.workflow.start_up import load_workflow
+from kdeps_test.workflow.surroundings import Surroundings
 
 _ANY_PATH = "routes: [{path: /*, methods: [GET, POST]}]"
 
 
 class RunningWorkflow:
-    def __init__(self, workflow, engine, events):
+    def __init__(self, workflow, runtime, engine, events):
         self.events = events
+        self.runtime = runtime
         self.workflow = workflow
         self.engine = engine
 
@@ -48,10 +49,10 @@ def project(tmp_path, monkeypatch):
         scratch = tmp_path / f"scratch-{next(numbers)}"
         scratch.mkdir()
         events = []
-        job = Job("workflow", root / "workflow.yaml", scratch, scratch, recordings="off")
-        runtime = stack.enter_context(Runtime(job, events.append))
-        workflow = load_workflow(job._replace(edition=edition), "run", runtime)
-        return RunningWorkflow(workflow, Engine(workflow, runtime, kdeps_home), events)
+        around = Surroundings(dict(os.environ), root)
+        runtime = stack.enter_context(Runtime(around, scratch, scratch, events.append))
+        workflow = load_workflow(root / "workflow.yaml", "run", edition, runtime)
+        return RunningWorkflow(workflow, runtime, Engine(workflow, runtime, kdeps_home), events)
 
     with mock.patch.dict(os.environ, environment(root), clear=True), ExitStack() as stack:
         yield start

@@ -7,7 +7,7 @@ from urllib.parse import quote
 import pytest
 
 from kdeps_test.workflow.outbound.calls import Call
-from kdeps_test.workflow.outbound.credentials import Credentials, credentials_in
+from kdeps_test.workflow.outbound.credentials import Credentials
 from kdeps_test.workflow.outbound.matching import Sent, differences
 
 BODY = rb'{"n": 1, "on": true, "to": {"city": "Lyon", "note": "a \u003c b"}, "tags": ["x"]}'
@@ -68,10 +68,13 @@ def test_many_wildcards_do_not_backtrack():
 )
 def test_scrubbing(value, expected):
     request = Call("GET", "http://shop.test/?token=from-a-query", {"Authorization": "Bearer from-a-header"}, None, 1)
-    assert Credentials(["test"], credentials_in(request)).scrub(value) == expected
+    credentials = Credentials({})
+    credentials.add("test")
+    credentials.learn_request(request)
+    assert credentials.scrub(value) == expected
 
 
 def test_a_known_secret_goes_in_every_encoding():
     secret = 'p@ss "wörd"/1'
     for text in (secret, json.dumps(secret)[1:-1], quote(secret, safe=""), base64.b64encode(secret.encode()).decode()):
-        assert Credentials([secret], []).scrub(f"<{text}>") == "<_REDACTED_>"
+        assert Credentials({"A_TOKEN": secret}).scrub(f"<{text}>") == "<_REDACTED_>"

@@ -16,7 +16,9 @@ from kdeps_test.errors import CannotRun
 from kdeps_test.results import Case, Location
 from kdeps_test.suites import Job
 from kdeps_test.workflow.outbound.calls import Call
-from kdeps_test.workflow.runtime.runtime import Runtime
+from kdeps_test.workflow.outbound.replay import Replay
+from kdeps_test.workflow.recording import record
+from kdeps_test.workflow.start_up import open_runtime
 
 FILE = "kdeps-test.recordings.yaml"
 KEY = "sk-live/key+0123456789"
@@ -140,10 +142,18 @@ def test_credentials_are_removed_and_replay_needs_none(tmp_path):
 
 def exchange_all(folder, mode, calls):
     job = Job("workflow", folder / "workflow.yaml", folder, folder, recordings=mode)
-    with Runtime(job, lambda event: None) as runtime:
-        runtime.before_case("no")
-        replies = [runtime.send(call) for call in calls]
-        runtime.finish([Case("no", Location(""), "passed")])
+    replies = []
+
+    def run_cases(_, runtime):
+        runtime.outbound.start_case("no")
+        replies[:] = [runtime.send(call) for call in calls]
+        return [Case("no", Location(""), "passed")]
+
+    if mode == "record":
+        record(job, lambda event: None, run_cases)
+    else:
+        with open_runtime(job, lambda event: None, replay=Replay(folder / FILE)) as runtime:
+            run_cases(job, runtime)
     return [reply[:4] for reply in replies]
 
 

@@ -1,10 +1,7 @@
 """A suite's environment, set-up commands and background command."""
 
-import os
 import sys
-from contextlib import ExitStack
 from pathlib import Path
-from unittest import mock
 
 from support.chats import case, suite, verdicts
 from support.command import cases_of, free_port, run_report, write
@@ -14,7 +11,7 @@ from support.servers import stub_server
 from kdeps_test.documents import reader
 from kdeps_test.suites import Job
 from kdeps_test.system.daemons import listening
-from kdeps_test.workflow.runtime.fixtures import set_up
+from kdeps_test.workflow.start_up import open_runtime
 
 
 def test_suites_get_their_own_scratch_and_take_turns_on_a_port(tmp_path):
@@ -66,7 +63,6 @@ def test_a_failed_set_up_is_told_at_its_line(tmp_path):
 def test_a_worker_that_takes_over_does_not_repeat_the_commands(tmp_path):
     settings = reader.parse("setup: [echo once >> log]", "settings", reader.OUR_FILES).root
     for first_case in (0, 3):
-        job = Job("workflow", tmp_path / "workflow.yaml", tmp_path, tmp_path, first_case=first_case)
-        with mock.patch.dict(os.environ), ExitStack() as cleanup:
-            set_up(job, settings, cleanup)
-    assert (tmp_path / "log").read_text() == "once\n"
+        job = Job("workflow", tmp_path / "workflow.yaml", tmp_path, tmp_path, settings=settings, first_case=first_case)
+        with open_runtime(job, print):
+            assert (tmp_path / "log").read_text() == "once\n"

@@ -165,13 +165,12 @@ def test_an_upstream_without_an_address_or_a_model_that_dies_is_no_pass(tmp_path
     }
 
 
-def test_a_model_that_never_answers_gets_a_warning(tmp_path):
+def test_a_model_that_never_answers_is_an_error(tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as silent:
         env = {"KDEPS_LLM_BASE_URL": f"http://127.0.0.1:{silent.getsockname()[1]}", "KDEPS_CHAT_TIMEOUT": "500ms"}
         _, report = run_report(write(tmp_path, suite(CHAT, [case("waits")], env=env)))
-    assert [(one["code"], "no answer within 0.5 s" in one["message"]) for one in warnings_of(report)] == [
-        ("model-refused", True)
-    ]
+    status, message = verdicts(report)["waits"]
+    assert (status, message.endswith("context deadline exceeded")) == ("error", True)
 
 
 def test_a_steps_chat_runs_tools_only_once_a_chat_resource_has_run(tmp_path):

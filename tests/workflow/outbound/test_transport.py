@@ -15,7 +15,7 @@ from kdeps_test.workflow.outbound.calls import Call, Tls, TransportError
 
 
 def get(url, headers=None, timeout=20.0, **more):
-    return transport.exchange(Call("GET", url, headers or {}, None, timeout, **more))
+    return transport.exchange(Call("GET", url, headers or {}, None, timeout, **more), {})
 
 
 def failure_of(url, **more):
@@ -133,14 +133,9 @@ def test_a_proxy_gets_the_whole_url():
         ("http://192.0.2.7/", False),
     ],
 )
-def test_which_urls_use_the_environments_proxy(monkeypatch, url, is_proxied):
-    for name, value in {
-        "http_proxy": "http://proxy.test",
-        "https_proxy": "",
-        "no_proxy": "inside.test, 192.0.2.0/24",
-    }.items():
-        monkeypatch.setenv(name, value)
-    assert transport.proxies_for(url) == ({"all": "http://proxy.test"} if is_proxied else {})
+def test_which_urls_use_the_environments_proxy(url, is_proxied):
+    environ = {"http_proxy": "http://proxy.test", "https_proxy": "", "no_proxy": "inside.test, 192.0.2.0/24"}
+    assert transport.proxies_for(url, environ) == ({"all": "http://proxy.test"} if is_proxied else {})
 
 
 @pytest.mark.filterwarnings("ignore:Unverified HTTPS")

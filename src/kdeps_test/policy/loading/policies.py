@@ -14,8 +14,8 @@ import yaml
 from kdeps_test.documents import reader, schema
 from kdeps_test.documents.nodes import Node, dotted
 from kdeps_test.errors import InputError
+from kdeps_test.golang.durations import SECOND, parse_duration
 from kdeps_test.policy.globs.paths import PathPattern
-from kdeps_test.policy.loading.durations import SECOND, nanoseconds
 from kdeps_test.policy.loading.patterns import command_pattern, mcp_pattern, single_command_pattern
 from kdeps_test.policy.model import DECISIONS, Category, Decision, Policy, Rule, Rules
 from kdeps_test.results import Location
@@ -144,10 +144,12 @@ def _check_durations(root: Node) -> None:
     for path, (shortest, zero_allowed) in _DURATIONS.items():
         if not (node := root.get(*path)):
             continue
-        length = nanoseconds(node.value)
-        if length is None:
+        try:
+            length = parse_duration(node.value)
+        except ValueError:
             message = f'"{node.value}" is not a duration'
-            raise _invalid("pattern", path, message, node.location, "write it like 30s, 5m or 1h30m; there are no days")
+            advice = "write it like 30s, 5m or 1h30m; there are no days"
+            raise _invalid("pattern", path, message, node.location, advice) from None
         if length < shortest * SECOND and not (zero_allowed and length == 0):
             advice = f"use {shortest}s or more" + (', or "0"' if zero_allowed else "")
             raise _invalid("pattern", path, f'"{node.value}" is shorter than {shortest}s', node.location, advice)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from contextlib import closing, nullcontext, suppress
-from pathlib import Path
 
 from starlette.types import Message, Scope
 
@@ -16,16 +15,17 @@ from kdeps_test.workflow.http.app import build_app
 from kdeps_test.workflow.http.encodings import unescape
 from kdeps_test.workflow.http.exchange import Exchange
 from kdeps_test.workflow.model import Workflow
+from kdeps_test.workflow.runtime.runtime import Runtime
 
 _PEER = ("192.0.2.1", 1234)  # what Go's test requests claim; nothing connects to it
 
 
 class InProcess:
-    def __init__(self, workflow: Workflow, token: str, engine: Engine, scratch: Path) -> None:
+    def __init__(self, workflow: Workflow, token: str, engine: Engine, runtime: Runtime) -> None:
         async def handle(request: Request, trace: Trace) -> Outcome:
             return engine.handle(request, trace)
 
-        self._app = build_app(workflow, token, handle, scratch)
+        self._app = build_app(workflow, token, handle, runtime)
         self.exchange: Exchange | None = None
 
     def turn(self) -> nullcontext[None]:

@@ -2,10 +2,7 @@
 
 from __future__ import annotations
 
-import signal
-import time
 from collections.abc import Callable, Sequence
-from typing import NoReturn
 
 from kdeps_test.errors import CannotRun, InputError, TimedOut, crash
 from kdeps_test.golang.durations import Duration
@@ -18,8 +15,6 @@ from kdeps_test.workflow.cases.values import Steps
 from kdeps_test.workflow.model import WorkflowCase
 from kdeps_test.workflow.runtime.runtime import Runtime
 
-_LONGEST_ALARM = 1e6  # seconds; a Go duration can be longer than a timer takes
-
 
 class CaseRunner:
     """For the main thread of a process of its own, as it takes over SIGALRM."""
@@ -31,24 +26,26 @@ class CaseRunner:
         self._token = token
         self._runtime = runtime
         self._traps = traps
-        signal.signal(signal.SIGALRM, _time_is_up)
 
     def run(self, position: int, declared: WorkflowCase) -> Case:
         case = Case(str(declared.name), declared.location, "passed")
-        limit = min(declared.timeout / 1e9, _LONGEST_ALARM)
-        starting = Starting(position, limit, f"timed out after {Duration(declared.timeout)}")
-        self._runtime.before_case(case.name)
+        starting = Starting(position, declared.timeout / 1e9, f"timed out after {Duration(declared.timeout)}")
+        self._runtime.outbound.start_case(case.name)
         with self._transport.turn(), processes.scope(f"case-{position}") as tag:
-            self._runtime.emit(starting)
             steps: Steps = ()
             try:
-                steps = _judge(case, declared, self._send(case, declared, limit))
+                steps = _judge(case, declared, self._send(case, declared, starting))
             except TimedOut:
                 processes.stop(tag)
                 case.status, case.message = "failed", starting.timeout_message
             except (CannotRun, Exception) as error:
                 _record_error(case, error if isinstance(error, CannotRun) else crash(error))
-        self._runtime.after_case(case)
+        for demand in self._runtime.outbound.unmet_demands():
+            if case.status == "passed":
+                case.status, case.message = "failed", demand.message
+                case.location, case.cause = demand.location, demand.cause
+            else:
+                case.notes += (Note(demand.message, demand.location),)
         if case.status == "passed":
             case.body = None
         else:
@@ -57,22 +54,13 @@ class CaseRunner:
             add_explanation(case, declared.request, self._transport.exchange, steps, self._traps())
         return case
 
-    def _send(self, case: Case, declared: WorkflowCase, limit: float) -> Answer:
+    def _send(self, case: Case, declared: WorkflowCase, starting: Starting) -> Answer:
         request = build_request(declared.request, self._token)
-        started = time.perf_counter()
-        try:
-            signal.setitimer(signal.ITIMER_REAL, limit)
-            answer = self._transport.send(request)
-        finally:
-            signal.setitimer(signal.ITIMER_REAL, 0)
-            case.seconds = time.perf_counter() - started - self._runtime.seconds_off_the_clock
-        if case.seconds > limit:  # the alarm fell in code that cannot raise, such as a finaliser
-            raise TimedOut
-        return answer
-
-
-def _time_is_up(*_: object) -> NoReturn:
-    raise TimedOut
+        with self._runtime.time_limit(starting) as timer:
+            try:
+                return self._transport.send(request)
+            finally:
+                case.seconds = timer.seconds
 
 
 def _judge(case: Case, declared: WorkflowCase, answer: Answer) -> Steps:

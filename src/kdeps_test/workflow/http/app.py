@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Awaitable, Callable, Iterator, Sequence
-from pathlib import Path
 from typing import Any
 
 from starlette.applications import Starlette
 from starlette.middleware import Middleware
 from starlette.responses import Response
 
-from kdeps_test.results import Location
 from kdeps_test.workflow.engine.request import Outcome, Request, Upload
 from kdeps_test.workflow.engine.trace import Trace
 from kdeps_test.workflow.http import guards
@@ -22,30 +20,32 @@ from kdeps_test.workflow.http.exchange import Exchange
 from kdeps_test.workflow.http.middleware import CrossOrigin, Identification, TrustedProxies
 from kdeps_test.workflow.http.routing import MethodRoute, NoRoute, by_precedence
 from kdeps_test.workflow.model import Cors, Workflow
+from kdeps_test.workflow.runtime.runtime import Runtime
 
 Handler = Callable[[Request, Trace], Awaitable[Outcome]]
 
 
 def build_app(
-    workflow: Workflow, token: str, handler: Handler, scratch: Path, outermost: Sequence[Middleware] = ()
+    workflow: Workflow, token: str, handler: Handler, runtime: Runtime, outermost: Sequence[Middleware] = ()
 ) -> Starlette:
     """The application itself never waits for anything, so with such a handler it needs no event loop.
 
-    Each scope must hold an `Exchange`, from the caller or from `outermost`. Uploads go under `scratch`.
+    Each scope must hold an `Exchange`, from the caller or from `outermost`.
     """
-    endpoint = _WorkflowEndpoint(handler, scratch)
-    declared = workflow.api_server.routes if workflow.api_server else ()
+    endpoint = _WorkflowEndpoint(handler, runtime)
+    server = workflow.api_server
+    declared = server.routes if server else ()
     own = [MethodRoute(method, str(route.path), endpoint, route) for route in declared for method in route.methods]
-    routes = by_precedence([*built_in_routes(workflow), *own])
-    app = Starlette(routes=routes, middleware=[*outermost, *_middleware(workflow, token)])
+    routes = by_precedence([*built_in_routes(workflow, runtime.environ), *own])
+    app = Starlette(routes=routes, middleware=[*outermost, *_middleware(workflow, token, runtime)])
     app.router.redirect_slashes = False
-    app.router.default = NoRoute(routes, _setting(workflow, "routes"))
+    app.router.default = NoRoute(routes, server.routes_location if server else workflow.settings_location)
     return app
 
 
-def _middleware(workflow: Workflow, token: str) -> Iterator[Middleware]:
+def _middleware(workflow: Workflow, token: str, runtime: Runtime) -> Iterator[Middleware]:
     server = workflow.api_server
-    yield Middleware(Identification)
+    yield Middleware(Identification, runtime.clock)
     if server and server.trusted_proxies:
         yield Middleware(TrustedProxies, server.trusted_proxies)
     yield Middleware(CrossOrigin, server.cors if server else Cors())
@@ -53,21 +53,17 @@ def _middleware(workflow: Workflow, token: str) -> Iterator[Middleware]:
         return
     yield Middleware(guards.Authentication, server, token)
     if server.requests_per_minute > 0:
-        yield Middleware(guards.RateLimit, server, _setting(workflow, "rateLimit"))
-    yield Middleware(guards.BodyLimit, server, _setting(workflow, "maxBodyBytes"))
+        yield Middleware(guards.RateLimit, server, server.rate_limit_location, runtime.clock)
+    yield Middleware(guards.BodyLimit, server, server.max_body_bytes_location)
     if server.max_concurrent > 0:
-        yield Middleware(guards.ConcurrencyLimit, server, _setting(workflow, "maxConcurrent"))
+        yield Middleware(guards.ConcurrencyLimit, server, server.max_concurrent_location)
     yield Middleware(guards.MultipartLimit)
 
 
-def _setting(workflow: Workflow, key: str) -> Location:
-    return workflow.node.nearest(["settings", "apiServer", key]).entry_location
-
-
 class _WorkflowEndpoint:
-    def __init__(self, handler: Handler, scratch: Path) -> None:
+    def __init__(self, handler: Handler, runtime: Runtime) -> None:
         self._handler = handler
-        self._scratch = scratch
+        self._runtime = runtime
 
     async def __call__(self, exchange: Exchange) -> Response:
         if not is_multipart(exchange):
@@ -75,7 +71,7 @@ class _WorkflowEndpoint:
         from kdeps_test.workflow.http.uploads import UploadFailed, received
 
         try:
-            with received(exchange, self._scratch) as (fields, uploads):
+            with received(exchange, self._runtime.scratch) as (fields, uploads):
                 return await self._run(exchange, fields, uploads)
         except UploadFailed as error:
             exchange.blame("the body is no multipart form; that of a case never is, as it is always sent as JSON")
@@ -93,4 +89,5 @@ class _WorkflowEndpoint:
             ip=exchange.client,
             session_id=exchange.session_id,
         )
-        return answer(exchange, await self._handler(request, exchange.trace))
+        outcome = await self._handler(request, exchange.trace)
+        return answer(exchange, outcome, debugging=self._runtime.environ.get("DEBUG") in ("true", "1"))

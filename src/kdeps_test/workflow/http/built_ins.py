@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import os
+from collections.abc import Mapping
 from functools import partial
 
 from starlette.responses import Response
@@ -26,8 +26,9 @@ _MANAGEMENT_METHODS = {
 }
 
 
-def built_in_routes(workflow: Workflow) -> list[MethodRoute]:
-    managing = [MethodRoute(method, path, partial(_manage, workflow)) for path, method in _MANAGEMENT_METHODS.items()]
+def built_in_routes(workflow: Workflow, environ: Mapping[str, str]) -> list[MethodRoute]:
+    manage = partial(_manage, workflow, environ)
+    managing = [MethodRoute(method, path, manage) for path, method in _MANAGEMENT_METHODS.items()]
     return [MethodRoute("GET", "/health", partial(_status, workflow)), *managing]
 
 
@@ -36,8 +37,8 @@ async def _status(workflow: Workflow, exchange: Exchange, **details: object) -> 
     return exchange.respond(200, encode({"status": "ok", "workflow": described}) + "\n", "application/json")
 
 
-async def _manage(workflow: Workflow, exchange: Exchange) -> Response:
-    token = os.environ.get(MANAGEMENT_TOKEN, "").strip()
+async def _manage(workflow: Workflow, environ: Mapping[str, str], exchange: Exchange) -> Response:
+    token = environ.get(MANAGEMENT_TOKEN, "").strip()
     if not token:
         return exchange.respond_plainly(503, f"management API disabled: set {MANAGEMENT_TOKEN} to enable")
     if not is_token(bearer_token(exchange) or "", token):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import time
 from typing import Any
 
@@ -22,9 +21,9 @@ _ENTITIES = str.maketrans({"<": "&lt;", ">": "&gt;", "&": "&amp;", "'": "&#39;",
 _NO_STACK = "(kdeps prints its Go stack here)"
 
 
-def answer(exchange: Exchange, outcome: Outcome) -> Response:
+def answer(exchange: Exchange, outcome: Outcome, *, debugging: bool) -> Response:
     if outcome.failure:
-        return _failure(exchange, outcome.failure)
+        return _failure(exchange, outcome.failure, debugging)
     output = outcome.output
     is_envelope = _is_ordinary_map(output) and "success" in output
     try:
@@ -45,12 +44,12 @@ def error_text(exchange: Exchange, code: str, message: str, **more: object) -> s
     return encode(Struct(success=False, error=error, meta=meta)) + "\n"
 
 
-def _failure(exchange: Exchange, failure: Failure) -> Response:
+def _failure(exchange: Exchange, failure: Failure, debugging: bool) -> Response:
     status, code = failure.status, _CODES[failure.kind]
     if failure.kind != "internal":
         details = {"errors": list(failure.errors)} if failure.errors else None
         return refusal(exchange, status, code, failure.message, resourceId=failure.resource_id, details=details)
-    if os.environ.get("DEBUG") not in ("true", "1"):
+    if not debugging:
         return refusal(exchange, status, code, "Internal server error")
     message = f"Internal server error: {failure.message}"
     return refusal(exchange, status, code, message, details={"error": failure.message}, stack=_NO_STACK)
@@ -114,11 +113,11 @@ def _blame_target(exchange: Exchange, what: str, key: str = "") -> None:
 
 
 def _meta(exchange: Exchange) -> dict[str, Any]:
-    return {"requestID": exchange.request_id, "timestamp": _now()}
+    return {"requestID": exchange.request_id, "timestamp": _timestamp(exchange.now())}
 
 
-def _now() -> str:
-    seconds, nanoseconds = divmod(time.time_ns(), 10**9)
+def _timestamp(now: int) -> str:
+    seconds, nanoseconds = divmod(now, 10**9)
     clock, zone = time.strftime("%Y-%m-%dT%H:%M:%S %z", time.localtime(seconds)).split()
     fraction = f".{nanoseconds:09}".rstrip("0").rstrip(".")
     return clock + fraction + ("Z" if zone == "+0000" else f"{zone[:3]}:{zone[3:]}")

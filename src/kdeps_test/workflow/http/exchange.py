@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import time
+from collections.abc import Callable
+
 from starlette.responses import Response
 from starlette.types import Scope
 
@@ -26,6 +29,7 @@ class Exchange:
             self.headers.setdefault(canonical_name(to_text(name)), to_text(value))
         self.client: str = scope["client"][0]
         self.is_secure = False
+        self.now: Callable[[], int] = time.time_ns  # the first layer puts the workflow's clock here
         self.request_id = self.session_id = ""
         self.body = b""  # no more of it than the limit allows
         self.length = 0  # of the body as it was sent

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import time
 from hmac import compare_digest
 
 from starlette.requests import Request
@@ -11,6 +10,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from kdeps_test.golang.values import to_bytes
 from kdeps_test.results import Location
+from kdeps_test.workflow.clock import Clock
 from kdeps_test.workflow.http.bodies import is_multipart
 from kdeps_test.workflow.http.envelopes import error_text, refusal
 from kdeps_test.workflow.http.exchange import Exchange
@@ -53,15 +53,16 @@ class Authentication(Layer):
 class RateLimit(Layer):
     """A token bucket for each client address."""
 
-    def __init__(self, app: ASGIApp, server: ApiServer, location: Location) -> None:
+    def __init__(self, app: ASGIApp, server: ApiServer, location: Location, clock: Clock) -> None:
         super().__init__(app)
+        self._clock = clock
         self._per_second = server.requests_per_minute / 60
         self._depth = server.burst if server.burst > 0 else server.requests_per_minute
         self._location = location
         self._buckets: dict[str, tuple[float, float]] = {}  # the tokens that were left, and when
 
     def intercept(self, exchange: Exchange) -> Response | None:
-        now = time.monotonic()
+        now = self._clock.monotonic()
         left, then = self._buckets.get(exchange.client, (self._depth, now))
         tokens = min(self._depth, left + (now - then) * self._per_second)
         if tokens >= 1:

@@ -11,6 +11,7 @@ from uuid import uuid4
 from starlette.responses import Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from kdeps_test.workflow.clock import Clock
 from kdeps_test.workflow.http.envelopes import SESSION_COOKIE
 from kdeps_test.workflow.http.exchange import Exchange
 from kdeps_test.workflow.model import METHODS, Cors
@@ -41,9 +42,14 @@ class Layer:
 
 
 class Identification(Layer):
-    """The fixed headers, the request id and the session id."""
+    """The fixed headers, the request id, the session id and the clock."""
+
+    def __init__(self, app: ASGIApp, clock: Clock) -> None:
+        super().__init__(app)
+        self._clock = clock
 
     def intercept(self, exchange: Exchange) -> None:
+        exchange.now = self._clock.now
         exchange.request_id = exchange.header("X-Request-Id") or str(uuid4())
         exchange.session_id = _session_cookie(exchange.header("Cookie")) or str(uuid4())
         exchange.response_headers |= _FIXED_HEADERS

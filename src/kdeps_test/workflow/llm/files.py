@@ -5,14 +5,16 @@ from __future__ import annotations
 import hashlib
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from kdeps_test.documents import reader
 from kdeps_test.errors import InputError
 from kdeps_test.suites import Emit, Progress, Temporary
+from kdeps_test.workflow.surroundings import Surroundings, kdeps_home
 
 if TYPE_CHECKING:
     from requests import Response
@@ -35,13 +37,21 @@ _ALIASES = {
 _ALIAS_LISTS = {"file": ("llamafile_versions.yaml", "llamafiles"), "gguf": ("gguf_versions.yaml", "ggufs")}
 
 
-class Downloads(NamedTuple):
-    refusal: str  # why nothing may be downloaded; empty if it may
-    shared: Path
+@dataclass(frozen=True)
+class Host:
+    """What finding, fetching and serving a model needs of the workflow that wants it."""
+
+    around: Surroundings
+    shared: Path  # for locks and logs, since the suites of a run share their model servers
     emit: Emit
 
+    @property
+    def environ(self) -> Mapping[str, str]:
+        return self.around.environ
 
-class ModelFile(NamedTuple):
+
+@dataclass(frozen=True)
+class ModelFile:
     path: Path
     url: str  # empty if there is nowhere to get it
 
@@ -71,56 +81,51 @@ class Meter:
             self._emit(Progress(f"Downloading {self._name}: {share}"))
 
 
-def kdeps_home() -> Path:
-    try:
-        return Path.home() / ".kdeps"
-    except RuntimeError:  # a user with no account, as in a container under `--user`
-        return Path("/.kdeps")
-
-
-def locate(backend: str, model: str) -> ModelFile:
+def locate(backend: str, model: str, around: Surroundings) -> ModelFile:
     """A model is a URL, an alias, a path, or the name of a file in the models folder."""
-    folder = Path(os.environ.get("KDEPS_MODELS_DIR") or kdeps_home() / "models").absolute()
-    url = model if model.startswith(("http://", "https://")) else _aliases(backend).get(model, "")
+    folder = around.kdeps_path("KDEPS_MODELS_DIR", "models")
+    url = model if model.startswith(("http://", "https://")) else _aliases(backend, around).get(model, "")
     if url:
         return ModelFile(folder / (Path(url.partition("?")[0]).name.strip(".") or "model"), url)
-    return ModelFile(Path(os.path.abspath(model)) if model.startswith(("/", "./", "../")) else folder / model, "")
+    return ModelFile(
+        Path(os.path.normpath(around.path(model))) if model.startswith(("/", "./", "../")) else folder / model, ""
+    )
 
 
-def _aliases(backend: str) -> dict[str, str]:
+def _aliases(backend: str, around: Surroundings) -> dict[str, str]:
     file, key = _ALIAS_LISTS[backend]
     aliases = dict(_ALIASES[backend])
     with suppress(InputError):
-        entries = reader.load(kdeps_home() / file, reader.KDEPS).root.get(key)
+        entries = reader.load(kdeps_home(around.environ) / file, reader.KDEPS).root.get(key)
         for _, entry in entries.children() if entries else ():
             if (alias := entry.get("alias")) and (url := entry.get("url")):
                 aliases[alias.text] = url.text
     return aliases
 
 
-def obtain(model: ModelFile, downloads: Downloads) -> None:
+def obtain(model: ModelFile, host: Host, why_no_downloads: str) -> None:
     """See that the file is whole, or raise `InputError`. The caller holds the model's lock."""
     if model.is_whole:
         return
     state = f"{model.path} is {'an unfinished download' if os.path.isfile(model.path) else 'missing'}"
     if not model.url:
         raise InputError(state, help=f"name the model by its URL or path, {WITHOUT_A_MODEL}")
-    if downloads.refusal:
-        raise InputError(f"{state}, and {downloads.refusal}", help=f"allow the download, {WITHOUT_A_MODEL}")
+    if why_no_downloads:
+        raise InputError(f"{state}, and {why_no_downloads}", help=f"allow the download, {WITHOUT_A_MODEL}")
     try:
-        _download(model, downloads.emit)
+        _download(model, host)
     except OSError as error:
         raise InputError(f"cannot download {model.url}: {error}", help=f"try again, {WITHOUT_A_MODEL}") from None
 
 
-def _download(model: ModelFile, emit: Emit) -> None:
+def _download(model: ModelFile, host: Host) -> None:
     """The file gets its name only when it is whole."""
     draft = model.path.with_name(f".{model.path.name}.{os.getpid()}.part")
     draft.parent.mkdir(parents=True, exist_ok=True)
-    emit(Temporary(draft))
-    meter = Meter(model.path.name, emit)
+    host.emit(Temporary(draft))
+    meter = Meter(model.path.name, host.emit)
     try:
-        with stream("GET", model.url) as response, draft.open("wb") as file:
+        with stream("GET", model.url, host.environ) as response, draft.open("wb") as file:
             for chunk in response.iter_content(_CHUNK_BYTES):
                 meter.show(file.tell(), int(response.headers.get("Content-Length", 0)))
                 file.write(chunk)
@@ -128,18 +133,18 @@ def _download(model: ModelFile, emit: Emit) -> None:
         Path(f"{model.path}.aria2").unlink(missing_ok=True)
     finally:
         draft.unlink(missing_ok=True)
-    emit(Progress(f"Downloaded {model.path.name}"))
+    host.emit(Progress(f"Downloaded {model.path.name}"))
 
 
 @contextmanager
-def stream(method: str, url: str, json: Any = None) -> Iterator[Response]:
+def stream(method: str, url: str, environ: Mapping[str, str], json: Any = None) -> Iterator[Response]:
     """A request of our own, which passes no stub or recorder and may be large and slow. Raises `OSError`."""
     import requests
 
     from kdeps_test.workflow.outbound.transport import proxies_for, trusted_certificates
 
     with requests.Session() as session:
-        session.trust_env, session.verify, session.proxies = False, trusted_certificates(), proxies_for(url)
+        session.trust_env, session.verify, session.proxies = False, trusted_certificates(), proxies_for(url, environ)
         with session.request(method, url, json=json, stream=True, timeout=STALL_SECONDS) as response:
             response.raise_for_status()
             yield response

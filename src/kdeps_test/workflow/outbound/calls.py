@@ -4,13 +4,16 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
 from urllib.parse import urlsplit
 
 from kdeps_test.results import Location
 
 USER_AGENT = "KDeps/2.15.1"
 _DEFAULT_PORTS = {"http": 80, "https": 443}
+
+Source = Literal["live", "stub", "recording"]
 
 
 class Tls(NamedTuple):
@@ -28,6 +31,15 @@ class Chat(NamedTuple):
     prompt: str  # the text of all the messages
     answer: Callable[[str, Mapping[str, Any] | None], Any]  # a stub's `reply` and `call`, as this backend's JSON
     connect: Callable[[], str]  # makes the model ready and gives the URL; called only if the call goes live
+    key_variable: str = ""  # the variable that holds this backend's key, if it needs one
+    guidance: str = ""  # the system message that the engine added by itself, which recordings leave out
+
+
+class Connection(NamedTuple):
+    """A named connection in kdeps' config, which a machine that replays may not have."""
+
+    name: str
+    headers: frozenset[str]  # the canonical names of those that it supplied
 
 
 class Call(NamedTuple):
@@ -43,6 +55,8 @@ class Call(NamedTuple):
     tls: Tls = Tls()
     proxy: str = ""  # replaces the proxies of the environment
     chat: Chat | None = None
+    connection: Connection | None = None
+    purpose: Literal["workflow", "judge"] = "workflow"
 
 
 class Reply(NamedTuple):
@@ -70,6 +84,16 @@ class NoAddress(TransportError):
 
 class TooSlow(TransportError):
     """The call's timeout passed."""
+
+
+@dataclass(frozen=True)
+class Outgoing:
+    """A call that was made, and either its reply or its failure."""
+
+    call: Call
+    source: Source
+    reply: Reply | None = None
+    error: TransportError | None = None
 
 
 def refused(call: Call) -> TransportError:

@@ -7,15 +7,14 @@ environment variable). A value that was found by its name is then removed wherev
 from __future__ import annotations
 
 import json
-import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import Any
 from urllib.parse import unquote, unquote_plus
 
 from kdeps_test.secrets.encoded_forms import spellings
-from kdeps_test.workflow.outbound.calls import Call
+from kdeps_test.workflow.outbound.calls import Call, Reply
 
 REDACTED = "_REDACTED_"  # unchanged by JSON and URL escaping, so it survives being sent on in a replay
 MIN_SECRET_LENGTH = 4
@@ -55,30 +54,49 @@ def credentials_in(call: Call) -> Iterator[str]:
                 yield json.loads(f'"{escaped}"')
 
 
-def _passwords_in_addresses(prefix: str) -> Iterator[str]:
+def _passwords_in_addresses(environ: Mapping[str, str], prefix: str) -> Iterator[str]:
     """Those in the environment variables whose names start so."""
-    for name, value in os.environ.items():
+    for name, value in environ.items():
         if name.startswith(prefix) and (found := re.match(_PASSWORD_IN_ADDRESS, value)):
             yield from (found[1], unquote(found[1]))
 
 
 class Credentials:
-    def __init__(self, declared: Iterable[str], guessed: Iterable[str]) -> None:
+    """The credentials that one workflow has been seen to have."""
+
+    def __init__(self, environ: Mapping[str, str]) -> None:
+        self._environ = environ
+        self._declared: set[str] = set()
+        self._guessed: set[str] = set()
+
+    def add(self, value: str) -> None:
+        self._declared.add(value)
+
+    def learn_request(self, call: Call) -> None:
+        self._guessed.update(credentials_in(call))
+
+    def learn_reply(self, reply: Reply) -> None:
+        self._guessed.update(credentials_in(Call("GET", "", reply.headers, reply.body, 0)))
+
+    def scrub(self, value: Any) -> Any:
+        """Text or JSON data, with each credential replaced."""
+        environ = self._environ
         # What starts with a slash is PWD, or the path of a key file.
-        variables = [value for name, value in os.environ.items() if is_credential(name) and not value.startswith("/")]
-        guesses = (*guessed, *variables, *_passwords_in_addresses(""))
-        secrets = {*declared, *_passwords_in_addresses("KDEPS_")}
+        variables = [value for name, value in environ.items() if is_credential(name) and not value.startswith("/")]
+        guesses = (*self._guessed, *variables, *_passwords_in_addresses(environ, ""))
+        secrets = {*self._declared, *_passwords_in_addresses(environ, "KDEPS_")}
         secrets |= {value for value in guesses if len(value) >= DISTINCTIVE_LENGTH}
         usable = (secret for secret in secrets if len(secret) >= MIN_SECRET_LENGTH)
         forms = {form for secret in usable for form in spellings(secret) if len(form) >= MIN_SECRET_LENGTH}
         self._forms = sorted(forms, key=lambda form: (-len(form), form))
+        return self._scrub(value)
 
-    def scrub(self, value: Any, name: str = "") -> Any:
+    def _scrub(self, value: Any, name: str = "") -> Any:
         """Text or JSON data, with each credential replaced. `name` is the field that holds it."""
         if isinstance(value, dict):
-            return {self.scrub(key): self.scrub(item, key) for key, item in value.items()}
+            return {self._scrub(key): self._scrub(item, key) for key, item in value.items()}
         if isinstance(value, list):
-            return [self.scrub(item) for item in value]
+            return [self._scrub(item) for item in value]
         if not isinstance(value, str):
             return value
         if value and re.fullmatch(_FIELD, name):

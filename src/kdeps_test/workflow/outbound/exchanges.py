@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import base64
 import json
-import time
 from collections.abc import Callable, Iterator, Sequence
 from http import HTTPStatus
 from typing import Any, TypeVar
@@ -12,6 +11,7 @@ from typing import Any, TypeVar
 from kdeps_test.documents.nodes import Node
 from kdeps_test.errors import InputError
 from kdeps_test.golang.durations import parse_duration
+from kdeps_test.workflow.clock import Clock
 from kdeps_test.workflow.outbound import calls
 from kdeps_test.workflow.outbound.calls import Call, Reply, TransportError
 from kdeps_test.workflow.outbound.matching import Difference, Sent, additions, differences
@@ -33,13 +33,13 @@ class Exchange:
         self.times: int | None = self.written.get("times")
         self.turns = 1 if recorded else self.times  # then it gives way to a later one; None or 0 is never
         self.uses = 0
-        self._recorded = recorded
+        self.recorded = recorded
         self._check()
         self._delay = self._parsed("delay", parse_duration, "0s") / 1e9
         self._bytes = self._parsed("base64", base64.b64decode, "")
 
     def _check(self) -> None:
-        if self._recorded and (demand := self.node.get("expect") or self.node.get("times")):
+        if self.recorded and (demand := self.node.get("expect") or self.node.get("times")):
             advice = "move this entry to `stubs` in the settings"
             raise InputError("a recording cannot make demands", demand.entry_location, advice, "schema")
         if not self.request:
@@ -64,16 +64,16 @@ class Exchange:
     def differences(self, sent: Sent) -> Iterator[Difference]:
         """None for a request that it answers."""
         yield from differences(self.request, sent)
-        if self._recorded:
+        if self.recorded:
             yield from additions(self.request, sent)
 
-    def answer(self, call: Call) -> Reply:
+    def answer(self, call: Call, clock: Clock) -> Reply:
         """Raises `TransportError` if it stands for a failure."""
         self.uses += 1
         if 0 < call.timeout <= self._delay:
-            time.sleep(call.timeout)
+            clock.skip(call.timeout)
             raise calls.timed_out(call)
-        time.sleep(self._delay)
+        clock.skip(self._delay)
         if "refused" in self.response:
             raise calls.refused(call)
         if "error" in self.response:

@@ -7,7 +7,7 @@ import os
 import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import yaml
 
@@ -16,7 +16,7 @@ from kdeps_test.documents.scalars import cyberboar_scalar
 from kdeps_test.errors import InputError
 from kdeps_test.results import Location
 from kdeps_test.suites import Emit, Temporary
-from kdeps_test.workflow.outbound.calls import Reply, TransportError
+from kdeps_test.workflow.outbound.calls import Outgoing, Reply, TransportError
 from kdeps_test.workflow.outbound.credentials import REDACTED, Credentials, is_credential
 from kdeps_test.workflow.outbound.exchanges import compact_json, usual_reason
 from kdeps_test.workflow.outbound.matching import ABSENT, Sent, json_of
@@ -26,30 +26,31 @@ _HEADING = "# Written by `kdeps-test run --recordings record`, with credentials 
 _MAX_JSON_DEPTH = 100  # deeper data is kept as text, since the YAML reader limits nesting
 
 
-class _Seen(NamedTuple):
-    sent: Sent
-    outcome: Reply | TransportError
-
-
 class Recorder:
     def __init__(self, path: Path, *, partial: bool) -> None:
         """A partial run keeps what other cases have recorded, so the old file must load: raises `InputError`."""
         self._path = path
         self._kept = {name: node.plain() for name, node in read_recordings(path).items()} if partial else {}
-        self._by_case: dict[str, list[_Seen]] = {}
-        self._of_case: list[_Seen] = []
+        self._by_case: dict[str, list[Outgoing]] = {}
+        self._of_case: list[Outgoing] = []
 
     def start_case(self, name: str) -> None:
         self._of_case = self._by_case.setdefault(str(name), [])
 
-    def add(self, sent: Sent, outcome: Reply | TransportError) -> None:
-        self._of_case.append(_Seen(sent, outcome))
+    def add(self, outgoing: Outgoing) -> Outgoing:
+        self._of_case.append(outgoing)
+        return outgoing
 
     def has_work(self) -> bool:
         return any(self._by_case.values()) or self._path.exists()
 
     def save(self, credentials: Credentials, emit: Emit) -> None:
         """Raises `InputError`. Scrubbing waits until here, because a reply may hold a token that is used later."""
+        for exchanges in self._by_case.values():
+            for seen in exchanges:
+                credentials.learn_request(seen.call)
+                if seen.reply:
+                    credentials.learn_reply(seen.reply)
         cases = self._kept | {
             name: [_exchange(seen, credentials) for seen in exchanges] for name, exchanges in self._by_case.items()
         }
@@ -66,8 +67,9 @@ class Recorder:
             raise InputError(f"cannot write the recordings: {error.strerror}", where, "check the folder") from None
 
 
-def _exchange(seen: _Seen, credentials: Credentials) -> dict[str, Any]:
-    sent, outcome = seen
+def _exchange(seen: Outgoing, credentials: Credentials) -> dict[str, Any]:
+    sent, outcome = Sent.of(seen.call), seen.reply or seen.error
+    assert outcome
     is_chat = sent.model is not ABSENT
     # A model's address is left out: a local one changes with each run, and a replay has none.
     request: dict[str, Any] = {"backend": sent.backend}

@@ -14,6 +14,7 @@ from kdeps_test.workflow.outbound.calls import Call
 from kdeps_test.workflow.outbound.exchanges import Exchange, choose
 from kdeps_test.workflow.outbound.matching import Sent
 
+RECORDINGS = "kdeps-test.recordings.yaml"
 RECORD_AGAIN = "record again with `--recordings record`"
 _DIFFERENCES_SHOWN = 3
 
@@ -33,6 +34,7 @@ def read_recordings(path: Path) -> dict[str, Node]:
 class Replay:
     def __init__(self, path: Path) -> None:
         self._path = path
+        self.has_file = path.exists()
         self._by_case = {
             name: [Exchange(node, recorded=True) for node in exchanges.value]
             for name, exchanges in read_recordings(path).items()
@@ -43,7 +45,15 @@ class Replay:
     def start_case(self, name: str) -> None:
         self._of_case = self._by_case.get(name, [])
 
-    def find(self, sent: Sent) -> Exchange | None:
+    def find(self, call: Call, scrub: Callable[[Any], Any]) -> Exchange:
+        """The recording that answers the call. A miss raises `CannotRun`."""
+        sent = Sent.of(call)
+        # The second try is for a secret of several words, which the mark in a recording does not stand for.
+        if recording := self._find(sent) or self._find(Sent(*scrub(list(sent)))):
+            return recording
+        raise self.miss(call, sent, scrub)
+
+    def _find(self, sent: Sent) -> Exchange | None:
         """Another case's recording serves too: a case may be renamed, or run without the one that filled a cache."""
         return choose(self._of_case, sent) or choose(self._all, sent)
 

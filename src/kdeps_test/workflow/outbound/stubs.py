@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from kdeps_test.documents.nodes import Node
-from kdeps_test.results import Case, Finding, Location, Note
+from kdeps_test.results import Finding, Location, Note
 from kdeps_test.workflow.outbound.calls import Call
 from kdeps_test.workflow.outbound.exchanges import Exchange, choose
 from kdeps_test.workflow.outbound.matching import Sent, differences
@@ -14,13 +15,25 @@ from kdeps_test.workflow.outbound.matching import Sent, differences
 Scrub = Callable[[Any], Any]
 
 
+@dataclass(frozen=True)
+class Demand:
+    """Something that a stub demanded of a case and did not get."""
+
+    message: str
+    location: Location
+    cause: Note | None
+
+
 class Stubs:
-    def __init__(self, settings: Node | None) -> None:
-        self._of_suite = _read(settings) if settings else []
-        cases = settings.get("cases") if settings else None
-        self._by_case = {name: _read(entry) for name, entry in cases.children()} if cases else {}
+    """The stubs of a suite and of each of its cases."""
+
+    def __init__(self, of_suite: Iterable[Node] = (), by_case: Mapping[str, Iterable[Node]] | None = None) -> None:
+        """Raises `InputError` for a faulty stub."""
+        self._of_suite = _read(of_suite)
+        self._by_case = {name: _read(nodes) for name, nodes in (by_case or {}).items()}
         self._of_case: list[Exchange] = []
         self._requests: list[tuple[Sent, Exchange | None, Location | None]] = []  # of the running case
+        self.has_any = any(self)
 
     def __iter__(self) -> Iterator[Exchange]:
         yield from self._of_suite
@@ -33,30 +46,28 @@ class Stubs:
         for stub in self._of_case:  # two cases may have one name
             stub.uses = 0
 
+    def add(self, nodes: Iterable[Node]) -> None:
+        """Put more stubs in front for the rest of the case. Raises `InputError`."""
+        self._of_case = _read(nodes) + self._of_case
+        self.has_any = self.has_any or bool(self._of_case)
+
     def find(self, call: Call, sent: Sent) -> Exchange | None:
         stub = choose(self._of_case, sent) or choose(self._of_suite, sent)
         self._requests.append((sent, stub, call.location))
         return stub
 
-    def judge(self, case: Case, scrub: Scrub) -> None:
-        """The first unmet demand fails a case that passed. Others become notes, since they may explain a failure."""
-        for message, location, cause in self._unmet(scrub):
-            if case.status == "passed":
-                case.status, case.message, case.location, case.cause = "failed", message, location, cause
-            else:
-                case.notes += (Note(message, location),)
-
-    def _unmet(self, scrub: Scrub) -> Iterator[tuple[str, Location, Note | None]]:
+    def unmet_demands(self, scrub: Scrub) -> Iterator[Demand]:
+        """At the end of a case: each `expect` and `times` that it did not meet."""
         for sent, stub, origin in self._requests:
             if stub is None:
                 continue
             cause = Note("the request was sent from here", origin)
             for difference in differences(stub.written.get("expect", {}), sent):
-                yield f"stub: {difference.describe(scrub)}", stub.node.nearest(["expect"]).entry_location, cause
+                yield Demand(f"stub: {difference.describe(scrub)}", stub.node.nearest(["expect"]).entry_location, cause)
             if stub.times is not None and stub.uses > stub.times and stub in self._of_suite:
-                yield *_miscount(stub), cause
+                yield Demand(*_miscount(stub), cause)
         for stub in _miscounted(self._of_case):
-            yield *_miscount(stub), self._near_miss(stub, scrub)
+            yield Demand(*_miscount(stub), self._near_miss(stub, scrub))
 
     def _near_miss(self, stub: Exchange, scrub: Scrub) -> Note | None:
         misses = [(list(stub.differences(sent)), origin) for sent, by, origin in self._requests if by is not stub]
@@ -75,9 +86,8 @@ class Stubs:
                 yield Finding("error", "unused-stub", *_miscount(stub), advice)
 
 
-def _read(entry: Node) -> list[Exchange]:
-    stubs = entry.get("stubs")
-    return [Exchange(node) for _, node in stubs.children()] if stubs else []
+def _read(nodes: Iterable[Node]) -> list[Exchange]:
+    return [Exchange(node) for node in nodes]
 
 
 def _miscounted(stubs: Sequence[Exchange]) -> Iterable[Exchange]:

@@ -12,11 +12,11 @@ import socket
 import ssl
 import threading
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
 from typing import Any
 from urllib.parse import unquote_to_bytes, urlsplit
-from urllib.request import getproxies_environment, proxy_bypass_environment  # type: ignore[attr-defined]
+from urllib.request import proxy_bypass_environment  # type: ignore[attr-defined]
 
 import requests
 import urllib3
@@ -41,7 +41,7 @@ _CERTIFICATE_FAULTS = {
 warnings.simplefilter("ignore", urllib3.exceptions.InsecureRequestWarning)  # the workflow asked for it
 
 
-def exchange(call: Call) -> Reply:
+def exchange(call: Call, environ: Mapping[str, str]) -> Reply:
     """Raises `TransportError`, or `CannotRun` for a body past our limit."""
     asks_for_gzip = not {"accept-encoding", "range"} & {name.lower() for name in call.headers}
     with closing(_Adapter(call)) as adapter, adapter.deadline():
@@ -52,7 +52,7 @@ def exchange(call: Call) -> Reply:
                 timeout=adapter.seconds,
                 verify=call.tls.verify and (call.tls.ca_file or trusted_certificates()),
                 cert=(call.tls.cert_file, call.tls.key_file) if call.tls.cert_file else None,
-                proxies={"all": call.proxy} if call.proxy else proxies_for(call.url),
+                proxies={"all": call.proxy} if call.proxy else proxies_for(call.url, environ),
             )
         except _FAILURES as error:
             raise adapter.failure(error, reading=False) from None
@@ -66,18 +66,23 @@ def exchange(call: Call) -> Reply:
         return reply
 
 
-def proxies_for(url: str) -> dict[str, str]:
+def proxies_for(url: str, environ: Mapping[str, str]) -> dict[str, str]:
     """From the environment alone: the system's look-up on macOS crashes in a forked process."""
-    parts, proxies = urlsplit(url), getproxies_environment()
+    parts = urlsplit(url)
+    proxies = {kind: _proxy_setting(kind, environ) for kind in (parts.scheme, "no")}
     host = parts.hostname or ""
     exempt = calls.is_loopback(host) or proxy_bypass_environment(calls.address(url), proxies)
     if (
         exempt
-        or parts.scheme not in proxies
+        or not proxies[parts.scheme]
         or any(_in_network(host, entry) for entry in proxies.get("no", "").split(","))
     ):
         return {}
     return {"all": proxies[parts.scheme]}
+
+
+def _proxy_setting(kind: str, environ: Mapping[str, str]) -> str:
+    return environ.get(f"{kind.upper()}_PROXY") or environ.get(f"{kind}_proxy", "")
 
 
 def trusted_certificates() -> str | bool:

@@ -1,133 +1,126 @@
-"""What a suite shares with its actions: the way out to the network, its folders, and its set-up and clean-up."""
+"""What one running workflow owns, so that several can live in a process."""
 
 from __future__ import annotations
 
 import math
 import os
-import signal
-import time
-from collections.abc import Iterable, Iterator, MutableMapping, Sequence
-from contextlib import ExitStack, contextmanager
-from functools import cached_property
+import shutil
+from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager, ExitStack
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
-from urllib.parse import urlsplit
+from typing import Self
 
-from kdeps_test.errors import CannotRun, InputError
-from kdeps_test.results import Case, Finding, Location
-from kdeps_test.suites import Emit, Event, Job, Secret, Starting
-from kdeps_test.workflow.outbound import calls
-from kdeps_test.workflow.outbound.calls import Call, NoAddress, Reply, TooSlow, TransportError
-from kdeps_test.workflow.outbound.credentials import without_user_info
-from kdeps_test.workflow.outbound.seam import Seam
-
-if TYPE_CHECKING:
-    from kdeps_test.workflow.llm.local import LocalModels
-
-_IN_ACTION_CONTAINER = (
-    "in the container action, localhost is the container itself: reach a service by its label, or use the native action"
-)
-OR_ALLOW = "to let the workflow see this failure, set `allow-unreachable` in the settings"
-_NO_ADDRESS = "a URL starts with http:// or https:// and a host; a variable that gives them may not be set"
+from kdeps_test.results import Finding, Location
+from kdeps_test.suites import Emit, Event, Secret, Starting
+from kdeps_test.system import children
+from kdeps_test.workflow.clock import Clock, Timer
+from kdeps_test.workflow.llm.files import Host
+from kdeps_test.workflow.llm.local import LocalModels
+from kdeps_test.workflow.outbound.calls import Call, Reply
+from kdeps_test.workflow.outbound.client import Client, Upstreams
+from kdeps_test.workflow.surroundings import Surroundings, home_folder
 
 
 class Runtime:
-    """Enter it before the workflow is loaded, since the settings' environment bears on loading."""
+    """A workflow's environment, folder, clock, children, outgoing calls and clean-up.
 
-    def __init__(self, job: Job, emit: Emit, *, serving: bool = False) -> None:
-        """Reads the stubs and recordings, and starts nothing. Raises `InputError`."""
-        self._job = job
-        self._emit = emit
-        self._seam = Seam(job, emit)
-        self._warned: set[Finding] = set()
-        self._running: Starting | None = None
-        self.seconds_off_the_clock = 0.0  # of the running case
-        self.environ: MutableMapping[str, str] = os.environ  # what the workflow and its children see
-        self.scratch = job.scratch
-        self.shared = job.shared
-        self.download_models = job.download_models or job.as_upstream
+    `scratch` is a folder for this workflow alone, and `shared` one for all the workflows of a run.
+    """
+
+    def __init__(
+        self,
+        around: Surroundings,
+        scratch: Path,
+        shared: Path,
+        emit: Emit,
+        upstreams: Upstreams | None = None,
+        *,
+        serving: bool = False,
+        download_models: bool = False,
+    ) -> None:
+        self.environ = dict(around.environ)  # what the workflow and its children see
+        self.folder = around.folder  # its working directory
+        self.scratch = scratch
+        self.shared = shared
         self.serving = serving
+        self.clock = Clock(emit)
+        self.outbound = Client(upstreams or Upstreams(), self.environ, self.clock)
         self.cleanup = ExitStack()  # actions register here what must be closed when the suite ends
-        self.upstreams = self._seam.upstreams
+        self._download_models = download_models
+        self._models: LocalModels | None = None
+        self._emit = emit
+        self._warned: set[Finding] = set()
 
     def __enter__(self) -> Self:
-        """Set the environment, run the set-up commands and start the background command. Raises `InputError`."""
-        if self._job.settings:
-            from kdeps_test.workflow.runtime.fixtures import set_up
-
-            with ExitStack() as started:
-                try:
-                    set_up(self._job, self._job.settings, started)
-                except InputError as error:  # loading, which announces the secrets, is yet to come
-                    raise InputError(self._seam.scrub(error.message), error.location, error.help) from None
-                self.cleanup.push(started.pop_all())
         return self
 
     def __exit__(self, *_: object) -> None:
         self.cleanup.close()
 
+    # Files and child processes
+
     @property
-    def folder(self) -> Path:
-        """The workflow's working directory."""
-        return Path.cwd()
+    def home(self) -> Path:
+        return home_folder(self.environ)
 
     def path(self, written: str) -> str:
         """Resolve a path that the workflow wrote, which may be relative to its working directory."""
         return os.path.join(self.folder, written) if written else written
 
+    def which(self, program: str) -> str | None:
+        """Find a program on the workflow's PATH."""
+        return shutil.which(program, path=self.environ.get("PATH", ""))
+
+    def run(
+        self,
+        argv: Sequence[str],
+        *,
+        timeout: float = math.inf,
+        cwd: str | Path | None = None,
+        env: Mapping[str, str] | None = None,
+        stdout_limit: float = math.inf,
+        location: Location | None = None,
+    ) -> children.Ended:
+        """Run a program in the workflow's folder, or in `cwd`, with `env` added to the workflow's environment."""
+        self.clock.faces_stand_in = False
+        return children.run(
+            argv,
+            timeout=timeout,
+            cwd=self.folder / (cwd or ""),
+            env=env,
+            inherited=self.environ,
+            stdout_limit=stdout_limit,
+            location=location,
+        )
+
+    # Time
+
     def now(self) -> int:
         """The time that the workflow sees, in nanoseconds since the epoch."""
-        return time.time_ns()
+        return self.clock.now()
 
-    def check_case_names(self, names: Iterable[str]) -> None:
-        """Given all the workflow's cases, before any filter. Raises `InputError` if the settings name another."""
-        known = dict.fromkeys(names)
-        entries = self._job.settings.get("cases") if self._job.settings else None
-        for name, entry in entries.children() if entries else ():
-            if name not in known:
-                from kdeps_test.documents.schema import suggest
+    def wait(self, seconds: float) -> None:
+        """Let time pass. After a stub's or recording's answer that is instant, but counts against the time limit."""
+        self.clock.wait(seconds)
 
-                raise InputError(f'the workflow has no case "{name}"', entry.entry_location, suggest(str(name), known))
+    def time_limit(self, starting: Starting) -> AbstractContextManager[Timer]:
+        """Raise `TimedOut` in the block when the request's time is up."""
+        return self.clock.time_limit(starting)
 
-    def before_case(self, name: str) -> None:
-        """Put the case's own stubs and recordings first."""
-        self._seam.start_case(name)
-        self.seconds_off_the_clock = 0.0
+    def off_the_clock(self) -> AbstractContextManager[None]:
+        """Hold the time limit, for set-up that could not be foreseen."""
+        return self.clock.off_the_clock()
 
-    def after_case(self, case: Case) -> None:
-        """Given the case with its verdict: turn a pass into a failure if a stub's demand was not met."""
-        self._seam.stubs.judge(case, self._seam.scrub)
-
-    def finish(self, cases: Sequence[Case]) -> None:
-        """Given the planned cases after the last has run: save recordings and report what was never used."""
-        self._seam.finish(cases)
+    # What the runner is told
 
     def emit(self, event: Event) -> None:
         if isinstance(event, Secret):
-            self._seam.secrets.add(event.value)
-        elif isinstance(event, Starting):
-            self._running = event
+            self.outbound.declare_secret(event.value)
         self._emit(event)
-
-    @contextmanager
-    def off_the_clock(self) -> Iterator[None]:
-        """For set-up that could not be foreseen: hold the case's alarm and the runner's deadline while it lasts."""
-        if not self._running:
-            yield
-            return
-        remaining, _ = signal.setitimer(signal.ITIMER_REAL, 0)
-        began = time.perf_counter()
-        self._emit(self._running._replace(timeout=math.inf))
-        try:
-            yield
-        finally:
-            self._emit(self._running._replace(timeout=remaining))
-            self.seconds_off_the_clock += time.perf_counter() - began
-            signal.setitimer(signal.ITIMER_REAL, remaining)
 
     def secret(self, value: str) -> None:
         """Keep a credential out of reports and recordings."""
-        if value and value not in self._seam.secrets:
+        if value and value not in self.outbound.declared_secrets:
             self.emit(Secret(str(value)))
 
     def warn_once(self, finding: Finding) -> None:
@@ -135,49 +128,27 @@ class Runtime:
             self._warned.add(finding)
             self.emit(finding)
 
-    @cached_property
-    def models(self) -> LocalModels:
-        from kdeps_test.workflow.llm.local import LocalModels
+    # Upstreams
 
-        return LocalModels(self)
+    @property
+    def models(self) -> LocalModels:
+        """The servers of local models. Made on first use, when a package's folder is known."""
+        if self._models is None:
+            host = Host(Surroundings(self.environ, self.folder), self.shared, self.emit)
+            self._models = LocalModels(
+                host, self.clock, self.outbound, serving=self.serving, may_download=self._download_models
+            )
+        return self._models
 
     @property
     def has_stand_ins(self) -> bool:
         """Whether recordings or stubs may answer the chats, so that a model is made ready only once it is asked."""
-        return self._seam.has_stand_ins
+        return self.outbound.has_stand_ins
 
     def send(self, call: Call) -> Reply:
-        """Raises `TransportError` where the workflow is to see the failure, else `CannotRun`."""
-        try:
-            calls.check(call)
-        except NoAddress as error:
-            shown = self._seam.scrub(without_user_info(call.url))
-            self.unreachable(f'"{shown}"', error.cause, call.location, help=_NO_ADDRESS)
-            raise
-        if stand_in := self._seam.stand_in(call):
-            return stand_in.answer(call)
-        if call.chat:
-            call = call._replace(url=call.chat.connect())
-        try:
-            return self._seam.go_live(call)
-        except TransportError as error:
-            if error.unreachable or (call.chat and not isinstance(error, TooSlow)):  # a model's server that died
-                what = f'the model "{call.chat.model}" at ' if call.chat else ""
-                self.unreachable(
-                    what + calls.address(call.url), error.cause, call.location, urlsplit(call.url).hostname or ""
-                )
-            raise
+        """Make one HTTP exchange. Raises `TransportError` where the workflow is to see a failure, else `CannotRun`."""
+        return self.outbound.send(call)
 
     def unreachable(self, what: str, cause: str, location: Location | None, host: str = "", help: str = "") -> None:
         """Raise `CannotRun`, unless the workflow is to see the failure. `what` is like `the database "orders"`."""
-        allowed = self._job.settings.get("allow-unreachable") if self._job.settings else None
-        if self.serving or (allowed and allowed.value):
-            return
-        if calls.is_loopback(host) and _in_container_action():
-            help = _IN_ACTION_CONTAINER
-        raise CannotRun(f"cannot reach {what}: {cause}", location, help or f"start it or stub it; {OR_ALLOW}")
-
-
-def _in_container_action() -> bool:
-    """The runner mounts the workspace at this path for a container action alone."""
-    return os.environ.get("GITHUB_WORKSPACE") == "/github/workspace"
+        self.outbound.unreachable(what, cause, location, host, help)

@@ -14,7 +14,6 @@ from kdeps_test.workflow.actions.chat.asking import ask
 from kdeps_test.workflow.actions.chat.protocols import Question
 from kdeps_test.workflow.actions.chat.values import decode, dig, evaluate
 from kdeps_test.workflow.actions.fields import limit_from, not_built, prefixed
-from kdeps_test.workflow.llm import ollama
 
 if TYPE_CHECKING:
     from kdeps_test.workflow.actions.context import ActionContext
@@ -47,7 +46,7 @@ def prepare(workflow: Workflow, runtime: Runtime) -> None:
     own = [resource.action for resource in workflow.resources.values() if resource.action]
     if backend.name == "ollama" and (first := next((action for action in own if action.kind == "chat"), None)):
         try:
-            ollama.start(runtime.shared, runtime.emit)
+            runtime.models.start_ollama()
         except InputError as error:  # this alone makes kdeps give up
             raise InputError(f"LLM backend setup failed: {error.message}", first.location, error.help) from None
     for action in workflow.actions():

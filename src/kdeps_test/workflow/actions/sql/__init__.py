@@ -17,7 +17,7 @@ from kdeps_test.workflow.actions.sql import formats, pool
 from kdeps_test.workflow.actions.sql.driver import LateFailure, Row, Unreachable
 from kdeps_test.workflow.actions.sql.pool import Session
 from kdeps_test.workflow.model import Action
-from kdeps_test.workflow.runtime.runtime import OR_ALLOW
+from kdeps_test.workflow.outbound.client import OR_ALLOW
 
 DEFAULT_MAX_ROWS = 1000
 _EVALUATED_PARAMETER = re.compile(r"(get|set|file|info|len)\(")
