@@ -3,7 +3,7 @@
 import re
 from abc import abstractmethod
 
-from kdeps_test.policy.bash.syntax.cursor import Cursor
+from kdeps_test.policy.bash.syntax.cursor import BashCursor
 from kdeps_test.policy.bash.syntax.tree import Arithmetic, Literal, Parameter, WrittenWord
 
 ASSIGNMENT_OPERATORS = frozenset(("=", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<<=", ">>="))
@@ -36,7 +36,7 @@ def _is_assignable(operand: WrittenWord | str) -> bool:
     return isinstance(operand, WrittenWord) and (is_name(operand.unquoted) or is_element(operand))
 
 
-class ArithmeticParser(Cursor):
+class ArithmeticParser(BashCursor):
     @abstractmethod
     def word_of(self, literal: re.Pattern[str]) -> WrittenWord | None:
         """A word whose unquoted text is what the pattern matches."""

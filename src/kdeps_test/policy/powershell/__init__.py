@@ -1,0 +1,1 @@
+"""What a PowerShell command line would run and touch, found without running it."""

@@ -1,0 +1,1 @@
+"""A parser for PowerShell 7, less the constructs that CyberBoar refuses."""

@@ -1,0 +1,199 @@
+"""The syntax tree. Nothing evaluates it, so precedence and control flow are not kept."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, eq=False)
+class Syntax:
+    """Any node. `source` is the node as it was written."""
+
+    source: str
+
+    def children(self) -> list[Syntax]:
+        """The nodes directly below this one, in the order written."""
+        found: list[Syntax] = []
+        for value in vars(self).values():
+            if isinstance(value, Syntax):
+                found.append(value)
+            elif isinstance(value, tuple):
+                found += [item for item in value if isinstance(item, Syntax)]
+        return found
+
+
+@dataclass(frozen=True, eq=False)
+class Text(Syntax):
+    """A string or a word without expansions. It is `bare` if it does not start with a quote."""
+
+    value: str
+    bare: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Template(Syntax):
+    """A string or a word with expansions: its decoded text, between variables and subexpressions."""
+
+    parts: tuple[str | Syntax, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Number(Syntax):
+    pass
+
+
+@dataclass(frozen=True, eq=False)
+class Variable(Syntax):
+    """`$name`, `${name}` or, if `splatted`, `@name`. The name includes its qualifier, as in `env:PATH`."""
+
+    name: str
+    splatted: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class ScriptBlock(Syntax):
+    """`{ ... }` as a value, or a whole script. Its parameters come first among the statements."""
+
+    statements: tuple[Syntax, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Subexpression(Syntax):
+    """Statements after `(`, `$(` or `@(`."""
+
+    statements: tuple[Syntax, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class TableEntry(Syntax):
+    key: Syntax
+    value: Syntax
+
+
+@dataclass(frozen=True, eq=False)
+class HashTable(Syntax):
+    entries: tuple[TableEntry, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class CommaList(Syntax):
+    items: tuple[Syntax, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class TypeName(Syntax):
+    name: str
+
+
+@dataclass(frozen=True, eq=False)
+class Cast(Syntax):
+    type_name: str
+    operand: Syntax
+
+
+@dataclass(frozen=True, eq=False)
+class Member(Syntax):
+    """A property or an element: `target.name`, `target::name` or `target[name]`."""
+
+    target: Syntax
+    name: Syntax
+
+
+@dataclass(frozen=True, eq=False)
+class MethodCall(Syntax):
+    target: Syntax
+    name: Syntax
+    arguments: tuple[Syntax, ...]
+    static: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Operation(Syntax):
+    """Operands that operators join, or the arguments of an attribute."""
+
+    operands: tuple[Syntax, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Assign(Syntax):
+    """A write to a target. `value` is None for `++`, `--` and the variable of `foreach`."""
+
+    target: Syntax
+    operator: str
+    value: Syntax | None
+
+
+@dataclass(frozen=True, eq=False)
+class NamedArgument(Syntax):
+    """`-name` or `-name:value`. `dash` is the character that it starts with. The name of `--` is `-`."""
+
+    dash: str
+    name: str
+    value: Syntax | None
+
+
+@dataclass(frozen=True, eq=False)
+class Redirection(Syntax):
+    """The target is None where one stream is merged into another."""
+
+    target: Syntax | None
+
+
+@dataclass(frozen=True, eq=False)
+class CommandCall(Syntax):
+    """A command as a stage of a pipeline. The operator is `&`, `.` or empty."""
+
+    operator: str
+    name: Syntax
+    arguments: tuple[Syntax, ...]
+    redirections: tuple[Redirection, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class ExpressionStage(Syntax):
+    """An expression as the first stage of a pipeline."""
+
+    expression: Syntax
+    redirections: tuple[Redirection, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Stages(Syntax):
+    """A pipeline of one stage or more."""
+
+    stages: tuple[CommandCall | ExpressionStage, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Compound(Syntax):
+    """Any other statement, with its conditions and the statements of its bodies.
+
+    The keyword is in lower case. It is `&&` for a chain of pipelines, and `&` for a job in the background.
+    """
+
+    keyword: str
+    parts: tuple[Syntax, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class FunctionDefinition(Syntax):
+    name: str
+    parts: tuple[Syntax, ...]
+
+
+def walk(root: Syntax) -> Iterator[Syntax]:
+    """The root and all the nodes below it, parents first."""
+    pending = [root]
+    while pending:
+        node = pending.pop()
+        yield node
+        pending += reversed(node.children())
+
+
+def sole_expression(statement: Syntax | None) -> Syntax | None:
+    """The expression of a statement that is nothing else."""
+    if not isinstance(statement, Stages) or len(statement.stages) > 1:
+        return None
+    stage = statement.stages[0]
+    return stage.expression if isinstance(stage, ExpressionStage) and not stage.redirections else None
