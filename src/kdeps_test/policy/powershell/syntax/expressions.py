@@ -38,7 +38,7 @@ _MEMBER_OPERATOR = re.compile(r"\.(?!\.)|::")
 _MEMBER_OPERATOR_IN_ARGUMENT = re.compile(rf"(?:\.(?!\.)|::)(?=[^{BLANKS}\r\n])")
 _BLOCK_COMMENTS = re.compile(r"(?s)(?:<#.*?#>)*+")
 _TYPE_NAME = re.compile(r"[^\W\d][\w.`+#\\]*")
-_ARRAY_RANK = re.compile(rf"\[[,{BLANKS}]*+\]")
+_ARRAY_RANK = re.compile(rf"\[[,\r\n{BLANKS}]*+\]")
 _TYPE_ARGUMENTS = re.compile(r"\[[^\W\d][\w.,\[\] ]*+(?<=\])\(")
 
 
@@ -114,12 +114,16 @@ class ExpressionParser(StringParser):
         return node
 
     def _step(self, target: Syntax, start: int) -> Assign:
-        if not isinstance(target, Subexpression):
-            self.check_assignable(target)
+        self.check_assignable(target)
         return Assign(self.source(start), target, "++", None)
 
-    def check_assignable(self, target: Syntax) -> None:
-        if not isinstance(target, (Variable, Member, MethodCall, Cast, CommaList, Subexpression)):
+    def check_assignable(self, target: Syntax, may_be_list: bool = False) -> None:
+        if isinstance(target, CommaList) and may_be_list:
+            for item in target.items:
+                self.check_assignable(item)
+        elif isinstance(target, Cast) and target.type_name:
+            self.check_assignable(target.operand)
+        elif not isinstance(target, (Variable, Member, MethodCall, Cast, Subexpression)):
             self.reject("only a variable, a property or an element can be assigned")
 
     def _after_type(self, commas: bool) -> Syntax:

@@ -8,14 +8,13 @@ from kdeps_test.policy.commands.budget import STEPS_PER_PARSED_CHARACTER, Budget
 from kdeps_test.policy.powershell.syntax.characters import DASHES
 from kdeps_test.policy.powershell.syntax.expressions import SIMPLE_NAME
 from kdeps_test.policy.powershell.syntax.pipelines import COMMAND_END, PipelineParser
-from kdeps_test.policy.powershell.syntax.strings import VARIABLE_START
+from kdeps_test.policy.powershell.syntax.strings import STRING_START, VARIABLE_START, as_plain_text
 from kdeps_test.policy.powershell.syntax.tree import (
     Assign,
     Compound,
     FunctionDefinition,
     ScriptBlock,
     Syntax,
-    Text,
     Variable,
 )
 
@@ -143,9 +142,9 @@ class _Parser(PipelineParser):
 
     def _function(self, start: int) -> FunctionDefinition:
         self.skip_newlines()
-        name = self.argument()
-        if not (isinstance(name, Text) and name.bare):
+        if self.sees(STRING_START) or self.sees(VARIABLE_START):
             self.fail("the name of a function")
+        name = as_plain_text(self.bare_word())
         parameters = self._parameters() if self.accept_on_any_line("(") else []
         body = self.script_block()
         return FunctionDefinition(self.source(start), name.value, (*parameters, body))

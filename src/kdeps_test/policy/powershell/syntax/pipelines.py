@@ -4,7 +4,7 @@ import re
 
 from kdeps_test.policy.powershell.syntax.characters import AT_WORD_END, DASHES, NEWLINE, QUOTES, WORD_ENDS
 from kdeps_test.policy.powershell.syntax.expressions import BRACKETS, ExpressionParser
-from kdeps_test.policy.powershell.syntax.strings import NUMBER_AS_ARGUMENT, STRING_START, VARIABLE_START
+from kdeps_test.policy.powershell.syntax.strings import NUMBER_AS_ARGUMENT, STRING_START, VARIABLE_START, as_plain_text
 from kdeps_test.policy.powershell.syntax.tree import (
     Assign,
     CommaList,
@@ -27,7 +27,8 @@ _RESERVED_REDIRECTION = re.compile(r"<|[1-6*]>&2")
 _DOT_OPERATOR = re.compile(rf"\.(?![^{WORD_ENDS}{QUOTES}$])")
 _END_OF_PARAMETERS = re.compile(f"[{DASHES}]{{2}}{AT_WORD_END}")
 _PARAMETER = re.compile(rf"[{DASHES}](?:[^\W\d]|\?)[^{WORD_ENDS}{QUOTES}.\[:]*+(?![{QUOTES}]):?")
-_AFTER_VARIABLE = re.compile(rf"[{WORD_ENDS}.\[]|::|\Z")
+_AFTER_VARIABLE = re.compile(rf"[{WORD_ENDS}]|\Z|(?<!\$[$?^])[.\[]|(?<![$?^}}])=|::")
+_WORD_BY_ITSELF = re.compile(rf"\]|\.(?=[{QUOTES}$])")
 
 
 class PipelineParser(ExpressionParser):
@@ -35,7 +36,7 @@ class PipelineParser(ExpressionParser):
         start = self.position
         expression = self.expression()
         if expression and (operator := self.take(_ASSIGNMENT)):
-            self.check_assignable(expression)
+            self.check_assignable(expression, may_be_list=operator == "=")
             self.skip_newlines()
             value = self.statement()
             return Assign(self.source(start), expression, operator, value)
@@ -107,12 +108,11 @@ class PipelineParser(ExpressionParser):
     def _command_name(self, operator: str) -> Syntax:
         if self.sees(COMMAND_END):
             self.fail("a command")
-        if redirection := self.take(_REDIRECTION):
+        if redirection := self.take(_RESERVED_REDIRECTION) or self.take(_REDIRECTION):
             return Text(redirection, redirection, bare=True)
         name = self.argument()
         if isinstance(name, Template) and not operator:  # only after `&` or `.` is a name expanded
-            pieces = [part if isinstance(part, str) else part.source for part in name.parts]
-            return Text(name.source, "".join(pieces), bare=True)
+            return as_plain_text(name)
         return name
 
     def _named_argument(self) -> NamedArgument:
@@ -142,10 +142,12 @@ class PipelineParser(ExpressionParser):
         start = self.position
         if self.sees(_REDIRECTION) or self.sees(_RESERVED_REDIRECTION):
             self.fail("an argument")
-        if parameter := self.take(_PARAMETER):
-            return Text(parameter, parameter, bare=True)
+        if text := self.take(_PARAMETER) or self.take(_WORD_BY_ITSELF):
+            return Text(text, text, bare=True)
         if value := self._value_in_argument():
             return self.members(value, start, in_argument=True)
+        if self.text[start : start + 2] == "`":
+            self.fail("a character after the backtick")
         if self.at("@") and not self.sees(VARIABLE_START):
             self.reject("`@` starts nothing here")
         word = self.bare_word()

@@ -48,6 +48,14 @@ _ESCAPES = {"0": "\0", "a": "\a", "b": "\b", "e": "\x1b", "f": "\f", "n": "\n", 
 _Parts = list[str | Syntax]
 
 
+def as_plain_text(word: Text | Template) -> Text:
+    """A word in a place where PowerShell expands nothing."""
+    if isinstance(word, Text):
+        return word
+    pieces = [part if isinstance(part, str) else part.source for part in word.parts]
+    return Text(word.source, "".join(pieces), bare=True)
+
+
 class StringParser(PowerShellCursor, ABC):
     @abstractmethod
     def statements_of(self, text: str) -> tuple[Syntax, ...]:
@@ -93,7 +101,7 @@ class StringParser(PowerShellCursor, ABC):
         self.position += 1
         name = self._braced_name() if self.accept("{") else self.take(_VARIABLE_NAME)
         qualifier, colon, rest = name.partition(":")
-        if not name or (qualifier and colon and not rest):
+        if not name or (colon and not rest):
             self.fail("the name of a variable")
         if colon and qualifier.lower() == "using":
             self.refuse("`$using:`")
