@@ -24,11 +24,11 @@ COMMAND_END = re.compile(r"[\r\n;|&)}]|\Z")
 _ASSIGNMENT = re.compile(rf"[+*/%{DASHES}]?=")
 _REDIRECTION = re.compile(r"[2-6*]>&1|[1-6*]?>>?")
 _RESERVED_REDIRECTION = re.compile(r"<|[1-6*]>&2")
-_DOT_OPERATOR = re.compile(rf"\.(?![^{WORD_ENDS}{QUOTES}$])")
+_DOT_OPERATOR = re.compile(rf"""\.(?![^{WORD_ENDS}'"$])""")
 _END_OF_PARAMETERS = re.compile(f"[{DASHES}]{{2}}{AT_WORD_END}")
 _PARAMETER = re.compile(rf"[{DASHES}](?:[^\W\d]|\?)[^{WORD_ENDS}{QUOTES}.\[:]*+(?![{QUOTES}]):?")
 _AFTER_VARIABLE = re.compile(rf"[{WORD_ENDS}]|\Z|(?<!\$[$?^])[.\[]|(?<![$?^}}])=|::")
-_WORD_BY_ITSELF = re.compile(rf"\]|\.(?=[{QUOTES}$])")
+_WORD_BY_ITSELF = re.compile(r"""\]|\.(?=['"$])""")
 
 
 class PipelineParser(ExpressionParser):
