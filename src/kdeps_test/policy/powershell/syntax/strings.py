@@ -117,7 +117,8 @@ class StringParser(PowerShellCursor, ABC):
     def _joined(self, parts: _Parts, start: int, bare: bool) -> Text | Template:
         merged: _Parts = []
         for is_text, run in groupby(parts, lambda part: isinstance(part, str)):
-            merged += ["".join(map(str, run))] if is_text else run
+            members = list(run)
+            merged += ["".join(map(str, members))] if is_text else members
         if all(isinstance(part, str) for part in merged):
             return Text(self.since(start), "".join(map(str, merged)), bare)
         return Template(self.source(start), tuple(filter(None, merged)))
