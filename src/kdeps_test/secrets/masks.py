@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 
-from kdeps_test.secrets.encoded_forms import spellings
+from kdeps_test.secrets.encoded_forms import encoded_forms
 
 MASK = "***"
 _SECRET_VARIABLE = r"(?i)(TOKEN|SECRET|PASSWORD|PASSWD|(API|ACCESS|PRIVATE|SECRET)_?KEY)$"
@@ -53,7 +53,7 @@ class Masks:
     def _expand(self) -> None:
         for secret in self._unexpanded:
             lines = [line.strip() for line in secret.splitlines() if len(line.strip()) >= _DISTINCTIVE_LENGTH]
-            for form in sorted(spellings(secret).union(lines)):
+            for form in sorted(encoded_forms(secret).union(lines)):
                 if len(form) >= _DISTINCTIVE_LENGTH:
                     self._forms_by_start.setdefault(form[:_DISTINCTIVE_LENGTH], set()).add(form)
                 elif len(secret) >= 3 and len(form) >= len(secret):

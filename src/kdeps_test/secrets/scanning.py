@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from kdeps_test.secrets.detectors import DETECTORS
 from kdeps_test.secrets.encoded_runs import Run, encoded_runs
-from kdeps_test.secrets.shapes import Detector, spelt_out
+from kdeps_test.secrets.shapes import Detector, loosened, spelt_out
 
 MAX_ENCODING_LAYERS = 5
 _REACH_BEFORE_KEYWORD = 1024
@@ -53,6 +53,12 @@ def find_credentials(text: str) -> list[Credential]:
     return sorted(_scan(text.encode(errors="replace").decode(), MAX_ENCODING_LAYERS)) if text else []
 
 
+def credentials_in_prose(text: str) -> set[str]:
+    """The credentials that stand in a text as they are, even before a comma or a bracket."""
+    found = _plain(text.encode(errors="replace").decode(), in_prose=True)
+    return {credential.spellings[0].strip("'\"") for credential in found}
+
+
 @lru_cache(maxsize=64)  # a text that is one run is also what replacing that run gives
 def _scan(text: str, layers_left: int) -> frozenset[Credential]:
     found = set(_plain(text))
@@ -84,10 +90,10 @@ def _within(run: Run, text: str, inner: Credential) -> Credential:
     return Credential(run.start, inner.layers + 1, inner.rule, run.end, spellings)
 
 
-def _plain(text: str) -> Iterator[Credential]:
+def _plain(text: str, in_prose: bool = False) -> Iterator[Credential]:
     lowered = text.lower()
     for detector in {detector for keyword in _BY_KEYWORD if keyword in lowered for detector in _BY_KEYWORD[keyword]}:
-        expression = _compiled(detector.expression)
+        expression = _compiled(loosened(detector.expression) if in_prose else detector.expression)
         reach = None
         for match in expression.finditer(text):
             value = next(filter(None, match.groups()), match[0])

@@ -46,6 +46,11 @@ def stopped(token: str) -> str:
     return rf"\b({token}){_STOP}"
 
 
+def loosened(expression: str) -> str:
+    """The expression, for prose: a credential may end at any punctuation, and not only where a shell word would."""
+    return expression.replace(_STOP, r"(?:[^\w-]|$)")
+
+
 def assigned(name: str, value: str) -> str:
     """The value of a variable, field or option with such a name. Case is ignored, but for parts in `exact`."""
     return rf"(?i:[\w.-]{{0,50}}?(?:{name}){_ASSIGNMENT}({value}){_STOP})"

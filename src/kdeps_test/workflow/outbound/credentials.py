@@ -13,7 +13,7 @@ from contextlib import suppress
 from typing import Any
 from urllib.parse import unquote, unquote_plus
 
-from kdeps_test.secrets.encoded_forms import spellings
+from kdeps_test.secrets.encoded_forms import encoded_forms
 from kdeps_test.workflow.outbound.calls import Call, Reply
 
 REDACTED = "_REDACTED_"  # unchanged by JSON and URL escaping, so it survives being sent on in a replay
@@ -87,7 +87,7 @@ class Credentials:
         secrets = {*self._declared, *_passwords_in_addresses(environ, "KDEPS_")}
         secrets |= {value for value in guesses if len(value) >= DISTINCTIVE_LENGTH}
         usable = (secret for secret in secrets if len(secret) >= MIN_SECRET_LENGTH)
-        forms = {form for secret in usable for form in spellings(secret) if len(form) >= MIN_SECRET_LENGTH}
+        forms = {form for secret in usable for form in encoded_forms(secret) if len(form) >= MIN_SECRET_LENGTH}
         self._forms = sorted(forms, key=lambda form: (-len(form), form))
         return self._scrub(value)
 
