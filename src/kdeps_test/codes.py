@@ -87,6 +87,7 @@ _WARNINGS = {
     # A workflow's files
     "accidental-jinja": "A file is rendered by Jinja2, which changes its text",
     "config-ignored": "kdeps' config file is malformed, so none of it applies",
+    "config-secret-missing": "kdeps' config file names a secret that the vault does not give",
     "misspelt-key": "A key that kdeps ignores is close to one that it knows",
     "second-document": "A file has a second YAML document, which kdeps does not read",
     "stale-template-output": "A rendered file differs from what its template gives",

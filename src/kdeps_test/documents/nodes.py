@@ -11,7 +11,7 @@ from kdeps_test.results import Location
 class Node:
     """`value` is a scalar, a list of nodes, or a dict from each key's text to a node."""
 
-    __slots__ = ("column", "file", "is_alias", "key", "line", "style", "text", "value")
+    __slots__ = ("column", "file", "is_alias", "key", "line", "merge_key", "style", "text", "value")
 
     def __init__(self, value: Any, file: str, line: int, column: int, text: str = "", style: str = "") -> None:
         self.value = value
@@ -22,6 +22,7 @@ class Node:
         self.style = style  # "" if plain or a block collection; else the quote, `|`, `>`, or "flow"
         self.is_alias = False
         self.key: Node | None = None
+        self.merge_key: Node | None = None  # the `<<` of a map that has one
 
     @property
     def location(self) -> Location:

@@ -151,7 +151,7 @@ class _Builder:
             self.descend(depth + 1, node)
             node.style = "flow" if event.flow_style else ""
             outer_is_flow, self.in_flow = self.in_flow, bool(event.flow_style)
-            node.value = self.mapping(depth + 1) if kind is yaml.MappingStartEvent else self.sequence(depth + 1)
+            node.value = self.mapping(node, depth + 1) if kind is yaml.MappingStartEvent else self.sequence(depth + 1)
             self.in_flow = outer_is_flow
         if event.anchor:
             self.anchors[event.anchor] = (node, self.values - values, self.bytes - size, self.deepest - depth)
@@ -176,7 +176,7 @@ class _Builder:
             items.append(self.node(event, depth))
         return items
 
-    def mapping(self, depth: int) -> dict[str, Node]:
+    def mapping(self, node: Node, depth: int) -> dict[str, Node]:
         entries: dict[str, Node] = {}
         merged: dict[str, Node] = {}
         while type(event := self.next_event()) is not yaml.MappingEndEvent:
@@ -193,6 +193,7 @@ class _Builder:
             entries[key.text] = value
             if key.text == "<<" and not key.style:
                 merged = self.merge(value, key)
+                node.merge_key = key
         if "<<" in entries and not (entries["<<"].key or entries["<<"]).style:
             del entries["<<"]
             entries.update({name: value for name, value in merged.items() if name not in entries})

@@ -7,48 +7,18 @@ import os
 from collections.abc import Iterable, Iterator
 from functools import cache
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import Any
 
 from jsonschema import Draft202012Validator, ValidationError
 from jsonschema.validators import extend
 
-from kdeps_test.documents.nodes import Node, dotted
-from kdeps_test.errors import InputError
-from kdeps_test.results import Location
+from kdeps_test.documents.faults import Fault as Fault
+from kdeps_test.documents.faults import missing_key, unknown_key, wrong_value
+from kdeps_test.documents.nodes import Node
 from kdeps_test.typos import likely_meant
 from kdeps_test.typos import suggest as suggest
 
 MAX_FAULTS = 20  # in one list or map
-_TYPE_NAMES = {
-    "array": "a list",
-    "boolean": "true or false",
-    "integer": "a whole number",
-    "null": "empty",
-    "number": "a number",
-    "object": "a map",
-    "string": "text",
-}
-_BOUNDS = {
-    "minimum": "be at least {}",
-    "maximum": "be at most {}",
-    "exclusiveMinimum": "be more than {}",
-    "minLength": "have at least {} character(s)",
-    "maxLength": "have at most {} characters",
-    "minItems": "have at least {} item(s)",
-    "maxItems": "have at most {} items",
-    "minProperties": "have at least {} key(s)",
-    "maxProperties": "have at most {} key(s)",
-}
-
-
-class Fault(NamedTuple):
-    path: tuple[str | int, ...]  # for an unknown or missing key, the key's own path
-    location: Location
-    message: str
-    help: str
-
-    def error(self, prefix: str = "") -> InputError:
-        return InputError(prefix + self.message, self.location, self.help, "schema")
 
 
 def schema_text(name: str) -> str:
@@ -103,48 +73,18 @@ def nearest(word: str, known: Iterable[str]) -> str | None:
 
 def _explain(error: ValidationError, root: Node) -> Iterator[Fault]:
     path = tuple(error.absolute_path)
-    node, schema = root.nearest(path), error.schema if isinstance(error.schema, dict) else {}
-    subject, known = dotted(path) or "the file", schema.get("properties", {})
+    schema = error.schema if isinstance(error.schema, dict) else {}
+    known = schema.get("properties", {})
     instance: Any = error.instance
     wanted: Any = error.validator_value
+    node = root.nearest(path)
     if error.validator == "additionalProperties":
         unknown = [key for key in instance if key not in known]
         for key in (*unknown[:MAX_FAULTS], min(unknown)):
-            where = root.nearest((*path, key)).entry_location
-            yield Fault((*path, key), where, f"unknown key `{dotted((*path, key))}`", suggest(key, known))
+            yield unknown_key(node, path, key, known)
     elif error.validator == "required":
         for key in wanted:
             if key not in instance:
-                slip = likely_meant(key, instance.keys() - known.keys())
-                where = root.nearest((*path, slip) if slip else path).entry_location
-                advice = f"is `{slip}` meant to be `{key}`?" if slip else f"add `{key}:` to {subject}"
-                yield Fault((*path, key), where, f"`{dotted((*path, key))}` is missing", advice)
+                yield missing_key(node, path, key, known)
     else:
-        demand, advice = _demand(str(error.validator), wanted, instance)
-        message = f"{subject} is {_shown(instance)}, but must {demand}"
-        yield Fault(path, node.entry_location, message, advice or schema.get("description", "correct or remove it"))
-
-
-def _demand(keyword: str, wanted: Any, instance: Any) -> tuple[str, str]:
-    if keyword == "type":
-        types = [wanted] if isinstance(wanted, str) else wanted
-        advice = "put it in quotes" if "string" in types and isinstance(instance, int | float) else ""
-        advice = "give it a value, or remove the key" if instance is None else advice
-        return "be " + " or ".join(_TYPE_NAMES[name] for name in types), advice
-    if keyword in ("enum", "const"):
-        choices = [str(choice) for choice in (wanted if keyword == "enum" else [wanted])]
-        match = likely_meant(str(instance), choices)
-        advice = "write it without quotes" if match == instance else f"did you mean `{match}`?"
-        return "be " + " or ".join(choices), advice if match else ""
-    if keyword == "uniqueItems":
-        return "hold no item twice", "remove the repeat"
-    return (_BOUNDS[keyword].format(wanted) if keyword in _BOUNDS else "have another form"), ""
-
-
-def _shown(value: Any) -> str:
-    """Long text is described and not cut, since a cut secret would slip past its mask."""
-    if isinstance(value, str) and len(value) > 80:
-        return f"text of {len(value):,} characters"
-    if value is None or isinstance(value, dict | list):
-        return _TYPE_NAMES["null" if value is None else "object" if isinstance(value, dict) else "array"]
-    return json.dumps(value, ensure_ascii=False)
+        yield wrong_value(node, path, instance, str(error.validator), wanted, schema.get("description", ""))

@@ -13,8 +13,6 @@ class Edition:
     """Each behaviour defaults to that of v2.15. A later edition names what it changes in the one before it."""
 
     name: str
-    # A workflow's own resources may use `exec:`, `python:`, `httpClient:` and their kin. Components always may.
-    native_actions: bool = True
     # `exec`, `python`, `http_request`, `sql` and others exist as components without an install.
     shipped_components: bool = False
     # A call has its own scope, `with` keeps lists and maps and takes the declared types, the inner `skip` and
@@ -30,8 +28,6 @@ class Edition:
     later_functions: bool = False
     # A chat is one OpenAI-style request with the sampling settings, and all backends give the same output.
     uniform_chat: bool = False
-    # A case's `timeout` and `jsonPath` entries are checked when the workflow loads, even if no case is to run.
-    checks_case_details: bool = False
     # Resources run depth first from the target, in the order of each `requires` list. Otherwise kdeps' order is random.
     fixed_order: bool = False
     # A comparison with the literal `''` reads nil as empty text.
@@ -42,7 +38,6 @@ V2_15 = Edition("v2.15")
 V2 = replace(
     V2_15,
     name="v2",
-    native_actions=False,
     shipped_components=True,
     scoped_component_calls=True,
     several_blocks=True,
@@ -50,7 +45,6 @@ V2 = replace(
     input_is_function=True,
     later_functions=True,
     uniform_chat=True,
-    checks_case_details=True,
 )
 V3 = replace(
     V2,

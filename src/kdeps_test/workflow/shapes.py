@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
+AUTO = "auto"
+
 
 class ListOf(NamedTuple):
     """A list whose entries all have one shape."""
@@ -19,6 +21,13 @@ class MapOf(NamedTuple):
     written_out: bool = False  # neither null nor an alias may stand for it
 
 
+class Moved(NamedTuple):
+    """The error for a key that a later format has renamed or put elsewhere."""
+
+    message: str
+    advice: str
+
+
 class Section(NamedTuple):
     """A map with keys that kdeps knows."""
 
@@ -26,6 +35,10 @@ class Section(NamedTuple):
     always_present: bool = False  # when absent it reads as its zero values, and not as nil
     shorthand: str = ""  # the key that a bare scalar in its place stands for
     descriptions: Mapping[str, str] = {}  # one sentence for each key, which an editor shows
+    own_keys: Mapping[str, Shape] = {}  # keys that kdeps-test reads though kdeps does not decode them
+    auto_keys: frozenset[str] = frozenset()  # the word `auto` may stand for these, which leaves them unset
+    moved: Mapping[str, Moved] = {}  # keys whose mere presence fails the load
+    group: str = ""  # its name in messages, if it is one of v3's groups: a written-out map with no unknown key
 
 
 # When it is absent, an optional scalar is nil to kdeps, and any other is its zero value.

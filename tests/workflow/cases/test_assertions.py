@@ -29,13 +29,12 @@ def at(path, check):
 
 PASSING = [
     "{}",
-    "{status: 0}",
     "{status: 200, headers: {content-TYPE: json, X-Absent: ''}}",
     "{body: {contains: '\"count\":2', equals: ''}}",
     "{body: {contains: '\\u003cb\\u003e'}}",
     at(".count", "equals: 2"),
     at(".count", "equals: 2.0"),
-    at(".count", "contains: 2"),
+    at(".count", "contains: '2'"),
     at(".on", "equals: true"),
     at(".ids", "equals: [1.0, 2.0]"),
     at(".ids[+1]", "equals: 2"),

@@ -25,8 +25,8 @@ BEARER = f"Authorization: Bearer {TOKEN}"
 SENT = [
     ("{path: echo}", "line", "[GET, /echo, 192.0.2.1]"),
     ("{path: /%65cho, method: post}", "line", "[POST, /echo, 192.0.2.1]"),
-    ("{path: /echo, query: {n: 1, text: 'a b&c=é'}}", "query", "{n: '1', text: 'a b&c=é'}"),
-    ("{path: '/echo?a=1', query: {c: 3, b: 2}}", "query", "{a: '1?b=2', c: '3'}"),
+    ("{path: /echo, query: {n: '1', text: 'a b&c=é'}}", "query", "{n: '1', text: 'a b&c=é'}"),
+    ("{path: '/echo?a=1', query: {c: '3', b: '2'}}", "query", "{a: '1?b=2', c: '3'}"),
     ("{path: /echo}", "headers", f"{{{BEARER}}}"),
     ("{path: /echo, headers: {x-trace: ' a '}}", "headers", f"{{{BEARER}, X-Trace: ' a '}}"),
     ("{path: /echo, headers: {authorization: ''}}", "headers", f"{{{BEARER}}}"),

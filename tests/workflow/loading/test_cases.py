@@ -33,7 +33,7 @@ def test_a_case_keeps_the_line_of_each_assertion(project):
                   exists: no
         - {name: plain, request: {path: /t}}
     """
-    first, plain = project.load(manifest(tests=tests)).cases
+    first, plain = project.load(manifest(tests=tests), edition="v2.15").cases
     assert (first.name, first.timeout, first.request[:5]) == (
         "404",
         90 * 10**9,
@@ -93,7 +93,7 @@ def test_a_server_checks_cases_only_as_its_edition_does(project):
         assert project.load(text, "serve", "v2.15").cases == ()
     for text, message in ALWAYS_INVALID:
         assert project.refusal(text, "serve", "v2.15").message.endswith(message)
-    assert "invalid timeout" in project.refusal(case("timeout: 10"), "serve", "v2").message
+    assert "invalid timeout" in project.refusal(case("timeout: soon"), "serve", "v2").message
 
 
 @pytest.mark.parametrize(

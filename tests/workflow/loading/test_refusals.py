@@ -43,8 +43,6 @@ def responding(*lines):
         (responding("before: [[a]] # here"), TYPES + "resources[0].before[0] is a list, but must be a map"),
         (out("chat: {prompt: a, streaming: 'true'} # here"), TYPES + "resources[0].chat.streaming is quoted text"),
         (out("chat: {prompt: a, streaming: 1} # here"), TYPES + "resources[0].chat.streaming is a number"),
-        (manifest() + "evals: [] # here\n", "`evals:` makes this a manifest for kdeps v3"),
-        (manifest("").replace("settings:", "deploy: # here"), "`deploy:` makes this a manifest for kdeps v3"),
         (
             manifest().replace("apiServer:", "apiServer: # here").replace("routes:", "paths:"),
             INVALID + "[0] apiServer must have at least one route",

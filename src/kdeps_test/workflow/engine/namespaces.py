@@ -12,24 +12,13 @@ from kdeps_test.golang.printing import plain_print
 from kdeps_test.golang.values import NilMap, NilStringMap, Record, StringMap
 from kdeps_test.workflow.engine.values import as_scalar, map_texts
 from kdeps_test.workflow.loading import shapes
-from kdeps_test.workflow.loading.config_keys import CONFIG, VARIABLES
+from kdeps_test.workflow.loading.config_keys import VARIABLES
+from kdeps_test.workflow.loading.namespaces import UNSETTLED, bears_on_the_run, namespace, namespace_shape
 from kdeps_test.workflow.model import Workflow
 from kdeps_test.workflow.shapes import ListOf, MapOf, Section, Shape
 
+_NAMES = ("config", "workflow", "resource", "component")
 PREFIXES = ("config.", "workflow.", "resource.", "component.", "agency.")
-_SHAPES: dict[str, Shape] = {
-    "config": CONFIG,
-    "workflow": shapes.WORKFLOW,
-    "resource": MapOf(shapes.RESOURCE),
-    "component": MapOf(shapes.COMPONENT),
-}
-# The fields whose change only shows when they are read again. Any other would alter how the workflow runs.
-_WRITABLE = (
-    r"config\.(?!\w+_connections\.).*|(workflow|component\.[^.]+)\.metadata\.(name|version|description)"
-    r"|workflow\.(kind|apiVersion|settings\.(agentSettings\..*|apiServer\.(portNum|hostIp)))"
-    r"|resource\.[^.]+\.(name|description|category)"
-)
-_PYTHON_SETTING = r"workflow\.settings\.agentSettings\.(python|requirements|pyproject|lock)"
 # The structs that we know: the shape, Go's name for the type, and its names for the fields, in the shape's order.
 _KNOWN_STRUCTS = (
     (shapes.METADATA, "domain.WorkflowMetadata", ("Name", "Description", "Version", "TargetActionID")),
@@ -53,7 +42,7 @@ class _Structure(Record):
             raise AttributeError(name)
         raise CannotRun(
             "an expression looks into one of kdeps' internal structures, which kdeps-test does not imitate",
-            help="read a single field by its path, as in get('workflow.settings.apiServer.routes.0.path')",
+            help="read a single field by its path, as in get('workflow.resources.0.name')",
         )
 
 
@@ -62,11 +51,13 @@ class Version:
 
     def __init__(self, data: dict[str, Any], shape: Shape) -> None:
         self.data = data
-        self._shape = Section(dict.fromkeys(data, shape.value)) if isinstance(shape, MapOf) else shape
+        self.shape = shape
 
     @cached_property
     def in_scope(self) -> Any:
-        return _as_map(self.data, self._shape)
+        if isinstance(self.shape, MapOf):
+            return _as_map(self.data, Section(dict.fromkeys(self.data, self.shape.value)))
+        return _as_map(self.data, self.shape)
 
 
 class Namespaces:
@@ -90,9 +81,8 @@ class Namespaces:
 
     def _version(self, name: str) -> Version:
         if name not in self._shared:
-            from kdeps_test.workflow.loading.namespaces import namespace
-
-            self._shared.setdefault(name, Version(map_texts(namespace(self._workflow, name), str), _SHAPES[name]))
+            data = map_texts(namespace(self._workflow, name), str)
+            self._shared.setdefault(name, Version(data, namespace_shape(self._workflow, name)))
         return self._own.get(name) or self._shared[name]
 
     def metadata(self, key: str) -> str:
@@ -114,7 +104,7 @@ class Namespaces:
         shape = trail[-1][1]
         if not isinstance(shape, str) and isinstance(value, str | int | float):
             return False
-        if not isinstance(shape, str) or self._bears_on_the_run(path):
+        if not isinstance(shape, str) or bears_on_the_run(self._workflow, path):
             raise CannotRun(
                 f"set('{path}') changes the running workflow, which kdeps-test does not imitate",
                 help="keep the value under a name of your own, and read it with get() where it is needed",
@@ -126,26 +116,26 @@ class Namespaces:
         for (holder, _), step in zip(trail[-2::-1], steps[::-1], strict=True):
             changed = _replaced(holder, step, changed)
         self._before.setdefault(name, self._version(name))
-        (self._own if name == "config" else self._shared)[name] = Version(changed, _SHAPES[name])
+        (self._own if name == "config" else self._shared)[name] = Version(changed, self._version(name).shape)
         if name == "config" and (variable := VARIABLES.get(".".join(steps))) and "\0" not in plain_print(value):
             self._environ[variable] = plain_print(value)
         return True
 
-    def _bears_on_the_run(self, path: str) -> bool:
-        if re.match(_PYTHON_SETTING, path):
-            return "python" in {*self._workflow.components, *(action.kind for action in self._workflow.actions())}
-        return not re.fullmatch(_WRITABLE, path)
-
     def _follow(self, path: str, to_write: bool = False) -> list[tuple[Any, Shape]]:
         """Each value on the way, with its shape. A write may add a key to a map."""
         name, _, rest = path.partition(".")
-        if not rest or name not in _SHAPES:
+        if not rest or name not in _NAMES:
             raise LookupError(path)
-        trail: list[tuple[Any, Shape]] = [(self._version(name).data, _SHAPES[name])]
+        trail: list[tuple[Any, Shape]] = [(self._version(name).data, self._version(name).shape)]
         steps = (rest if to_write else rest.removesuffix(".")).split(".")
         for step in steps:
             holder, shape = trail[-1]
             inner = _inner_shape(shape, step)
+            if inner is UNSETTLED:
+                raise CannotRun(
+                    f"kdeps v3 has regrouped `{step}`, and kdeps-test does not know what '{path}' names there",
+                    help="write the value out, or keep it in an environment variable",
+                )
             if isinstance(holder, list) and re.fullmatch(r"\+?[0-9]{1,9}", step):
                 trail.append((holder[int(step)], inner))
             elif isinstance(holder, dict) and (step in holder or (to_write and holder and isinstance(inner, str))):
@@ -167,7 +157,10 @@ def _as_map(value: Any, shape: Shape) -> Any:
     """In scope, a section is a map without its absent sections, unless it stands in a list or under a free key."""
     if not isinstance(shape, Section):
         return _as_go_value(value, shape)
-    return {key: _as_map(value[key], inner) for key, inner in shape.keys.items() if value.get(key) is not None}
+    if shape is UNSETTLED:
+        return _Structure()
+    keys = [key for key, inner in shape.keys.items() if value.get(key) is not None or inner is UNSETTLED]
+    return {key: _as_map(value.get(key), shape.keys[key]) for key in keys}
 
 
 def _as_go_value(value: Any, shape: Shape) -> Any:

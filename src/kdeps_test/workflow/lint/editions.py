@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import cache
 
 from kdeps_test.results import Finding, Location
-from kdeps_test.workflow.editions import EDITIONS
+from kdeps_test.workflow.editions import V2, V2_15
 from kdeps_test.workflow.engine.evaluation import ENGINE, names_in
 from kdeps_test.workflow.engine.values import is_truthy
 from kdeps_test.workflow.expr.errors import ExpressionError
@@ -20,8 +20,8 @@ from kdeps_test.workflow.model import Action
 
 
 def guessed_behaviours(survey: Survey) -> Iterator[Finding]:
-    """Native actions leave no choice of edition, and have a warning of their own."""
-    if not survey.workflow.edition_guessed or survey.workflow.edition.native_actions:
+    """Only `v2` is a mere guess: the keys of a v3 manifest, and a type that only v2.15 allows, leave no choice."""
+    if not survey.workflow.edition_guessed or survey.workflow.edition is not V2:
         return
     first_places: dict[str, Location] = {}
     for difference, location in _differences(survey):
@@ -58,7 +58,7 @@ def _depends_on_edition(survey: Survey, expression: Expression) -> bool:
     source, site = expression.source, expression.site
     if _disputed_names().isdisjoint(re.findall(r"\w+", source)):
         return "request.rawBody" in source
-    results = (compiled(source, site, survey.workflow, edition) for edition in EDITIONS.values())
+    results = (compiled(source, site, survey.workflow, edition) for edition in (V2_15, V2))
     return len({isinstance(result, ExpressionError) for result in results}) > 1
 
 
@@ -67,6 +67,6 @@ def _disputed_names() -> set[str]:
     """Those that are not the same in every edition."""
     scopes = [
         set(names_in(ENGINE, edition.later_functions, not edition.input_is_function, False).types.items())
-        for edition in EDITIONS.values()
+        for edition in (V2_15, V2)
     ]
     return {name for name, _ in set.union(*scopes) - set.intersection(*scopes)}

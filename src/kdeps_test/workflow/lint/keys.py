@@ -8,15 +8,18 @@ from functools import lru_cache
 from kdeps_test.documents.schema import nearest
 from kdeps_test.results import Finding
 from kdeps_test.workflow.lint.facts import Survey, warning
-from kdeps_test.workflow.loading import shapes
 from kdeps_test.workflow.loading.decoding import unknown_keys
+from kdeps_test.workflow.loading.edition_choice import FORMATS
+from kdeps_test.workflow.shapes import Section, Shape
 
 _nearest = lru_cache(maxsize=1024)(nearest)
 
 
 def misspelt_keys(survey: Survey) -> Iterator[Finding]:
-    settings = (survey.workflow.node.nearest(["settings"]), shapes.WORKFLOW.keys["settings"])
-    for root, shape in (settings, *((resource.node, shapes.RESOURCE) for resource in survey.resources)):
+    written_in = FORMATS[survey.workflow.edition.name]
+    unchecked: dict[str, Shape] = dict.fromkeys(("resources", written_in.keys.cases), "any")
+    settings = (survey.workflow.node, Section(written_in.manifest.shape.keys | unchecked))
+    for root, shape in (settings, *((resource.node, written_in.resource.shape) for resource in survey.resources)):
         for path, node, section in unknown_keys(root, shape):
             written = root.nearest(path[:-1]).value
             match = _nearest(str(path[-1]), tuple(key for key in section.keys if key not in written))

@@ -59,7 +59,7 @@ def _text_as_expression(expression: Expression) -> Finding:
 def unevaluated_text(survey: Survey) -> Iterator[Finding]:
     for site in survey.sites:
         if site.reading == "verbatim" and re.search(r"\{\{ *(?:get|output|request|input|env|item)\b", site.text):
-            if site.field == "params" or survey.workflow.edition.native_actions:
+            if site.field == "params" or not survey.workflow.edition.shipped_components:
                 yield _unevaluated_block(site)
         elif "{{" not in site.text and "(" in site.text and _stays_text(site) and _is_call(survey, site):
             message = "kdeps takes this call for plain text, and does not evaluate it"

@@ -1,44 +1,76 @@
-"""The `tests:` list: checked as kdeps checks it, then as we do, and turned into cases."""
+"""The `tests:` or `evals:` list: checked as kdeps checks it, then as we do, and turned into cases."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
 
 from kdeps_test.documents.nodes import Node, dotted
-from kdeps_test.documents.schema import nearest, suggest
 from kdeps_test.errors import InputError
 from kdeps_test.golang.durations import parse_duration
 from kdeps_test.golang.printing import quote
 from kdeps_test.results import Location
+from kdeps_test.workflow.loading.chats import check_judge
 from kdeps_test.workflow.loading.decoding import unknown_keys
-from kdeps_test.workflow.loading.shapes import CASE
-from kdeps_test.workflow.model import METHODS, Assertions, CaseRequest, Fields, PathCheck, WorkflowCase
+from kdeps_test.workflow.loading.demands import misplaced_key_advice
+from kdeps_test.workflow.loading.faults import prefixed
+from kdeps_test.workflow.loading.formats import Format
+from kdeps_test.workflow.loading.shapes import CASE, CASE_KEY_HOMES, EVAL
+from kdeps_test.workflow.model import (
+    METHODS,
+    Assertions,
+    CaseRequest,
+    Fields,
+    JudgeModel,
+    KeyNames,
+    PathCheck,
+    WorkflowCase,
+)
+from kdeps_test.workflow.model.judges import build_judge
 
 DEFAULT_TIMEOUT = 30 * 10**9
 _PATH_STEP = re.compile(r"\.([^.\[]+)|\[(\+?0*[0-9]{1,18}|-0{1,18})\]")
 _PATH_ADVICE = "write it like `$.data.items[0].name`; there are no wildcards, filters or quoted keys"
 
 
-def check_cases(cases: Sequence[Fields], with_details: bool) -> None:
+def check_cases(cases: Sequence[Fields], keys: KeyNames, with_details: bool) -> None:
     for index, case in enumerate(cases):
         if not case.get("name"):
-            raise InputError(f"tests[{index}]: name is required", case.node.location, _advice(case, "add `name:`"))
-        _check_request_and_status(case)
-        if with_details:
-            _check_timeout(case)
-            for entry in _path_entries(case):
-                _check_path_entry(case, entry)
+            message = f"{keys.cases}[{index}]: name is required"
+            raise InputError(message, case.node.location, _advice(case, "add `name:`"))
+        with _naming(case, keys):
+            _check_request_and_status(case)
+            if with_details:
+                _check_timeout(case)
+                for entry in _path_entries(case):
+                    _check_path_entry(case, entry)
+            _check_judges(case)
 
 
-def refuse_silent_passes(cases: Sequence[Fields]) -> None:
+def refuse_silent_passes(cases: Sequence[Fields], written_in: Format) -> None:
     """What kdeps accepts and then does not check, so that a case could pass by accident."""
     for case in cases:
-        for path, node, section in unknown_keys(case.node, CASE):
-            raise _fault(case, f"unknown key `{dotted(path)}`", node.entry_location, _key_advice(path, section.keys))
-        for entry in _path_entries(case):
-            if "*" in (_path_steps(entry.text("path")) or ()):
-                raise _invalid_path(case, entry)
+        with _naming(case, written_in.keys):
+            if not written_in.closes_cases:
+                _refuse_unknown_keys(case)
+            for entry in _path_entries(case):
+                if "*" in (_path_steps(entry.text("path")) or ()):
+                    raise _invalid_path(entry)
+
+
+def _refuse_unknown_keys(case: Fields) -> None:
+    for path, node, section in unknown_keys(case.node, CASE):
+        raise InputError(
+            f"unknown key `{dotted(path)}`",
+            node.entry_location,
+            misplaced_key_advice(str(path[-1]), section.keys, CASE_KEY_HOMES),
+        )
+
+
+def _naming(case: Fields, keys: KeyNames) -> AbstractContextManager[None]:
+    """Put the case's name before the message of any error."""
+    return prefixed(f"{keys.case} {quote(case.text('name'))}: ")
 
 
 def build_case(case: Fields) -> WorkflowCase:
@@ -65,7 +97,23 @@ def build_case(case: Fields) -> WorkflowCase:
         ),
         timeout=_nanoseconds(case.text("timeout")) or DEFAULT_TIMEOUT,
         location=case.node.location,
+        repeat=case.get("repeat", 1),
+        threshold=case.get("threshold") or 1.0,
+        judges=tuple(map(build_judge, case.entries("judges"))),
+        judge_model=_judge_model(case["judgeModel"]) if "judgeModel" in case else None,
     )
+
+
+def _judge_model(fields: Fields) -> JudgeModel:
+    return JudgeModel(name=fields.text("name"), backend=fields.text("backend"), location=fields.locate())
+
+
+def _check_judges(case: Fields) -> None:
+    for judge in map(build_judge, case.entries("judges")):
+        check_judge(judge)
+        if judge.criteria.strip() and not case.section("judgeModel").text("name").strip():
+            message = f"judge {quote(judge.name)} has criteria: set judgeModel.name"
+            raise InputError(message, judge.criteria.location, "add `judgeModel: {name: ...}` beside `judges`")
 
 
 def _empty_assertions(expected: Node) -> tuple[Location, ...]:
@@ -79,34 +127,34 @@ def _check_request_and_status(case: Fields) -> None:
     request, expected = case.section("request"), case.section("assert")
     if not request.get("path"):
         advice = _advice(case, "add `path:` under `request:`")
-        raise _fault(case, "request.path is required", request.node.entry_location, advice)
+        raise InputError("request.path is required", request.node.entry_location, advice)
     method = request.text("method")
     if method and method.upper() not in METHODS:
         message = f"invalid method {quote(method)} (use {', '.join(METHODS)})"
-        raise _fault(case, message, method.location, "a case can send no other method")
+        raise InputError(message, method.location, "a case can send no other method")
     status = expected.get("status", 0)
     if status and not 100 <= status <= 599:
         where = expected.node.nearest(["status"]).location
-        raise _fault(case, f"assert.status {status} out of range (100-599)", where, "use an HTTP status, such as 200")
+        raise InputError(f"assert.status {status} out of range (100-599)", where, "use an HTTP status, such as 200")
 
 
 def _check_timeout(case: Fields) -> None:
     timeout = case.text("timeout")
     if timeout and _nanoseconds(timeout) <= 0:
         message = f"invalid timeout {quote(timeout)} (use a positive duration such as 30s)"
-        raise _fault(case, message, timeout.location, "the units are ms, s, m and h")
+        raise InputError(message, timeout.location, "the units are ms, s, m and h")
 
 
 def _check_path_entry(case: Fields, entry: Fields) -> None:
     if _path_steps(entry.text("path")) is None:
-        raise _invalid_path(case, entry)
+        raise _invalid_path(entry)
     checks = _checks(entry)
     if len(checks) != 1:
         advice = "give each check an entry of its own" if checks else _advice(case, "add one of them")
         if not checks and entry.node.get("equals"):
             advice = '`equals: null` counts as no check; to expect null, write `contains: "<nil>"`'
         message = f"jsonPath {quote(entry.text('path'))} needs exactly one of equals, contains, or exists"
-        raise _fault(case, message, entry.node.location, advice)
+        raise InputError(message, entry.node.location, advice)
 
 
 def _nanoseconds(text: str) -> int:
@@ -146,29 +194,13 @@ def _path_steps(path: str) -> tuple[str | int, ...] | None:
     return tuple(steps) if position == len(path) else None
 
 
-def _invalid_path(case: Fields, entry: Fields) -> InputError:
+def _invalid_path(entry: Fields) -> InputError:
     path = entry.text("path")
-    return _fault(case, f"invalid jsonPath {quote(path)} (use $, .key, and [n] steps)", path.location, _PATH_ADVICE)
-
-
-def _fault(case: Fields, message: str, location: Location, advice: str) -> InputError:
-    return InputError(f"test {quote(case.text('name'))}: {message}", location, advice)
+    return InputError(f"invalid jsonPath {quote(path)} (use $, .key, and [n] steps)", path.location, _PATH_ADVICE)
 
 
 def _advice(case: Fields, usual: str) -> str:
     """Something that is missing has most often been misspelt or misplaced."""
-    for path, _, section in unknown_keys(case.node, CASE):
-        return f"`{dotted(path)}` is unknown: {_key_advice(path, section.keys)}"
+    for path, _, section in unknown_keys(case.node, EVAL):
+        return f"`{dotted(path)}` is unknown: {misplaced_key_advice(str(path[-1]), section.keys, CASE_KEY_HOMES)}"
     return usual
-
-
-_HOMES = {
-    **dict.fromkeys(("method", "path", "query"), "request"),
-    **dict.fromkeys(("status", "body"), "assert"),
-    **dict.fromkeys(("contains", "equals", "jsonPath"), "assert.body"),
-}
-
-
-def _key_advice(path: Sequence[str | int], known: Iterable[str]) -> str:
-    key = str(path[-1])
-    return f"it belongs under `{_HOMES[key]}`" if key in _HOMES and not nearest(key, known) else suggest(key, known)

@@ -11,13 +11,14 @@ from kdeps_test.workflow.actions import shipped
 from kdeps_test.workflow.editions import Edition
 from kdeps_test.workflow.loading.faults import prefixed
 from kdeps_test.workflow.loading.files import ProjectFiles, list_folder
+from kdeps_test.workflow.loading.formats import Format
 from kdeps_test.workflow.loading.manifest import spellings
 from kdeps_test.workflow.loading.resources import build_resource
 from kdeps_test.workflow.model import Component, ComponentInput, Fields, Resource, Text
 
 
 def load_components(
-    manifest: Path, files: ProjectFiles, edition: Edition, scratch: Path
+    manifest: Path, files: ProjectFiles, written_in: Format, scratch: Path
 ) -> Iterator[tuple[Component, list[Resource]]]:
     """The installed components and then the project's, each with all the resources that it adds to the workflow."""
     installed = files.around.kdeps_path("KDEPS_COMPONENT_DIR", "components")
@@ -27,7 +28,7 @@ def load_components(
                 folder = _component_folder(entry, scratch)
                 manifests = [folder / name for name in spellings("component")] if folder else []
                 if path := next(filter(files.exists, manifests), None):
-                    yield _load_component(path, files, edition)
+                    yield _load_component(path, files, written_in)
 
 
 def shipped_components(callers: Iterable[Resource]) -> dict[str, Component]:
@@ -68,19 +69,20 @@ def _component_folder(entry: os.DirEntry[str], scratch: Path) -> Path | None:
     return unpack(Path(entry.path), scratch)
 
 
-def _load_component(path: Path, files: ProjectFiles, edition: Edition) -> tuple[Component, list[Resource]]:
+def _load_component(path: Path, files: ProjectFiles, written_in: Format) -> tuple[Component, list[Resource]]:
     with prefixed("failed to parse component: "):
-        fields = files.read(path, "component")
-        if not edition.scoped_component_calls:
-            _refuse_later_interface(fields.section("interface"), edition)
-    component = _build_component(fields, path.parent)
-    in_files = [build_resource(resource, component.name) for resource in files.resources_beside(path)]
+        fields = files.read(path, written_in.component)
+        if not written_in.edition.scoped_component_calls:
+            _refuse_later_interface(fields.section("interface"), written_in.edition)
+    component = _build_component(fields, path.parent, written_in)
+    decoded = files.resources_beside(path, written_in.resource)
+    in_files = [build_resource(resource, written_in, component.name) for resource in decoded]
     return component, [*component.resources, *in_files]
 
 
 def _refuse_later_interface(interface: Fields, edition: Edition) -> None:
     prefix = f"[3] component schema validation failed: the edition {edition.name} has no"
-    advice = "remove it, or use the edition v2, in which native actions stand only inside components"
+    advice = "remove it, or use the edition v2, in which `exec:` and its kin stand only inside components"
     if output := interface.node.get("output"):
         raise InputError(f"{prefix} `interface.output`", output.entry_location, advice)
     for declared in interface.entries("inputs"):
@@ -88,7 +90,7 @@ def _refuse_later_interface(interface: Fields, edition: Edition) -> None:
             raise InputError(f"{prefix} inputs of type {kind}", kind.location, advice)
 
 
-def _build_component(fields: Fields, folder: Path) -> Component:
+def _build_component(fields: Fields, folder: Path, written_in: Format) -> Component:
     metadata, interface, setup = map(fields.section, ("metadata", "interface", "setup"))
     name = metadata.text("name")
     return Component(
@@ -99,7 +101,7 @@ def _build_component(fields: Fields, folder: Path) -> Component:
             for item in interface.entries("inputs")
         ),
         output=interface.get("output"),
-        resources=tuple(build_resource(resource, name) for resource in fields.entries("resources")),
+        resources=tuple(build_resource(resource, written_in, name) for resource in fields.entries("resources")),
         setup_commands=setup.entries("commands"),
         teardown_commands=fields.section("teardown").entries("commands"),
         python_packages=fields.entries("pythonPackages") + setup.entries("pythonPackages"),

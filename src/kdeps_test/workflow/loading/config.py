@@ -15,8 +15,9 @@ from kdeps_test.golang.json import encode
 from kdeps_test.golang.values import Struct
 from kdeps_test.results import Finding
 from kdeps_test.workflow.loading.config_keys import CONFIG, CONNECTION_VARIABLES, PROVIDER_KEYS, VARIABLES
+from kdeps_test.workflow.loading.config_references import ReferenceExpander
 from kdeps_test.workflow.loading.decoding import decode
-from kdeps_test.workflow.loading.sources import read_source
+from kdeps_test.workflow.loading.sources import Source, read_source
 from kdeps_test.workflow.model import Config, Fields, Workflow
 from kdeps_test.workflow.shapes import Section
 from kdeps_test.workflow.surroundings import Surroundings
@@ -51,12 +52,27 @@ def export_agent_environment(workflow: Workflow, environ: dict[str, str]) -> Non
         environ.setdefault(name, value)
 
 
-def read_config(around: Surroundings, findings: list[Finding]) -> Fields | None:
-    """Empty if the file is missing; None if it is malformed, which kdeps passes over too."""
-    path = around.kdeps_path("KDEPS_CONFIG_PATH", "config.yaml")
+def has_references(around: Surroundings) -> bool:
+    """Whether the file may read differently once `${...}` is expanded."""
     try:
-        text = read_source(path).text if os.path.isfile(path) else ""
-        return decode(parse(text, str(path), KDEPS).root, CONFIG)
+        return "${" in _read_file(around).text
+    except InputError:
+        return False
+
+
+def _read_file(around: Surroundings) -> Source:
+    path = around.kdeps_path("KDEPS_CONFIG_PATH", "config.yaml")
+    return read_source(path) if os.path.isfile(path) else Source("", str(path))
+
+
+def read_config(around: Surroundings, findings: list[Finding], expander: ReferenceExpander | None) -> Fields | None:
+    """Empty if the file is missing; None if it is malformed, which kdeps passes over too."""
+    try:
+        source = _read_file(around)
+        root = parse(source.text, source.file, KDEPS).root
+        if expander:
+            expander.expand(root)
+        return decode(root, CONFIG)
     except InputError as error:
         message = "kdeps' config file is malformed here, so all of it is passed over"
         findings.append(Finding("warning", "config-ignored", message, error.location, error.help))

@@ -10,7 +10,7 @@ from kdeps_test.documents.nodes import Node, dotted
 from kdeps_test.documents.scalars import Timestamp
 from kdeps_test.errors import InputError
 from kdeps_test.workflow.model import Fields, Text
-from kdeps_test.workflow.shapes import ListOf, MapOf, Section, Shape
+from kdeps_test.workflow.shapes import AUTO, ListOf, MapOf, Section, Shape
 
 Path = tuple[str | int, ...]
 
@@ -27,6 +27,8 @@ def decode(node: Node, shape: Section, path: Path = ()) -> Fields:
     if isinstance(node.value, dict):
         for key, child in node.value.items():
             known = shape.keys.get(key)
+            if key in shape.auto_keys and child.value == AUTO:
+                continue
             if known and (child.value is not None or (isinstance(known, MapOf) and known.written_out)):
                 fields[key] = _value(child, known, (*path, key))
     elif node.value is not None:
@@ -132,5 +134,5 @@ def unknown_keys(node: Node, shape: Shape, path: Path = ()) -> Iterator[tuple[Pa
             yield from unknown_keys(child, shape.item if isinstance(shape, ListOf) else shape.value, (*path, step))
         elif step in shape.keys:
             yield from unknown_keys(child, shape.keys[str(step)], (*path, step))
-        else:
+        elif step not in shape.own_keys:
             yield (*path, step), child, shape

@@ -4,37 +4,43 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
-from copy import copy
+from itertools import islice
 from pathlib import Path
 
-from kdeps_test.documents import schema
 from kdeps_test.documents.nodes import Node
 from kdeps_test.documents.reader import KDEPS, parse
 from kdeps_test.errors import InputError
 from kdeps_test.results import Finding, Location
-from kdeps_test.workflow.loading import shapes
 from kdeps_test.workflow.loading.decoding import check_encodable, decode
+from kdeps_test.workflow.loading.demands import first_fault
 from kdeps_test.workflow.loading.faults import prefixed
+from kdeps_test.workflow.loading.formats import FileFormat
+from kdeps_test.workflow.loading.layout import layout_errors
 from kdeps_test.workflow.loading.sources import TEMPLATE_SUFFIX, Source, has_tags, read_source, rendered
 from kdeps_test.workflow.model import Fields
 from kdeps_test.workflow.surroundings import Surroundings
 
-_SHAPES = {"workflow": shapes.WORKFLOW, "resource": shapes.RESOURCE, "component": shapes.COMPONENT}
-_CHECKED_INLINE = ("actionId", "name", "description", "requires", "items")
+_MOST_LAYOUT_ERRORS = 20
 
 
 class ProjectFiles:
-    """A `kind` is workflow, resource or component."""
+    """Reads each file once. A `kind` is workflow, resource or component."""
 
     def __init__(self, outputs: dict[Path, Source], around: Surroundings, findings: list[Finding]) -> None:
         self.outputs = outputs  # of templates: their lines point into the template, and they need not be on disk
         self.around = around
         self.findings = findings
+        self._roots: dict[Path, Node] = {}
 
-    def read(self, path: Path, kind: str) -> Fields:
-        return checked(self.parse(path, kind), kind)
+    def read(self, path: Path, file_format: FileFormat) -> Fields:
+        return checked(self.parse(path, file_format.kind), file_format)
 
     def parse(self, path: Path, kind: str) -> Node:
+        if path not in self._roots:
+            self._roots[path] = self._parse(path, kind)
+        return self._roots[path]
+
+    def _parse(self, path: Path, kind: str) -> Node:
         with prefixed("[5] failed to read file: "):
             source = self.outputs.get(path) or read_source(path)
         if has_tags(source.text):
@@ -51,14 +57,18 @@ class ProjectFiles:
     def exists(self, path: Path) -> bool:
         return path in self.outputs or os.path.exists(path)
 
-    def resources_beside(self, manifest: Path) -> Iterator[Fields]:
+    def resource_paths(self, manifest: Path) -> list[Path]:
+        """The files in the `resources/` beside a manifest, in the order in which kdeps reads them."""
         folder = manifest.parent / "resources"
         names = {entry.name for entry in list_folder(folder) if not entry.is_dir(follow_symlinks=False)}
-        for name in sorted(names.union(output.name for output in self.outputs if output.parent == folder)):
-            if self._is_resource_file(folder / name):
-                with prefixed(f"[5] failed to parse resource file {name}: "):
-                    fields = self.read(folder / name, "resource")
-                yield fields
+        names.update(output.name for output in self.outputs if output.parent == folder)
+        return [folder / name for name in sorted(names) if self._is_resource_file(folder / name)]
+
+    def resources_beside(self, manifest: Path, file_format: FileFormat) -> Iterator[Fields]:
+        for path in self.resource_paths(manifest):
+            with prefixed(f"[5] failed to parse resource file {path.name}: "):
+                fields = self.read(path, file_format)
+            yield fields
 
     def _is_resource_file(self, path: Path) -> bool:
         if path.suffix == TEMPLATE_SUFFIX:
@@ -78,41 +88,26 @@ def list_folder(folder: Path) -> list[os.DirEntry[str]]:
         raise InputError(message, Location(str(folder)), "make it a readable folder, or remove it") from None
 
 
-def checked(root: Node, kind: str) -> Fields:
+def checked(root: Node, file_format: FileFormat) -> Fields:
+    """Decode a file after kdeps' checks of it: first the schema, and then the layout."""
+    kind = file_format.kind
+    misplaced = list(islice(layout_errors(root, file_format.shape), _MOST_LAYOUT_ERRORS))
     with prefixed(f"[3] {kind} schema validation failed: "):
         check_encodable(root)
-        for fault in _manifest_faults(root) if kind == "workflow" else schema.faults(kind, root):
-            raise fault.error()
+        if fault := first_fault(root, file_format.schema):
+            # Where both checks refuse the same key, the layout's words say what to write instead.
+            same_key = [error for error in misplaced if error.location == fault.location]
+            raise _with_other_lines(same_key[0], misplaced) if same_key else fault.error()
     with prefixed(f"[5] failed to parse {kind}: "):
-        return decode(root, _SHAPES[kind])
+        if misplaced:
+            raise _with_other_lines(misplaced[0], misplaced)
+        return decode(root, file_format.shape)
 
 
-def _manifest_faults(manifest: Node) -> Iterator[schema.Fault]:
-    """jsonschema is slow, so it sees no cases, which have checks of their own, and one resource of each outline."""
-    sample, positions = copy(manifest), []
-    if isinstance(manifest.value, dict):
-        sample.value = {key: copy(node) for key, node in manifest.value.items() if key != "tests"}
-    if (resources := sample.get("resources")) and isinstance(resources.value, list):
-        firsts: dict[object, int] = {}
-        for position, resource in enumerate(resources.value):
-            firsts.setdefault(_outline(resource), position)
-        positions = list(firsts.values())
-        resources.value = [resources.value[position] for position in positions]
-    for fault in schema.faults("workflow", sample):
-        match fault.path:
-            case ("resources", int(index), *_):
-                seen, real = f"resources[{index}]", f"resources[{positions[index]}]"
-                fault = fault._replace(message=fault.message.replace(seen, real), help=fault.help.replace(seen, real))
-        yield fault
-
-
-def _outline(resource: Node) -> frozenset[object]:
-    """All that the schema's verdict on an inline resource depends on."""
-    outline: list[object] = [type(resource.value)]
-    for key, node in resource.children():
-        if key in ("apiVersion", "kind"):
-            outline.append((key, node.text))
-        elif key in _CHECKED_INLINE:
-            item_types = frozenset(type(item.value) for _, item in node.children())
-            outline.append((key, type(node.value), bool(node.text), item_types))
-    return frozenset(outline)
+def _with_other_lines(error: InputError, every_error: list[InputError]) -> InputError:
+    """kdeps stops at the first fault. Naming the others spares one run for each when a file is moved to v3."""
+    others = sorted({other.location.line for other in every_error if other.location and other is not error})
+    if not others:
+        return error
+    lines = ("line " if len(others) == 1 else "lines ") + ", ".join(map(str, others))
+    return InputError(error.message, error.location, f"{error.help}; then see {lines} too", error.code)

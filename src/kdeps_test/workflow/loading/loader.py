@@ -3,34 +3,52 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from kdeps_test.documents.nodes import Node
-from kdeps_test.documents.schema import nearest
 from kdeps_test.errors import InputError
+from kdeps_test.golang.durations import parse_duration
 from kdeps_test.results import Finding, Location
 from kdeps_test.suites import Emit, Secret
-from kdeps_test.workflow.editions import EDITIONS, Edition
-from kdeps_test.workflow.loading import cases, config, edition_choice, settings, validation
+from kdeps_test.typos import likely_meant
+from kdeps_test.workflow.loading import cases, config, settings, validation
 from kdeps_test.workflow.loading.components import load_components, shipped_components
+from kdeps_test.workflow.loading.config_references import ReferenceExpander
+from kdeps_test.workflow.loading.edition_choice import choose_format, decode_manifest
 from kdeps_test.workflow.loading.faults import prefixed
-from kdeps_test.workflow.loading.files import ProjectFiles, checked
+from kdeps_test.workflow.loading.files import ProjectFiles
+from kdeps_test.workflow.loading.formats import Format, SettingsSections
 from kdeps_test.workflow.loading.manifest import PACKAGE_SUFFIX, find_manifest
 from kdeps_test.workflow.loading.references import check_references
 from kdeps_test.workflow.loading.resources import build_resource
 from kdeps_test.workflow.loading.sources import render_folder, shown_name, write_outputs
-from kdeps_test.workflow.model import Component, Config, Fields, KeyNames, Resource, Workflow
+from kdeps_test.workflow.model import Component, Config, Fields, Resource, Workflow
 from kdeps_test.workflow.surroundings import Surroundings
+from kdeps_test.workflow.vault import Vault
 
 Purpose = Literal["run", "test", "serve", "validate"]
 
 
-class _Parsed(NamedTuple):
-    fields: Fields
+@dataclass(frozen=True)
+class _Project:
+    """A project whose format is known, and none of whose files is decoded yet."""
+
+    manifest: Path
+    files: ProjectFiles
+    written_in: Format
+    config_file: Fields | None
+    vault_secrets: list[str]  # those that the config file names
+
+
+@dataclass(frozen=True)
+class _Parsed:
+    fields: Fields  # of the manifest
+    settings: SettingsSections
+    cases: tuple[Fields, ...]
     resources: list[Resource]
     components: dict[str, Component]
-    edition: Edition
 
 
 def load(
@@ -55,35 +73,32 @@ def load(
     | `serve`    | written                       | checked only as by kdeps, and not offered |
     """
     emit = emit or (lambda event: None)
-    around = Surroundings(dict(environ), folder or Path.cwd())
     manifest = _resolve(path, scratch)
-    findings: list[Finding] = []
-    config_file = config.read_config(around, findings)
-    config.fill_environment(config_file, around.environ)
-    _announce_secrets(config.secrets_in(config_file or {}, around.environ), emit)
-    with prefixed("failed to preprocess .j2 files: "):
-        outputs = render_folder(manifest.parent, around, findings)
-        if purpose != "validate":
-            write_outputs(outputs, announce=emit if purpose == "run" else None)
-    parsed = _parse(manifest, ProjectFiles(outputs, around, findings), purpose, edition, scratch)
-    declared_env = parsed.fields["settings"].section("agentSettings").get("env", {})
-    profile = config.apply_profile(config_file, parsed.fields["metadata"]["name"], declared_env, around.environ)
+    given = Surroundings(dict(environ), folder or Path.cwd())
+    runs_cases = purpose != "serve"
+    project = _open(manifest, given, edition, runs_cases, emit, expands_config=False)
+    if project.written_in.expands_config and config.has_references(given):
+        # Templates see the config, and the manifest that tells the format may be one. So this takes a second pass.
+        project = _open(manifest, given, edition, runs_cases, emit, expands_config=True)
+    if purpose != "validate":
+        with prefixed("failed to preprocess .j2 files: "):
+            write_outputs(project.files.outputs, announce=emit if purpose == "run" else None)
+    with prefixed("failed to parse workflow: "):
+        parsed = _parse(project, scratch)
+    profile = _apply_profile(project, parsed)
     _announce_secrets(profile.secrets, emit)
-    if not parsed.fields.get("tests") and purpose != "serve":
-        _check_absent_cases(parsed.fields.node, manifest, required=purpose == "test")
+    if runs_cases and not parsed.cases:
+        _check_absent_cases(project, parsed.fields.node, required=purpose == "test")
     with prefixed("workflow validation failed: "):
-        _validate(parsed, runs_cases=purpose != "serve")
-    workflow = _assemble(parsed, manifest, profile, around.environ, findings, edition_guessed=edition is None)
-    if purpose == "serve":
-        return workflow
-    return workflow._replace(cases=tuple(map(cases.build_case, parsed.fields.entries("tests"))))
+        _validate(parsed, project.written_in, runs_cases)
+    return _assemble(project, parsed, profile, runs_cases, edition_guessed=edition is None)
 
 
 def _resolve(path: Path, scratch: Path) -> Path:
     manifest = find_manifest(path)
     if manifest.suffix != PACKAGE_SUFFIX:
         return manifest
-    from kdeps_test.workflow.loading.archives import unpack
+    from kdeps_test.workflow.loading.archives import unpack  # tarfile is slow to import, and seldom needed
 
     with prefixed("failed to extract package: "):
         folder = unpack(manifest, scratch)
@@ -100,71 +115,87 @@ def _announce_secrets(secrets: Iterable[str], emit: Emit) -> None:
         emit(Secret(secret))
 
 
-def _parse(manifest: Path, files: ProjectFiles, purpose: Purpose, pinned: str | None, scratch: Path) -> _Parsed:
+def _open(
+    manifest: Path, given: Surroundings, pinned: str | None, runs_cases: bool, emit: Emit, expands_config: bool
+) -> _Project:
+    """Read the config, render the templates in memory, and tell the format."""
+    around = Surroundings(dict(given.environ), given.folder)
+    findings: list[Finding] = []
+    expander = ReferenceExpander(given.environ, Vault(manifest.parent, given), findings)
+    config_file = config.read_config(around, findings, expander if expands_config else None)
+    config.fill_environment(config_file, around.environ)
+    _announce_secrets([*expander.secrets, *config.secrets_in(config_file or {}, around.environ)], emit)
+    with prefixed("failed to preprocess .j2 files: "):
+        files = ProjectFiles(render_folder(manifest.parent, around, findings), around, findings)
     with prefixed("failed to parse workflow: "):
-        root = files.parse(manifest, "workflow")
-    _refuse_component(root)
-    if not (pinned and purpose == "serve"):  # to a v2 server, the keys of v3 are merely unknown
-        edition_choice.refuse_v3(root)
-    with prefixed("failed to parse workflow: "):
-        fields = checked(root, "workflow")
-        resources = [build_resource(item) for item in (*fields.entries("resources"), *files.resources_beside(manifest))]
-        edition = EDITIONS[pinned] if pinned else edition_choice.guess_edition(resources, files.findings)
-        taken = {resource.id for resource in resources}
-        components: dict[str, Component] = {}
-        for component, added in load_components(manifest, files, edition, scratch):
-            components[component.name] = component
-            for resource in added:
-                if resource.id not in taken:
-                    taken.add(resource.id)
-                    resources.append(resource)
-    if edition.shipped_components:
-        inside = [resource for component in components.values() for resource in component.resources]
-        components = shipped_components([*resources, *inside]) | components
-    return _Parsed(fields, resources, components, edition)
+        _refuse_other_kinds(files.parse(manifest, "workflow"))
+    return _Project(manifest, files, choose_format(manifest, files, pinned, runs_cases), config_file, expander.secrets)
 
 
-def _refuse_component(root: Node) -> None:
-    if (kind := root.get("kind")) and kind.value in ("Component", "Agency"):
-        message = f"failed to parse workflow: [3] workflow schema validation failed: kind is {kind.value}, not Workflow"
+def _refuse_other_kinds(root: Node) -> None:
+    kind = root.get("kind")
+    if kind and kind.value in ("Component", "Agency"):
+        message = f"[3] workflow schema validation failed: kind is {kind.value}, not Workflow"
         raise InputError(message, kind.location, "only a workflow has cases: name one that uses this")
 
 
-def _check_absent_cases(root: Node, manifest: Path, required: bool) -> None:
-    """A near miss of `tests:` is an error even where cases are optional, since it hides them."""
-    lists = [str(key) for key, node in root.children() if key != "tests" and isinstance(node.value, list)]
-    slip = nearest("tests", lists)
+def _parse(project: _Project, scratch: Path) -> _Parsed:
+    manifest, files, written_in = project.manifest, project.files, project.written_in
+    fields = decode_manifest(files.parse(manifest, "workflow"), written_in)
+    decoded = [*fields.entries("resources"), *files.resources_beside(manifest, written_in.resource)]
+    resources = [build_resource(each, written_in) for each in decoded]
+    taken = {resource.id for resource in resources}
+    components: dict[str, Component] = {}
+    for component, added in load_components(manifest, files, written_in, scratch):
+        components[component.name] = component
+        for resource in added:
+            if resource.id not in taken:
+                taken.add(resource.id)
+                resources.append(resource)
+    if written_in.edition.shipped_components:
+        inside = [resource for component in components.values() for resource in component.resources]
+        components = shipped_components([*resources, *inside]) | components
+    return _Parsed(
+        fields, written_in.find_settings(fields), fields.entries(written_in.keys.cases), resources, components
+    )
+
+
+def _apply_profile(project: _Project, parsed: _Parsed) -> Config:
+    name = parsed.fields["metadata"]["name"]
+    declared_env = parsed.settings.agent_settings.get("env", {})
+    profile = config.apply_profile(project.config_file, name, declared_env, project.files.around.environ)
+    return profile._replace(secrets=(*profile.secrets, *filter(None, project.vault_secrets)))
+
+
+def _check_absent_cases(project: _Project, root: Node, required: bool) -> None:
+    """A near miss of the key is an error even where cases are optional, since it hides them."""
+    key = project.written_in.keys.cases
+    lists = [str(name) for name, node in root.children() if name != key and isinstance(node.value, list)]
+    slip = likely_meant(key, lists) or likely_meant("tests", lists) or likely_meant("evals", lists)
     if slip or required:
-        advice = f"is `{slip}` meant to be `tests`?" if slip else "`kdeps-test init` writes starter cases"
-        where = root.nearest([slip or "tests"]).entry_location
-        raise InputError(f"no tests defined: add a tests: list to {shown_name(manifest)}", where, advice)
+        advice = f"is `{slip}` meant to be `{key}`?" if slip else "`kdeps-test init` writes starter cases"
+        article = "an" if key.startswith("e") else "a"
+        message = f"no {key} defined: add {article} {key}: list to {shown_name(project.manifest)}"
+        raise InputError(message, root.nearest([slip or key]).entry_location, advice)
 
 
-def _validate(parsed: _Parsed, runs_cases: bool) -> None:
-    fields, resources, components, edition = parsed
+def _validate(parsed: _Parsed, written_in: Format, runs_cases: bool) -> None:
     with prefixed("[0] "):
-        settings.check_settings(fields["settings"])
-        validation.check_graph(resources, fields["metadata"]["targetActionId"], "webServer" not in fields["settings"])
-    for resource in resources:
-        if not (edition.native_actions or resource.component):
-            edition_choice.refuse_native_actions(resource)
-        validation.check_resource(resource)
+        settings.check_servers(parsed.settings)
+        written_in.check_settings(parsed.fields)
+        target = parsed.fields["metadata"]["targetActionId"]
+        validation.check_graph(parsed.resources, target, needs_target=parsed.settings.web_server is None)
+    for resource in parsed.resources:
+        validation.check_resource(resource, written_in)
     with prefixed("[0] "):
-        cases.check_cases(fields.entries("tests"), with_details=runs_cases or edition.checks_case_details)
-        check_references(resources, components)
+        cases.check_cases(parsed.cases, written_in.keys, with_details=runs_cases or written_in.closes_cases)
+        check_references(parsed.resources, parsed.components, written_in)
         if runs_cases:
-            cases.refuse_silent_passes(fields.entries("tests"))
+            cases.refuse_silent_passes(parsed.cases, written_in)
 
 
-def _assemble(
-    parsed: _Parsed,
-    manifest: Path,
-    profile: Config,
-    environ: Mapping[str, str],
-    findings: list[Finding],
-    edition_guessed: bool,
-) -> Workflow:
-    metadata, declared = parsed.fields["metadata"], parsed.fields["settings"]
+def _assemble(project: _Project, parsed: _Parsed, profile: Config, runs_cases: bool, edition_guessed: bool) -> Workflow:
+    metadata, declared = parsed.fields["metadata"], parsed.settings
     return Workflow(
         name=metadata.text("name"),
         version=metadata.text("version"),
@@ -172,21 +203,21 @@ def _assemble(
         target=metadata.text("targetActionId"),
         resources={resource.id: resource for resource in parsed.resources},
         components=parsed.components,
-        api_server=settings.build_api_server(declared["apiServer"]) if "apiServer" in declared else None,
-        web_server_port=declared["webServer"].get("portNum", 0) if "webServer" in declared else None,
-        session=settings.build_session(declared["session"]) if "session" in declared else None,
-        agent_settings=settings.build_agent_settings(declared.section("agentSettings"), parsed.components.values()),
-        has_file_input="file" in declared.section("input").entries("sources"),
-        run_timeout=0,
-        run_timeout_location=declared.locate(),
-        settings_location=declared.locate(),
-        keys=KeyNames("test", "tests", "settings.apiServer", "settings.agentSettings", "", {}),
-        cases=(),
+        api_server=None if declared.api_server is None else settings.build_api_server(declared.api_server),
+        web_server_port=None if declared.web_server is None else declared.web_server.get("portNum", 0),
+        session=None if declared.session is None else settings.build_session(declared.session),
+        agent_settings=settings.build_agent_settings(declared.agent_settings, parsed.components.values()),
+        has_file_input="file" in declared.input.entries("sources"),
+        run_timeout=int(parse_duration(declared.limits.get("timeout") or "0")),
+        run_timeout_location=declared.limits.locate("timeout"),
+        settings_location=declared.location,
+        keys=project.written_in.keys,
+        cases=tuple(map(cases.build_case, parsed.cases)) if runs_cases else (),
         config=profile,
-        environ=environ,
-        edition=parsed.edition,
+        environ=project.files.around.environ,
+        edition=project.written_in.edition,
         edition_guessed=edition_guessed,
-        findings=tuple(dict.fromkeys(findings)),
-        manifest=manifest,
+        findings=tuple(dict.fromkeys(project.files.findings)),
+        manifest=project.manifest,
         node=parsed.fields.node,
     )

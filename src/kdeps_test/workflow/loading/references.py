@@ -6,17 +6,16 @@ import re
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from kdeps_test.documents.schema import nearest
 from kdeps_test.errors import InputError
 from kdeps_test.golang.printing import quote
 from kdeps_test.results import Location
+from kdeps_test.typos import likely_meant
+from kdeps_test.workflow.loading.formats import Format
 from kdeps_test.workflow.model import Action, Component, Resource, Text
 
-_KNOWN_ROOTS = frozenset(
-    (
-        *("request", "loop", "error", "item", "config", "input", "workflow", "data", "r"),
-        *("telephony", "http", "outputs", "inputTranscript", "inputMedia"),
-    )
+KNOWN_ROOTS = frozenset(
+    {"request", "loop", "error", "item", "config", "input", "workflow", "data", "r"}
+    | {"http", "outputs", "inputTranscript", "inputMedia"}
 )
 # The fields that the scan reads, as dotted paths that pass through lists. It reads fewer of them in a step.
 _SCANNED_IN_STEPS = {
@@ -39,6 +38,7 @@ _SCANNED = _SCANNED_IN_STEPS | {
 _OUTPUT_CALL = re.compile(r"""output\s*\(\s*['"]([\w-]+)(?:\.[^'"]*)?['"]\s*\)""", re.ASCII)
 _BLOCK = re.compile(r"\{\{([^}]+)(\}\})?")
 _LOOKUP = re.compile(r"(?:get|output)\s*\([^)]*(\))?", re.ASCII)
+_QUOTED = re.compile(r"""'(?:[^'\\]|\\.)*'?|"(?:[^"\\]|\\.)*"?|`[^`]*`?""", re.DOTALL)
 _DOTTED_ROOT = re.compile(r"(?:^|[^\w.-])(\w[\w-]*)\.\w", re.ASCII)
 
 
@@ -48,12 +48,12 @@ class _Problem(NamedTuple):
     unknown_id: str = ""
 
 
-def check_references(resources: Sequence[Resource], components: Mapping[str, Component]) -> None:
+def check_references(resources: Sequence[Resource], components: Mapping[str, Component], written_in: Format) -> None:
     ids = {resource.id for resource in resources}
-    known = _KNOWN_ROOTS | ids | components.keys()
+    known = written_in.known_roots | ids | components.keys()
     problems = [
-        *(problem for resource in resources for problem in _unknown_references(resource, known)),
-        *(problem for resource in resources for problem in _missing_inputs(resource, components)),
+        *(problem for resource in resources for problem in _unknown_references(resource, known, written_in)),
+        *(problem for resource in resources for problem in _missing_inputs(resource, components, written_in)),
     ]
     if problems:
         first = problems[0]
@@ -62,7 +62,7 @@ def check_references(resources: Sequence[Resource], components: Mapping[str, Com
 
 
 def _reference_advice(name: str, ids: Iterable[str]) -> str:
-    if not name.isdigit() and (match := nearest(name, ids)):
+    if not name.isdigit() and (match := likely_meant(name, ids)):
         return f"did you mean `{match}`?"
     return (
         f"in this field kdeps takes the `{name}` of any `{name}.x` inside `{{{{ }}}}` for a resource; "
@@ -70,22 +70,23 @@ def _reference_advice(name: str, ids: Iterable[str]) -> str:
     )
 
 
-def _unknown_references(resource: Resource, known: Container[str]) -> Iterator[_Problem]:
+def _unknown_references(resource: Resource, known: Container[str], written_in: Format) -> Iterator[_Problem]:
     seen = set()
     for text in _scanned_texts(resource):
-        for name, offset in _references(text):
+        for name, offset in _references(text, written_in.scan_skips_quotes):
             if name not in known and name not in seen:
                 seen.add(name)
                 message = f"[error] {resource.id}: expression references unknown actionId {quote(name)}"
                 yield _Problem(message, text.at(offset), name)
 
 
-def _references(text: str) -> Iterator[tuple[str, int]]:
+def _references(text: str, skips_quotes: bool) -> Iterator[tuple[str, int]]:
     for call in _OUTPUT_CALL.finditer(text):
         yield call[1], call.start()
     for block in _BLOCK.finditer(text):
         if block[2]:
-            rest = _LOOKUP.sub(lambda lookup: "" if lookup[1] else lookup[0], block[1])
+            code = _QUOTED.sub("''", block[1]) if skips_quotes else block[1]
+            rest = _LOOKUP.sub(lambda lookup: "" if lookup[1] else lookup[0], code)
             yield from ((root, block.start()) for root in _DOTTED_ROOT.findall(rest))
 
 
@@ -109,11 +110,12 @@ def _action_texts(action: Action | None, scanned: Mapping[str, Sequence[str]]) -
         yield from (value for value in values if isinstance(value, Text))
 
 
-def _missing_inputs(resource: Resource, components: Mapping[str, Component]) -> Iterator[_Problem]:
+def _missing_inputs(resource: Resource, components: Mapping[str, Component], written_in: Format) -> Iterator[_Problem]:
     call = resource.action
     if not call or call.kind != "component" or not (component := components.get(call.fields.get("name", ""))):
         return
     for declared in component.inputs:
-        if declared.required and declared.name not in call.fields.get("with", {}):
+        has_stand_in = written_in.default_satisfies_required and declared.default is not None
+        if declared.required and not has_stand_in and declared.name not in call.fields.get("with", {}):
             message = f"component {quote(component.name)} requires input {quote(declared.name)}"
             yield _Problem(f"[error] {resource.id}: {message} but it is not provided in 'with'", call.locate("with"))

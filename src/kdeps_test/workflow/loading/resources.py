@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from kdeps_test.workflow.loading.action_shapes import ACTIONS
+from kdeps_test.workflow.loading.formats import Format
 from kdeps_test.workflow.model import Action, CheckError, Fields, Loop, OnError, Resource, Rule, Step, Text, Validations
 
 _ACTION_RANKS = {kind: rank for rank, kind in enumerate(ACTIONS)}
 _NO_VALIDATIONS = Validations()
 
 
-def build_resource(fields: Fields, component: str | None = None) -> Resource:
+def build_resource(decoded: Fields, written_in: Format, component: str | None = None) -> Resource:
+    fields = written_in.flatten_resource(decoded)
     return Resource(
         id=fields.text("actionId"),
         name=fields.text("name"),
@@ -48,6 +50,7 @@ def _loop(fields: Fields) -> Loop:
         max_iterations=fields.get("maxIterations", 0),
         every=fields.text("every"),
         at=fields.entries("at"),
+        max_iterations_location=fields.locate("maxIterations"),
         location=fields.node.entry_location,
     )
 

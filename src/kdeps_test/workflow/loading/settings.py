@@ -1,13 +1,12 @@
-"""A manifest's `settings`: checked, and turned into the model's types."""
+"""A manifest's settings: checked, and turned into the model's types."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable
 
 from kdeps_test.errors import InputError
+from kdeps_test.workflow.loading.formats import SettingsSections
 from kdeps_test.workflow.model import AgentSettings, ApiServer, Component, Cors, Fields, Route, Session
-
-_BOT_PLATFORMS = ("discord", "slack", "telegram", "whatsApp")
 
 
 def build_api_server(fields: Fields) -> ApiServer:
@@ -55,32 +54,11 @@ def build_agent_settings(fields: Fields, components: Iterable[Component]) -> Age
     )
 
 
-def check_settings(settings: Fields) -> None:
+def check_servers(settings: SettingsSections) -> None:
     """What the schema leaves open."""
-    if "apiServer" in settings and not settings["apiServer"].get("routes"):
-        where = settings["apiServer"].node.entry_location
-        raise InputError("apiServer must have at least one route", where, "add `routes:` with a `path` and `methods`")
-    web_server = settings.section("webServer")
-    if not 0 <= web_server.get("portNum", 0) <= 65535:
-        where = web_server.node.nearest(["portNum"]).location
-        raise InputError("server port must be between 1 and 65535", where, "choose another port")
-    sources = settings.section("input").entries("sources")
-    for source in sources:
-        if source not in ("api", "bot", "file"):
-            message = f"invalid input source: {source}. Available options: [api, bot, file]"
-            raise InputError(message, source.location, "use api, bot or file")
-    if "bot" in sources:
-        _check_bot(settings["input"])
-
-
-def _check_bot(source: Fields) -> None:
-    bot = source.section("bot")
-    where, mode = bot.node.entry_location, bot.get("executionType") or "polling"
-    if "bot" not in source:
-        raise InputError("input.bot is required when sources includes bot", where, "add `bot:` beside `sources`")
-    if mode not in ("polling", "stateless"):
-        message = f'input.bot.executionType must be "polling" or "stateless", got "{mode}"'
-        raise InputError(message, bot.text("executionType").location, "use one of the two")
-    if mode == "polling" and not any(platform in bot for platform in _BOT_PLATFORMS):
-        message = "input.bot must configure at least one platform when executionType is polling"
-        raise InputError(message, where, f"add one of: {', '.join(_BOT_PLATFORMS)}")
+    api_server, web_server = settings.api_server, settings.web_server
+    if api_server is not None and not api_server.get("routes"):
+        advice = "add `routes:` with a `path` and `methods`"
+        raise InputError("apiServer must have at least one route", api_server.locate(), advice)
+    if web_server is not None and not 0 <= web_server.get("portNum", 0) <= 65535:
+        raise InputError("server port must be between 1 and 65535", web_server.locate("portNum"), "choose another port")

@@ -4,12 +4,23 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 
-from kdeps_test.documents.schema import nearest
 from kdeps_test.errors import InputError
+from kdeps_test.typos import likely_meant
 from kdeps_test.workflow.loading.action_shapes import ACTIONS
-from kdeps_test.workflow.loading.shapes import RESOURCE
+from kdeps_test.workflow.loading.chats import check_chat
+from kdeps_test.workflow.loading.faults import prefixed
+from kdeps_test.workflow.loading.formats import Format
 from kdeps_test.workflow.model import METHODS, Action, Resource, Text
 
+TYPES_OF_EVERY_EDITION = ("chat", "agent", "component", "apiResponse")
+_REPLACING_COMPONENTS = {
+    **{kind: kind for kind in ("exec", "python", "sql", "embedding", "file", "git")},
+    "httpClient": "http_request",
+    "searchLocal": "search_local",
+    "loader": "load_document",
+    "vectorStore": "vector_store",
+    "transcribe": "transcribe_audio",
+}
 _SQL_FORMATS = ("json", "csv", "table")
 _TELEPHONY_ACTIONS = "answer say ask menu dial record mute unmute hangup reject redirect"
 
@@ -33,43 +44,74 @@ def check_graph(resources: Sequence[Resource], target: Text, needs_target: bool)
 
 
 def id_advice(name: str, ids: Iterable[str]) -> str:
-    match = nearest(name, ids)
+    match = likely_meant(name, ids)
     return f"did you mean `{match}`?" if match else "name the `actionId` of a resource, inline or under resources/"
 
 
-def check_resource(resource: Resource) -> None:
-    try:
-        _check_outline(resource)
+def check_resource(resource: Resource, written_in: Format) -> None:
+    if not (written_in.allows_every_type or resource.component):
+        _refuse_earlier_types(resource)
+    with prefixed(f"invalid resource '{resource.id}': [1] "):
+        _check_outline(resource, written_in)
         _check_loop(resource)
+        if resource.action and resource.action.kind == "chat":
+            check_chat(resource.action, written_in.keys)
         if resource.action and resource.action.kind in _ACTION_CHECKS:
             _ACTION_CHECKS[resource.action.kind](resource.action)
-    except InputError as error:
-        raise InputError(f"invalid resource '{resource.id}': [1] {error}", error.location, error.help) from None
 
 
-def _check_outline(resource: Resource) -> None:
+def replacement_advice(kind: str) -> str:
+    """What takes the place of a resource type that an edition no longer allows."""
+    name = _REPLACING_COMPONENTS.get(kind)
+    return f"call the {name} component instead: component: {{name: {name}}}" if name else "this edition has none"
+
+
+def _refuse_earlier_types(resource: Resource) -> None:
+    places = [(resource.action, "")]
+    places += [(step.action, " in a before: step") for step in resource.before]
+    places += [(step.action, " in an after: step") for step in resource.after]
+    for action, place in places:
+        if action and action.kind not in TYPES_OF_EVERY_EDITION:
+            message = f"resource '{resource.id}' uses {action.kind}{place} directly; {replacement_advice(action.kind)}"
+            advice = f"put its fields under `with:`; only kdeps v2.15 allows `{action.kind}:` outside a component"
+            raise InputError(message, action.location, advice)
+
+
+def _check_outline(resource: Resource, written_in: Format) -> None:
     if not resource.id:
         raise InputError("resource actionID is required", resource.location, "add `actionId:`")
     if not resource.name:
         raise InputError("resource name is required", resource.location, "add `name:`")
+    known = written_in.resource.shape.keys
     if not (resource.action or resource.response or resource.before or resource.after):
-        message = (
-            f"resource must specify at least one execution type ({', '.join(ACTIONS)}, apiResponse, before, after)"
-        )
-        raise InputError(message, resource.location, _missing_action_advice(resource))
-    actions = [node for key, node in resource.node.children() if key in ACTIONS and node.value is not None]
+        types = _listed_types(resource, written_in)
+        message = f"resource must specify at least one execution type ({types}, apiResponse, before, after)"
+        raise InputError(message, resource.location, _missing_action_advice(resource, written_in))
+    written = [(key, node) for key, node in resource.node.children() if node.value is not None]
+    actions = [node for key, node in written if key in ACTIONS and key in known]
     if len(actions) > 1:
-        message = f"resource can only specify one primary execution type ({', '.join(ACTIONS)})"
+        message = f"resource can only specify one primary execution type ({_listed_types(resource, written_in)})"
         raise InputError(message, actions[1].entry_location, "move one to a resource of its own, or under `before:`")
 
 
-def _missing_action_advice(resource: Resource) -> str:
+def _listed_types(resource: Resource, written_in: Format) -> str:
+    """The resource types that this resource could use."""
+    allowed = (
+        written_in.resource.shape.keys if written_in.allows_every_type or resource.component else TYPES_OF_EVERY_EDITION
+    )
+    return ", ".join(kind for kind in ACTIONS if kind in allowed)
+
+
+def _missing_action_advice(resource: Resource, written_in: Format) -> str:
+    known = written_in.resource.shape.keys
     for key, node in resource.node.children():
-        if key in RESOURCE.keys:
+        if key in known:
             continue
-        if match := nearest(str(key), [*ACTIONS, "apiResponse"]):
+        if key in ACTIONS:
+            return f"kdeps {written_in.edition.name} ignores `{key}:`; {replacement_advice(str(key))}"
+        if match := likely_meant(str(key), [*ACTIONS, "apiResponse"]):
             return f"is `{key}` meant to be `{match}`?"
-        if any(inner in RESOURCE.keys for inner, _ in node.children()):
+        if key != "flow" and any(inner in known for inner, _ in node.children()):
             return f"kdeps ignores `{key}:`; move what is under it up beside `actionId`"
     return "add an action, such as `apiResponse:`"
 
@@ -79,8 +121,7 @@ def _check_loop(resource: Resource) -> None:
     if loop and not loop.condition.strip():
         raise InputError("loop.while condition is required", loop.location, "add `while:`, even with `every` or `at`")
     if loop and loop.max_iterations < 0:
-        where = resource.node.nearest(["loop", "maxIterations"]).location
-        raise InputError("loop.maxIterations must be non-negative", where, "use 1 or more")
+        raise InputError("loop.maxIterations must be non-negative", loop.max_iterations_location, "use 1 or more")
 
 
 def _require(action: Action, *keys: str) -> None:
@@ -94,7 +135,7 @@ def _require_choice(action: Action, key: str, choices: Sequence[str], subject: s
     value = action.fields.get(key)
     if value and value not in choices:
         message = f"invalid {subject}: {value}. Available options: [{', '.join(choices)}]"
-        match = nearest(value, choices)
+        match = likely_meant(value, choices)
         raise InputError(message, value.location, f"did you mean `{match}`?" if match else "no expression is read here")
 
 
@@ -120,7 +161,6 @@ def _check_telephony(action: Action) -> None:
 
 
 _ACTION_CHECKS: dict[str, Callable[[Action], None]] = {
-    "chat": lambda action: _require(action, "prompt"),
     "httpClient": _check_http_client,
     "sql": _check_sql,
     "telephony": _check_telephony,

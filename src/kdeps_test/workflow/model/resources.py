@@ -60,6 +60,7 @@ class Validations(NamedTuple):
 class Loop(NamedTuple):
     condition: Text  # `while`
     max_iterations: int  # 0 stands for the default
+    max_iterations_location: Location
     every: Text
     at: tuple[Text, ...]
     location: Location

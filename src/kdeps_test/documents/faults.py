@@ -1,0 +1,91 @@
+"""The ways in which a document breaks a schema, each said in plain words at its line."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Collection
+from typing import Any, NamedTuple
+
+from kdeps_test.documents.nodes import Node, dotted
+from kdeps_test.errors import InputError
+from kdeps_test.results import Location
+from kdeps_test.typos import likely_meant, suggest
+
+KeyPath = tuple[str | int, ...]
+
+_TYPE_NAMES = {
+    "array": "a list",
+    "boolean": "true or false",
+    "integer": "a whole number",
+    "null": "empty",
+    "number": "a number",
+    "object": "a map",
+    "string": "text",
+}
+_BOUNDS = {
+    "minimum": "be at least {}",
+    "maximum": "be at most {}",
+    "exclusiveMinimum": "be more than {}",
+    "minLength": "have at least {} character(s)",
+    "maxLength": "have at most {} characters",
+    "minItems": "have at least {} item(s)",
+    "maxItems": "have at most {} items",
+    "minProperties": "have at least {} key(s)",
+    "maxProperties": "have at most {} key(s)",
+}
+
+
+class Fault(NamedTuple):
+    path: KeyPath  # for an unknown or missing key, the key's own path
+    location: Location
+    message: str
+    help: str
+
+    def error(self, prefix: str = "") -> InputError:
+        return InputError(prefix + self.message, self.location, self.help, "schema")
+
+
+def unknown_key(holder: Node, path: KeyPath, key: str, known: Collection[str]) -> Fault:
+    """`holder` is the map at `path`."""
+    where = holder.nearest([key]).entry_location
+    return Fault((*path, key), where, f"unknown key `{dotted((*path, key))}`", suggest(key, known))
+
+
+def missing_key(holder: Node, path: KeyPath, key: str, known: Collection[str]) -> Fault:
+    """It points at a misspelling of the key if there is one, and otherwise at the map."""
+    slip = likely_meant(key, (str(written) for written, _ in holder.children() if written not in known))
+    where = holder.nearest([slip] if slip else []).entry_location
+    advice = f"is `{slip}` meant to be `{key}`?" if slip else f"add `{key}:` to {dotted(path) or 'the file'}"
+    return Fault((*path, key), where, f"`{dotted((*path, key))}` is missing", advice)
+
+
+def wrong_value(node: Node, path: KeyPath, value: Any, keyword: str, wanted: Any, usual_advice: str) -> Fault:
+    """The node's value breaks this JSON Schema keyword, which asks for `wanted`."""
+    demand, advice = _demand(keyword, wanted, value)
+    message = f"{dotted(path) or 'the file'} is {_shown(value)}, but must {demand}"
+    return Fault(path, node.entry_location, message, advice or usual_advice or "correct or remove it")
+
+
+def _demand(keyword: str, wanted: Any, instance: Any) -> tuple[str, str]:
+    if keyword == "type":
+        types = [wanted] if isinstance(wanted, str) else wanted
+        advice = "put it in quotes" if "string" in types and isinstance(instance, int | float) else ""
+        advice = "give it a value, or remove the key" if instance is None else advice
+        return "be " + " or ".join(_TYPE_NAMES[name] for name in types), advice
+    if keyword in ("enum", "const"):
+        choices = [str(choice) for choice in (wanted if keyword == "enum" else [wanted])]
+        match = likely_meant(str(instance), choices)
+        advice = "write it without quotes" if match == instance else f"did you mean `{match}`?"
+        return "be " + " or ".join(choices), advice if match else ""
+    if keyword == "uniqueItems":
+        return "hold no item twice", "remove the repeat"
+    return (_BOUNDS[keyword].format(wanted) if keyword in _BOUNDS else "have another form"), ""
+
+
+def _shown(value: Any) -> str:
+    """Long text is described and not cut, since a cut secret would slip past its mask."""
+    if isinstance(value, str) and len(value) > 80:
+        return f"text of {len(value):,} characters"
+    if value is None or isinstance(value, dict | list):
+        return _TYPE_NAMES["null" if value is None else "object" if isinstance(value, dict) else "array"]
+    return json.dumps(value, ensure_ascii=False)
