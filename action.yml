@@ -22,13 +22,13 @@ inputs:
   edition:
     description: "The kdeps edition to answer as (v2.15, v2 or v3). Default: guessed"
   junit-file:
-    description: "Write a JUnit XML report here. Default: none; in the action, kdeps-test-results/junit.xml"
+    description: "Write a JUnit XML report here, or with - to standard output. Default: none; in the action, kdeps-test-results/junit.xml"
   json-file:
-    description: "Write a JSON report here. Default: none; in the action, kdeps-test-results/results.json"
+    description: "Write the JSON report here, or with - to standard output. Default: none; in the action, kdeps-test-results/results.json"
   summary-file:
-    description: "Write a Markdown summary here. Default: none"
+    description: "Write the Markdown summary here, or with - to standard output. Default: none"
   sarif-file:
-    description: "Write a SARIF report here. Default: none"
+    description: "Write a SARIF report of the failures here, or with - to standard output. Default: none"
   settings:
     description: "The settings file. Default: kdeps-test.yaml"
   recordings:
@@ -49,6 +49,8 @@ inputs:
     description: "How many suites run side by side. Default: the number of CPUs"
   shard:
     description: "Run one stable share of the suites. Default: 1/1"
+  debug:
+    description: "Show the traceback of a crash, and what workers print. Default: false"
   api-auth-token:
     description: "The value of KDEPS_API_AUTH_TOKEN; pass it from secrets. Default: a throwaway token"
   working-directory:

@@ -15,6 +15,7 @@ _ERRORS = {
     "nested-option": "A settings file other than the main one gives an option",
     "no-cases": "No case was found",
     "strict": "There are warnings, which fail the run under strict",
+    "unknown-code": "The settings or a comment silence a code that does not exist",
     "unwritable-report": "A report could not be written",
     "usage": "A flag or input is incorrect",
     # Merging
@@ -103,6 +104,7 @@ _WARNINGS = {
 
 _NOTICES = {
     # The run
+    "left-out": "The settings left suites or cases out of the run",
     "os-packages": "A workflow names system packages, which are not installed for it",
     "throwaway-token": "No API token is set, so the cases use one that was made up",
     "written": "init wrote a file",

@@ -58,11 +58,16 @@ class TimedOut(BaseException):
 
 
 def crash(error: BaseException) -> InputError:
-    """A bug of ours, as one line that says where."""
+    """A bug of ours, as one line that says where. Under `--debug` its traceback is shown too."""
+    import logging  # slow to import, and needed only now
+
+    logging.getLogger("kdeps_test").debug("kdeps-test crashed:", exc_info=error)
     place, frame = "", error.__traceback__
     while frame:
-        if "kdeps_test" in (file := frame.tb_frame.f_code.co_filename):
+        file = frame.tb_frame.f_code.co_filename.replace("\\", "/")
+        if "kdeps_test/" in file:
             place = f" in {file.rpartition('kdeps_test/')[2]}:{frame.tb_lineno}"
         frame = frame.tb_next
     message = f"kdeps-test crashed{place}: {type(error).__name__}: {error}"
-    return InputError(message, help="this is a bug in kdeps-test; please report it with the file that caused it")
+    advice = "this is a bug in kdeps-test; please report it with the file that caused it and the output of --debug"
+    return InputError(message, help=advice)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from kdeps_test.documents import reader
@@ -19,10 +19,18 @@ MAX_REPORT_BYTES = 256 * reader.MEBIBYTE
 _ADVICE = "give the file that --json-file wrote in each shard"
 
 
-def merge(paths: list[str]) -> Run:
+def report_files(paths: Iterable[str]) -> list[str]:
     """A folder stands for the JSON files below it, since an action's arguments pass through no shell."""
+    files = []
+    for path in map(Path, paths):
+        files += sorted(path.rglob("*.json")) or [path]
+    return list(map(str, files))
+
+
+def merge(files: list[str]) -> Run:
+    """One run of the shards' reports, with an error for each shard that is missing, doubled or unreadable."""
     whole, parts = Run(), []
-    for file in (str(file) for path in paths for file in sorted(Path(path).rglob("*.json")) or [Path(path)]):
+    for file in files:
         try:
             parts.append(_load(file))
         except InputError as error:

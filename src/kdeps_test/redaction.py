@@ -81,7 +81,7 @@ class Presenter:
         whole = os.path.join(os.path.abspath(file), "")
         for root in self._roots:
             if whole.startswith(root):
-                return whole.removeprefix(root).removesuffix("/") or "."
+                return whole.removeprefix(root).removesuffix(os.sep).replace(os.sep, "/") or "."
         return file
 
 

@@ -2,29 +2,22 @@
 
 from __future__ import annotations
 
-import os
-import tempfile
-from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
-from typing import Any
 
-from kdeps_test.config.ignores import audible
+from kdeps_test.config.ignores import Ignores
 from kdeps_test.config.options import Options
-from kdeps_test.config.settings import Settings, absolute
-from kdeps_test.discovery.pairing import Found
-from kdeps_test.discovery.plan import Layout, merged, survey
-from kdeps_test.discovery.selection import Selection, in_share, trusted
+from kdeps_test.discovery.narrowing import narrowing_notices
+from kdeps_test.discovery.plan import Plan, plan_one, plan_run
+from kdeps_test.discovery.selection import in_shard, is_wanted, paths_without_cases, refuse_if_privileged
 from kdeps_test.gates import thresholds
+from kdeps_test.kinds import KINDS
+from kdeps_test.policy.kind import POLICY
 from kdeps_test.redaction import Presenter
 from kdeps_test.results import Finding, Location, Observer, Run, Suite
-from kdeps_test.suites import Job
-from kdeps_test.system import processes
-from kdeps_test.system.signals import uninterrupted
-from kdeps_test.workers.scheduler import Scheduler
+from kdeps_test.suites import Found
+from kdeps_test.workers.pool import Workers
 from kdeps_test.workers.supervisor import Execution
-
-_SHUTDOWN_SECONDS = 2.0
 
 
 class Session:
@@ -34,72 +27,79 @@ class Session:
         self.root = root
         self.run = Run()
         self.presenter = Presenter(root)
+        self.workers = Workers(self.presenter, observer.progress)
+        self.inputs: set[Path] = set()  # the files that the run has read
         self._observer = observer
         self._said: set[Finding] = set()
+        self._filtered_out: dict[str, tuple[str, ...]] = {}
 
-    def run_all(self, given: Mapping[str, Any]) -> None:
-        """`run`, with the options that flags or inputs gave."""
-        layout = survey(given, self.root, Path.cwd())
-        options, self.run.shard = layout.options, layout.options.shard
-        wanted = [suite for suite in layout.found.suites if options.only in (None, suite.kind)]
-        share = [trusted(suite, options) for suite in wanted if in_share(suite.subject, self.root, options.shard)]
+    def run_all(self, flags: Options) -> None:
+        """`run`: find the suites, and run those of this shard."""
+        plan = plan_run(flags, self.root, Path.cwd())
+        options, ignores = plan.options, self._start(plan)
+        self.run.shard = options.shard
+        wanted = [suite for suite in plan.suites if is_wanted(suite.kind, options)]
+        ours = [suite for suite in wanted if in_shard(suite.subject, self.root, options.shard)]
         # Policies are judged before any code from the checkout runs and could change them.
-        self.run_suites(layout, [suite for suite in share if suite.kind == "policy"])
-        if options.base:
-            from kdeps_test.gates import revision
+        self._run_suites(plan, ignores, [suite for suite in ours if not suite.kind.runs_checkout_code])
+        self._compare_with_base(plan)
+        self._mutate(plan, ignores)
+        with_code = [refuse_if_privileged(suite, options) for suite in ours if suite.kind.runs_checkout_code]
+        self._run_suites(plan, ignores, with_code)
+        # An empty shard is no failure, unless the settings, which a pull request can edit, made it so.
+        self._conclude(plan, ignores, may_be_empty="shard" in flags.given and len(ours) < len(wanted))
 
-            self.run.findings += revision.judge(given, layout, self.root)
-            compared = options.only != "workflow" and not any(f.code == "no-base" for f in self.run.findings)
-            self.run.base = options.base if compared else None
-        self._mutate(layout)
-        self.run_suites(layout, [suite for suite in share if suite.kind == "workflow"])
-        # An empty share is no failure, unless the settings, which a pull request can edit, made it so.
-        self._conclude(layout, may_be_empty="shard" in given and len(share) < len(wanted))
+    def run_one(self, suite: Found, flags: Options) -> None:
+        """`workflow test` or `policy test`."""
+        plan = plan_one(suite, flags)
+        ignores = self._start(plan)
+        self._run_suites(plan, ignores, [suite])
+        self._mutate(plan, ignores)
+        self._conclude(plan, ignores)
 
-    def run_one(self, suite: Found, given: Mapping[str, Any]) -> None:
-        """`workflow test` or `policy test`, which use settings and recordings only when asked to."""
-        settings = Settings(absolute(given["settings"]) if "settings" in given else None)
-        options = merged(given, settings, recordings="off", download_models=True)
-        layout = Layout(options, settings, Selection([suite], {}))
-        self.run_suites(layout, [suite], as_upstream=True)
-        self._mutate(layout)
-        self._conclude(layout)
+    def _start(self, plan: Plan) -> Ignores:
+        self.inputs.update(settings.path for settings in plan.settings.files())
+        return Ignores(plan.settings)
 
-    def run_suites(self, layout: Layout, suites: list[Found], as_upstream: bool = False) -> None:
-        """Suites of one kind."""
-        if not suites:
+    def _run_suites(self, plan: Plan, ignores: Ignores, suites: list[Found]) -> None:
+        for kind in KINDS:
+            of_kind = [suite for suite in suites if suite.kind is kind]
+            self.workers.run(plan, of_kind, self._observer, partial(self._keep, plan, ignores))
+
+    def _keep(self, plan: Plan, ignores: Ignores, execution: Execution) -> None:
+        suite = execution.suite
+        if not suite.cases and not plan.options.filter:
+            suite.findings.append(_untested(suite))
+        # A policy with two suites is linted twice, and so is a workflow whose worker was replaced.
+        fresh = [finding for finding in dict.fromkeys(suite.findings) if finding not in self._said]
+        self._said.update(finding for finding in fresh if finding.location)
+        suite.findings = ignores.not_silenced(fresh)
+        self.run.suites.append(suite)
+        self.inputs |= execution.inputs
+        self._filtered_out[suite.file] = execution.filtered_out
+
+    def _compare_with_base(self, plan: Plan) -> None:
+        if not plan.options.base:
             return
-        options, settings, _ = layout
-        keep = partial(self._keep, options=options, settings=settings)
-        scheduler = Scheduler(options.jobs or os.cpu_count() or 1, self._observer, self.presenter, keep)
-        with tempfile.TemporaryDirectory(prefix="kdeps-test-", ignore_cleanup_errors=True) as scratch:
-            executions = [
-                Execution(
-                    _job(suite, options, settings, Path(scratch, str(number)), as_upstream),
-                    self.presenter.masks,
-                    lambda message: self._observer.progress(self.presenter.text(message)),
-                    suite.error,
-                )
-                for number, suite in enumerate(suites)
-            ]
-            with processes.whole_run() as tag:
-                try:
-                    scheduler.run(executions)
-                finally:
-                    if any(execution.had_children for execution in executions):
-                        with uninterrupted():
-                            processes.stop(tag, grace=_SHUTDOWN_SECONDS)
+        from kdeps_test.gates import revision  # most runs need neither it nor the policy comparison that it imports
 
-    def _mutate(self, layout: Layout) -> None:
-        if layout.options.mutate:
-            from kdeps_test.gates import mutation
+        findings = revision.judge(plan, self.root)
+        self.run.findings += findings
+        if is_wanted(POLICY, plan.options) and not any(finding.code == "no-base" for finding in findings):
+            self.run.base = plan.options.base
 
-            self.run.findings += audible(mutation.judge(layout, self.run.suites), layout.settings)
+    def _mutate(self, plan: Plan, ignores: Ignores) -> None:
+        if plan.options.mutate:
+            from kdeps_test.gates import mutation  # as for `revision`
 
-    def _conclude(self, layout: Layout, may_be_empty: bool = False) -> None:
-        run, (options, settings, found) = self.run, layout
-        run.findings += found.barren_paths(run.suites, bool(options.filter))
-        run.findings += audible(settings.warnings(), settings)
+            self.run.findings += ignores.not_silenced(mutation.judge(plan, self.run.suites))
+
+    def _conclude(self, plan: Plan, ignores: Ignores, may_be_empty: bool = False) -> None:
+        run, options = self.run, plan.options
+        run.findings += paths_without_cases(plan, run.suites)
+        run.findings += plan.settings.nested_options([Path(suite.file) for suite in run.suites])
+        run.findings += ignores.unknown_codes(self.inputs)
+        run.findings += narrowing_notices(plan, self.root, self._filtered_out)
         thresholds.pool_coverage(run)
         if options.min_coverage is not None:
             run.findings += thresholds.coverage_shortfalls(run, options.min_coverage)
@@ -107,33 +107,6 @@ class Session:
             run.findings += thresholds.strict_failure(run)
         if not may_be_empty or run.totals().skipped:
             run.findings += thresholds.unproven(run, options.filter)
-
-    def _keep(self, suite: Suite, options: Options, settings: Settings) -> None:
-        if not suite.cases and not options.filter:
-            suite.findings.append(_untested(suite))
-        # A policy with two suites is linted twice, and so is a workflow whose worker was replaced.
-        fresh = [finding for finding in dict.fromkeys(suite.findings) if finding not in self._said]
-        self._said.update(finding for finding in fresh if finding.location)
-        suite.findings = audible(fresh, settings)
-        self.run.suites.append(suite)
-
-
-def _job(suite: Found, options: Options, settings: Settings, scratch: Path, as_upstream: bool) -> Job:
-    return Job(
-        suite.kind,
-        suite.file,
-        scratch,
-        shared=scratch.parent,
-        policy=suite.policy,
-        settings=settings.entry(suite.kind, suite.file),
-        as_upstream=as_upstream,
-        name_filter=options.filter,
-        fail_fast=options.fail_fast,
-        edition=options.edition or settings.edition(suite.file),
-        recordings=options.recordings,
-        download_models=options.download_models,
-        base_url=options.base_url,
-    )
 
 
 def _untested(suite: Suite) -> Finding:

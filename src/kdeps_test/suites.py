@@ -1,18 +1,97 @@
-"""The one interface between the runner and both kinds of suite.
-
-Each kind has a module `suite` with `run(job, emit)`, which the runner calls in a worker process of
-its own, and `preload()`, which imports what most suites need before the workers are forked.
-A suite that cannot load or start raises `InputError`; any other exception is a crash of ours.
-"""
+"""The one interface between the runner and the kinds of suite: `SuiteKind`, the job it gets and the events it sends."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal, NamedTuple
+from types import MappingProxyType
+from typing import Literal, NamedTuple, Protocol
 
 from kdeps_test.documents.nodes import Node
+from kdeps_test.documents.sniffing import RawFile
+from kdeps_test.errors import InputError
 from kdeps_test.results import Case, Finding, GraphNode, Kind, Suite, Target
+
+
+class SuiteKind(Protocol):
+    """All that the runner knows of policies or of workflows. `kinds.py` lists the kinds.
+
+    Every run loads each kind's module, so a kind imports its engine only in `preload` and `run`.
+    """
+
+    name: Kind
+    settings_section: str  # the key of kdeps-test.yaml under which its suites have their entries
+    runs_checkout_code: bool  # then it needs a process of its own, and runs after the gates that read files
+
+    def recognise(self, folder: Sequence[RawFile]) -> Iterable[Candidate]:
+        """Its files among the YAML files and templates of one folder."""
+
+    def recognise_named(self, file: RawFile, has_entry: bool) -> Candidate | None:
+        """A file that the user named, which need not have the usual name. `has_entry`: the settings list it."""
+
+    def companions(self, found: Sequence[Candidate], listed: Iterable[Path]) -> Iterable[Candidate]:
+        """Files that are its own because of those found, or because the settings list them, whatever their text."""
+
+    def suites(self, found: Sequence[Candidate], repository: Repository) -> list[Found]:
+        """The suites that its files make."""
+
+    def may_hold_cases(self, suite: Found) -> bool:
+        """Whether the suite has cases, as far as can be told without loading it."""
+
+    def entry_paths(self, file: Path) -> Sequence[Path]:
+        """The paths under which the settings may list a suite's file."""
+
+    def check_entry(self, path: Path, name: str, entry: Node) -> None:
+        """Raise `InputError` if the path, which exists and is listed as `name`, can be no suite of this kind."""
+
+    def preload(self) -> None:
+        """Import what most suites need, before the workers are forked."""
+
+    def run(self, job: Job, emit: Emit) -> None:
+        """Run one suite. `InputError` means that it cannot load or start; any other exception is a crash of ours."""
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A file that a kind has recognised as its own."""
+
+    kind: SuiteKind
+    path: Path
+    is_policy: bool = False  # its cases are in another file
+    error: InputError | None = None
+    template: Path | None = None  # the `.j2` file that this one was rendered from
+
+
+@dataclass(frozen=True)
+class Found:
+    """A suite that can be run, or that has an `error` to report instead."""
+
+    kind: SuiteKind
+    file: Path  # a manifest or a cases file; the policy itself when no cases file pairs with it
+    policy: Path | None = None
+    error: InputError | None = None
+
+    @property
+    def subject(self) -> Path:
+        """The file under test."""
+        return self.policy or self.file
+
+    @property
+    def lacks_cases_file(self) -> bool:
+        return self.file == self.policy
+
+
+class Repository(Protocol):
+    """What a kind may ask of discovery while it makes suites of its files."""
+
+    root: Path
+
+    def candidates_around(self, path: Path, kind: SuiteKind) -> list[Candidate]:
+        """The kind's files in the whole repository that holds the path."""
+
+    def entry(self, kind: SuiteKind, file: Path) -> Node | None:
+        """The file's entry in the settings."""
 
 
 class Job(NamedTuple):
@@ -30,12 +109,18 @@ class Job(NamedTuple):
     download_models: bool = False
     base_url: str | None = None
     first_case: int = 0  # the index in the plan to resume at, after a worker had to be killed
+    overlay: Mapping[Path, str] = MappingProxyType({})  # texts that are read in place of these files
+
+    def filtered_out(self, names: Iterable[str]) -> tuple[str, ...]:
+        """Those of the cases' names that the filter does not select."""
+        return tuple(str(name) for name in names if self.name_filter not in name)
 
 
 class Planned(NamedTuple):
     """The suite loaded. Its cases are those that the filter selects, all still `skipped`."""
 
     suite: Suite
+    filtered_out: tuple[str, ...] = ()  # the names of the other cases
 
 
 class Starting(NamedTuple):
@@ -58,10 +143,17 @@ class Reached(NamedTuple):
     graph: list[GraphNode]
 
 
-class Secret(NamedTuple):
+class Inputs(NamedTuple):
+    """Files that the suite read. The worker sends this for all that are opened by `open_input`."""
+
+    paths: tuple[Path, ...]
+
+
+@dataclass(frozen=True)
+class Secret:
     """A value to mask. Send it before anything that may hold it."""
 
-    value: str
+    value: str = field(repr=False)
 
 
 class Temporary(NamedTuple):
@@ -76,5 +168,5 @@ class Progress(NamedTuple):
     message: str
 
 
-Event = Planned | Starting | Finished | Reached | Finding | Secret | Temporary | Progress
+Event = Planned | Starting | Finished | Reached | Finding | Inputs | Secret | Temporary | Progress
 Emit = Callable[[Event], None]

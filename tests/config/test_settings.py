@@ -3,7 +3,7 @@ from support.command import cases_of, findings_of, run_report, write
 from support.project import line_of
 from support.projects import FAILING_POLICY, PASSING_POLICY, POLICY, policy_cases, under, workflow
 
-from kdeps_test.config.ignores import audible
+from kdeps_test.config.ignores import Ignores
 from kdeps_test.config.settings import Settings
 from kdeps_test.results import Finding, Location
 
@@ -58,8 +58,8 @@ def test_pairs_and_exclusions(tmp_path):
     ("comment", "settings", "codes"),
     [
         ("", "", ["duplicate-pattern", "strict"]),
-        ("  # kdeps-test: ignore[other]", "", ["duplicate-pattern", "strict"]),
-        ("  # kdeps-test: ignore[other, duplicate-pattern]", "", []),
+        ("  # kdeps-test: ignore[untested]", "", ["duplicate-pattern", "strict"]),
+        ("  # kdeps-test: ignore[untested, duplicate-pattern]", "", []),
         ("", "ignore: [duplicate-pattern]", []),
     ],
 )
@@ -69,10 +69,28 @@ def test_silencing_a_warning(tmp_path, comment, settings, codes):
     assert ([finding["code"] for finding in findings_of(report)], done.returncode) == (codes, int(bool(codes)))
 
 
+@pytest.mark.parametrize(
+    ("comment", "settings", "file", "advice"),
+    [
+        ("  # kdeps-test: ignore[duplicate-patern]", "", "baseline.yaml", "did you mean `duplicate-pattern`?"),
+        ("", "ignore: [duplicated-rule-pattern]", "kdeps-test.yaml", "the nearest code is `duplicate-pattern`"),
+    ],
+)
+def test_a_code_that_does_not_exist_is_an_error(tmp_path, comment, settings, file, advice):
+    files = {**PASSING_POLICY, "baseline.yaml": REPEATING_POLICY.format(comment=comment), "kdeps-test.yaml": settings}
+    report = run_report(write(tmp_path, files))[1]
+    (finding,) = report["findings"]
+    assert (report["exitReasons"], finding["file"]) == (["unknown-code"], file)
+    assert finding["line"] == line_of(files[file], "ignore")
+    assert advice in finding["help"]
+
+
 def test_settings_beside_a_suite_give_its_entry_but_no_options(tmp_path):
     nested = "fail-fast: true\nworkflows:\n  .: {edition: v2.15}\n"
     write(tmp_path, {"a/workflow.yaml": workflow(), "a/kdeps-test.yaml": nested, "b/workflow.yaml": workflow()})
     report = run_report(tmp_path)[1]
+    assert report["exitReasons"] == ["nested-option"]
+    assert run_report(tmp_path, "b")[0].returncode == run_report(tmp_path, "a/workflow.yaml")[0].returncode == 0
     assert [suite["edition"] for suite in report["suites"]] == ["v2.15", "v2"]
     assert [(finding["code"], finding["file"]) for finding in report["findings"]] == [
         ("nested-option", "a/kdeps-test.yaml")
@@ -116,4 +134,4 @@ def test_a_comment_on_the_key_of_a_block_covers_that_block_alone(tmp_path):
     )
     file = write(tmp_path, {"a.yaml": "\n".join(lines)}) / "a.yaml"
     findings = [Finding("warning", "trap", "", Location(str(file), line)) for line in range(1, len(lines) + 1)]
-    assert [finding.location.line for finding in audible(findings, Settings(None))] == [6, 7, 10]
+    assert [finding.location.line for finding in Ignores(Settings(None)).not_silenced(findings)] == [6, 7, 10]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import gc
 import sys
 
-from kdeps_test.system.signals import hold_signals
+from kdeps_test.system.signals import handlers_restored, hold_signals, ignore_signals
 
 # The parsers recurse, and hold their own limits on depth.
 _RECURSION_LIMIT = 20_000
@@ -14,21 +14,33 @@ _OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
 def main(arguments: list[str] | None = None) -> int:
-    """The command line."""
-    return _process(sys.argv[1:] if arguments is None else arguments)
+    """The command line. Given the arguments, it leaves the process as it found it, so it can be called again."""
+    if arguments is None:
+        return _as_whole_process(sys.argv[1:])
+    recursion_limit = sys.getrecursionlimit()
+    try:
+        with handlers_restored():
+            return _run(arguments)
+    finally:
+        sys.setrecursionlimit(recursion_limit)
 
 
 def action_main() -> int:
     """The action, whose inputs are in the environment."""
-    return _process(None)
+    return _as_whole_process(None)
 
 
-def _process(words: list[str] | None) -> int:
-    hold_signals()  # before the imports, so that a job that is cancelled at once still gets its reports
-    sys.setrecursionlimit(_RECURSION_LIMIT)
+def _as_whole_process(words: list[str] | None) -> int:
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    from kdeps_test.cli import commands
-
-    code = commands.action() if words is None else commands.command_line(words)
+    code = _run(words)
+    ignore_signals()
     gc.freeze()  # spares the interpreter's shutdown a walk through every object
     return code
+
+
+def _run(words: list[str] | None) -> int:
+    hold_signals()
+    sys.setrecursionlimit(_RECURSION_LIMIT)
+    from kdeps_test.cli import commands  # only now, so that a job that is cancelled at once still gets its reports
+
+    return commands.action() if words is None else commands.command_line(words)

@@ -5,12 +5,10 @@ from __future__ import annotations
 import os
 
 from kdeps_test.cli.flags import UsageError
-from kdeps_test.cli.publishing import Given, publish
+from kdeps_test.cli.invocation import Invocation
 from kdeps_test.cli.run import run
 from kdeps_test.config.options import ACTION_DEFAULTS, OPTIONS
-from kdeps_test.report.console import RunView
 from kdeps_test.report.terminal import Console
-from kdeps_test.session import Session
 
 
 def main(_arguments: list[str], console: Console) -> int:
@@ -20,13 +18,10 @@ def main(_arguments: list[str], console: Console) -> int:
         os.chdir(folder)
     except OSError as error:
         refusal = UsageError(f'working-directory is "{folder}": {error.strerror}')
-    return publish(inputs, refusal, _work, RunView(console), console)
-
-
-def _work(session: Session, given: Given) -> None:
-    if token := given.get("api-auth-token"):
-        os.environ["KDEPS_API_AUTH_TOKEN"] = token
-    run(session, given, [])
+    call = Invocation.of_texts(inputs, (), refusal, console)
+    if call.flags.api_auth_token:
+        os.environ["KDEPS_API_AUTH_TOKEN"] = call.flags.api_auth_token
+    return run(call)
 
 
 def _input(name: str) -> str:

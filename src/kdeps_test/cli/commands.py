@@ -1,66 +1,134 @@
-"""Which command the words name. Its module is imported only when it is called."""
+"""Which command the words name. A command's module is imported only when it is called, for a quick start."""
 
 from __future__ import annotations
 
-from importlib import import_module
-from itertools import dropwhile
+import os
+from collections.abc import Callable
 
 from kdeps_test import __version__
 from kdeps_test.cli.flags import HelpWanted, UsageError
 from kdeps_test.errors import crash
 from kdeps_test.report.terminal import Console, standard_console
+from kdeps_test.secrets.masks import Masks
+from kdeps_test.system.debugging import tracebacks_shown
 from kdeps_test.system.signals import Cancelled, cancel_on_signals
+from kdeps_test.typos import likely_meant
+
+Main = Callable[[list[str], Console], int]
 
 _ALIASES = {"kdeps": "workflow", "cyberboar": "policy"}
-_COMMANDS = {
-    "run": ("run:main", "Find every suite, run it and report: the main job"),
-    "workflow test": ("workflow_test:main", "Run one workflow's cases, as `kdeps test` does"),
-    "workflow validate": ("workflow:validate", "Check a workflow, and warn about known traps"),
-    "workflow serve": ("workflow:serve", "Serve a workflow on loopback, for curl"),
-    "policy test": ("policy_test:main", "Run one policy's cases, as `cyberboar test` does"),
-    "policy check": ("policy_check:main", "Check and lint policies"),
-    "policy explain": ("policy_explain:main", "Say how a policy decides one action"),
-    "policy diff": ("policy_diff:main", "List the actions that two policies decide differently"),
-    "policy mutate": ("policy_test:mutate", "List the rules whose loss no case notices"),
-    "init": ("init:main", "Write starter cases and a GitHub workflow"),
-    "schema": ("schema:main", "Print a JSON Schema, for an editor"),
-    "merge": ("merge:main", "Join the JSON reports of shards"),
+_KDEPS_GLOBAL_FLAGS = ("--debug", "--verbose")
+_SUMMARIES = {
+    "run": "Find every suite, run it and report: the main job",
+    "workflow test": "Run one workflow's cases, as `kdeps test` does",
+    "workflow validate": "Check a workflow, and warn about known traps",
+    "workflow serve": "Serve a workflow on loopback, for curl",
+    "policy test": "Run one policy's cases, as `cyberboar test` does",
+    "policy check": "Check and lint policies",
+    "policy explain": "Say how a policy decides one action",
+    "policy diff": "List the actions that two policies decide differently",
+    "policy mutate": "List the rules whose loss no case notices",
+    "init": "Write starter cases and a GitHub workflow",
+    "schema": "Print a JSON Schema, for an editor",
+    "merge": "Join the JSON reports of shards",
 }
 # These take signals from the moment that they know where their reports go.
-_REPORTING = ("run", "workflow test", "policy test", "policy mutate", "merge")
+_REPORTING = ("run", "workflow test", "policy test", "policy mutate", "merge", "action")
+
+
+def _load(name: str) -> Main:
+    """Import one command."""
+    match name:
+        case "run":
+            from kdeps_test.cli import run
+
+            return run.main
+        case "workflow test":
+            from kdeps_test.cli import workflow_test
+
+            return workflow_test.main
+        case "workflow validate":
+            from kdeps_test.cli import workflow
+
+            return workflow.validate
+        case "workflow serve":
+            from kdeps_test.cli import workflow
+
+            return workflow.serve
+        case "policy test":
+            from kdeps_test.cli import policy_test
+
+            return policy_test.main
+        case "policy check":
+            from kdeps_test.cli import policy_check
+
+            return policy_check.main
+        case "policy explain":
+            from kdeps_test.cli import policy_explain
+
+            return policy_explain.main
+        case "policy diff":
+            from kdeps_test.cli import policy_diff
+
+            return policy_diff.main
+        case "policy mutate":
+            from kdeps_test.cli import policy_test
+
+            return policy_test.mutate
+        case "init":
+            from kdeps_test.cli import init
+
+            return init.main
+        case "schema":
+            from kdeps_test.cli import schema
+
+            return schema.main
+        case "merge":
+            from kdeps_test.cli import merge
+
+            return merge.main
+        case _:
+            from kdeps_test.cli import action as action_inputs
+
+            return action_inputs.main
 
 
 def command_line(words: list[str]) -> int:
     console = standard_console()
-    first = _ALIASES.get(words[0], words[0]) if words else ""
-    group = first if first in _ALIASES.values() else ""
-    words = words[bool(group) :]
-    if group == "workflow":  # kdeps takes these before its command too
-        words = list(dropwhile(lambda word: word in ("--debug", "--verbose"), words))
-    word, *rest = words or [""]
-    if (name := f"{group} {word}".strip()) in _COMMANDS and " " not in word:
-        return _call(_COMMANDS[name][0], rest, console, reporting=name in _REPORTING)
+    remaining, group, leading_flags = list(words), "", []
+    if remaining and remaining[0] in (*_ALIASES, *_ALIASES.values()):
+        first = remaining.pop(0)
+        group = _ALIASES.get(first, first)
+    while group == "workflow" and remaining and remaining[0] in _KDEPS_GLOBAL_FLAGS:
+        leading_flags.append(remaining.pop(0))
+    word = remaining.pop(0) if remaining else ""
+    name = f"{group} {word}".strip()
+    if name in _SUMMARIES and " " not in word:
+        return _call(name, leading_flags + remaining, console)
     if word in ("help", "-h", "--help"):
         console.out.line(_usage(group))
         return 0
     if word in ("version", "--version"):
         console.out.line(_version(group))
         return 0
-    console.err.line(f'unknown command "{name}"\n' if word else "", _usage(group))
+    console.err.line(_unknown(name) if word else "", _usage(group))
     return 2
 
 
 def action() -> int:
-    return _call("action:main", [], standard_console(), reporting=True)
+    return _call("action", [], standard_console())
 
 
-def _call(target: str, arguments: list[str], console: Console, reporting: bool) -> int:
-    module_name, _, function = target.partition(":")
+def _call(name: str, arguments: list[str], console: Console) -> int:
+    """Commands that load a workflow tell of their own crashes, since only they know its secrets."""
+
+    def complain(text: str) -> None:
+        console.err.line(Masks(os.environ).mask(text))
+
     try:
-        if not reporting:
+        if name not in _REPORTING:
             cancel_on_signals()
-        module = import_module(f"kdeps_test.cli.{module_name}")
-        return int(getattr(module, function)(arguments, console))
+        return _load(name)(arguments, console)
     except HelpWanted as wanted:
         (console.err if wanted.command.cyberboar_style else console.out).line(wanted.command.help())
         return 0
@@ -71,20 +139,27 @@ def _call(target: str, arguments: list[str], console: Console, reporting: bool) 
         console.err.line("error: cancelled")
         return 1
     except Exception as error:
-        fault = crash(error)
-        console.err.line(f"error: {fault.message}\n  help: {fault.help}")
+        with tracebacks_shown("--debug" in arguments or "-debug" in arguments, complain):
+            fault = crash(error)
+        complain(f"error: {fault.message}\n  help: {fault.help}")
         return 1
 
 
+def _unknown(name: str) -> str:
+    meant = likely_meant(name, [*_SUMMARIES, *_ALIASES.values()])
+    advice = f"; did you mean `{meant}`?" if meant and meant != name else ""
+    return f'unknown command "{name}"{advice}\n'
+
+
 def _usage(group: str) -> str:
-    rows = [f"  {name:18} {summary}" for name, (_, summary) in _COMMANDS.items() if name.startswith(group)]
-    ending = "`kdeps` and `cyberboar` stand for `workflow` and `policy`. Every command takes --help."
+    rows = [f"  {name:18} {summary}" for name, summary in _SUMMARIES.items() if name.startswith(group)]
+    ending = "`kdeps` and `cyberboar` stand for `workflow` and `policy`. Every command takes --help and --debug."
     return "\n".join(["usage: kdeps-test COMMAND [ARGUMENTS]", "", *rows, "", ending])
 
 
 def _version(group: str) -> str:
     if group == "policy":
-        from kdeps_test.policy.model import FOLLOWED_VERSION
+        from kdeps_test.policy.model import FOLLOWED_VERSION  # no other command here needs the policy side
 
         return f"cyberboar {FOLLOWED_VERSION} (policy cyberboar.dev/v1)"
     return f"kdeps-test {__version__}"

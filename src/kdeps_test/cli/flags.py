@@ -1,6 +1,6 @@
 """Flags as both Go tools read them, which argparse cannot: one dash or two, and values that start with a dash."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from kdeps_test.typos import likely_meant
@@ -17,6 +17,13 @@ class Flag(NamedTuple):
     help: str
     short: str = ""
 
+    def heading(self) -> str:
+        short = f"-{self.short}, " if self.short else ""
+        return f"{short}--{self.name} {self.value}".rstrip()
+
+
+DEBUG = Flag("debug", "", "Show the traceback of a crash, and what workers print")
+
 
 class Command(NamedTuple):
     usage: str
@@ -24,10 +31,13 @@ class Command(NamedTuple):
     flags: Sequence[Flag] = ()
     cyberboar_style: bool = False  # flags end at the first other word, and help goes to stderr
 
+    def all_flags(self) -> list[Flag]:
+        """Its own flags, and `--debug`, which every command takes."""
+        return [*(flag for flag in self.flags if flag.name != DEBUG.name), DEBUG]
+
     def help(self) -> str:
-        names = [f"{f'-{f.short}, ' if f.short else ''}--{f.name} {f.value}".rstrip() for f in self.flags]
-        width = max(map(len, names), default=0)
-        rows = [f"  {name:{width}}  {flag.help}" for name, flag in zip(names, self.flags, strict=True)]
+        width = max(len(flag.heading()) for flag in self.all_flags())
+        rows = [f"  {flag.heading():{width}}  {flag.help}" for flag in self.all_flags()]
         return "\n".join([f"usage: {self.usage}", "", self.summary, "", *rows]).rstrip()
 
 
@@ -54,36 +64,49 @@ class HelpWanted(Exception):
 
 
 def parse(command: Command, arguments: Sequence[str]) -> Arguments:
-    known = {name: flag for flag in command.flags for name in (flag.name, flag.short) if name}
+    """Raises `HelpWanted`, or `UsageError` for the first fault."""
+    known = {name: flag for flag in command.all_flags() for name in (flag.name, flag.short) if name}
     parsed = Arguments({}, [])
     faults: list[str] = []
     remaining = iter(arguments)
     for word in remaining:
-        if word == "--" or word == "-" or not word.startswith("-"):
-            parsed.words.extend([] if word == "--" else [word])
-            if word == "--" or command.cyberboar_style:
+        if word == "--":
+            parsed.words.extend(remaining)
+        elif word == "-" or not word.startswith("-"):
+            parsed.words.append(word)
+            if command.cyberboar_style:
                 parsed.words.extend(remaining)
-            continue
-        name, equals, value = word[1:].removeprefix("-").partition("=")
-        if name in ("h", "help") and not faults:
-            raise HelpWanted(command)
-        if (flag := known.get(name)) is None:
-            faults.append(_unknown(name, command))
-        elif not flag.value:
-            if (boolean := _BOOLEANS.get(value if equals else "true")) is None:
-                faults.append(f'--{flag.name} is true or false, not "{value}"')
-            else:
-                parsed.values[flag.name] = boolean
-        elif (given := value if equals else next(remaining, None)) is None:
-            faults.append(f"--{flag.name} needs a value: {flag.value}")
         else:
-            parsed.values[flag.name] = given
+            name, equals, attached = word[1:].removeprefix("-").partition("=")
+            if name in ("h", "help") and not faults:
+                raise HelpWanted(command)
+            if name not in known:
+                faults.append(_unknown(name, command))
+                continue
+            try:
+                parsed.values[known[name].name] = _value(known[name], attached if equals else None, remaining)
+            except ValueError as fault:
+                faults.append(str(fault))
     if faults:  # only now, so that the report flags are known and the reports can say what was wrong
         raise UsageError(f"{faults[0]}\nusage: {command.usage}", parsed.values)
     return parsed
 
 
+def _value(flag: Flag, attached: str | None, remaining: Iterator[str]) -> str:
+    """`attached` is what follows the flag's `=`. Without that, a flag that is no switch takes the next word."""
+    if flag.value:
+        value = next(remaining, None) if attached is None else attached
+        if value is None:
+            raise ValueError(f"--{flag.name} needs a value: {flag.value}")
+        return value
+    if attached is None:
+        return "true"
+    if attached not in _BOOLEANS:
+        raise ValueError(f'--{flag.name} is true or false, not "{attached}"')
+    return _BOOLEANS[attached]
+
+
 def _unknown(name: str, command: Command) -> str:
-    match = likely_meant(name, [flag.name for flag in command.flags])
+    match = likely_meant(name, [flag.name for flag in command.all_flags()])
     advice = f"did you mean --{match}?" if match else "--help lists the flags"
     return f"unknown flag --{name}; {advice}"

@@ -7,7 +7,6 @@ from pathlib import Path
 
 from kdeps_test.cli import flags
 from kdeps_test.cli.flags import Command, UsageError
-from kdeps_test.config.settings import absolute
 from kdeps_test.errors import InputError
 from kdeps_test.init.command import REVIEW, initialise
 from kdeps_test.redaction import Presenter
@@ -15,7 +14,8 @@ from kdeps_test.report.console import print_finding
 from kdeps_test.report.terminal import Console
 from kdeps_test.results import Finding, Run
 from kdeps_test.system import git
-from kdeps_test.system.ownership import give_back
+from kdeps_test.system.ownership import restore_ownership
+from kdeps_test.system.paths import absolute
 
 COMMAND = Command(
     "kdeps-test init [PATH]",
@@ -35,7 +35,7 @@ def main(arguments: list[str], console: Console) -> int:
     except InputError as error:
         run.findings.append(Finding("error", "invalid", error.message, error.location, error.help))
     finally:
-        give_back(root, started)
+        restore_ownership(root, started)
     for finding in Presenter(Path.cwd()).run(run).findings:
         print_finding(console.out, finding, indent="")
     if any(finding.code == "written" for finding in run.findings):

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from kdeps_test.cli.flags import Command, UsageError
-from kdeps_test.cli.publishing import Given
-from kdeps_test.cli.run import flags_for, reporting_command
+from kdeps_test.cli.invocation import Invocation, flags_for
+from kdeps_test.cli.publishing import publish
 from kdeps_test.config.options import OPTIONS, REPORT
-from kdeps_test.merging import merge
+from kdeps_test.merging import merge, report_files
 from kdeps_test.report.console import FailuresView
 from kdeps_test.report.terminal import Console
 from kdeps_test.results import Run
@@ -30,9 +30,12 @@ class _MergeView(FailuresView):
 
 
 def main(arguments: list[str], console: Console) -> int:
-    def work(session: Session, _given: Given, reports: list[str]) -> None:
-        if not reports:
-            raise UsageError(f"usage: {COMMAND.usage}")
-        session.run = merge(reports)
+    call = Invocation.of_arguments(COMMAND, arguments, console)
+    files = report_files(call.words)
 
-    return reporting_command(COMMAND, arguments, work, _MergeView(console), console)
+    def work(session: Session) -> None:
+        if not files:
+            raise UsageError(f"usage: {COMMAND.usage}")
+        session.run = merge(files)
+
+    return publish(call, _MergeView(call.console), work, inputs=files)

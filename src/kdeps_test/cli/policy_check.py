@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from kdeps_test.cli.flags import Command, UsageError, parse
 from kdeps_test.cli.github import annotate_findings
-from kdeps_test.config.ignores import audible
+from kdeps_test.config.ignores import Ignores
 from kdeps_test.config.settings import Settings
 from kdeps_test.errors import InputError
 from kdeps_test.policy.loading.lint import CONFLICT, DUPLICATE, lint
@@ -34,11 +34,12 @@ def _check(file: str, out: Terminal) -> list[Finding]:
         _point_at(error, out)
         return [error.as_finding()]
     out.line(("green", "ok"), one_line(f"      {file} ({policy.name})"))
-    warnings = audible(lint(policy), Settings(None))
-    for finding in warnings:
+    ignores = Ignores(Settings(None))
+    findings = ignores.not_silenced(lint(policy)) + ignores.unknown_codes([file])
+    for finding in findings:
         out.line(_NOTE_INDENT, ("yellow", "warning " if finding.code in (DUPLICATE, CONFLICT) else ""), finding.message)
         _point_at(finding, out)
-    return warnings
+    return findings
 
 
 def _point_at(fault: InputError | Finding, out: Terminal) -> None:

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 from kdeps_test.cli.flags import Command, UsageError
-from kdeps_test.cli.publishing import Given
-from kdeps_test.cli.run import flags_for, reporting_command
+from kdeps_test.cli.invocation import Invocation, flags_for
+from kdeps_test.cli.publishing import publish
 from kdeps_test.config.options import OPTIONS
-from kdeps_test.config.settings import absolute
-from kdeps_test.discovery.pairing import Found
+from kdeps_test.policy.kind import POLICY
 from kdeps_test.report.compat import CyberBoarView
 from kdeps_test.report.console import FailuresView
 from kdeps_test.report.terminal import Console
 from kdeps_test.session import Session
+from kdeps_test.suites import Found
+from kdeps_test.system.paths import absolute
 
 _TEST = Command(
     "cyberboar test --policy FILE --cases FILE",
@@ -28,24 +29,22 @@ _MUTATE = Command(
 
 
 def main(arguments: list[str], console: Console) -> int:
-    view = CyberBoarView(console)
-
-    def work(session: Session, given: Given, words: list[str]) -> None:
-        suite = _pair(_TEST, given, words)
-        view.paths_as_given = (given["policy"], given["cases"])
-        session.run_one(suite, given)
-
-    return reporting_command(_TEST, arguments, work, view, console)
+    call = Invocation.of_arguments(_TEST, arguments, console)
+    view = CyberBoarView(call.console)
+    view.paths_as_given = tuple(filter(None, (call.flags.policy, call.flags.cases)))
+    return publish(call, view, lambda session: session.run_one(_pair(_TEST, call), call.flags))
 
 
 def mutate(arguments: list[str], console: Console) -> int:
-    def work(session: Session, given: Given, words: list[str]) -> None:
-        session.run_one(_pair(_MUTATE, given, words), given | {"mutate": True})
+    call = Invocation.of_arguments(_MUTATE, arguments, console)
 
-    return reporting_command(_MUTATE, arguments, work, FailuresView(console), console)
+    def work(session: Session) -> None:
+        session.run_one(_pair(_MUTATE, call), call.flags.with_flags({"mutate": True}))
+
+    return publish(call, FailuresView(call.console), work)
 
 
-def _pair(command: Command, given: Given, words: list[str]) -> Found:
-    if words or "policy" not in given or "cases" not in given:
+def _pair(command: Command, call: Invocation) -> Found:
+    if call.words or not call.flags.policy or not call.flags.cases:
         raise UsageError(f"usage: {command.usage}")
-    return Found("policy", absolute(given["cases"]), absolute(given["policy"]))
+    return Found(POLICY, absolute(call.flags.cases), absolute(call.flags.policy))

@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 
 from kdeps_test.cli import flags
 from kdeps_test.cli.flags import Command, Flag, UsageError
 from kdeps_test.cli.github import annotate_findings
-from kdeps_test.config.ignores import audible
+from kdeps_test.config.ignores import Ignores
 from kdeps_test.config.options import OPTIONS
-from kdeps_test.config.settings import Settings, absolute
-from kdeps_test.errors import InputError
+from kdeps_test.config.settings import Settings
+from kdeps_test.documents.watching import watched
+from kdeps_test.errors import InputError, crash
 from kdeps_test.redaction import Presenter
 from kdeps_test.report.compat import print_refusal
 from kdeps_test.report.console import print_finding
@@ -18,12 +22,15 @@ from kdeps_test.report.terminal import Console, one_line
 from kdeps_test.results import Run
 from kdeps_test.suites import Event, Secret
 from kdeps_test.system import git
+from kdeps_test.system.debugging import tracebacks_shown
+from kdeps_test.system.paths import absolute, within
 from kdeps_test.system.signals import Cancelled
-from kdeps_test.workers.process import hide_action_variables
+from kdeps_test.workers.process import prepare_environment, require_fork
 from kdeps_test.workflow.editions import EDITIONS
+from kdeps_test.workflow.kind import WORKFLOW
 from kdeps_test.workflow.loading.manifest import find_manifest
 
-KDEPS_FLAGS = [Flag(name, "", "Accepted as by kdeps; failures are always explained") for name in ("debug", "verbose")]
+KDEPS_FLAGS = [Flag("verbose", "", "Accepted as by kdeps; failures are always explained")]
 _EDITION = Flag("edition", "|".join(EDITIONS), OPTIONS["edition"].help)
 _VALIDATE = Command(
     "kdeps-test workflow validate PATH [--edition E]",
@@ -37,61 +44,82 @@ _SERVE = Command(
 )
 
 
-def validate(arguments: list[str], console: Console) -> int:
-    from kdeps_test.workflow.validate import validate as validate_workflow
+@dataclass(frozen=True)
+class _Request:
+    path: Path
+    edition: str | None
+    port: int | None
+    debug: bool
 
-    path, edition, _ = _read(_VALIDATE, arguments)
+
+def validate(arguments: list[str], console: Console) -> int:
+    return _carry_out(_validate, _read(_VALIDATE, arguments), console)
+
+
+def serve(arguments: list[str], console: Console) -> int:
+    return _carry_out(_serve, _read(_SERVE, arguments), console)
+
+
+def _carry_out(work: Callable[[_Request, Presenter, Console], int], request: _Request, console: Console) -> int:
+    """Do the work, and tell of a refusal or a crash with the workflow's secrets masked."""
     presenter = Presenter(Path.cwd())
+    with tracebacks_shown(request.debug, lambda text: console.err.line(presenter.masks.mask(text))):
+        try:
+            require_fork()
+            return work(request, presenter, console)
+        except InputError as error:
+            refusal = error
+        except Exception as error:
+            refusal = crash(error)
+    annotate_findings(console.out, [refusal.as_finding()], presenter.masks)
+    print_refusal(console.err, "error: ", presenter.case(refusal.as_case(str(request.path))))
+    return 1
+
+
+def _validate(request: _Request, presenter: Presenter, console: Console) -> int:
+    from kdeps_test.workflow.validate import validate as validate_workflow  # `workflow test` imports this module
 
     def keep_secret(event: Event) -> None:
         if isinstance(event, Secret):
             presenter.masks.add(event.value)
 
-    try:
-        manifest = absolute(find_manifest(path))
-        settings = Settings.find(Path.cwd(), git.repository_of(Path.cwd()) or Path.cwd())
-        workflow, findings = validate_workflow(manifest, edition or settings.edition(manifest), keep_secret)
-        findings = audible(findings, settings)
-    except InputError as error:
-        annotate_findings(console.out, [error.as_finding()], presenter.masks)
-        return _refuse(error, path, presenter, console)
+    root = git.repository_of(Path.cwd()) or Path.cwd()
+    manifest = within(root, find_manifest(request.path))
+    settings = Settings.find(Path.cwd(), root)
+    edition = request.edition or settings.edition(WORKFLOW, manifest)
+    inputs: set[Path] = set()
+    with watched({}, inputs.add):
+        workflow, findings = validate_workflow(manifest, edition, keep_secret)
+    ignores = Ignores(settings)
+    run = Run(findings=ignores.not_silenced(findings) + ignores.unknown_codes(inputs))
     console.out.line(f"Validating workflow: {one_line(str(manifest))} (kdeps {workflow.edition.name})")
-    for finding in presenter.run(Run(findings=findings)).findings:
+    for finding in presenter.run(run).findings:
         print_finding(console.out, finding)
-    annotate_findings(console.out, findings, presenter.masks)
-    console.out.line(("green", "Validation successful!"))
+    annotate_findings(console.out, run.findings, presenter.masks)
+    if run.exit_code() == 0:
+        console.out.line(("green", "Validation successful!"))
+    return run.exit_code()
+
+
+def _serve(request: _Request, presenter: Presenter, console: Console) -> int:
+    from kdeps_test.workflow.serve import serve as serve_workflow  # uvicorn is slow to import
+
+    def announce(message: str) -> None:
+        console.out.line(presenter.text(message))
+
+    prepare_environment(request.path)
+    with suppress(Cancelled):
+        serve_workflow(request.path, request.port, request.edition, announce, presenter.masks.add)
     return 0
 
 
-def serve(arguments: list[str], console: Console) -> int:
-    from kdeps_test.workflow.serve import serve as serve_workflow
-
-    path, edition, port = _read(_SERVE, arguments)
-    presenter = Presenter(Path.cwd())
-    hide_action_variables()
-    try:
-        serve_workflow(
-            path, port, edition, lambda message: console.out.line(presenter.text(message)), presenter.masks.add
-        )
-    except InputError as error:
-        return _refuse(error, path, presenter, console)
-    except Cancelled:
-        pass
-    return 0
-
-
-def _read(command: Command, arguments: list[str]) -> tuple[Path, str | None, int | None]:
-    values, words = flags.parse(command, arguments)
-    edition, port = values.get("edition"), values.get("port")
-    if len(words) != 1:
-        raise UsageError(f"expected one path, got {len(words)}\nusage: {command.usage}")
+def _read(command: Command, arguments: list[str]) -> _Request:
+    parsed = flags.parse(command, arguments)
+    edition, port = parsed.values.get("edition"), parsed.values.get("port")
+    if len(parsed.words) != 1:
+        raise UsageError(f"expected one path, got {len(parsed.words)}\nusage: {command.usage}")
     if edition is not None and edition not in EDITIONS:
         raise UsageError(f'edition is "{edition}", but must be {OPTIONS["edition"].form.wanted}')
     if port is not None and not (port.isascii() and port.isdigit() and len(port) <= 5 and 0 < int(port) < 65536):
         raise UsageError(f'port is "{port}", but must be a number from 1 to 65535')
-    return absolute(words[0]), edition, int(port) if port else None
-
-
-def _refuse(error: InputError, path: Path, presenter: Presenter, console: Console) -> int:
-    print_refusal(console.err, "error: ", presenter.case(error.as_case(str(path))))
-    return 1
+    return _Request(absolute(parsed.words[0]), edition, int(port) if port else None, parsed.switch("debug"))

@@ -3,14 +3,23 @@
 import os
 import re
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple, Self
 from urllib.parse import unquote
 
+from kdeps_test.report.formats import FORMATS, Format
 from kdeps_test.results import Kind, Shard
 from kdeps_test.workflow.editions import EDITIONS
 
+STANDARD_OUTPUT = "-"  # as the path of a report
+# These choose the suites together, so a flag for one of them replaces all that the settings give.
+_SELECTORS = frozenset(("paths", "policy", "cases"))
 
-class Options(NamedTuple):
+
+@dataclass(frozen=True)
+class Options:
+    """What a run is asked to do. Each field but the last three has a row in the table below."""
+
     paths: tuple[str, ...] = ()
     policy: str | None = None
     cases: str | None = None
@@ -19,26 +28,39 @@ class Options(NamedTuple):
     fail_fast: bool = False
     strict: bool = False
     edition: str | None = None
-    junit_file: str | None = None
-    json_file: str | None = None
-    summary_file: str | None = None
-    sarif_file: str | None = None
     settings: str | None = None
     recordings: Literal["auto", "record", "replay", "off"] = "auto"
     download_models: bool = False
-    base_url: str | None = None
+    base_url: str | None = field(default=None, repr=False)  # it may hold a password
     base: str | None = None
     allow_loosening: bool = False
     min_coverage: float | None = None
     mutate: bool = False
     jobs: int | None = None
     shard: Shard | None = None
-    api_auth_token: str | None = None
+    debug: bool = False
+    api_auth_token: str | None = field(default=None, repr=False)
     working_directory: str | None = None
+    reports: Mapping[str, str] = field(default_factory=dict)  # the path for each report option, such as `json-file`
+    given: frozenset[str] = frozenset()  # the names of those that a flag or action input gave
+    from_settings: frozenset[str] = frozenset()
 
-    @classmethod
-    def of(cls, values: Mapping[str, Any]) -> Self:
-        return cls(**{name.replace("-", "_"): value for name, value in values.items()})
+    def with_flags(self, values: Mapping[str, Any]) -> Self:
+        """These options and further flags, which are keyed by their names in the table."""
+        return replace(self._with(values), given=self.given.union(values))
+
+    def over(self, stored: Mapping[str, Any], defaults: Mapping[str, Any] | None = None) -> Self:
+        """These flags over the options of the settings, and those over a command's own defaults."""
+        beaten = {*self.given, "edition"}  # a suite's entry comes between the flag and the settings' edition
+        if self.given & _SELECTORS:
+            beaten |= _SELECTORS
+        taken = {name: value for name, value in {**(defaults or {}), **stored}.items() if name not in beaten}
+        return replace(self._with(taken), from_settings=frozenset(taken.keys() & stored.keys()))
+
+    def _with(self, values: Mapping[str, Any]) -> Self:
+        reports = {name: path for name, path in values.items() if OPTIONS[name].form is REPORT}
+        fields = {name.replace("-", "_"): value for name, value in values.items() if name not in reports}
+        return replace(self, reports={**self.reports, **reports}, **fields)
 
 
 class Form(NamedTuple):
@@ -114,11 +136,15 @@ class Option(NamedTuple):
         return value
 
 
-def _report(name: str, what: str, default: str = "none") -> Option:
-    return Option(f"{name}-file", REPORT, f"Write {what} here", default, tests=BOTH, in_settings=False)
-
-
 ACTION_DEFAULTS = {"junit-file": "kdeps-test-results/junit.xml", "json-file": "kdeps-test-results/results.json"}
+
+
+def _report_option(report: Format) -> Option:
+    in_action = ACTION_DEFAULTS.get(report.option)
+    default = f"none; in the action, {in_action}" if in_action else "none"
+    advice = f"{report.description}, or with - to standard output"
+    return Option(report.option, REPORT, advice, default, tests=BOTH, in_settings=False)
+
 
 _TABLE = (
     Option("paths", PATHS, "Files or folders to search; one a line in the action", "."),
@@ -129,10 +155,7 @@ _TABLE = (
     Option("fail-fast", SWITCH, "Stop each suite at its first failure", "false", tests=BOTH),
     Option("strict", SWITCH, "Fail on warnings", "false", tests=BOTH),
     Option("edition", _choice(*EDITIONS), "The kdeps edition to answer as", "guessed", tests=("workflow",)),
-    _report("junit", "a JUnit XML report", f"none; in the action, {ACTION_DEFAULTS['junit-file']}"),
-    _report("json", "a JSON report", f"none; in the action, {ACTION_DEFAULTS['json-file']}"),
-    _report("summary", "a Markdown summary"),
-    _report("sarif", "a SARIF report"),
+    *map(_report_option, FORMATS),
     Option("settings", FILE, "The settings file", "kdeps-test.yaml", tests=BOTH, in_settings=False),
     Option(
         "recordings",
@@ -149,6 +172,7 @@ _TABLE = (
     Option("mutate", SWITCH, "Fail if a policy rule can go without any case noticing", "false", tests=("policy",)),
     Option("jobs", COUNT, "How many suites run side by side", "the number of CPUs"),
     Option("shard", SHARD, "Run one stable share of the suites", "1/1"),
+    Option("debug", SWITCH, "Show the traceback of a crash, and what workers print", "false", in_settings=False),
     Option(
         "api-auth-token",
         _text("TOKEN"),
@@ -163,19 +187,20 @@ _TABLE = (
 OPTIONS = {option.name: option for option in _TABLE}
 
 
-def read_options(texts: Mapping[str, str]) -> tuple[dict[str, Any], list[str]]:
-    """The values that can be read, so that the reports are still written, and the faults. Empty text is no value."""
-    given, faults = {}, []
+def read_options(texts: Mapping[str, str]) -> tuple[Options, list[str]]:
+    """The flags that can be read, so that the reports are still written, and the faults. Empty text is no value."""
+    values, faults = {}, []
     for name, text in texts.items():
         if text and name in OPTIONS:
             try:
-                given[name] = OPTIONS[name].read(text)
+                values[name] = OPTIONS[name].read(text)
             except ValueError as error:
                 faults.append(str(error))
-    reports = [os.path.normpath(path) for name, path in given.items() if OPTIONS[name].form is REPORT]
-    if len(set(reports)) < len(reports):
+    flags = Options().with_flags(values)
+    paths = [path if path.startswith("/dev/") else os.path.realpath(path) for path in flags.reports.values()]
+    if len(set(paths)) < len(paths):
         faults.append("two reports have the same path; give each its own")
-    return given, faults
+    return flags, faults
 
 
 def secrets_among(texts: Mapping[str, str]) -> list[str]:

@@ -3,72 +3,58 @@
 from __future__ import annotations
 
 import os
+import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from kdeps_test.config.options import FILE, OPTIONS, PATHS, SWITCH
 from kdeps_test.documents import reader
 from kdeps_test.documents.nodes import Node
+from kdeps_test.documents.sniffing import RawFile
 from kdeps_test.errors import InputError
-from kdeps_test.results import Finding, Kind, Location
-from kdeps_test.workflow.loading.manifest import manifest_in
+from kdeps_test.kinds import KINDS
+from kdeps_test.results import Finding, Location
+from kdeps_test.suites import SuiteKind
+from kdeps_test.system import git
+from kdeps_test.system.paths import absolute, real, real_place
 
 FILE_NAME = "kdeps-test.yaml"
 # Settings under the other names are refused, since passing them over would drop their gates in silence.
 FILE_NAMES = (FILE_NAME, "kdeps-test.yml", ".kdeps-test.yaml", ".kdeps-test.yml", "kdeps_test.yaml")
-_TELLING_KEYS = rb"(?m)^(version: *1|exclude|ignore|policies|workflows|paths|strict|min-coverage|mutate|edition)\b"
-_SECTIONS: dict[Kind, str] = {"policy": "policies", "workflow": "workflows"}
-
-
-def absolute(path: str | Path, folder: Path | None = None) -> Path:
-    return Path(os.path.abspath(os.path.join(folder or "", path)))
-
-
-def _file_in(folder: Path) -> Path | None:
-    if folder.parts[-2:] == (".github", "workflows"):  # a file of our name there is the job that calls us
-        return None
-    if os.path.lexists(folder / FILE_NAME):
-        return folder / FILE_NAME
-    for path in (os.path.join(folder, name) for name in FILE_NAMES):
-        if os.path.isfile(path) and os.access(path, os.R_OK) and re.search(_TELLING_KEYS, Path(path).read_bytes()):
-            raise InputError("settings under this name are not read", Location(path), f"rename it to {FILE_NAME}")
-    return None
+_TELLING_KEYS = r"(?m)^(version: *1|exclude|ignore|policies|workflows|paths|strict|min-coverage|mutate|edition)\b"
 
 
 class SettingsFile:
     """One file. The paths in it are relative to its folder."""
 
     def __init__(self, path: Path) -> None:
-        from kdeps_test.documents.schema import faults
-
+        self.path = path
         self.folder = path.parent
-        self.root, ignored = reader.load(path, reader.OUR_FILES)
-        if ignored:
-            raise InputError("a second YAML document starts here", ignored, "keep all the settings in one")
-        if self.root.value is None:
-            self.root.value = {}
-        for name, node in self.root.children():
-            if name in OPTIONS and not OPTIONS[str(name)].in_settings:
-                message = f"`{name}` cannot be in the settings, which a pull request can edit"
-                raise InputError(message, node.entry_location, f"pass --{name}, or the action input of that name")
-        for fault in faults("settings", self.root):
-            raise fault.error()
-        if len(pair := [node for name, node in self.root.children() if name in ("policy", "cases")]) == 1:
-            raise InputError("policy and cases name one pair", pair[0].entry_location, "give both or neither")
-        self.entries = {kind: dict(self._entries(section)) for kind, section in _SECTIONS.items()}
+        self.root = _load(path)
+        self.ignore = self._texts("ignore")
+        self._exclude = [posixpath.normpath(pattern).lstrip("/") for pattern in self._texts("exclude")]
+        # By real place, so that a path through a link finds the same entry.
+        self.entries = {kind: dict(self._entries(kind)) for kind in KINDS}
 
-    def _entries(self, section: str) -> Iterator[tuple[Path, Node]]:
-        for name, entry in self.root.value[section].children() if section in self.root.value else ():
-            if not (path := absolute(name, self.folder)).exists():
-                message = f"{section} names {name}, which does not exist"
+    def _texts(self, key: str) -> list[str]:
+        node = self.root.get(key)
+        return node.plain() if node else []
+
+    def _entries(self, kind: SuiteKind) -> Iterator[tuple[Path, Node]]:
+        section = self.root.get(kind.settings_section)
+        if section is None:
+            return
+        for name, entry in section.children():
+            path = absolute(str(name), self.folder)
+            if not path.exists():
+                message = f"{kind.settings_section} names {name}, which does not exist"
                 raise InputError(message, entry.entry_location, "paths here are relative to the settings file")
-            if section == "workflows" and path.is_dir() and not manifest_in(path, "workflow"):
-                message = f"workflows names {name}, which holds no workflow.yaml"
-                raise InputError(message, entry.entry_location, "name a manifest, or the folder that it stands in")
-            yield path, entry
+            kind.check_entry(path, str(name), entry)
+            yield real_place(path), entry
 
     def options(self) -> dict[str, Any]:
         return {name: self._option(name, node) for name, node in self.root.value.items() if name in OPTIONS}
@@ -84,16 +70,54 @@ class SettingsFile:
         except ValueError as error:
             raise InputError(str(error), node.entry_location) from None
 
-    def texts(self, key: str) -> list[str]:
-        node = self.root.get(key)
-        return node.plain() if node else []
-
     def excludes(self, path: Path) -> bool:
-        if not path.is_relative_to(self.folder):
+        if not self._exclude:
             return False
-        relative = path.relative_to(self.folder).as_posix()
-        patterns = (os.path.normpath(pattern).lstrip("/") for pattern in self.texts("exclude"))
-        return any(fnmatchcase(relative, form) for glob in patterns for form in (glob, glob.removeprefix("**/")))
+        for file, folder in ((path, self.folder), (real_place(path), real(self.folder))):
+            if file.is_relative_to(folder):
+                relative = file.relative_to(folder).as_posix()
+                forms = (form for glob in self._exclude for form in (glob, glob.removeprefix("**/")))
+                return any(fnmatchcase(relative, form) for form in forms)
+        return False
+
+
+def _load(path: Path) -> Node:
+    from kdeps_test.documents.schema import faults  # jsonschema is slow to import, and most runs have no settings
+
+    document = reader.load(path, reader.OUR_FILES)
+    if document.ignored:
+        raise InputError("a second YAML document starts here", document.ignored, "keep all the settings in one")
+    root = document.root
+    if root.value is None:
+        root.value = {}
+    for name, node in root.children():
+        if name in OPTIONS and not OPTIONS[str(name)].in_settings:
+            message = f"`{name}` cannot be in the settings, which a pull request can edit"
+            raise InputError(message, node.entry_location, f"pass --{name}, or the action input of that name")
+    for fault in faults("settings", root):
+        raise fault.error()
+    pair = [node for name, node in root.children() if name in ("policy", "cases")]
+    if len(pair) == 1:
+        raise InputError("policy and cases name one pair", pair[0].entry_location, "give both or neither")
+    return root
+
+
+def _file_in(folder: Path) -> Path | None:
+    if folder.parts[-2:] == (".github", "workflows"):  # a file of our name there is the job that calls us
+        return None
+    if os.path.lexists(folder / FILE_NAME):
+        return folder / FILE_NAME
+    for name in FILE_NAMES:
+        path = os.path.join(folder, name)
+        if os.path.isfile(path) and re.search(_TELLING_KEYS, RawFile(path).text):
+            raise InputError("settings under this name are not read", Location(path), f"rename it to {FILE_NAME}")
+    return None
+
+
+def _folders_up_from(folder: Path, root: Path) -> list[Path]:
+    """The folder and those above it, as far as the top of the repository that holds it."""
+    top = root if folder.is_relative_to(root) else git.repository_of(folder) or folder
+    return [above for above in (folder, *folder.parents) if above.is_relative_to(top)]
 
 
 class Settings:
@@ -105,47 +129,61 @@ class Settings:
     def __init__(self, main: Path | None, root: Path | None = None) -> None:
         self.main = SettingsFile(main) if main else None
         self._root = root
+        self._real = cache(real)
         self._applying: dict[Path, list[SettingsFile]] = {}
-        self._by_folder: dict[Path, SettingsFile | None] = {self.main.folder: self.main} if self.main else {}
+        self._by_folder: dict[Path, SettingsFile | None] = {real(self.main.folder): self.main} if self.main else {}
 
     @classmethod
-    def find(cls, start: Path, root: Path, paths: tuple[str, ...] = ()) -> Settings:
-        """The main file is in the starting folder or above it, else in the one folder that was named."""
-        named = [absolute(paths[0], start)] if len(paths) == 1 else []
-        folders = [start, *(parent for parent in start.parents if parent.is_relative_to(root)), *named]
+    def find(cls, start: Path, root: Path, named: Sequence[Path] = ()) -> Settings:
+        """The main file is the nearest at or above the starting folder, else above the one path that was named."""
+        folders = [start, *(parent for parent in start.parents if parent.is_relative_to(root))]
+        if len(named) == 1:
+            folders += _folders_up_from(named[0] if named[0].is_dir() else named[0].parent, root)
         return cls(next(filter(None, map(_file_in, folders)), None), root)
 
     def options(self) -> dict[str, Any]:
         return self.main.options() if self.main else {}
 
     def above(self, path: Path) -> list[SettingsFile]:
-        """The files that apply to a path, nearest first."""
-        if (parent := path.parent) not in self._applying:
-            files = [file for folder in self._folders_above(path) if (file := self._in_folder(folder))]
-            self._applying[parent] = [*files, self.main] if self.main and self.main not in files else files
-        return self._applying[parent]
+        """The files that apply to a path, nearest first: those above it as it is written, and where it really is."""
+        folder = path.parent
+        if folder not in self._applying:
+            files = [*self._files_up_from(folder), *self._files_up_from(self._real(folder))]
+            nested = [file for file in dict.fromkeys(files) if file]
+            self._applying[folder] = [*nested, self.main] if self.main and self.main not in nested else nested
+        return self._applying[folder]
 
-    def _folders_above(self, path: Path) -> list[Path]:
+    def _files_up_from(self, start: Path) -> Iterator[SettingsFile | None]:
         if self._root is None:
-            return []
-        return [folder for folder in path.parents if folder.is_relative_to(self._root)] or [path.parent]
+            return
+        for folder in _folders_up_from(start, self._root):
+            if self._real(folder) not in self._by_folder:
+                path = _file_in(folder)
+                self._by_folder[self._real(folder)] = SettingsFile(path) if path else None
+            yield self._by_folder[self._real(folder)]
 
-    def _in_folder(self, folder: Path) -> SettingsFile | None:
-        if folder not in self._by_folder:
-            path = _file_in(folder)
-            self._by_folder[folder] = SettingsFile(path) if path else None
-        return self._by_folder[folder]
+    def entry(self, kind: SuiteKind, file: Path) -> Node | None:
+        """The suite's entry. A file that is a link has that of its target, unless it has one of its own."""
+        for path in (file, real(file)) if file.is_symlink() else (file,):
+            names = kind.entry_paths(self._real(path.parent) / path.name)
+            for settings in self.above(path):
+                for name in names:
+                    if entry := settings.entries[kind].get(name):
+                        return entry
+        return None
 
-    def entry(self, kind: Kind, file: Path) -> Node | None:
-        """A workflow may be named by its folder."""
-        names = (file, file.parent) if kind == "workflow" else (file,)
-        entries = (settings.entries[kind].get(name) for settings in self.above(file) for name in names)
-        return next(filter(None, entries), None)
+    def listed(self, kind: SuiteKind, folder: Path) -> list[Path]:
+        """The paths below a folder that have an entry in any file read so far."""
+        top = self._real(folder)
+        paths = [path for file in self.files() for path in file.entries[kind]]
+        return [folder / path.relative_to(top) for path in paths if path.is_relative_to(top)]
 
-    def edition(self, manifest: Path) -> str | None:
-        entry = self.entry("workflow", manifest)
-        pinned = (entry and entry.get("edition")) or (self.main and self.main.root.get("edition"))
-        return pinned.text if pinned else None
+    def edition(self, kind: SuiteKind, file: Path) -> str | None:
+        """The edition that the suite's entry pins, or else the main file."""
+        for holder in (self.entry(kind, file), self.main and self.main.root):
+            if holder and (pinned := holder.get("edition")):
+                return pinned.text
+        return None
 
     def files(self) -> list[SettingsFile]:
         """All that have been read."""
@@ -153,19 +191,29 @@ class Settings:
 
     def excludes(self, file: Path, start: Path) -> bool:
         """Only what lies below the start can be excluded, so a path named by hand always runs."""
+        return self._excluding(file, start) is not None
+
+    def _excluding(self, file: Path, start: Path) -> SettingsFile | None:
+        """From the top down, so that no settings are read inside a folder that is excluded."""
         below = [path for path in (file, *file.parents) if path != start and path.is_relative_to(start)]
-        return any(settings.excludes(path) for path in reversed(below) for settings in self.above(path))
+        matches = (settings for path in reversed(below) for settings in self.above(path) if settings.excludes(path))
+        return next(matches, None)
 
-    def silenced(self, file: Path) -> set[str]:
-        return {code for settings in self.above(file) for code in settings.texts("ignore")}
+    def location_of(self, key: str, excluded: Path | None = None) -> Location | None:
+        """Where the main file has the key; for `exclude`, where the file that hides `excluded` has it."""
+        file = self.main
+        if key == "exclude" and excluded:
+            file = self._excluding(excluded, Path(excluded.anchor)) or file
+        return file.root.nearest([key]).entry_location if file else None
 
-    def warnings(self) -> Iterator[Finding]:
-        for settings in self.files():
-            for name in settings.options() if settings is not self.main else ():
-                yield Finding(
-                    "warning",
-                    "nested-option",
-                    f"`{name}` has no effect, because only the main settings file gives options",
-                    settings.root.value[name].entry_location,
-                    f"move it to the {FILE_NAME} of the folder where the run starts",
-                )
+    def nested_options(self, suite_files: Sequence[Path]) -> Iterator[Finding]:
+        """An error for each option in a nested file above these suites: its author counts on what it does not do."""
+        for file in dict.fromkeys(settings for path in suite_files for settings in self.above(path)):
+            if file is self.main:
+                continue
+            for name in file.options():
+                message = f"`{name}` has no effect, because only the main settings file gives options"
+                advice = f"move it to the {FILE_NAME} of the folder where the run starts, or run this folder alone"
+                if name == "edition":
+                    advice = "move it into the workflow's entry, as in `workflows: {.: {edition: ...}}`"
+                yield Finding("error", "nested-option", message, file.root.value[name].entry_location, advice)

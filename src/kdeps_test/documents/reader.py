@@ -16,6 +16,7 @@ import yaml
 from kdeps_test.documents import go_yaml
 from kdeps_test.documents.nodes import Node
 from kdeps_test.documents.scalars import cyberboar_scalar, kdeps_scalar
+from kdeps_test.documents.watching import open_input
 from kdeps_test.errors import InputError
 from kdeps_test.results import Location
 
@@ -52,7 +53,7 @@ def load(path: os.PathLike[str] | str, dialect: Dialect) -> Document:
 def read_text(path: os.PathLike[str] | str, max_bytes: int) -> str:
     start = Location(os.fspath(path))
     try:
-        with open(path, "rb") as stream:
+        with open_input(path) as stream:
             data = stream.read(max_bytes + 1)
     except OSError as error:
         reason = (error.strerror or "cannot be read").lower()

@@ -10,6 +10,7 @@ from pathlib import Path
 from kdeps_test.config.settings import FILE_NAME
 from kdeps_test.errors import InputError
 from kdeps_test.system.git import git
+from kdeps_test.system.paths import real
 
 _KEPT_ENDINGS = (".yaml", ".yml", ".j2", "pyvenv.cfg")
 _LINK_MODE = b"120000"
@@ -34,7 +35,7 @@ def copy_revision(repository: Path, commit: str, folder: Path, also: Collection[
     _make_links(folder, zip(links, _blobs(repository, links.values()), strict=True))
 
     def copy(names: Iterable[str]) -> list[bytes]:
-        targets = {os.path.relpath(os.path.realpath(folder / name), folder) for name in names}
+        targets = {git_name(real(folder / name), folder) for name in names}
         wanted = {name: files[name] for name in targets if name in files}
         contents = list(_blobs(repository, wanted.values()))
         for name, content in zip(wanted, contents, strict=True):
@@ -48,15 +49,21 @@ def copy_revision(repository: Path, commit: str, folder: Path, also: Collection[
     copy([*also, *(name for name in names if name.endswith(_KEPT_ENDINGS) or os.path.basename(name) in said)])
 
 
+def git_name(path: Path, top: Path) -> str:
+    """The path as git names it in a repository with this top folder."""
+    return Path(os.path.relpath(path, top)).as_posix()
+
+
 def _make_links(folder: Path, links: Iterable[tuple[str, bytes]]) -> None:
-    """Those that lead out of the folder are left out."""
+    """Make the symbolic links, less those that lead out of the folder."""
     made = []
     for name, target in links:
-        if (link := folder / name).parent == Path(os.path.realpath(link.parent)):
+        link = folder / name
+        if link.parent == real(link.parent):
             link.parent.mkdir(parents=True, exist_ok=True)
             link.symlink_to(os.fsdecode(target))
             made.append(link)
-    for link in [link for link in made if not Path(os.path.realpath(link)).is_relative_to(folder)]:
+    for link in [link for link in made if not real(link).is_relative_to(folder)]:
         link.unlink()
 
 

@@ -6,20 +6,21 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from kdeps_test.discovery.plan import Layout
+from kdeps_test.discovery.plan import Plan
 from kdeps_test.errors import InputError
 from kdeps_test.policy.compare.mutation import mutant_count, survivors
 from kdeps_test.policy.compare.trials import load_trials
+from kdeps_test.policy.kind import POLICY
 from kdeps_test.policy.loading.policies import load_policy
 from kdeps_test.results import Finding, Location, Suite
 
 
-def judge(layout: Layout, ran: list[Suite]) -> Iterator[Finding]:
+def judge(plan: Plan, ran: list[Suite]) -> Iterator[Finding]:
     """Only the policies of this share, and of those only the ones that load: the others have failed the run."""
-    tested = layout.policies()
+    tested = plan.policies()
     for path in dict.fromkeys(Path(suite.policy) for suite in ran if suite.policy):
         with suppress(InputError):
-            entries = ((suite.file, layout.settings.entry("policy", suite.file)) for suite in tested[path])
+            entries = ((suite.file, plan.settings.entry(POLICY, suite.file)) for suite in tested[path])
             policy = load_policy(path)
             findings = survivors(policy, [trial for entry in entries for trial in load_trials(*entry)])
             total = mutant_count(policy)

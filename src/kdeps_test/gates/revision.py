@@ -6,43 +6,48 @@ import operator
 import os
 import tempfile
 from collections.abc import Container, Iterable, Iterator, Mapping
+from dataclasses import replace
 from itertools import product
 from pathlib import Path
-from typing import Any
 
-from kdeps_test.config.settings import FILE_NAME, absolute
-from kdeps_test.discovery.plan import Layout, survey
-from kdeps_test.discovery.selection import in_share
+from kdeps_test.config.options import Options
+from kdeps_test.config.settings import FILE_NAME
+from kdeps_test.discovery.plan import Plan, plan_run
+from kdeps_test.discovery.selection import in_shard, is_wanted
 from kdeps_test.errors import InputError
 from kdeps_test.gates import checkout
-from kdeps_test.gates.weakened_settings import lowered_settings
+from kdeps_test.gates.weakened_settings import weakened_settings
 from kdeps_test.policy.compare.history import changes
 from kdeps_test.policy.compare.trials import Trial, load_trials
+from kdeps_test.policy.kind import POLICY
 from kdeps_test.policy.loading.policies import load_policy
 from kdeps_test.policy.model import Policy
 from kdeps_test.results import Finding, Location
 from kdeps_test.system import git
+from kdeps_test.system.paths import absolute, within
 
 _ALLOWING = "if this is meant, run with allow-loosening"
 
 
-def judge(given: Mapping[str, Any], now: Layout, root: Path) -> list[Finding]:
+def judge(now: Plan, root: Path) -> list[Finding]:
+    """Compare the checkout's policies and settings with those of the base revision."""
     revision = str(now.options.base)
     try:
-        if (repository := git.repository_of(Path.cwd())) is None:
+        repository = git.repository_of(Path.cwd())
+        if repository is None:
             raise InputError("base needs a git repository, and this is none", help="check the repository out with git")
         commit = checkout.resolve(repository, revision)
         with tempfile.TemporaryDirectory(prefix="kdeps-test-") as scratch:
             comparison = _Comparison(repository, Path(scratch).resolve(), revision, root)
             comparison.copy_base(commit, now)
-            return [_graded(finding, now.options.allow_loosening) for finding in comparison.findings(given, now)]
+            return [_with_gate_level(finding, now.options.allow_loosening) for finding in comparison.findings(now)]
     except InputError as error:
         return [Finding("error", "no-base", error.message, error.location, error.help, "base")]
     except OSError as error:
         return [Finding("error", "no-base", f"the base revision cannot be copied: {error}", gate="base")]
 
 
-def _graded(finding: Finding, allowed: bool) -> Finding:
+def _with_gate_level(finding: Finding, allowed: bool) -> Finding:
     if finding.level != "error":
         return finding._replace(gate="base")
     if allowed:
@@ -54,84 +59,91 @@ class _Comparison:
     def __init__(self, repository: Path, copy: Path, revision: str, root: Path) -> None:
         self._repository, self._copy, self._revision, self._root = repository, copy, revision, root
 
-    def copy_base(self, commit: str, now: Layout) -> None:
+    def copy_base(self, commit: str, now: Plan) -> None:
         def name(path: Path) -> str:
-            return os.path.relpath(self._then(path), self._copy)
+            return checkout.git_name(self._then(path), self._copy)
 
-        in_use = {name(path) for suite in now.found.suites for path in (suite.file, suite.subject)}
+        in_use = {name(path) for suite in now.suites for path in (suite.file, suite.subject)}
         settings = name(absolute(now.options.settings or FILE_NAME))
         checkout.copy_revision(self._repository, commit, self._copy, in_use, settings)
 
-    def findings(self, given: Mapping[str, Any], now: Layout) -> Iterator[Finding]:
+    def findings(self, now: Plan) -> Iterator[Finding]:
         try:
-            then = survey(self._flags_then(given), self._copy, self._then(Path.cwd()))
-            found = list(lowered_settings(then, now, self._now))
-            found += self._of_policies(then, now) if now.options.only != "workflow" else []
+            then = plan_run(self._flags_then(now.flags), self._copy, self._then(Path.cwd()))
+            found = list(weakened_settings(then, now, self._now))
+            if is_wanted(POLICY, now.options):
+                found += self._of_policies(then, now)
         except InputError as error:
             found = [self._unreadable(error)]
         for finding in found:
-            message = finding.message.replace(f"{self._copy}/", f"{self._revision}:")
+            message = finding.message.replace(os.path.join(self._copy, ""), f"{self._revision}:")
             where = finding.location and finding.location._replace(file=str(self._now(Path(finding.location.file))))
             yield finding._replace(message=message, location=where)
 
     def _then(self, path: Path) -> Path:
         """Its place in the base. A path may reach the repository through a link, as under /tmp on macOS."""
-        for folder in reversed((path, *path.parents)):
-            if (real := Path(os.path.realpath(folder))).is_relative_to(self._repository):
-                return self._copy / real.relative_to(self._repository) / path.relative_to(folder)
-        return path
+        path = within(self._repository, path)
+        return self._copy / path.relative_to(self._repository) if path.is_relative_to(self._repository) else path
 
     def _now(self, path: Path) -> Path:
         return self._repository / path.relative_to(self._copy) if path.is_relative_to(self._copy) else path
 
-    def _flags_then(self, given: Mapping[str, Any]) -> dict[str, Any]:
-        flags = dict(given)
-        for name in given.keys() & {"policy", "cases", "settings"}:
-            flags[name] = str(self._then(absolute(given[name])))
-        if "paths" in given:
-            flags["paths"] = tuple(str(self._then(absolute(path))) for path in given["paths"])
-        if not os.path.exists(flags.get("settings", "/")):
-            del flags["settings"]
-        return flags
+    def _flags_then(self, flags: Options) -> Options:
+        """The same flags, with their paths in the base."""
 
-    def _of_policies(self, then: Layout, now: Layout) -> Iterator[Finding]:
+        def then(path: str | None) -> str | None:
+            return path and str(self._then(absolute(path)))
+
+        settings = then(flags.settings)
+        return replace(
+            flags,
+            paths=tuple(str(then(path)) for path in flags.paths),
+            policy=then(flags.policy),
+            cases=then(flags.cases),
+            settings=settings if settings and os.path.exists(settings) else None,
+        )
+
+    def _of_policies(self, then: Plan, now: Plan) -> Iterator[Finding]:
         """Both sides are keyed by their place in the base."""
-        old, errors = _loaded(path for path in then.policies() if self._is_in_base(path))
+        old, errors = _load_policies(path for path in then.policies() if self._is_in_base(path))
         yield from map(self._unreadable, errors.values())
-        current, faults = _loaded(now.policies())
+        current, faults = _load_policies(now.policies())
         new = {self._then(path): policy for path, policy in current.items()}
         invalid = set(map(self._then, faults))  # these have failed the run already
         added = {path: policy for path, policy in new.items() if not self._is_in_base(path)}
-        moves = _moves(self._gone(old), added)
+        moves = _moves(self._removed_among(old), added)
         for path in (path for path in old if path not in invalid):
             yield from self._of_policy(old[path], new.get(moves.get(path, path)), then, now)
-        strangers = {path: policy for path, policy in new.items() if path not in old and path not in moves.values()}
-        yield from self._of_strangers(strangers, old.keys(), now) if strangers else ()
+        unmatched = {path: policy for path, policy in new.items() if path not in old and path not in moves.values()}
+        if unmatched:
+            yield from self._of_unmatched(unmatched, old.keys(), now)
 
-    def _of_strangers(self, strangers: dict[Path, Policy], known: Container[Path], now: Layout) -> Iterator[Finding]:
+    def _of_unmatched(self, unmatched: dict[Path, Policy], known: Container[Path], now: Plan) -> Iterator[Finding]:
         """A policy that this run's paths did not yield in the base may have come from elsewhere in it."""
         try:
-            whole = survey({}, self._copy, self._copy)
-            others, _ = _loaded(path for path in whole.policies() if path not in known and self._is_in_base(path))
+            whole = plan_run(Options(), self._copy, self._copy)
+            others, _ = _load_policies(
+                path for path in whole.policies() if path not in known and self._is_in_base(path)
+            )
         except InputError:
             others = {}
-        for source, target in _moves(self._gone(others), strangers).items():
-            yield from self._of_policy(others[source], strangers.pop(target), whole, now)
-        for policy in (policy for policy in strangers.values() if self._is_mine(policy, now)):
+        for source, target in _moves(self._removed_among(others), unmatched).items():
+            yield from self._of_policy(others[source], unmatched.pop(target), whole, now)
+        for policy in (policy for policy in unmatched.values() if self._is_mine(policy, now)):
             message = f'the policy "{policy.name}" was not tested in {self._revision}, so nothing was compared'
             yield Finding("notice", "new-policy", message, Location(policy.source.file))
 
     def _is_in_base(self, path: Path) -> bool:
         return path.is_relative_to(self._copy) and path.exists()
 
-    def _gone(self, policies: dict[Path, Policy]) -> dict[Path, Policy]:
+    def _removed_among(self, policies: dict[Path, Policy]) -> dict[Path, Policy]:
         return {path: policy for path, policy in policies.items() if not os.path.lexists(self._now(path))}
 
-    def _is_mine(self, policy: Policy, now: Layout) -> bool:
+    def _is_mine(self, policy: Policy, now: Plan) -> bool:
         """Whether it falls to this shard."""
-        return in_share(self._now(Path(policy.source.file)), self._root, now.options.shard)
+        return in_shard(self._now(Path(policy.source.file)), self._root, now.options.shard)
 
-    def _of_policy(self, old: Policy, new: Policy | None, then: Layout, now: Layout) -> Iterator[Finding]:
+    def _of_policy(self, old: Policy, new: Policy | None, then: Plan, now: Plan) -> Iterator[Finding]:
         if not self._is_mine(new or old, now):
             return
         if new is None:
@@ -149,7 +161,7 @@ class _Comparison:
         return Finding("error", "invalid-base", message, error.location and Location(error.location.file))
 
 
-def _loaded(paths: Iterable[Path]) -> tuple[dict[Path, Policy], dict[Path, InputError]]:
+def _load_policies(paths: Iterable[Path]) -> tuple[dict[Path, Policy], dict[Path, InputError]]:
     policies, errors = {}, {}
     for path in paths:
         try:
@@ -179,12 +191,12 @@ def _moves(gone: Mapping[Path, Policy], added: Mapping[Path, Policy]) -> dict[Pa
     return moves
 
 
-def _trials(layout: Layout, policy: Policy) -> tuple[list[Trial], bool]:
+def _trials(plan: Plan, policy: Policy) -> tuple[list[Trial], bool]:
     """The cases that can be read, and whether that is all of them."""
     trials, complete = [], True
-    for suite in layout.policies()[Path(policy.source.file)]:
+    for suite in plan.policies()[Path(policy.source.file)]:
         try:
-            trials += load_trials(suite.file, layout.settings.entry("policy", suite.file))
+            trials += load_trials(suite.file, plan.settings.entry(POLICY, suite.file))
         except InputError:
             complete = False
     return trials, complete

@@ -9,10 +9,10 @@ from kdeps_test.results import Finding, Location, Run, Target
 
 def pool_coverage(run: Run) -> None:
     """A rule is reached if any of its policy's suites reached it."""
-    reached = {target for suite in run.suites if suite.policy for target in suite.coverage if target.reached}
-    for suite in run.suites:
-        if suite.policy:
-            suite.coverage = [t._replace(reached=t._replace(reached=True) in reached) for t in suite.coverage]
+    suites = [suite for suite in run.suites if suite.policy]
+    reached = {(rule.name, rule.location) for suite in suites for rule in suite.coverage if rule.reached}
+    for suite in suites:
+        suite.coverage = [rule._replace(reached=(rule.name, rule.location) in reached) for rule in suite.coverage]
 
 
 def coverage_shortfalls(run: Run, minimum: float) -> Iterator[Finding]:

@@ -6,9 +6,10 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-from kdeps_test.discovery.plan import Layout
+from kdeps_test.discovery.plan import Plan
 from kdeps_test.documents.nodes import Node
 from kdeps_test.results import Finding, Location
+from kdeps_test.workflow.kind import WORKFLOW
 from kdeps_test.workflow.loading.manifest import manifest_in
 
 # For each option, whether going from one value to another asks less.
@@ -21,15 +22,15 @@ _LOWERS: dict[str, Callable[[Any, Any], bool]] = {
 }
 
 
-def lowered_settings(then: Layout, now: Layout, today: Callable[[Path], Path]) -> Iterator[Finding]:
-    """`today` gives the place in the checkout of a file of the base."""
+def weakened_settings(then: Plan, now: Plan, today: Callable[[Path], Path]) -> Iterator[Finding]:
+    """An error for each setting that asks less than in the base. `today` maps its paths to the checkout's."""
     main = now.settings.main or then.settings.main
 
     def lowered(name: str, message: str) -> Finding:
         return Finding("error", "lowered-gate", message, main.root.nearest([name]).entry_location if main else None)
 
     for name, lowers in _LOWERS.items():
-        old, new = (getattr(layout.options, name.replace("-", "_")) for layout in (then, now))
+        old, new = (getattr(plan.options, name.replace("-", "_")) for plan in (then, now))
         if lowers(old, new):
             yield lowered(name, f"the setting {name} went from {_shown(old)} to {_shown(new)}")
     if now.options.strict and (codes := _silenced(now) - _silenced(then)):
@@ -37,28 +38,31 @@ def lowered_settings(then: Layout, now: Layout, today: Callable[[Path], Path]) -
     yield from _of_workflows(then, now, today)
 
 
-def _of_workflows(then: Layout, now: Layout, today: Callable[[Path], Path]) -> Iterator[Finding]:
-    """A workflow is known by its folder, since its manifest has several spellings."""
-    tested = {suite.file.parent: suite.file for suite in now.found.suites if suite.kind == "workflow"}
-    for earlier in (suite.file for suite in then.found.suites if suite.kind == "workflow"):
+def _of_workflows(then: Plan, now: Plan, today: Callable[[Path], Path]) -> Iterator[Finding]:
+    """A workflow is known by its folder, since its manifest has several names."""
+    tested = {suite.file.parent: suite.file for suite in now.suites if suite.kind is WORKFLOW}
+    for earlier in (suite.file for suite in then.suites if suite.kind is WORKFLOW):
         file = today(earlier)
         if file.parent in tested:
-            if (switch := _unreachable_switch(now, tested[file.parent])) and not _unreachable_switch(then, earlier):
+            switch = _unreachable_switch(now, tested[file.parent])
+            if switch and not _unreachable_switch(then, earlier):
                 yield Finding("error", "lowered-gate", "allow-unreachable is newly on", switch.entry_location)
         elif file.exists() or manifest_in(file.parent, "workflow"):
             yield Finding("error", "excluded-suite", "this workflow is no longer tested", Location(str(file)))
 
 
-def _unreachable_switch(layout: Layout, manifest: Path) -> Node | None:
+def _unreachable_switch(plan: Plan, manifest: Path) -> Node | None:
     """`allow-unreachable`, if it is on."""
-    entry = layout.settings.entry("workflow", manifest)
+    entry = plan.settings.entry(WORKFLOW, manifest)
     switch = entry and entry.get("allow-unreachable")
     return switch if switch and switch.value else None
 
 
-def _silenced(layout: Layout) -> set[str]:
-    return {code for file in layout.settings.files() for code in file.texts("ignore")}
+def _silenced(plan: Plan) -> set[str]:
+    return {code for file in plan.settings.files() for code in file.ignore}
 
 
 def _shown(value: object) -> str:
-    return "unset" if value in (None, "") else str(value).lower() if isinstance(value, bool) else str(value)
+    if isinstance(value, bool):
+        return str(value).lower()
+    return "unset" if value in (None, "") else str(value)

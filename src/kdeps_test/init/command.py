@@ -3,20 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 from http import HTTPStatus
 from pathlib import Path
 
+from kdeps_test.config.options import Options
 from kdeps_test.config.settings import FILE_NAME, Settings
-from kdeps_test.discovery.pairing import Found
-from kdeps_test.discovery.plan import Layout, survey
-from kdeps_test.discovery.scan import text_of
+from kdeps_test.discovery.plan import Plan, plan_run
+from kdeps_test.documents.sniffing import RawFile
 from kdeps_test.errors import InputError
 from kdeps_test.init.policy import starter_cases
 from kdeps_test.init.workflow import Starter, starters, with_cases
 from kdeps_test.policy.loading.policies import load_policy
 from kdeps_test.results import Case, Finding, Location, Suite
 from kdeps_test.session import Session
+from kdeps_test.suites import Found
 from kdeps_test.system.signals import uninterrupted
+from kdeps_test.workflow.kind import WORKFLOW
 from kdeps_test.workflow.model import Workflow
 from kdeps_test.workflow.validate import validate
 
@@ -66,15 +69,15 @@ class _Unwatched:
 
 def initialise(start: Path, root: Path) -> Iterator[Finding]:
     """A notice for each file written, and an error for each that could not be."""
-    layout = survey({"paths": (str(start),)}, root, root)
-    if not layout.found.suites:
+    layout = plan_run(Options().with_flags({"paths": (str(start),)}), root, root)
+    if not layout.suites:
         advice = "init writes cases for a kdeps workflow.yaml or a CyberBoar policy that exists"
         raise InputError("no workflow or policy was found here", Location(str(start)), advice)
-    for suite in layout.found.suites:
+    for suite in layout.suites:
         try:
             if suite.error:
                 raise suite.error
-            if suite.kind == "workflow":
+            if suite.kind is WORKFLOW:
                 yield from _start_workflow(suite, layout, root)
             elif suite.file == suite.policy:
                 yield _start_policy(suite.file)
@@ -89,20 +92,20 @@ def _start_policy(policy: Path) -> Finding:
     return Finding("notice", "written", f"{len(cases)} cases for {policy.name}", Location(str(file)))
 
 
-def _start_workflow(suite: Found, layout: Layout, root: Path) -> Iterator[Finding]:
-    workflow, _ = validate(suite.file, layout.settings.edition(suite.file))
+def _start_workflow(suite: Found, layout: Plan, root: Path) -> Iterator[Finding]:
+    workflow, _ = validate(suite.file, layout.settings.edition(WORKFLOW, suite.file))
     where = Location(str(suite.file))
     if workflow.cases:
         return
     if workflow.manifest.parent != suite.file.parent:
         raise InputError("cases cannot be added to a package", where, "run init on its source")
-    if _CANNOT_RUN in text_of(suite.file):
+    if _CANNOT_RUN in RawFile(suite.file).text:
         advice = "uncomment them once they can run, or remove them and run init again"
         yield Finding("warning", "commented-out", "this workflow's cases are commented out", where, advice)
         return
     outcomes = _tried(workflow, suite, layout, root)
     settings = suite.file.with_name(FILE_NAME)
-    may_stub = _failures(outcomes) and not settings.exists() and not layout.settings.entry("workflow", suite.file)
+    may_stub = _failures(outcomes) and not settings.exists() and not layout.settings.entry(WORKFLOW, suite.file)
     if may_stub and _failures(stubbed := _tried_with_stub(workflow, suite, layout, root)) < _failures(outcomes):
         outcomes = stubbed
         _create(settings, _STUBBED_MODEL)
@@ -116,14 +119,16 @@ def _start_workflow(suite: Found, layout: Layout, root: Path) -> Iterator[Findin
     yield from dict.fromkeys(_doubts(outcomes, where))
 
 
-def _tried(workflow: Workflow, suite: Found, layout: Layout, root: Path) -> _Outcomes:
+def _tried(workflow: Workflow, suite: Found, layout: Plan, root: Path) -> _Outcomes:
     """The starter cases, run without assertions to learn what the workflow answers today."""
     cases, original = starters(workflow), suite.file.read_bytes()
     unasserted = with_cases(workflow, original.decode(), "", [case.text(None) for case in cases])
     trial = Session(root, _Unwatched())
     try:
         _rewrite(suite.file, unasserted.encode())
-        trial.run_suites(layout._replace(options=layout.options._replace(filter="", fail_fast=False)), [suite])
+        trial.run.suites = trial.workers.results(
+            replace(layout, options=replace(layout.options, filter="", fail_fast=False)), [suite]
+        )
     finally:
         _rewrite(suite.file, original)
     (ran,) = trial.presenter.run(trial.run).suites
@@ -131,13 +136,13 @@ def _tried(workflow: Workflow, suite: Found, layout: Layout, root: Path) -> _Out
     return list(zip(cases, [refusal] * len(cases) if refusal else ran.cases, strict=False))
 
 
-def _tried_with_stub(workflow: Workflow, suite: Found, layout: Layout, root: Path) -> _Outcomes:
+def _tried_with_stub(workflow: Workflow, suite: Found, layout: Plan, root: Path) -> _Outcomes:
     file = suite.file.with_name(FILE_NAME)
     _create(file, _STUBBED_MODEL)
     try:
         main = layout.settings.main
         settings = Settings(Path(main.root.file) if main else None, root)
-        return _tried(workflow, suite, layout._replace(settings=settings), root)
+        return _tried(workflow, suite, replace(layout, settings=settings), root)
     finally:
         file.unlink()
 
@@ -162,7 +167,7 @@ def _doubts(outcomes: _Outcomes, where: Location) -> Iterator[Finding]:
 
 def _start_github(root: Path) -> Iterator[Finding]:
     file = root / ".github/workflows/kdeps-test.yml"
-    if not file.exists() and not any("kdeps-test" in text_of(other) for other in file.parent.glob("*.y*ml")):
+    if not file.exists() and not any("kdeps-test" in RawFile(other).text for other in file.parent.glob("*.y*ml")):
         _create(file, _GITHUB_WORKFLOW)
         advice = "replace OWNER with the account that hosts kdeps-test-action"
         yield Finding("notice", "written", "a GitHub workflow", Location(str(file)), advice)

@@ -32,7 +32,7 @@ def run(job: Job, emit: Emit) -> None:
     file = CasesFile([], None) if job.file == job.policy else load_cases(job.file)
     settings = read_settings(job.settings, {case.name for case in file.cases})
     cases = [case for case in file.cases if job.name_filter in case.name]
-    emit(Planned(_plan(job, policy, cases)))
+    emit(Planned(_plan(job, policy, cases), job.filtered_out(case.name for case in file.cases)))
     for finding in (*lint(policy), *_warnings(file, cases, settings, job)):
         emit(finding)
 

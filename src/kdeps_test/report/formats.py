@@ -15,11 +15,14 @@ class Format:
     option: str  # the flag, and the action's input, that names the file
     description: str
     render: Callable[[Run, Path], str]  # given the masked result, and the folder that its paths start at
+    signature: str  # a pattern for the beginning of such a report, by which an old one is told from a user's file
 
 
 FORMATS = (
-    Format("junit-file", "Write a JUnit XML report here", junit.render),
-    Format("json-file", "Write the JSON report here", json_report.render),
-    Format("summary-file", "Write the Markdown summary here", summary.render),
-    Format("sarif-file", "Write a SARIF report of the failures here", sarif.render),
+    Format("junit-file", "Write a JUnit XML report here", junit.render, r"<testsuites [^>]*kdeps-test"),
+    Format("json-file", "Write the JSON report here", json_report.render, r'\A\{\s*"version": 1,\s*"toolVersion"'),
+    Format("summary-file", "Write the Markdown summary here", summary.render, r"\A## . kdeps-test (passed|failed)"),
+    Format(
+        "sarif-file", "Write a SARIF report of the failures here", sarif.render, r'"driver": \{\s*"name": "kdeps-test"'
+    ),
 )

@@ -28,7 +28,7 @@ def render(run: Run, root: Path) -> str:
     elements = [
         _suite(suite, classname) for suite, classname in zip(run.suites, classnames, strict=True) if suite.cases
     ]
-    if gates := list(_failed_gates(run)):
+    if gates := [*_failed_gates(run), *_left_out(run)]:
         elements.append(_suite(Suite("policy", "", "kdeps-test", cases=gates, started=time.time()), "run.gates"))
     top = ElementTree.Element("testsuites", name="kdeps-test")
     top.extend(elements)
@@ -46,6 +46,13 @@ def _failed_gates(run: Run) -> Iterator[Case]:
         if finding.level == "error":
             advice = "\n".join(filter(None, (finding.help, finding.snippet)))
             yield Case(finding.code, finding.location or Location(""), "error", message=finding.message, help=advice)
+
+
+def _left_out(run: Run) -> Iterator[Case]:
+    """What the settings left out, as skipped cases, which every reader shows."""
+    for finding in run.findings:
+        if finding.code == "left-out":
+            yield Case(finding.code, finding.location or Location(""), "skipped", message=finding.message)
 
 
 def _classname(suite: Suite) -> str:
@@ -89,7 +96,7 @@ def _case(case: Case, name: str, classname: str) -> TestCase:
     elif case.status == "error":
         test.add_error_info(message, text, case.fault)
     elif case.status == "skipped":
-        test.add_skipped_info("not run", "not run")
+        test.add_skipped_info(_line(case.message) or "not run", _text(case.message) or "not run")
     else:
         test.stdout = _text("\n".join(wording.evidence(case))) or None
     return test

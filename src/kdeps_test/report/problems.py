@@ -22,9 +22,12 @@ def problems(run: Run) -> list[Problem]:
     """Invalid files first, since they hide all their cases."""
     failures = [case for case in run.cases() if case.fault]
     cases = map(_of_case, sorted(failures, key=lambda case: not case.invalid))
-    # A notice about the set-up, such as a throwaway token, would be noise on every pull request.
-    findings = (finding for finding in run.all_findings() if finding.level != "notice" or finding.gate)
-    return [*cases, *map(of_finding, findings)]
+    return [*cases, *map(of_finding, filter(_concerns_a_reviewer, run.all_findings()))]
+
+
+def _concerns_a_reviewer(finding: Finding) -> bool:
+    """A notice about the set-up, such as a throwaway token, would be noise on every pull request."""
+    return finding.level != "notice" or bool(finding.gate) or finding.code == "left-out"
 
 
 def _of_case(case: Case) -> Problem:

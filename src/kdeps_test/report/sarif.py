@@ -8,6 +8,7 @@ from typing import Any
 from urllib.parse import quote
 
 from kdeps_test import __version__
+from kdeps_test.codes import SUMMARIES
 from kdeps_test.report.problems import Problem, problems, repository_path
 from kdeps_test.report.terminal import visible
 from kdeps_test.report.text import as_json
@@ -30,6 +31,8 @@ def render(run: Run, root: Path) -> str:
     codes = sorted({problem.code for problem, _ in placed})
     driver = {"name": "kdeps-test", "version": __version__, "rules": list(map(_rule, codes))}
     unplaced = [{"level": "error", "message": _message(problem)} for problem in failures if not problem.location]
+    left_out = [problem for problem in problems(run) if problem.code == "left-out"]
+    unplaced += [{"level": "note", "message": _message(problem)} for problem in left_out]
     finished = _UNFINISHED.isdisjoint(run.exit_reasons())
     sarif_run = {
         "tool": {"driver": driver},
@@ -42,7 +45,7 @@ def render(run: Run, root: Path) -> str:
 
 
 def _rule(code: str) -> dict[str, Any]:
-    description = {"text": _CASE_RULES.get(code, f"kdeps-test found: {code.replace('-', ' ')}")}
+    description = {"text": _CASE_RULES.get(code) or SUMMARIES.get(code, code)}
     advice = {"text": "The alert's message gives the cause. Run `kdeps-test run` to see it again."}
     return {"id": code, "shortDescription": description, "fullDescription": description, "help": advice}
 

@@ -48,6 +48,9 @@ def render(run: Run, root: Path, budget: int = MOST_BYTES) -> str:
 
 
 def _caveats(run: Run) -> Iterator[str]:
+    for finding in run.findings:
+        if finding.code == "left-out":
+            yield f"⚠️ {inline(finding.message)}\n\n"
     if any(suite.kind == "policy" for suite in run.suites):
         if run.base:
             yield f"Policies were compared with {inline(run.base)}. {wording.INTENT_ONLY}\n"

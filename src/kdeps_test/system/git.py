@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Collection
+import re
+from collections.abc import Collection, Iterator, MutableMapping
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -23,10 +25,10 @@ def find_root() -> Path:
 
 def git(repository: Path, *arguments: str, stdin: bytes = b"") -> subprocess.CompletedProcess[bytes]:
     """Raises FileNotFoundError where git is not installed."""
-    import subprocess
+    import subprocess  # slow to import, and a run outside a repository needs no git
 
     # A checkout's own configuration may name a file-system monitor, which is a program to run.
-    trust = ["-c", f"safe.directory={repository.resolve()}", "-c", "core.fsmonitor=false"]
+    trust = ["-c", f"safe.directory={repository.resolve().as_posix()}", "-c", "core.fsmonitor=false"]
     return subprocess.run(["git", *trust, *arguments], cwd=repository, input=stdin, capture_output=True, check=False)
 
 
@@ -35,7 +37,7 @@ def ignored(paths: Collection[Path], start: Path) -> set[Path]:
     if (repository := repository_of(start)) is None:
         return set()
     # Without `./`, git takes a name that starts with a colon for a pattern's flags.
-    names = b"".join(b"./" + os.fsencode(path.relative_to(repository)) + b"\0" for path in paths)
+    names = b"".join(b"./" + os.fsencode(path.relative_to(repository).as_posix()) + b"\0" for path in paths)
     try:
         # Looking a path up in the index is slow, so only those that match a pattern are looked up.
         for flags in (["--no-index"], []):
@@ -43,3 +45,41 @@ def ignored(paths: Collection[Path], start: Path) -> set[Path]:
     except FileNotFoundError:
         return set()
     return {repository / os.fsdecode(name) for name in names.split(b"\0") if name}
+
+
+def is_tracked(path: Path) -> bool:
+    repository = repository_of(path.parent)
+    if repository is None:
+        return False
+    try:
+        return bool(git(repository, "--literal-pathspecs", "ls-files", "--", str(path)).stdout)
+    except FileNotFoundError:
+        return False
+
+
+def trust_checkout(path: Path, environ: MutableMapping[str, str]) -> None:
+    """Let programs with this environment use git in the checkout that holds the path.
+
+    In the container action root runs in the runner's checkout, and git refuses a repository of another user.
+    """
+    count = environ.get("GIT_CONFIG_COUNT") or "0"
+    if os.geteuid() != 0 or not count.isdecimal():
+        return
+    place = Path(os.path.realpath(path))
+    above = [folder for folder in (place, *place.parents) if os.path.exists(folder / ".git")]
+    repositories = dict.fromkeys(repository for top in above for repository in _with_submodules(top))
+    foreign = [repository for repository in repositories if repository.stat().st_uid != 0]
+    for index, folder in enumerate(foreign, int(count)):
+        environ[f"GIT_CONFIG_KEY_{index}"] = "safe.directory"
+        environ[f"GIT_CONFIG_VALUE_{index}"] = str(folder)
+        environ["GIT_CONFIG_COUNT"] = str(index + 1)
+
+
+def _with_submodules(repository: Path) -> Iterator[Path]:
+    yield repository
+    with suppress(OSError):
+        listing = (repository / ".gitmodules").read_text(encoding="utf-8", errors="replace")
+        for name in re.findall(r"(?m)^[ \t]*path[ \t]*=(.*)", listing):
+            module = Path(os.path.realpath(repository / name.strip().strip('"').replace("\0", "")))
+            if repository in module.parents and os.path.exists(module / ".git"):
+                yield from _with_submodules(module)

@@ -1,4 +1,4 @@
-"""In a container we are root, and what root leaves in a workspace breaks the job's next checkout."""
+"""In a container we are root, and what root leaves in the runner's folders breaks the job's later steps."""
 
 from __future__ import annotations
 
@@ -10,22 +10,37 @@ from pathlib import Path
 
 # File times come from a coarser clock than ours.
 _CLOCK_SLACK = 0.05
+_ACTION_HOME = "/github/home"  # a folder of the runner, which is the home of every container action
 
 
-def give_back(root: Path, since: float, also: Iterable[Path] = ()) -> None:
+def restore_ownership(root: Path, since: float, also: Iterable[Path] = ()) -> None:
     """Give the workspace's owner all that we or the resources created in it, and the other paths."""
-    if os.geteuid() != 0 or not root.exists() or (workspace := root.stat()).st_uid == 0:
+    if not hasattr(os, "geteuid") or os.geteuid() != 0:  # Windows has no root
         return
-    for path in (*_changed(root, since - _CLOCK_SLACK), *also):
+    _hand_over(root, since - _CLOCK_SLACK, also)
+    if os.environ.get("HOME") == _ACTION_HOME:
+        _hand_over(Path(_ACTION_HOME), since - _CLOCK_SLACK, ())
+
+
+def _hand_over(folder: Path, since: float, also: Iterable[Path]) -> None:
+    if not folder.exists():
+        return
+    owner = folder.stat()
+    if owner.st_uid == 0:
+        return
+    for path in (*_in_changed_folders(folder, since), *also):
         with suppress(OSError):
-            status = os.lstat(path)
-            made_here = stat.S_ISDIR(status.st_mode) or (status.st_nlink == 1 and not stat.S_ISCHR(status.st_mode))
-            if status.st_uid == 0 and status.st_ctime >= since - _CLOCK_SLACK and made_here:
-                os.lchown(path, workspace.st_uid, workspace.st_gid)
+            if _is_new_and_ours(os.lstat(path), since):
+                os.lchown(path, owner.st_uid, owner.st_gid)
 
 
-def _changed(root: Path, since: float) -> Iterator[Path]:
-    """The entries of each folder that has changed."""
+def _is_new_and_ours(status: os.stat_result, since: float) -> bool:
+    """A file with a second link may be one of the system's, and so may a device."""
+    is_plain = status.st_nlink == 1 and not stat.S_ISCHR(status.st_mode)
+    return status.st_uid == 0 and status.st_ctime >= since and (is_plain or stat.S_ISDIR(status.st_mode))
+
+
+def _in_changed_folders(root: Path, since: float) -> Iterator[Path]:
     for folder, folders, files in os.walk(root):
         with suppress(OSError):
             if os.lstat(folder).st_ctime >= since:

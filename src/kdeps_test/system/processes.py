@@ -10,7 +10,7 @@ import os
 import signal
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 
 OWNER = "KDEPS_TEST_OWNER"
 
@@ -24,27 +24,27 @@ def run_owner() -> str:
     return current_owner().partition("/")[0] + "/"
 
 
-@contextmanager
-def scope(name: str) -> Iterator[str]:
+def scope(name: str) -> AbstractContextManager[str]:
     """Tag every process that is started inside the block, and yield the tag."""
+    return _tagged(f"{current_owner()}{name}/")
+
+
+def whole_run() -> AbstractContextManager[str]:
+    """The outermost scope, which a run inside another run's resource starts afresh."""
+    return _tagged(f"{os.urandom(8).hex()}/")
+
+
+@contextmanager
+def _tagged(tag: str) -> Iterator[str]:
     outer = current_owner()
-    tag = os.environ[OWNER] = f"{outer}{name}/"
+    os.environ[OWNER] = tag
     try:
         yield tag
     finally:
-        os.environ[OWNER] = outer
-
-
-@contextmanager
-def whole_run() -> Iterator[str]:
-    """The outermost scope, which a run inside another run's resource starts afresh."""
-    outer = current_owner()
-    os.environ[OWNER] = ""
-    try:
-        with scope(os.urandom(8).hex()) as tag:
-            yield tag
-    finally:
-        os.environ[OWNER] = outer
+        if outer:
+            os.environ[OWNER] = outer
+        else:
+            os.environ.pop(OWNER, None)
 
 
 def stop(tag: str, session: int | None = None, grace: float = 0.0) -> None:
@@ -60,7 +60,7 @@ def stop(tag: str, session: int | None = None, grace: float = 0.0) -> None:
 
 
 def _signal_owned(tag: str, session: int | None, number: int) -> bool:
-    import psutil
+    import psutil  # slow to import, and most suites start no process
 
     found = False
     for pid in psutil.pids():

@@ -1,4 +1,7 @@
-"""A stop signal becomes an exception, once: a cancelled job sends a second while we write the reports."""
+"""A stop signal becomes an exception, once: a cancelled job sends a second while we write the reports.
+
+Signals are held back by our own handler and not by the system's mask, which Windows lacks.
+"""
 
 from __future__ import annotations
 
@@ -7,7 +10,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from types import FrameType
 
-STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+STOP_SIGNALS: tuple[int, ...] = tuple(
+    getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK") if hasattr(signal, name)
+)
 
 
 class Cancelled(BaseException):
@@ -16,19 +21,39 @@ class Cancelled(BaseException):
         self.number = number
 
 
+class _Handler:
+    """Raises `Cancelled` for a stop signal, or keeps the signal while it is told to hold."""
+
+    def __init__(self) -> None:
+        self.is_holding = True
+        self.held: int | None = None
+
+    def __call__(self, number: int, _frame: FrameType | None) -> None:
+        self.held = number
+        if not self.is_holding:
+            self.release()
+
+    def release(self) -> None:
+        self.is_holding = False
+        if self.held is not None:
+            ignore_signals()
+            number, self.held = self.held, None
+            raise Cancelled(number)
+
+
+_HANDLER = _Handler()  # one, as a process has one handler for a signal
+
+
 def hold_signals() -> None:
-    signal.pthread_sigmask(signal.SIG_BLOCK, STOP_SIGNALS)
-
-
-def release_signals() -> None:
-    signal.pthread_sigmask(signal.SIG_UNBLOCK, STOP_SIGNALS)
+    """Take the stop signals, and hold them back until `cancel_on_signals`."""
+    _HANDLER.is_holding, _HANDLER.held = True, None
+    for number in STOP_SIGNALS:
+        signal.signal(number, _HANDLER)
 
 
 def cancel_on_signals() -> None:
-    """A signal that was held back cancels at once."""
-    for number in STOP_SIGNALS:
-        signal.signal(number, _cancel)
-    release_signals()
+    """From now on a signal cancels. One that was held back does so at once."""
+    _HANDLER.release()
 
 
 def ignore_signals() -> None:
@@ -39,13 +64,20 @@ def ignore_signals() -> None:
 @contextmanager
 def uninterrupted() -> Iterator[None]:
     """A signal waits until the block ends."""
-    hold_signals()
+    was_holding, _HANDLER.is_holding = _HANDLER.is_holding, True
     try:
         yield
     finally:
-        release_signals()
+        if not was_holding:
+            _HANDLER.release()
 
 
-def _cancel(number: int, _frame: FrameType | None) -> None:
-    ignore_signals()
-    raise Cancelled(number)
+@contextmanager
+def handlers_restored() -> Iterator[None]:
+    """After the block, the stop signals are handled as they were before it."""
+    before = {number: signal.getsignal(number) for number in STOP_SIGNALS}
+    try:
+        yield
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)

@@ -5,54 +5,69 @@ Forking spares it a new interpreter and its imports. Its events come back throug
 
 from __future__ import annotations
 
+import faulthandler
 import os
 import pickle
 import signal
 import struct
+import sys
 from collections.abc import Iterator
-from contextlib import suppress
-from importlib import import_module
-from types import ModuleType
-from typing import NamedTuple, NoReturn
+from contextlib import nullcontext, suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import NoReturn
 
-from kdeps_test.errors import InputError, crash
-from kdeps_test.results import Kind
-from kdeps_test.suites import Event, Job
-from kdeps_test.system import processes
-from kdeps_test.system.signals import STOP_SIGNALS, release_signals
+from kdeps_test.errors import InputError
+from kdeps_test.suites import Event, Job, SuiteKind
+from kdeps_test.system import git, processes
+from kdeps_test.system.debugging import tracebacks_to
+from kdeps_test.system.signals import STOP_SIGNALS
+from kdeps_test.workers.task import Ended, run_job
 
 _LENGTH = struct.Struct("I")
-_FILE_COMMANDS = ("GITHUB_ENV", "GITHUB_OUTPUT", "GITHUB_PATH", "GITHUB_STATE", "GITHUB_STEP_SUMMARY")
+_FILE_COMMANDS = (
+    "GITHUB_ARTIFACTS",
+    "GITHUB_ENV",
+    "GITHUB_OUTPUT",
+    "GITHUB_PATH",
+    "GITHUB_STATE",
+    "GITHUB_STEP_SUMMARY",
+)
 
 
-class Ended(NamedTuple):
-    """A worker's last word, unless it is killed."""
-
-    error: InputError | None
-    crashed: bool
-    had_children: bool
+def can_fork() -> bool:
+    """False on Windows."""
+    return hasattr(os, "fork")
 
 
-def suite_module(kind: Kind) -> ModuleType:
-    return import_module(f"kdeps_test.{kind}.suite")
+def require_fork() -> None:
+    """Raise `InputError` on Windows, where no workflow can be loaded or run."""
+    if not can_fork():
+        message = "a workflow needs Linux or macOS: on Windows, use the container or WSL"
+        raise InputError(message, help="`kdeps-test run --only policy` runs the policy suites alone")
 
 
-def hide_action_variables() -> None:
-    """Workflow resources get neither the job's tokens and inputs, nor the files that steer its later steps."""
+def prepare_environment(manifest: Path) -> None:
+    """Make this process fit for a workflow's resources.
+
+    They get neither the job's tokens and inputs nor the files that steer its later steps, and they can use git.
+    """
     for name in list(os.environ):
         if name.startswith(("ACTIONS_", "INPUT_")) or name in _FILE_COMMANDS:
             del os.environ[name]
+    git.trust_checkout(manifest, os.environ)
 
 
 class Worker:
-    def __init__(self, job: Job, name: str) -> None:
+    def __init__(self, kind: SuiteKind, job: Job, debug_log: Path | None) -> None:
+        """Start the process. `debug_log` takes its standard error and its tracebacks."""
         self._pipe, writing_end = os.pipe()
         self._unread = bytearray()
-        with processes.scope(name) as self._tag:
+        with processes.scope(job.scratch.name) as self._tag:
             self._pid = os.fork()
             if self._pid == 0:
                 os.close(self._pipe)
-                _work(job, writing_end)
+                _work(kind, job, writing_end, debug_log)
         os.close(writing_end)
 
     def fileno(self) -> int:
@@ -60,7 +75,8 @@ class Worker:
 
     def receive(self) -> Iterator[Event | Ended | None]:
         """What has arrived; None when the worker is gone."""
-        if not (data := os.read(self._pipe, 1 << 16)):
+        data = os.read(self._pipe, 1 << 16)
+        if not data:
             yield None
         self._unread += data
         while len(self._unread) >= _LENGTH.size:
@@ -81,7 +97,7 @@ class Worker:
         return os.waitstatus_to_exitcode(os.waitpid(self._pid, 0)[1])
 
 
-def _work(job: Job, pipe: int) -> NoReturn:
+def _work(kind: SuiteKind, job: Job, pipe: int, debug_log: Path | None) -> NoReturn:
     try:
         with open(pipe, "wb") as stream:
 
@@ -90,34 +106,33 @@ def _work(job: Job, pipe: int) -> NoReturn:
                 stream.write(_LENGTH.pack(len(data)) + data)
                 stream.flush()
 
-            try:
-                _detach(job.kind)
-                suite_module(job.kind).run(job, emit)
-                emit(Ended(None, False, _had_children()))
-            except InputError as error:
-                plain = InputError(str(error.message), error.location, str(error.help), error.code)
-                emit(Ended(plain, False, _had_children()))
-            except BaseException as error:
-                emit(Ended(crash(error), True, True))
+            _detach(kind, debug_log)
+            if kind.runs_checkout_code:
+                prepare_environment(job.file)
+            with tracebacks_to(sys.stderr) if debug_log else nullcontext():
+                ended = run_job(kind, job, emit)
+            emit(replace(ended, had_children=ended.crashed or _had_children()))
     finally:
         os._exit(0)  # never return into the parent's code
 
 
-def _detach(kind: Kind) -> None:
-    """The runner alone talks to the terminal and answers its signals."""
+def _detach(kind: SuiteKind, debug_log: Path | None) -> None:
+    """Leave the terminal and its signals to the runner."""
     os.setsid()
     for number in STOP_SIGNALS:
         signal.signal(number, signal.SIG_DFL)
-    release_signals()
     nowhere = os.open(os.devnull, os.O_RDWR)
-    for descriptor in (1, 2) if kind == "policy" else (0, 1, 2):  # a cases file may be /dev/stdin
-        os.dup2(nowhere, descriptor)
-    hide_action_variables()
+    if kind.runs_checkout_code:  # otherwise input stays, since a cases file may be /dev/stdin
+        os.dup2(nowhere, 0)
+    os.dup2(nowhere, 1)
+    os.dup2(os.open(debug_log, os.O_WRONLY | os.O_CREAT, 0o600) if debug_log else nowhere, 2)
+    if debug_log:
+        faulthandler.enable(2)
 
 
 def _had_children() -> bool:
     """Looking through every process of the machine takes longer than a small suite, so it is done only if needed."""
-    import resource
+    import resource  # Windows has none
 
     try:
         os.waitpid(-1, os.WNOHANG)

@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable, Sequence
 from kdeps_test.redaction import Presenter
 from kdeps_test.results import Observer, Suite
 from kdeps_test.system.signals import uninterrupted
-from kdeps_test.workers.process import suite_module
+from kdeps_test.workers.process import can_fork
 from kdeps_test.workers.supervisor import Execution
 
 # Waking for each event would cost more than a quick case does, so they may gather, unless a worker ends.
@@ -19,7 +19,7 @@ _GATHERING_SECONDS = 0.005
 
 
 class Scheduler:
-    def __init__(self, jobs: int, observer: Observer, presenter: Presenter, keep: Callable[[Suite], None]) -> None:
+    def __init__(self, jobs: int, observer: Observer, presenter: Presenter, keep: Callable[[Execution], None]) -> None:
         """`keep` gets each suite that has ended, in order, before the observer does."""
         self._jobs = jobs
         self._observer = observer
@@ -31,11 +31,32 @@ class Scheduler:
 
     def run(self, executions: Sequence[Execution]) -> None:
         """Run suites of one kind. If a signal ends this early, the suites that had started are still kept."""
-        waiting = deque(execution for execution in executions if not execution.done)
-        running: list[Execution] = []
         self._unshown.extend(executions)
+        waiting = deque(execution for execution in executions if not execution.done)
+        try:
+            if can_fork():
+                self._run_in_workers(waiting)
+            else:
+                self._run_here(waiting)
+        finally:
+            with uninterrupted():
+                for execution in _readable([each for each in executions if each.worker], most_seconds=0):
+                    execution.read()
+                for execution in executions:
+                    execution.cancel()
+                self._unshown = deque(execution for execution in self._unshown if execution.done)
+                self._show()
+
+    def _run_here(self, waiting: Iterable[Execution]) -> None:
+        for execution in waiting:
+            execution.run_here()
+            with uninterrupted():
+                self._show()
+
+    def _run_in_workers(self, waiting: deque[Execution]) -> None:
         if len(waiting) > 1:  # a lone worker imports for itself, which spares it copying our pages
-            suite_module(waiting[0].job.kind).preload()
+            waiting[0].kind.preload()
+        running: list[Execution] = []
         gc.freeze()  # or each worker's collector would copy every page that it shares with us
         try:
             while self._unshown:
@@ -46,17 +67,14 @@ class Scheduler:
                 ready = _readable(running)
                 with uninterrupted():
                     for execution in running:
-                        execution.read() if execution in ready else execution.check_deadline()
+                        if execution in ready:
+                            execution.read()
+                        else:
+                            execution.check_deadline()
                     running = [execution for execution in running if not execution.done]
                     self._show()
         finally:
-            with uninterrupted():
-                for execution in _readable(running, most_seconds=0):
-                    execution.read()
-                for execution in running:
-                    execution.cancel()
-                self._unshown = deque(execution for execution in self._unshown if execution.done)
-                self._show()
+            gc.unfreeze()
 
     def _show(self) -> None:
         while self._unshown and (self._unshown[0].planned or self._unshown[0].done):
@@ -69,7 +87,7 @@ class Scheduler:
             self._cases_shown = len(execution.finished)
             if not execution.done:
                 return
-            self._keep(execution.suite)
+            self._keep(execution)
             self._observer.suite_finished(self._presenter.outline(execution.suite))
             self._unshown.popleft()
             self._heading, self._cases_shown = None, 0

@@ -78,11 +78,12 @@ def _run_cases(job: Job, runtime: Runtime) -> list[Case]:
         for warning in _warnings(job, workflow, traps):
             runtime.emit(warning)
     suite = _plan(job, workflow, selected, runtime)
+    planned = Planned(suite, job.filtered_out(case.name for case in workflow.cases))
     if not selected:
-        runtime.emit(Planned(suite))
+        runtime.emit(planned)
         return []
     transport, token = _connect(job, workflow, runtime)
-    runtime.emit(Planned(suite))
+    runtime.emit(planned)
     runner = CaseRunner(transport, token, runtime, traps)
     coverage = SuiteCoverage(workflow)
     for position in range(job.first_case, len(selected)):

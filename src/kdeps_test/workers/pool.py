@@ -1,0 +1,87 @@
+"""The way to have suites run. A run uses it for its own suites, and `init` or a gate for those that it tries."""
+
+from __future__ import annotations
+
+import os
+import tempfile
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+
+from kdeps_test.discovery.plan import Plan
+from kdeps_test.redaction import Presenter
+from kdeps_test.results import Case, Observer, Suite
+from kdeps_test.suites import Found, Job
+from kdeps_test.system import processes
+from kdeps_test.system.signals import uninterrupted
+from kdeps_test.workers.scheduler import Scheduler
+from kdeps_test.workers.supervisor import Execution
+
+_SHUTDOWN_SECONDS = 2.0
+
+
+class Workers:
+    def __init__(self, presenter: Presenter, progress: Callable[[str], None]) -> None:
+        """The presenter learns the suites' secrets. `progress` shows a line to the person who waits."""
+        self._presenter = presenter
+        self._progress = progress
+
+    def results(self, plan: Plan, suites: Sequence[Found], overlay: Mapping[Path, str] | None = None) -> list[Suite]:
+        """Run suites without showing them. The results are not masked yet."""
+        ran: list[Suite] = []
+        self.run(plan, suites, _Unwatched(), lambda execution: ran.append(execution.suite), overlay)
+        return ran
+
+    def run(
+        self,
+        plan: Plan,
+        suites: Sequence[Found],
+        observer: Observer,
+        keep: Callable[[Execution], None],
+        overlay: Mapping[Path, str] | None = None,
+    ) -> None:
+        """Run suites of one kind side by side. `keep` gets each that has ended, in order, before the observer."""
+        if not suites:
+            return
+        scheduler = Scheduler(plan.options.jobs or os.cpu_count() or 1, observer, self._presenter, keep)
+        with tempfile.TemporaryDirectory(prefix="kdeps-test-", ignore_cleanup_errors=True) as shared:
+            executions = []
+            for number, suite in enumerate(suites):
+                job = _job(plan, suite, Path(shared, str(number)), overlay or {})
+                executions.append(Execution(suite, job, self._presenter.masks, self._tell, plan.options.debug))
+            with processes.whole_run() as tag:
+                try:
+                    scheduler.run(executions)
+                finally:
+                    if any(execution.had_children for execution in executions):
+                        with uninterrupted():
+                            processes.stop(tag, grace=_SHUTDOWN_SECONDS)
+
+    def _tell(self, message: str) -> None:
+        self._progress(self._presenter.masks.mask(message))
+
+
+class _Unwatched:
+    def suite_started(self, suite: Suite) -> None: ...
+    def case_finished(self, suite: Suite, case: Case) -> None: ...
+    def suite_finished(self, suite: Suite) -> None: ...
+    def progress(self, message: str) -> None: ...
+
+
+def _job(plan: Plan, suite: Found, scratch: Path, overlay: Mapping[Path, str]) -> Job:
+    options = plan.options
+    return Job(
+        kind=suite.kind.name,
+        file=suite.file,
+        scratch=scratch,
+        shared=scratch.parent,
+        policy=suite.policy,
+        settings=plan.settings.entry(suite.kind, suite.file),
+        as_upstream=plan.compat,
+        name_filter=options.filter,
+        fail_fast=options.fail_fast,
+        edition=options.edition or plan.settings.edition(suite.kind, suite.file),
+        recordings=options.recordings,
+        download_models=options.download_models,
+        base_url=options.base_url,
+        overlay=overlay,
+    )

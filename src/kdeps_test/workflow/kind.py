@@ -1,0 +1,102 @@
+"""Workflow suites as the runner sees them: which files are manifests, and how a suite of one is run."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from kdeps_test.documents.nodes import Node
+from kdeps_test.documents.sniffing import AFTER_KEY, RawFile
+from kdeps_test.errors import InputError
+from kdeps_test.results import Kind
+from kdeps_test.suites import Candidate, Emit, Found, Job, Repository
+from kdeps_test.workflow.loading.hidden_cases import has_cases_key, hidden_cases, lists_cases
+from kdeps_test.workflow.loading.manifest import PACKAGE_SUFFIX, manifest_in, spellings
+
+_MANIFESTS = spellings("workflow")
+_OTHER_KINDS = ("Agency", "Component", "Resource")
+
+
+class WorkflowKind:
+    name: Kind = "workflow"
+    settings_section = "workflows"
+    runs_checkout_code = True
+
+    def recognise(self, folder: Sequence[RawFile]) -> Iterator[Candidate]:
+        files = {file.name: file for file in folder}
+        manifests = [files[name] for name in _MANIFESTS if name in files]
+        templates = [file.path for file in manifests if file.name.endswith(".j2")]
+        for file in manifests:
+            if candidate := self._candidate(file, is_manifest=True):
+                yield replace(candidate, template=templates[0] if templates else None)
+                break  # kdeps reads only the first
+        for file in folder:
+            if file.name in _MANIFESTS or file.name.endswith(".j2"):
+                continue
+            if candidate := self._candidate(file, is_manifest=False):
+                yield candidate
+
+    def recognise_named(self, file: RawFile, has_entry: bool) -> Candidate | None:
+        if file.name.endswith(PACKAGE_SUFFIX):
+            return Candidate(self, file.path)
+        return self._candidate(file, is_manifest=True)
+
+    def _candidate(self, file: RawFile, is_manifest: bool) -> Candidate | None:
+        """Under another name than a manifest's, a workflow counts when it has cases or is broken."""
+        if file.error:
+            return Candidate(self, file.path, error=file.error) if file.name in _MANIFESTS else None
+        if not _is_workflow(file, is_manifest):
+            return None
+        if hidden := hidden_cases(file):
+            return Candidate(self, file.path, error=hidden)
+        if is_manifest or has_cases_key(file):  # it may be a template, which only its loader can judge
+            return Candidate(self, file.path)
+        if isinstance(file.root, InputError):
+            return Candidate(self, file.path, error=file.root)
+        return Candidate(self, file.path) if lists_cases(file) else None
+
+    def companions(self, found: Sequence[Candidate], listed: Iterable[Path]) -> Iterable[Candidate]:
+        return ()
+
+    def suites(self, found: Sequence[Candidate], repository: Repository) -> list[Found]:
+        return [Found(self, candidate.path, error=candidate.error) for candidate in found]
+
+    def may_hold_cases(self, suite: Found) -> bool:
+        return bool(suite.error) or suite.file.suffix == PACKAGE_SUFFIX or lists_cases(RawFile(suite.file))
+
+    def entry_paths(self, file: Path) -> Sequence[Path]:
+        return (file, file.parent)
+
+    def check_entry(self, path: Path, name: str, entry: Node) -> None:
+        if path.is_dir() and not manifest_in(path, "workflow"):
+            message = f"workflows names {name}, which holds no workflow.yaml"
+            raise InputError(message, entry.entry_location, "name a manifest, or the folder that it stands in")
+
+    def preload(self) -> None:
+        from kdeps_test.workflow import suite  # a run without workflows does not pay for the engine
+
+        suite.preload()
+
+    def run(self, job: Job, emit: Emit) -> None:
+        from kdeps_test.workflow import suite  # as in `preload`
+
+        suite.run(job, emit)
+
+
+WORKFLOW = WorkflowKind()
+
+
+def _is_workflow(file: RawFile, is_manifest: bool) -> bool:
+    """Whether the file is kdeps', and no agency, component or resource."""
+    has_manifest_name = file.name in _MANIFESTS
+    if file.tool is None:  # a manifest that lost its `apiVersion`, or all its text, is still one
+        if not (has_manifest_name and re.search(rf"targetActionId{AFTER_KEY}|\A\s*\Z", file.text)):
+            return False
+    elif file.tool != "kdeps":
+        return False
+    kind = re.search(rf"(?m)^kind{AFTER_KEY}(\w+)", file.text)
+    if kind and kind[1] in _OTHER_KINDS and not (has_manifest_name and has_cases_key(file)):
+        return False
+    return is_manifest or not (file.path.parent.name == "resources" or file.path.stem in ("agency", "component"))
