@@ -123,7 +123,8 @@ class Secrets:
 
     def _add_guess(self, written: str) -> None:
         """Know a value that was found by its name, unless it is so short that it would turn up by chance."""
-        for value in unescaped_forms(written):
+        for form in unescaped_forms(written):
+            value = form.strip('"\\')  # or the quotes around other JSON strings would go with it
             if len(value) >= (DISTINCTIVE_LENGTH if names.is_word(value) else _SHORTEST_GUESSED):
                 self.add(value)
         if "/" in written:  # the last part of a webhook's path may be sent on alone

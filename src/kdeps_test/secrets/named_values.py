@@ -32,7 +32,7 @@ _ASSIGNED = re.compile(rf"(?P<closed>{_QUOTE})?(?:\]|%5[Dd])?(?P<sign>\s{{0,8}}(
 _LABELLED = re.compile(rf"(?i){_QUOTE}[\s,]{{1,40}}(?:{_QUOTE})?(?:value|content)(?:{_QUOTE})?\s?[:=]\s?")
 _MULTIPART = re.compile(rf"{_QUOTE}(?:\r\n|\\+r\\+n){{2}}(?P<value>[^\r\n\\]+)")
 _ELEMENT = re.compile(
-    rf"(?:\s[^<>]{{0,300}}?)?{_CLOSE}\s*(?:{_OPEN}!\[CDATA\[)?(?P<value>[^<>]{{1,8192}}?)(?:\]\]{_CLOSE})?\s*{_OPEN}/"
+    rf"(?:\s[^<>]{{0,300}}?)?{_CLOSE}\s*(?:{_OPEN}!\[CDATA\[)?(?P<value>[^<>\x22]{{1,8192}}?)(?:\]\]{_CLOSE})?\s*{_OPEN}/"
 )
 _OPENING_QUOTE = re.compile(rf"\s{{0,80}}({_QUOTE})")
 _END_OF_STRING = re.compile(rf"{_QUOTE}\s*[,:}}\]]")
@@ -40,7 +40,7 @@ _LIST_START = re.compile(r"\s*\[")
 _LIST_COMMA = re.compile(rf"{_QUOTE}\s*,")
 _INNER_VALUE = re.compile(rf"\s*\{{[^{{}}]{{0,300}}?{_QUOTE}(?:value|data|text|plain|current|new){_QUOTE}\s*:")
 _NUMBER = re.compile(r"\d{4,}(?=\s*[,}])")
-_BARE_VALUE = re.compile(r"""(?:(?i:bearer|basic|token) )?[^\s&#;,"'`\\<>(){}\[\]]{1,8192}+(?!\()""")
+_BARE_VALUE = re.compile(r"""(?:(?i:bearer|basic|token) )?[^\s&#;,"'`\\<>(){}\[\]]{1,4096}+(?!\()""")
 _REST_OF_LINE = re.compile(r"""[^\r\n"\\]{1,8192}""")
 
 _SCHEME = re.compile(r"(?i)(bearer|basic|token|digest|apikey|api-key|bot|key|oauth|negotiate)( +|$)")
@@ -62,7 +62,10 @@ def secret_spans(text: str) -> Iterator[Span]:
         tokens = _BEARER.finditer(text)
         yield from (Span(*token.span(1)) for token in tokens if names.is_secret(token[1], Hint.LIKELY))
     lowered = text.replace("İ", "i").lower()  # the one letter whose lower case is longer
+    covered = 0  # a name inside a value that goes anyway is passed over, or long values would be read again and again
     for end in _name_ends(lowered):
+        if end < covered:
+            continue
         before = lowered[max(end - _LONGEST_NAME, 0) : end]
         start = end - (len(before) - len(before.rstrip(_NAME_CHARACTERS)))
         if text[start - 1 : start] == "\\" and (escape := _ESCAPE_BEFORE_NAME.match(text, start)):
@@ -71,7 +74,9 @@ def secret_spans(text: str) -> Iterator[Span]:
             start += 2
         name = text[start:end]
         if names.hint_of_field(name) or "hook" in name.lower():
-            yield from _after_name(text, name, end)
+            for span in _after_name(text, name, end):
+                covered = span.end
+                yield span
 
 
 def spans_in_value(name: str, value: str, hint: Hint) -> Iterator[Span]:
@@ -119,7 +124,8 @@ def _in_addresses(text: str) -> Iterator[Span]:
 def _after_name(text: str, name: str, position: int) -> Iterator[Span]:
     hint = names.hint_of_field(name)
     if assigned := _ASSIGNED.match(text, position):
-        if not assigned["closed"] and _END_OF_STRING.match(text, assigned.end()):  # as in {"label": "Password:"}
+        is_json_field = (assigned["closed"] or "").endswith('"')
+        if not is_json_field and _END_OF_STRING.match(text, assigned.end()):  # as in {"label": "Password:"}
             return
         is_parameter = assigned["sign"] == "=" or name.lower().startswith("x-")
         hint = names.hint_of_parameter(name) if is_parameter else hint

@@ -16,6 +16,7 @@ MAX_ENCODING_LAYERS = 5
 _REACH_BEFORE_KEYWORD = 1024
 _REACH_AFTER_KEYWORD = 16 * 1024
 _LINES_AFTER_KEYWORD = 5
+_LONG_TEXT = 2000
 
 _NOT_A_SECRET = "|".join(
     (
@@ -91,8 +92,7 @@ def _within(run: Run, text: str, inner: Credential) -> Credential:
 
 
 def _plain(text: str, in_prose: bool = False) -> Iterator[Credential]:
-    lowered = text.lower()
-    for detector in {detector for keyword in _BY_KEYWORD if keyword in lowered for detector in _BY_KEYWORD[keyword]}:
+    for detector in {detector for keyword in _keywords_in(text.lower()) for detector in _BY_KEYWORD[keyword]}:
         expression = _compiled(loosened(detector.expression) if in_prose else detector.expression)
         reach = None
         for match in expression.finditer(text):
@@ -103,9 +103,28 @@ def _plain(text: str, in_prose: bool = False) -> Iterator[Credential]:
                     yield Credential(match.start(), 0, detector.id, match.end(), (value,))
 
 
+def _keywords_in(lowered: str) -> list[str]:
+    """One pass finds them all in a long text. A short one is not worth loading RE2 for."""
+    if len(lowered) < _LONG_TEXT:
+        return [keyword for keyword in _BY_KEYWORD if keyword in lowered]
+    keywords = list(_BY_KEYWORD)
+    return [keywords[index] for index in _keyword_set().Match(lowered) or ()]
+
+
+@cache
+def _keyword_set() -> Any:
+    import re2  # loaded late, since most runs scan nothing
+
+    keywords = re2.Set.SearchSet()
+    for keyword in _BY_KEYWORD:
+        keywords.Add(re2.escape(keyword))
+    keywords.Compile()
+    return keywords
+
+
 @cache
 def _compiled(expression: str) -> Any:
-    import re2
+    import re2  # loaded late, since most runs scan nothing
 
     return re2.compile(spelt_out(expression))
 
