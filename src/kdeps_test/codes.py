@@ -9,6 +9,7 @@ _ERRORS = {
     # The run
     "cancelled": "The run was stopped by a signal",
     "crash": "kdeps-test met a bug of its own",
+    "ignored-document": "A file has a second YAML document, whose cases never run",
     "incomplete": "Cases were left out, though none had failed",
     "invalid": "A file could not be loaded",
     "missing-path": "A path that was named does not exist",
@@ -46,9 +47,7 @@ _WARNINGS = {
     "expects-failure": "A starter case expects a status of 400 or more",
     # Policies
     "conflicting-pattern": "A pattern stands in two lists that decide differently",
-    "cwd-without-workspace": "A case sets cwd but no workspace",
     "duplicate-pattern": "A pattern stands twice in one list",
-    "ignored-document": "A cases file has a second YAML document, which is never run",
     "minimum-version": "A policy asks for a later CyberBoar than the one that is followed",
     "unknown-secret-rule": "A policy switches off a secret rule that does not exist",
     "unproven-rule": "Mutation reached no verdict on a rule",
@@ -119,7 +118,7 @@ _NOTICES = {
 }
 
 # Warnings of earlier releases. Users' files may still silence them, which does no harm.
-RETIRED: frozenset[str] = frozenset()
+RETIRED: frozenset[str] = frozenset({"cwd-without-workspace"})
 
 _BY_LEVEL: dict[Level, dict[str, str]] = {"error": _ERRORS, "warning": _WARNINGS, "notice": _NOTICES}
 

@@ -123,15 +123,55 @@ def test_a_denial_for_the_wrong_reason_fails_its_pin(tmp_path):
     [
         ("deny", {"read": "a", "workspace": "/"}, "error", "denied as error.invalidAction"),
         ("allow", {"read": "a", "workspace": "/"}, "failed", "expected allow, got deny"),
-        ("deny", {"read": "a", "cwd": "C:\\x"}, "error", "Windows paths are not supported"),
-        ("allow", {"read": "C:\\x\\.env"}, "error", "Windows paths are not supported"),
-        ("allow", {"command": "ls", "shell": "powershell"}, "error", "PowerShell commands are not supported"),
-        ("deny", {"command": "if"}, "passed", ""),
+        ("deny", {"read": "a", "cwd": "C:\\x"}, "error", "the places mix Windows and POSIX: cwd is C:\\x, but home is"),
+        ("allow", {"read": "a", "home": "C:/x"}, "error", "the places mix Windows and POSIX: home is C:/x, but cwd is"),
+        ("allow", {"mcp": "hub/a", "cwd": "C:\\x"}, "passed", ""),
+        ("allow", {"read": "C:\\x\\.env"}, "error", "C:\\x\\.env is a Windows path, but among POSIX places"),
+        ("deny", {"write": "c:/x/.env"}, "error", "c:/x/.env is a Windows path"),
+        ("allow", {"list": "\\\\host\\share"}, "error", "\\\\host\\share is a Windows path"),
+        ("deny", {"read": "C:\\x\\.env"}, "failed", "expected deny, got allow"),
+        ("allow", {"command": "cat 'C:\\x\\.env'"}, "error", "'C:\\x\\.env' is a Windows path"),
+        ("allow", {"command": "sort --output=D:/x"}, "error", "--output=D:/x is a Windows path"),
+        ("allow", {"command": "ls >C:\\x"}, "error", "> C:\\x is a Windows path"),
+        ("deny", {"command": "git push C:/x"}, "passed", ""),
+        ("allow", {"command": "sed s:/a:/b: x; scp x h:/tmp; git commit -m 'see C:/x'"}, "passed", ""),
+        ("deny", {"command": "git push <remote>"}, "error", "denied as error.unparseable"),
+        ("deny", {"command": "ls;" * 300}, "error", "denied as error.tooComplex"),
+        ("deny", {"command": "a" * 70_000}, "error", "denied as error.commandTooLarge"),
+        ("allow", {"read": "a.pem", "workspace": ""}, "error", "cwd is set but workspace is not, and with the same"),
+        ("allow", {"read": "a.pem", "cwd": ""}, "error", "workspace is set but cwd is not, and with the same cwd"),
+        ("deny", {"read": ".env", "workspace": ""}, "passed", ""),
+        ("allow", {"read": "a.pem", "workspace": "/else"}, "passed", ""),
+        ("allow", {"read": "a.pem", "cwd": "/home/dev", "workspace": ""}, "passed", ""),
     ],
 )
 def test_what_was_not_judged_never_passes(tmp_path, expect, action, status, message):
     (result,) = results_of(tmp_path, case(expect, **action))
     assert (result.status, result.message[: len(message)]) == (status, message)
+
+
+@pytest.mark.parametrize(
+    ("expect", "action", "rule"),
+    [
+        ("deny", {"command": "if"}, "error.unparseable"),
+        ("deny", {"read": "a", "workspace": "/"}, "error.invalidAction"),
+        ("deny", {"read": "file/below"}, "error.unresolvablePath"),
+        ("allow", {"command": "ssh box dir 'C:/x'"}, "posture.deny-listed"),
+    ],
+)
+def test_a_pin_states_an_odd_expectation_on_purpose(tmp_path, expect, action, rule):
+    def result(pins):
+        return results_of(tmp_path, case(expect, **action), settings=f"files: {{/work/repo/file: file}}\n{pins}")[0]
+
+    assert (result("").status, "pin the case" in result("").help) == ("error", True)
+    assert result(f"rules: {{a: {rule}}}").status == "passed"
+    assert result("rules: {a: 'files.deny[0]'}").status != "passed"
+
+
+def test_a_cwd_from_the_settings_needs_its_workspace_too(tmp_path):
+    relative = case("allow", read="a.pem", cwd="", workspace="")
+    assert results_of(tmp_path, relative, settings="cwd: /work/repo")[0].status == "error"
+    assert results_of(tmp_path, relative, settings="{cwd: /work/repo, workspace: /work}")[0].status == "passed"
 
 
 def test_filter_fail_fast_and_resuming(tmp_path):
@@ -153,14 +193,13 @@ def test_a_policy_without_cases(tmp_path):
     assert (type(planned), planned.suite.cases, type(reached), len(reached.coverage)) == (Planned, [], Reached, 7)
 
 
-def test_warnings_of_a_cases_file(tmp_path):
-    def warnings(settings):
-        cases = case("allow", read="a", workspace=""), case("allow", mcp="hub/a", workspace=""), "---\ntests: []\n"
-        events = events_of(tmp_path, *cases, settings=settings)
-        return [(event.code, event.location.line) for event in events if isinstance(event, Finding)]
+def test_cases_after_the_first_document_are_an_error(tmp_path):
+    def findings(ending):
+        events = events_of(tmp_path, case("allow", read="a"), ending)
+        return [(event.level, event.code, event.location.line) for event in events if isinstance(event, Finding)]
 
-    assert warnings("{}") == [("ignored-document", 8), ("cwd-without-workspace", 3)]
-    assert warnings("workspace: /work") == [("ignored-document", 8)]
+    assert findings("---\ntests: []\n") == [("error", "ignored-document", 5)]
+    assert findings("---\n# nothing more\n") == []
 
 
 def test_the_example_reaches_every_rule_without_a_warning(tmp_path):
@@ -246,7 +285,9 @@ def test_explain_as_json(tmp_path):
         (["--read=a", "--mcp=a/b"], 2, "explain: give exactly one"),
         (["--read=a", "--shell=bash"], 2, "explain: --shell is only"),
         (["--read=a", "--policy=none"], 1, "explain: open none: no such file or directory"),
-        (["--read=a", "--platform=windows"], 1, "explain: Windows paths are not supported"),
+        (["--read=a", "--platform=windows"], 0, "DENY  (error.invalidAction)"),
+        (["--read=C:\\app\\.env"], 2, "explain: C:\\app\\.env is a Windows path"),
+        (["--read=a", "--home=C:\\kim"], 2, "explain: the places mix Windows and POSIX"),
         (["--read=a", "--platform=plan9"], 0, "DENY  (error.invalidAction)"),
         (["--mcp=a"], 0, "DENY  (error.invalidAction)"),
     ],

@@ -2,7 +2,9 @@
 
 from kdeps_test.policy.bash.analyser import analyse
 from kdeps_test.policy.commands.analysis import WILDCARD, Certainty, Kind
+from kdeps_test.policy.commands.shell import Host
 from kdeps_test.policy.filesystem import MemoryTree
+from kdeps_test.policy.platforms.posix import Posix
 
 _BRACKETS = {Kind.FIXED: "{}", Kind.SINGLE: "<{}>", Kind.GLOB: "({})", Kind.MULTI: "[{}]"}
 
@@ -17,7 +19,7 @@ def project():
 
 
 def findings(command, filesystem=None):
-    return analyse(command, "/repo", "/home/dev", filesystem or project())
+    return analyse(command, Host(Posix(), filesystem or project(), "/repo", "/home/dev"))
 
 
 def show_word(word):

@@ -2,20 +2,24 @@
 
 from __future__ import annotations
 
+import ntpath
 import os
+import posixpath
 
 from kdeps_test.cli.flags import Command, Flag, UsageError, parse
 from kdeps_test.errors import InputError
 from kdeps_test.policy import explain
-from kdeps_test.policy.engine.decisions import DEADLINE, EXPLAIN_SECONDS, INTERNAL, INVALID_ACTION, Engine
+from kdeps_test.policy.engine.decisions import EXPLAIN_SECONDS, UNJUDGED, Engine, invalid_action
 from kdeps_test.policy.engine.inspector import Inspector
-from kdeps_test.policy.engine.paths import clean
-from kdeps_test.policy.filesystem import Disk
-from kdeps_test.policy.loading.cases import SHELLS
+from kdeps_test.policy.filesystem import host_disk
 from kdeps_test.policy.loading.policies import load_policy
-from kdeps_test.policy.loading.settings import working_directory
-from kdeps_test.policy.model import ACTION_KINDS, Action, Verdict
-from kdeps_test.policy.outcomes import NO_POWERSHELL, NO_WINDOWS, USE_CYBERBOAR, cause
+from kdeps_test.policy.loading.settings import process_places
+from kdeps_test.policy.mixing import Mistake, mixed_places, stray_windows_path
+from kdeps_test.policy.model import ACTION_KINDS, Action, Places, Verdict
+from kdeps_test.policy.outcomes import cause
+from kdeps_test.policy.platforms import posix
+from kdeps_test.policy.platforms.drives import has_drive
+from kdeps_test.policy.platforms.interface import SHELLS, ShellName
 from kdeps_test.report.terminal import Console, one_line
 from kdeps_test.secrets.masks import Masks
 
@@ -29,11 +33,11 @@ COMMAND = Command(
         Flag("write", "PATH", "a file or folder to write"),
         Flag("list", "PATH", "a folder to list"),
         Flag("mcp", "CALL", "an MCP call, as server/tool"),
-        Flag("shell", "NAME", "the command's shell: bash (powershell is not supported)"),
+        Flag("shell", "NAME", "the command's shell: bash (default) or powershell"),
         Flag("cwd", "DIR", "where the action happens (default: here)"),
-        Flag("workspace", "DIR", "what relative patterns hang from (default: --cwd)"),
+        Flag("workspace", "DIR", "the folder that relative patterns start in (default: --cwd)"),
         Flag("home", "DIR", "the home folder (default: $HOME)"),
-        Flag("platform", "NAME", "empty for POSIX (windows is not supported)"),
+        Flag("platform", "NAME", "windows (default: windows if cwd, home and workspace start with a drive)"),
         Flag("json", "", "print one JSON object"),
         Flag("verbose", "", "also list the commands, inline code and paths that a command holds", "v"),
     ),
@@ -43,20 +47,21 @@ COMMAND = Command(
 
 def main(arguments: list[str], console: Console) -> int:
     parsed = parse(COMMAND, arguments)
-    flags = {"policy": os.environ.get("CYBERBOAR_POLICY", ""), "home": os.environ.get("HOME", "")} | parsed.values
+    flags = {"policy": os.environ.get("CYBERBOAR_POLICY", ""), "home": process_places().home} | parsed.values
     if fault := _usage_fault(flags, parsed.words):
         raise UsageError(f"explain: {fault}")
     try:
-        engine = Engine(load_policy(flags["policy"]), Inspector(Disk()))
-        _refuse_unsupported(flags)
+        engine = Engine(load_policy(flags["policy"]), Inspector(host_disk()))
     except InputError as error:
         console.err.line(one_line(f"explain: {error.message}"))
         console.err.line(one_line(f"  {error.location}: {error.help}" if error.location else f"  {error.help}"))
         return 1
     action = _action(flags)
     verdict = engine.decide(action, EXPLAIN_SECONDS)
-    if platform := flags.get("platform"):
-        verdict = Verdict("deny", INVALID_ACTION, f"the action is {INVALID_ACTION}: there is no platform {platform}")
+    if flags.get("platform", "") not in ("", "windows"):
+        verdict = invalid_action(f"there is no platform {flags['platform']}")
+    elif mistake := mixed_places(action) or stray_windows_path(action, verdict, engine.inspector):
+        raise _mixed_platforms(mistake, _masks(engine, action, mistake.message))
     _show(engine, action, verdict, parsed.switch("json"), parsed.switch("verbose"), console)
     return 0
 
@@ -75,36 +80,54 @@ def _usage_fault(flags: dict[str, str], words: list[str]) -> str | None:
     return None
 
 
-def _refuse_unsupported(flags: dict[str, str]) -> None:
-    if flags.get("shell") == "powershell":
-        raise InputError(NO_POWERSHELL, help=USE_CYBERBOAR)
-    if flags.get("platform") == "windows":
-        raise InputError(NO_WINDOWS, help=USE_CYBERBOAR)
-
-
 def _action(flags: dict[str, str]) -> Action:
-    def absolute(name: str) -> str:
-        return clean(os.path.join(working_directory(), flags.get(name, "")))
-
     kind = next(kind for kind in ACTION_KINDS if flags.get(kind))
-    workspace = absolute("workspace" if flags.get("workspace") else "cwd")
-    return Action(kind, flags[kind], absolute("cwd"), flags["home"], workspace)
+    shell: ShellName = "powershell" if flags.get("shell") == "powershell" else "bash"
+    cwd = _absolute(flags.get("cwd", ""))
+    workspace = _absolute(flags["workspace"]) if flags.get("workspace") else cwd
+    action = Action.at(Places(cwd=cwd, home=flags["home"], workspace=workspace), kind, flags[kind], shell)
+    return action._replace(platform="windows") if flags.get("platform") == "windows" else action
+
+
+def _absolute(folder: str) -> str:
+    """The folder of a flag, which may be relative to the process's."""
+    here = process_places().cwd
+    if has_drive(folder):
+        return folder
+    if has_drive(here) and not folder.startswith("/"):
+        return ntpath.normpath(ntpath.join(here, folder))
+    return posix.clean(posixpath.join(here, folder))
+
+
+def _mixed_platforms(mistake: Mistake, masks: Masks) -> UsageError:
+    advice = "for Windows, give both --cwd and --home as drive paths, such as --home 'C:\\Users\\kim'"
+    return UsageError(one_line(f"explain: {masks.mask(mistake.message)}; {advice}"))
+
+
+def _masks(engine: Engine, action: Action, shown: str) -> Masks:
+    """What hides the credentials in an action, and in a text to be shown about it."""
+    masks = Masks({})
+    for text in engine.inspector.texts_to_mask(action, shown):
+        masks.add(text)
+    return masks
 
 
 def _show(engine: Engine, action: Action, verdict: Verdict, as_json: bool, verbose: bool, console: Console) -> None:
-    analysable = action.kind == "command" and verdict.rule not in (DEADLINE, INTERNAL)
-    analysis = engine.inspector.analysis(action) if verbose and analysable else None
-    unmasked = [verdict.reason, *(explain.details(analysis, str) if analysis else ())]
-    masks = Masks({})
-    for text in engine.inspector.texts_to_mask(action, "\n".join(unmasked)):
-        masks.add(text)
+    platform = engine.inspector.machine(action).platform
+    is_analysed = action.kind == "command" and verdict.rule not in UNJUDGED
+    analysis = engine.inspector.analysis(action) if verbose and is_analysed else None
+    unmasked = [verdict.reason]
+    if analysis:
+        unmasked += explain.details(analysis, platform, mask=str)
+    masks = _masks(engine, action, "\n".join(unmasked))
     verdict = verdict._replace(reason=masks.mask(verdict.reason))
     if as_json:
         console.out.command(explain.as_json(verdict))
     else:
         console.out.line("\n".join(map(one_line, explain.as_text(verdict))))
-        if (origin := cause(engine.policy, verdict)) and origin.location:
+        origin = cause(engine.policy, verdict)
+        if origin and origin.location:
             console.out.line(("dim", one_line(f"  {origin.location}: {origin.message}")))
     if analysis:
-        lines = ["", *explain.details(analysis, masks.mask)]
+        lines = ["", *explain.details(analysis, platform, masks.mask)]
         (console.err if as_json else console.out).line("\n".join(map(one_line, lines)))

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from kdeps_test.discovery.plan import Plan
 from kdeps_test.errors import InputError
+from kdeps_test.policy.checking import load_trials
 from kdeps_test.policy.compare.mutation import mutant_count, survivors
-from kdeps_test.policy.compare.trials import load_trials
 from kdeps_test.policy.kind import POLICY
 from kdeps_test.policy.loading.policies import load_policy
 from kdeps_test.results import Finding, Location, Suite

@@ -17,8 +17,8 @@ from kdeps_test.discovery.selection import in_shard, is_wanted
 from kdeps_test.errors import InputError
 from kdeps_test.gates import checkout
 from kdeps_test.gates.weakened_settings import weakened_settings
+from kdeps_test.policy.checking import Trial, load_trials
 from kdeps_test.policy.compare.history import changes
-from kdeps_test.policy.compare.trials import Trial, load_trials
 from kdeps_test.policy.kind import POLICY
 from kdeps_test.policy.loading.policies import load_policy
 from kdeps_test.policy.model import Policy

@@ -7,8 +7,15 @@ from collections.abc import Callable, Iterator
 
 from kdeps_test.policy.commands.analysis import Analysis, Certainty, Refusal, Word
 from kdeps_test.policy.model import Verdict
+from kdeps_test.policy.platforms.interface import Platform
 
 MAX_SHOWN_SOURCE_BYTES = 80
+_REMARKS = {
+    Certainty.TAIL: "only known at run time",
+    Certainty.UNRESOLVED: "only known at run time",
+    Certainty.REFUSED: "refused",
+    Certainty.DEVICE: "a device",
+}
 _GO_ESCAPES = {ord(character): f"\\u{ord(character):04x}" for character in "<>&\u2028\u2029"}
 
 
@@ -22,7 +29,7 @@ def as_json(verdict: Verdict) -> str:
     return text.replace("##[", "##\\u005b")  # the same JSON, but no command to a CI runner that reads the log
 
 
-def details(analysis: Analysis | Refusal, mask: Callable[[str], str]) -> Iterator[str]:
+def details(analysis: Analysis | Refusal, platform: Platform, mask: Callable[[str], str]) -> Iterator[str]:
     """What the analysis found in a command line, with credentials masked before anything is cut."""
     if isinstance(analysis, Refusal):
         yield f"analysis: {mask(str(analysis))}"
@@ -39,9 +46,10 @@ def details(analysis: Analysis | Refusal, mask: Callable[[str], str]) -> Iterato
         yield "paths:"
     for reference in analysis.references:
         if reference.certainty is Certainty.CERTAIN:
-            yield f"   {mask(reference.path)}"
+            yield f"   {mask(platform.display(reference.path))}"
         else:
-            yield f"   {mask(reference.path or reference.source)} (only known at run time)"
+            shown = platform.display(reference.path) or reference.source
+            yield f"   {mask(shown)} ({_REMARKS[reference.certainty]})"
 
 
 def _word(word: Word, mask: Callable[[str], str]) -> str:

@@ -1,13 +1,13 @@
 """All that a decision may ask of a file system: the real one, or a tree that exists only in memory.
 
-Paths are absolute. Every call fails as the system call would, with the matching `OSError`.
+Paths are canonical. Every call fails as the system call would, with the matching `OSError`.
 """
 
 from __future__ import annotations
 
 import errno
 import os
-import pwd
+import posixpath
 import stat
 from itertools import islice
 from typing import Literal, Protocol
@@ -24,7 +24,7 @@ class FileSystem(Protocol):
         """As `lstat`, or as `stat` with `follow`. Devices, pipes and sockets count as files."""
 
     def read_link(self, path: str) -> str:
-        """The target as it is written in the link."""
+        """The target of a link: a canonical path, or one relative to the link's folder."""
 
     def entries(self, path: str, limit: int | None = None) -> list[tuple[str, EntryKind]]:
         """A folder's names in byte order, with their kinds. Reading stops after `limit` of them."""
@@ -51,9 +51,13 @@ def exists(filesystem: FileSystem, path: str) -> bool:
 
 
 class Disk:
+    """The files of this machine, which must be a POSIX one."""
+
     def kind(self, path: str, follow: bool = False) -> EntryKind:
         mode = os.stat(_system_path(path), follow_symlinks=follow).st_mode
-        return "folder" if stat.S_ISDIR(mode) else "symlink" if stat.S_ISLNK(mode) else "file"
+        if stat.S_ISLNK(mode):
+            return "symlink"
+        return "folder" if stat.S_ISDIR(mode) else "file"
 
     def read_link(self, path: str) -> str:
         return _text(os.readlink(_system_path(path)))
@@ -61,93 +65,129 @@ class Disk:
     def entries(self, path: str, limit: int | None = None) -> list[tuple[str, EntryKind]]:
         with os.scandir(_system_path(path)) as listing:
             found = sorted(islice(listing, limit), key=lambda entry: entry.name)
-        return [
-            (_text(entry.name), "symlink" if entry.is_symlink() else "folder" if entry.is_dir() else "file")
-            for entry in found
-        ]
+        return [(_text(entry.name), _kind_on_disk(entry)) for entry in found]
 
     def home_of(self, user: str) -> str | None:
-        try:
-            return pwd.getpwnam(user).pw_dir
-        except (KeyError, ValueError):
-            return None
+        home = posixpath.expanduser(f"~{user}")
+        return None if home == f"~{user}" else home
 
 
-class _Link(str):
-    __slots__ = ()
+def _kind_on_disk(entry: os.DirEntry[bytes]) -> EntryKind:
+    if entry.is_symlink():
+        return "symlink"
+    return "folder" if entry.is_dir() else "file"
 
 
-class _Folder(dict[str, "_Folder | _Link | None"]):
-    """Its entries by name; a file is None."""
+class _Entry:
+    """A file, folder or link in memory. A link whose target is empty leads nowhere that can be told."""
 
-    __slots__ = ()
+    __slots__ = ("children", "kind", "name", "target")
+
+    def __init__(self, name: str, kind: EntryKind, target: str = "") -> None:
+        self.name = name
+        self.kind = kind
+        self.target = target
+        self.children: dict[str, _Entry] = {}
 
 
 class MemoryTree:
     """A file system that holds only what was added to it. Folders above an entry are implied."""
 
+    root_depth = 0  # how many names at the start of a path `..` cannot remove
+
     def __init__(self) -> None:
-        self._root = _Folder()
+        self._root = _Entry("", "folder")
+
+    def key(self, name: str) -> str:
+        """What two names of one entry have in common."""
+        return name
+
+    def can_hold(self, name: str) -> bool:
+        """Whether an entry can have this name. If not, it is missing wherever it is looked for."""
+        return True
 
     def add(self, path: str, kind: EntryKind, target: str = "") -> None:
         """Add an entry at a cleaned path. It is an error to put one below, or in the place of, a file or link."""
-        folder = self._root
         names = [name for name in path.split("/") if name]
-        if kind != "folder" and not names:
+        if kind == "folder":
+            self._make_folder(names, path)
+            return
+        if len(names) <= self.root_depth:
             raise _error(errno.EEXIST, path)
-        for name in names if kind == "folder" else names[:-1]:
-            child = folder.setdefault(name, _Folder())
-            if not isinstance(child, _Folder):
-                raise _error(errno.ENOTDIR, path)
-            folder = child
-        if kind != "folder":
-            if names[-1] in folder:
-                raise _error(errno.EEXIST, path)
-            folder[names[-1]] = _Link(target) if kind == "symlink" else None
+        folder = self._make_folder(names[:-1], path)
+        if self.key(names[-1]) in folder.children:
+            raise _error(errno.EEXIST, path)
+        folder.children[self.key(names[-1])] = _Entry(names[-1], kind, target)
 
     def kind(self, path: str, follow: bool = False) -> EntryKind:
-        return _kind_of(self._find(path, follow))
+        return self._find(path, follow).kind
 
     def read_link(self, path: str) -> str:
-        if not isinstance(link := self._find(path, follow=False), _Link):
+        link = self._find(path, follow=False)
+        if link.kind != "symlink":
             raise _error(errno.EINVAL, path)
-        return str(link)
+        return _target_of(link, path)
 
     def entries(self, path: str, limit: int | None = None) -> list[tuple[str, EntryKind]]:
-        if not isinstance(folder := self._find(path, follow=True), _Folder):
+        folder = self._find(path, follow=True)
+        if folder.kind != "folder":
             raise _error(errno.ENOTDIR, path)
-        return [(name, _kind_of(folder[name])) for name in sorted(islice(folder, limit), key=_bytes)]
+        found = sorted(islice(folder.children.values(), limit), key=lambda entry: _bytes(entry.name))
+        return [(entry.name, entry.kind) for entry in found]
 
     def home_of(self, user: str) -> str | None:
-        """It has no accounts, so that those of the machine decide nothing."""
+        """There are no accounts, so that those of the machine decide nothing."""
         return None
 
-    def _find(self, path: str, follow: bool) -> _Folder | _Link | None:
+    def _make_folder(self, names: list[str], path: str) -> _Entry:
+        folder = self._root
+        for name in names:
+            if self.key(name) not in folder.children:
+                folder.children[self.key(name)] = _Entry(name, "folder")
+            folder = folder.children[self.key(name)]
+            if folder.kind != "folder":
+                raise _error(errno.ENOTDIR, path)
+        return folder
+
+    def _find(self, path: str, follow: bool) -> _Entry:
         if len(_system_path(path)) > MAX_PATH_BYTES:
             raise _error(errno.ENAMETOOLONG, path)
-        trail: list[_Folder | _Link | None] = [self._root]
+        trail = [self._root]
         pending = path.split("/")[::-1]
         links = 0
         while pending:
-            name, folder = pending.pop(), trail[-1]
-            if not isinstance(folder, _Folder):
-                raise _error(errno.ENOTDIR, path)
+            name = pending.pop()
+            if trail[-1].kind != "folder":
+                raise _error(errno.ENOTDIR if self.can_hold(name) else errno.ENOENT, path)
+            if name == ".." and len(trail) > 1 + self.root_depth:
+                trail.pop()
             if name in ("", ".", ".."):
-                trail = trail[:-1] or trail if name == ".." else trail
-            elif name not in folder:
+                continue
+            entry = trail[-1].children.get(self.key(name))
+            if entry is None:
                 raise _error(errno.ENAMETOOLONG if len(_bytes(name)) > MAX_NAME_BYTES else errno.ENOENT, path)
-            elif isinstance(entry := folder[name], _Link) and (pending or follow):
-                if (links := links + 1) > MAX_SYMLINKS:
-                    raise _error(errno.ELOOP, path)
-                trail = trail[:1] if entry.startswith("/") else trail
-                pending += entry.split("/")[::-1]
-            else:
+            if entry.kind != "symlink" or not (pending or follow):
                 trail.append(entry)
+                continue
+            links += 1
+            if links > MAX_SYMLINKS:
+                raise _error(errno.ELOOP, path)
+            target = _target_of(entry, path)
+            if target.startswith("/"):
+                del trail[1:]
+            pending += target.split("/")[::-1]
         return trail[-1]
 
 
-def _kind_of(entry: _Folder | _Link | None) -> EntryKind:
-    return "file" if entry is None else "symlink" if isinstance(entry, _Link) else "folder"
+def _target_of(link: _Entry, path: str) -> str:
+    if not link.target:
+        raise OSError(errno.EINVAL, "a link leads to no path on a drive", path)
+    return link.target
+
+
+def host_disk() -> FileSystem:
+    """The files that a POSIX action sees when there is no fixture. A Windows host has none at POSIX paths."""
+    return Disk() if os.name == "posix" else MemoryTree()
 
 
 def _system_path(path: str) -> bytes:

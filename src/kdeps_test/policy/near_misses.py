@@ -6,37 +6,48 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from kdeps_test.policy.commands.analysis import Analysis, Certainty, Command
+from kdeps_test.policy.deadline import check_deadline
 from kdeps_test.policy.engine.anchors import Anchors, FileRule
 from kdeps_test.policy.engine.decisions import Engine
-from kdeps_test.policy.engine.inspector import named_path
+from kdeps_test.policy.engine.machine import Machine
 from kdeps_test.policy.engine.matching import covers, find
-from kdeps_test.policy.folding import fold
+from kdeps_test.policy.engine.mcp import matches_loosely
+from kdeps_test.policy.engine.validity import canonical_places, named_path
 from kdeps_test.policy.globs.automaton import InvalidGlob
 from kdeps_test.policy.globs.paths import PathPattern
-from kdeps_test.policy.globs.words import WordPattern
-from kdeps_test.policy.model import DECISIONS, Action, Category, Decision, Policy, Stage, Verdict
+from kdeps_test.policy.model import Action, Category, Decision, Places, Policy, Stage, Verdict, is_looser
+from kdeps_test.policy.platforms.drives import has_drive
+from kdeps_test.policy.platforms.interface import RefusedPath
 from kdeps_test.results import Note
 
 MAX_EXAMINED_PATHS = 32
 
 
 def near_misses(engine: Engine, action: Action, verdict: Verdict, expected: Decision) -> Iterator[Note]:
+    """Notes on the rules that would give the expected decision if they were written a little otherwise."""
     policy = engine.policy
     if verdict.uncovered:
         yield from _restriction(policy, verdict.uncovered)
-    elif DECISIONS.index(expected) < DECISIONS.index(verdict.decision):
+    elif is_looser(expected, verdict.decision):
         return
-    analysis = engine.inspector.analysis(action) if action.kind == "command" else None
     if action.kind == "mcp":
         yield from _calls(policy, action.text, expected)
-    elif analysis is None:
-        yield from _paths(engine, action, [named_path(action)], expected)
-    elif isinstance(analysis, Analysis):
-        paths = dict.fromkeys(found.path for found in analysis.references if found.certainty is Certainty.CERTAIN)
-        if verdict.uncovered != "commands":
-            yield from _paths(engine, action, list(paths)[:MAX_EXAMINED_PATHS], expected)
-        if verdict.uncovered != "files":
-            yield from _commands(policy, analysis.commands, expected)
+        return
+    machine = engine.inspector.machine(action)
+    places = canonical_places(action, machine)
+    files = _FileMisses(policy, machine, places, expected)
+    if action.kind != "command":
+        with suppress(RefusedPath):
+            yield from files.notes([named_path(action, places, machine)])
+        return
+    analysis = engine.inspector.analysis(action)
+    if not isinstance(analysis, Analysis):
+        return
+    paths = dict.fromkeys(found.path for found in analysis.references if found.certainty is Certainty.CERTAIN)
+    if verdict.uncovered != "commands":
+        yield from files.notes(list(paths)[:MAX_EXAMINED_PATHS])
+    if verdict.uncovered != "files":
+        yield from _commands(policy, analysis.commands, expected)
 
 
 def _restriction(policy: Policy, category: Category) -> Iterator[Note]:
@@ -47,45 +58,58 @@ def _restriction(policy: Policy, category: Category) -> Iterator[Note]:
         yield Note(message, policy.location(category, "allow"))
 
 
-def _paths(engine: Engine, action: Action, paths: Sequence[str], expected: Decision) -> Iterator[Note]:
-    anchors = engine.anchors(action.home, action.workspace)
-    cleaned = [engine.inspector.resolver.forms(path).cleaned for path in paths]
-    rules = engine.policy.files[DECISIONS.index(expected)]
-    missed = [path for path in cleaned if not _matches(anchors, rules, path, expected)]
-    for rule in rules:
-        for path in missed:
-            if why := _path_miss(anchors, rule, path, expected):
-                yield Note(f"nearest miss: {rule} {why}", rule.location)
-                return
+class _FileMisses:
+    """Looks for the file rule of the expected decision that nearly matches a path."""
 
+    def __init__(self, policy: Policy, machine: Machine, places: Places, expected: Decision) -> None:
+        self._rules = policy.files.listed_under(expected)
+        self._platform = machine.platform
+        self._anchors = Anchors.resolving(machine.resolver, places.home, places.workspace)
+        self._expected = expected
 
-def _path_miss(anchors: Anchors, rule: FileRule, path: str, expected: Decision) -> str | None:
-    if anchors.first_objecting([rule], [path]):
-        return f"differs from {path} in case or spelling, which only deny and ask rules ignore"
-    for wider, shortfall in _widenings(rule.pattern, path, anchors):
-        with suppress(InvalidGlob):
-            if _matches(anchors, [rule._replace(pattern=PathPattern(wider))], path, expected):
-                return f"{shortfall}; `{wider}` would match"
-    return None
+    def notes(self, paths: Sequence[str]) -> Iterator[Note]:
+        """At most one note, for the first rule that nearly matches any of the paths."""
+        cleaned = map(self._platform.clean, paths)
+        missed = [path for path in cleaned if not self._matches(self._rules, path)]
+        for rule in self._rules:
+            for path in missed:
+                if why := self._miss(rule, path):
+                    yield Note(f"nearest miss: {rule} {why}", rule.location)
+                    return
 
+    def _miss(self, rule: FileRule, path: str) -> str | None:
+        check_deadline()
+        if self._anchors.first_objecting([rule], [path]):
+            shown = self._platform.display(path)
+            return f"differs from {shown} in case or spelling, which only deny and ask rules ignore"
+        for wider, shortfall in self._widenings(rule, path):
+            with suppress(InvalidGlob):
+                if self._matches([rule._replace(pattern=PathPattern(wider))], path):
+                    return f"{shortfall}; `{wider}` would match"
+        return None
 
-def _widenings(pattern: PathPattern, path: str, anchors: Anchors) -> Iterator[tuple[str, str]]:
-    """The pattern as its author may have meant it, and why the one that is written falls short."""
-    yield f"{pattern.text}/**", f"names the folder itself, not {path} inside it"
-    if pattern.text.endswith("*/**"):
-        yield pattern.text.removesuffix("/**"), f"misses {path}, as its `*` and `/**` cannot both match nothing"
-    if pattern.anchor == "workspace" and anchors.in_workspace(path):
-        yield f"**/{pattern.text}", f"covers only the top level of the workspace, not {path}"
-    elif pattern.anchor == "workspace":
-        yield f"**/{pattern.text}", f"is relative to the workspace, and {path} is outside it"
+    def _widenings(self, rule: FileRule, path: str) -> Iterator[tuple[str, str]]:
+        """The pattern as its author may have meant it, and why the one that is written falls short."""
+        text, shown = rule.text, self._platform.display(path)
+        all_inside = "\\**" if has_drive(text) and "\\" in text else "/**"
+        yield text + all_inside, f"names the folder itself, not {shown} inside it"
+        if text.endswith(f"*{all_inside}"):
+            yield text.removesuffix(all_inside), f"misses {shown}, as its `*` and `/**` cannot both match nothing"
+        if rule.pattern.anchor != "workspace":
+            return
+        if self._anchors.in_workspace(path):
+            yield f"**/{text}", f"covers only the top level of the workspace, not {shown}"
+        else:
+            yield f"**/{text}", f"is relative to the workspace, and {shown} is outside it"
 
-
-def _matches(anchors: Anchors, rules: Sequence[FileRule], path: str, decision: Decision) -> bool:
-    return bool(anchors.first_allowing(rules, path) if decision == "allow" else anchors.first_objecting(rules, [path]))
+    def _matches(self, rules: Sequence[FileRule], path: str) -> bool:
+        if self._expected == "allow":
+            return self._anchors.first_allowing(rules, path) is not None
+        return self._anchors.first_objecting(rules, [path]) is not None
 
 
 def _commands(policy: Policy, commands: Sequence[Command], expected: Decision) -> Iterator[Note]:
-    for rule in policy.commands[DECISIONS.index(expected)]:
+    for rule in policy.commands.listed_under(expected):
         if len(rule.pattern) == 1 and (why := _command_miss(rule.pattern[0], commands, expected)):
             yield Note(f"nearest miss: {rule} {why}", rule.location)
             return
@@ -108,8 +132,9 @@ def _command_miss(stage: Stage, commands: Sequence[Command], expected: Decision)
 
 
 def _calls(policy: Policy, call: str, expected: Decision) -> Iterator[Note]:
-    names = call.split("/")
-    for rule in policy.mcp.allow if expected == "allow" else ():
-        if all(map(WordPattern.matches_loosely, rule.pattern, names, map(fold, names))):
+    if expected != "allow":
+        return
+    for rule in policy.mcp.allow:
+        if matches_loosely(rule.pattern, call):
             yield Note(f"nearest miss: {rule} differs in case, which only deny and ask rules ignore", rule.location)
             return

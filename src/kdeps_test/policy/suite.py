@@ -3,23 +3,24 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from importlib import import_module
 
-from kdeps_test.policy.engine.deadline import Overdue, deadline
+from kdeps_test.policy.checking import Judgement, Trial, check, trials_of
+from kdeps_test.policy.deadline import Overdue, deadline
 from kdeps_test.policy.engine.decisions import CASE_SECONDS, DEADLINE, INTERNAL, INVALID_ACTION, Engine
-from kdeps_test.policy.engine.inspector import Inspector
 from kdeps_test.policy.loading.cases import CasesFile, PolicyCase, load_cases
 from kdeps_test.policy.loading.lint import lint
 from kdeps_test.policy.loading.policies import load_policy
-from kdeps_test.policy.loading.settings import SuiteSettings, read_settings
-from kdeps_test.policy.model import FOLLOWED_VERSION, Policy, Verdict
+from kdeps_test.policy.loading.settings import read_settings
+from kdeps_test.policy.model import FOLLOWED_VERSION, Policy
 from kdeps_test.policy.near_misses import near_misses
-from kdeps_test.policy.outcomes import Trial, outcome, unsupported
+from kdeps_test.policy.outcomes import outcome
 from kdeps_test.results import Case, Finding, Suite, Target
 from kdeps_test.suites import Emit, Finished, Job, Planned, Reached, Secret, Starting
 
 _EXPLAINING_SECONDS = 3
+_LONGEST_CASE_SECONDS = 2 * CASE_SECONDS + _EXPLAINING_SECONDS  # a case that leaves out a place is decided twice
 _OVERDUE = f"the evaluation ran over the limit of {CASE_SECONDS} s ({DEADLINE})"
 
 
@@ -33,25 +34,27 @@ def run(job: Job, emit: Emit) -> None:
     settings = read_settings(job.settings, {case.name for case in file.cases})
     cases = [case for case in file.cases if job.name_filter in case.name]
     emit(Planned(_plan(job, policy, cases), job.filtered_out(case.name for case in file.cases)))
-    for finding in (*lint(policy), *_warnings(file, cases, settings, job)):
+    for finding in lint(policy):
         emit(finding)
+    if file.ignored:
+        message = "CyberBoar reads only the first YAML document, so the cases from here on never run"
+        emit(Finding("error", "ignored-document", message, file.ignored, "move them up, or to a file of their own"))
 
-    engine = Engine(policy, Inspector(settings.filesystem))
-    defaults = settings.defaults()
+    engine = Engine(policy, settings.inspector)
     reached = set()
-    for position, case in list(enumerate(cases))[job.first_case :]:
-        emit(Starting(position, CASE_SECONDS + _EXPLAINING_SECONDS, _OVERDUE))
+    for position, trial in enumerate(trials_of(cases[job.first_case :], settings), job.first_case):
+        emit(Starting(position, _LONGEST_CASE_SECONDS, _OVERDUE))
         started = time.perf_counter()
-        if not (result := unsupported(case)):
-            trial = Trial(case, case.action(defaults), settings.pins.get(case.name))
-            verdict = engine.decide(trial.action)
-            reached.add(verdict.matched and verdict.matched.id)
-            result = _explained(engine, trial, verdict, emit)
+        judgement = check(engine, trial)
+        if judgement.verdict.matched:
+            reached.add(judgement.verdict.matched.id)
+        result = _explain(engine, trial, judgement, emit)
         result.seconds = time.perf_counter() - started
         emit(Finished(position, result))
-        if job.fail_fast and result.status != "passed":
+        if job.fail_fast and not judgement.passed:
             break
-    emit(Reached([Target("rule", f"{r.id}: {r.text}", r.location, r.id in reached) for r in policy.rules()], []))
+    coverage = [Target("rule", f"{rule.id}: {rule.text}", rule.location, rule.id in reached) for rule in policy.rules()]
+    emit(Reached(coverage, []))
 
 
 def _plan(job: Job, policy: Policy, cases: Iterable[PolicyCase]) -> Suite:
@@ -59,33 +62,22 @@ def _plan(job: Job, policy: Policy, cases: Iterable[PolicyCase]) -> Suite:
     return Suite("policy", policy.name, str(job.file), policy.source.file, follows=FOLLOWED_VERSION, cases=planned)
 
 
-def _explained(engine: Engine, trial: Trial, verdict: Verdict, emit: Emit) -> Case:
-    """The result, after the credentials that it could show. If those cannot be found in time, it shows nothing."""
-    result = outcome(engine.policy, trial, verdict)
-    if verdict.rule in (DEADLINE, INTERNAL) or not (result.notes or verdict.rule.startswith("secrets.")):
+def _explain(engine: Engine, trial: Trial, judgement: Judgement, emit: Emit) -> Case:
+    """Build a case's result, and first emit the credentials that it could show.
+
+    If those cannot be found in time, the result quotes nothing of the action.
+    """
+    verdict = judgement.verdict
+    result = outcome(engine.policy, trial, judgement)
+    if verdict.rule in (DEADLINE, INTERNAL) or (judgement.passed and verdict.origin != "secrets"):
         return result
     try:
         with deadline(_EXPLAINING_SECONDS):
             secrets = engine.inspector.texts_to_mask(trial.action, verdict.reason)
-            if result.actual != result.expected and verdict.rule != INVALID_ACTION:
+            if verdict.decision != trial.case.expect and verdict.rule != INVALID_ACTION:
                 result.notes += tuple(near_misses(engine, trial.action, verdict, trial.case.expect))
     except Overdue:
         secrets, result.notes = [], ()
     for secret in secrets:
         emit(Secret(secret))
     return result
-
-
-def _warnings(file: CasesFile, cases: Iterable[PolicyCase], settings: SuiteSettings, job: Job) -> Iterator[Finding]:
-    if file.ignored:
-        message = "CyberBoar reads only the first YAML document, so nothing from here on is run"
-        yield Finding("warning", "ignored-document", message, file.ignored, "move these cases up, or to their own file")
-    if settings.places.workspace:
-        return
-    lacking = [case for case in cases if case.kind != "mcp" and not case.places.workspace]
-    places = [case.cwd_location for case in lacking if case.places.cwd]
-    if len(places) < len(lacking) and job.settings and (default := job.settings.get("cwd")):
-        places.append(default.entry_location)
-    for location in dict.fromkeys(places):
-        message = "cwd is set but workspace is not, so relative patterns hang from wherever the tests are started"
-        yield Finding("warning", "cwd-without-workspace", message, location, "add `workspace:` beside it")

@@ -9,7 +9,9 @@ from support.shell_findings import findings, paths
 
 from kdeps_test.policy.bash.analyser import analyse
 from kdeps_test.policy.commands.analysis import Access, Certainty
+from kdeps_test.policy.commands.shell import Host
 from kdeps_test.policy.filesystem import Disk, MemoryTree
+from kdeps_test.policy.platforms.posix import Posix
 
 WORDS = {
     "./run a /b '' ../c": "./run a /b ../c",
@@ -142,7 +144,7 @@ def test_globs_match_as_in_bash(tmp_path):
     bash = subprocess.run(
         need_program("bash"), input=script, cwd=tmp_path, env=environment, capture_output=True, text=True
     )
-    references = analyse(script, str(tmp_path), "/home/dev", Disk()).references
+    references = analyse(script, Host(Posix(), Disk(), str(tmp_path), "/home/dev")).references
     assert [each.path.removeprefix(f"{tmp_path}/") for each in references] == bash.stdout.split()
 
 

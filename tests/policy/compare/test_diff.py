@@ -6,9 +6,11 @@ from support.policies import policy_text
 from support.policy_edits import NOTHING_ON_DISK, furnished, policy, random_action, random_spec, randomly_edited
 
 from kdeps_test.policy.compare.credentials import commands_with
-from kdeps_test.policy.compare.diff import compare, is_looser
+from kdeps_test.policy.compare.diff import compare
+from kdeps_test.policy.compare.edits import witness as witness_of
 from kdeps_test.policy.compare.messages import described, findings
 from kdeps_test.policy.engine.decisions import Engine
+from kdeps_test.policy.model import is_looser
 from kdeps_test.secrets.detectors import DETECTORS
 
 
@@ -128,7 +130,8 @@ def test_an_edit_with_neither_witness_nor_cover_fails(tmp_path):
 
 def test_every_detection_rule_has_a_made_up_credential():
     def found(rule):
-        return any(rule == c.rule for line in commands_with(rule) for c in NOTHING_ON_DISK.credentials(line).found)
+        actions = [witness_of("command", line).action for line in commands_with(rule)]
+        return any(rule == each.rule for action in actions for each in NOTHING_ON_DISK.credentials(action).found)
 
     assert [detector.id for detector in DETECTORS if not found(detector.id)] == []
 

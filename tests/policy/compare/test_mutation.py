@@ -5,9 +5,10 @@ from support.command import findings_of, kdeps_test, run_report, write
 from support.policies import cases_text, policy_text
 from support.policy_edits import NOTHING_ON_DISK, policy, random_action, random_spec
 
+from kdeps_test.policy.checking import Trial
 from kdeps_test.policy.compare.mutation import survivors, without
-from kdeps_test.policy.compare.trials import Trial
 from kdeps_test.policy.engine.decisions import Engine
+from kdeps_test.policy.loading.cases import PolicyCase
 from kdeps_test.results import Location
 
 PAIR = ("--policy", "baseline.yaml", "--cases", "baseline.tests.yaml")
@@ -64,17 +65,22 @@ def test_a_failing_case_guards_nothing(tmp_path):
     assert run_report(tmp_path, "--mutate")[1]["exitReasons"] == ["mismatch", "mutate"]
 
 
+def trial_of(action, expect):
+    case = PolicyCase("", action.kind, action.text, action.shell, action.places, expect, Location(""), Location(""))
+    return Trial(case, action, action.places, None, NOTHING_ON_DISK)
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_the_shortcuts_agree_with_trying_every_mutant_on_every_case(seed):
     draws = random.Random(seed)
     for _ in range(25):
         original = policy(random_spec(draws))
         engine, actions = Engine(original, NOTHING_ON_DISK), [random_action(draws) for _ in range(12)]
-        trials = [Trial("", a, engine.decide(a).decision, False, NOTHING_ON_DISK, Location("")) for a in actions]
+        trials = [trial_of(action, engine.decide(action).decision) for action in actions]
         codes = {finding.location: finding.code for finding in survivors(original, trials)}
         for rule in original.rules():
-            mutant = Engine(without(original, [rule.id]), NOTHING_ON_DISK)
-            if any(mutant.decide(trial.action).decision != trial.expect for trial in trials):
+            mutant = Engine(without(original, [rule]), NOTHING_ON_DISK)
+            if any(mutant.decide(trial.action).decision != trial.case.expect for trial in trials):
                 assert rule.location not in codes
             else:
                 assert rule.location in codes or "shadowed" in codes.values()

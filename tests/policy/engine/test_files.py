@@ -2,6 +2,8 @@
 
 import os
 import random
+import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from support.policies import PLACES, decide, engine_for, memory_tree
@@ -207,12 +209,18 @@ def test_a_scan_tries_a_rule_with_braces_only_on_likely_entries(monkeypatch):
     assert [pattern.text for pattern in tried] == ["**/*.{key,pem}"] * 2
 
 
-def test_an_evaluation_that_hangs_or_breaks_is_a_denial_that_says_so():
-    class Hanging:
-        def kind(self, path):
-            while True:
-                pass
+def test_an_evaluation_that_is_too_slow_or_breaks_is_a_denial_that_says_so():
+    class Endless:
+        """Each folder holds another, and takes a while to read."""
+
+        def kind(self, path, follow=False):
+            return "folder"
+
+        def entries(self, path, limit=None):
+            time.sleep(0.01)
+            return [("a", "folder")]
 
     action = Action("read", "a", **PLACES)
-    assert engine_for({}, Hanging()).decide(action, seconds=0.01).rule == "error.deadline"
+    with ThreadPoolExecutor() as pool:  # where no signal would arrive
+        assert pool.submit(engine_for({}, Endless()).decide, action, seconds=0.05).result().rule == "error.deadline"
     assert engine_for({}, type("Broken", (), {"kind": lambda *_: 1 / 0})()).decide(action).rule == "error.internal"

@@ -4,25 +4,36 @@ from collections.abc import Callable
 
 from kdeps_test.policy.bash.line import Line
 from kdeps_test.policy.bash.script import Script, index_script, nested_script
+from kdeps_test.policy.bash.secret_texts import secret_texts
 from kdeps_test.policy.commands.analysis import Analysis, OverBudget
 from kdeps_test.policy.commands.budget import Budget
 from kdeps_test.policy.commands.collector import Collector, check_size
-from kdeps_test.policy.commands.directories import Directory
 from kdeps_test.policy.commands.programs.invocation import NestedScript
-from kdeps_test.policy.filesystem import FileSystem
+from kdeps_test.policy.commands.shell import Host
+from kdeps_test.policy.platforms.interface import Directory
 
 
-def analyse(command: str, cwd: str, home: str, filesystem: FileSystem) -> Analysis:
+class Bash:
+    """Bash, which on Windows is Git Bash."""
+
+    def analyse(self, command: str, host: Host) -> Analysis:
+        return analyse(command, host)
+
+    def secret_texts(self, command: str) -> tuple[str, str]:
+        return secret_texts(command)
+
+
+def analyse(command: str, host: Host) -> Analysis:
     """Find what a command line would run and touch in a fresh shell. Raises `Refusal`."""
     check_size(command)
-    line = Line(home, filesystem, Budget(), Collector())
+    line = Line(host, Budget(), Collector())
 
     def one_pass() -> None:
         statements = line.parse(command)
         revision = line.revision
         index = index_script(statements, line)
         if line.revision == revision:
-            Script(index, line).analyse(statements, Directory(cwd))
+            Script(index, line).analyse(statements, Directory(host.cwd))
 
     try:
         _repeat_until_settled(one_pass, line)

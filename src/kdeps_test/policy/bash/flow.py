@@ -9,7 +9,8 @@ from kdeps_test.policy.bash.redirects import opened_files
 from kdeps_test.policy.bash.shell_state import LASTPIPE
 from kdeps_test.policy.bash.syntax import tree
 from kdeps_test.policy.commands.budget import STEPS_PER_NODE, STEPS_PER_STATEMENT
-from kdeps_test.policy.commands.directories import Directory, Outcome, merge, staying
+from kdeps_test.policy.commands.directories import Outcome, merge, staying
+from kdeps_test.policy.platforms.interface import Directory
 
 
 @dataclass(frozen=True)

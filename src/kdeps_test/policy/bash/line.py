@@ -7,18 +7,19 @@ from kdeps_test.policy.bash.syntax.parser import parse
 from kdeps_test.policy.commands.analysis import Layer, Unparseable
 from kdeps_test.policy.commands.budget import STEPS_PER_PARSED_CHARACTER, Budget
 from kdeps_test.policy.commands.collector import Collector
-from kdeps_test.policy.commands.directories import Directory
 from kdeps_test.policy.commands.references.finder import PathFinder
 from kdeps_test.policy.commands.references.globs import GlobOptions
-from kdeps_test.policy.filesystem import FileSystem
+from kdeps_test.policy.commands.shell import Host
+from kdeps_test.policy.platforms.interface import Directory
 
 
 class Line:
     """The inputs of the analysis, and the shell state and aliases found so far. Neither of those ever shrinks."""
 
-    def __init__(self, home: str, filesystem: FileSystem, budget: Budget, collector: Collector) -> None:
-        self.home = home
-        self.filesystem = filesystem
+    def __init__(self, host: Host, budget: Budget, collector: Collector) -> None:
+        self.home = host.home
+        self.filesystem = host.filesystem
+        self.namespace = host.platform.namespace("bash")
         self.budget = budget
         self.collector = collector
         self.shell_state: frozenset[str] = frozenset()  # the settings that the line may change
@@ -46,7 +47,7 @@ class Line:
             globstar=GLOBSTAR in self.shell_state,
             nocaseglob=NOCASEGLOB in self.shell_state,
         )
-        return PathFinder(directory, options, self.filesystem, self.budget)
+        return PathFinder(directory, options, self.filesystem, self.budget, self.namespace)
 
     def split(self, text: str) -> Layer | None:
         """Read a text as the words of one simple command; None if it is anything else."""

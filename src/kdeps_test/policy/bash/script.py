@@ -1,7 +1,5 @@
 """The analysis of one script: its variables, its simple commands, and the scripts nested in those."""
 
-from functools import reduce
-
 from kdeps_test.policy.bash.flow import Flow
 from kdeps_test.policy.bash.hidden import hidden_evaluations, quotes_a_substitution
 from kdeps_test.policy.bash.index import ScriptIndex
@@ -13,11 +11,12 @@ from kdeps_test.policy.bash.variables import resolvable_names
 from kdeps_test.policy.commands.analysis import InlineCode, Layer, Unparseable, fixed_word
 from kdeps_test.policy.commands.budget import STEPS_PER_NODE
 from kdeps_test.policy.commands.collector import check_depth
-from kdeps_test.policy.commands.directories import Directory, Outcome, cd_operand, cd_target, merge, moved, staying
+from kdeps_test.policy.commands.directories import Outcome, cd_operand, cd_target, merge, moved, staying
 from kdeps_test.policy.commands.programs.environment import assign
 from kdeps_test.policy.commands.programs.invocation import Effects, NestedScript, Origin, Surroundings, joined
 from kdeps_test.policy.commands.programs.unwrapping import unwrap
 from kdeps_test.policy.commands.references.commands import command_references
+from kdeps_test.policy.platforms.interface import Directory
 
 _MOVERS = ("cd", "pushd", "popd")
 
@@ -99,13 +98,13 @@ class Script(Flow):
         self._environment(command.assignments if isinstance(command, tree.Call) else command.arguments, effects)
         words = self.expander.expand_all(command.words) if isinstance(command, tree.Call) else ()
         if words:
-            surroundings = Surroundings(standard_input(redirects, self.expander), self.line.split)
+            surroundings = Surroundings(standard_input(redirects, self.expander), self.line.split, self.line.namespace)
             unwrap(words, effects, surroundings, self.line.budget)
             self._expand_aliases(effects)
             self.line.shell_state |= state_changed_by_options(effects.shell_options)
         if layers := effects.all_layers():
             self.collector.add_command(layers, command.source)
-        final = reduce(moved, effects.moves, directory)
+        final = moved(directory, effects.moves, self.line.namespace)
         if words:
             here, there = self.line.finder(directory), self.line.finder(final)
             self.collector.references += command_references(words, effects, command.source, here, there)
@@ -144,7 +143,8 @@ class Script(Flow):
             return staying(directory)
         target = line.home_directory
         if operand := cd_operand(layer[1:]):
-            target = cd_target(directory, operand, CD_SEARCH in line.shell_state, line.filesystem, line.budget)
+            is_searched = CD_SEARCH in line.shell_state
+            target = cd_target(directory, operand, is_searched, line.namespace, line.filesystem, line.budget)
         return Outcome(target, merge(target, directory))
 
     def _may_move(self, function: tree.Function) -> bool:

@@ -3,6 +3,8 @@
 from enum import Enum, IntEnum
 from typing import NamedTuple
 
+from kdeps_test.policy.platforms.interface import RefusedPath
+
 
 class Refusal(Exception):
     """The line cannot be analysed. The message says why, and names the limit if there is one."""
@@ -107,6 +109,8 @@ class Certainty(Enum):
     CERTAIN = "certain"
     TAIL = "tail"
     UNRESOLVED = "unresolved"
+    REFUSED = "refused"  # denied under any policy, as a network path on Windows is
+    DEVICE = "device"  # no file, as Git Bash's `/dev/null` is
 
 
 class Access(IntEnum):
@@ -118,10 +122,10 @@ class Access(IntEnum):
 class Reference(NamedTuple):
     """A path that the line may touch.
 
-    `path` is absolute and uncleaned if certain, relative for a tail, and empty if unresolved.
+    `path` is canonical and uncleaned if certain, relative for a tail, and otherwise empty.
     `source` is the word or redirection that it came from, or the command that implies it.
-    `alternatives` are further readings of a certain path. `shape` is that of the word, for an uncertain one.
-    `repository` says that the path stands for the git work tree around it.
+    `alternatives` are further readings of the path. `shape` is that of the word, for an uncertain one.
+    `repository` says that the path stands for the git work tree around it. `refusal` says why it is refused.
     """
 
     certainty: Certainty
@@ -131,6 +135,11 @@ class Reference(NamedTuple):
     alternatives: tuple[str, ...] = ()
     shape: tuple[str, ...] = ()
     repository: bool = False
+    refusal: RefusedPath | None = None
+
+    @property
+    def paths(self) -> tuple[str, ...]:
+        return (self.path, *self.alternatives)
 
 
 class Analysis(NamedTuple):

@@ -1,21 +1,12 @@
 """The working directory, as far as it can be known. None stands for an unknown one."""
 
-import posixpath
 from typing import NamedTuple
 
 from kdeps_test.policy.commands.analysis import Layer, Word
 from kdeps_test.policy.commands.budget import STEPS_PER_DISK_ACCESS, Budget
 from kdeps_test.policy.filesystem import FileSystem
-
-
-class Directory(NamedTuple):
-    """`physical` is a second reading, for when `..` has left a symlink and the kernel may disagree with the shell."""
-
-    path: str
-    physical: str = ""
-
-    def child(self, relative: str) -> "Directory":
-        return Directory(f"{self.path}/{relative}", self.physical and f"{self.physical}/{relative}")
+from kdeps_test.policy.platforms.interface import Directory, Namespace
+from kdeps_test.policy.platforms.posix import clean
 
 
 class Outcome(NamedTuple):
@@ -40,13 +31,11 @@ def merge(one: Directory | None, other: Directory | None) -> Directory | None:
     return one if one == other else None
 
 
-def moved(directory: Directory | None, target: Word) -> Directory | None:
-    """Where a program goes when it is told to work in the target."""
-    if not target.fixed:
-        return None
-    if target.text.startswith("/"):
-        return Directory(target.text)
-    return directory and directory.child(target.text)
+def moved(directory: Directory | None, targets: list[Word], namespace: Namespace) -> Directory | None:
+    """Where a program goes when it is told to work in each of the targets in turn."""
+    for target in targets:
+        directory = namespace.enter(target.text, directory) if target.fixed else None
+    return directory
 
 
 def cd_operand(arguments: Layer) -> Word | None:
@@ -59,17 +48,23 @@ def cd_operand(arguments: Layer) -> Word | None:
 
 
 def cd_target(
-    directory: Directory | None, operand: Word, search_may_change: bool, filesystem: FileSystem, budget: Budget
+    directory: Directory | None,
+    operand: Word,
+    search_may_change: bool,
+    namespace: Namespace,
+    filesystem: FileSystem,
+    budget: Budget,
 ) -> Directory | None:
-    components = operand.text.split("/")
-    is_searched = search_may_change and not operand.text.startswith("/") and components[0] not in (".", "..")
-    target = None if operand.text == "-" or is_searched else moved(directory, operand)
+    """Where Bash's `cd` goes."""
+    components = namespace.with_slashes(operand.text).split("/")
+    is_searched = search_may_change and not namespace.is_absolute(operand.text) and components[0] not in (".", "..")
+    target = None if operand.text == "-" or is_searched else moved(directory, [operand], namespace)
     if target is None or ".." not in components:
         return target
     if target.physical:
         return None
-    cleaned = "/" + posixpath.normpath(target.path).lstrip("/")
-    return Directory(cleaned, target.path if _leaves_a_link(target.path, filesystem, budget) else "")
+    physical = target.path if _leaves_a_link(target.path, filesystem, budget) else ""
+    return target._replace(path=clean(target.path), physical=physical)
 
 
 def _leaves_a_link(path: str, filesystem: FileSystem, budget: Budget) -> bool:

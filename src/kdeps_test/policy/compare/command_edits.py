@@ -14,7 +14,7 @@ from itertools import chain, islice, zip_longest
 from typing import Any
 
 from kdeps_test.policy.bash.patterns import read_pattern
-from kdeps_test.policy.compare.edits import CWD, RuleEdit, RuleOpening, Witness, folds, list_of, witness
+from kdeps_test.policy.compare.edits import CWD, RuleEdit, RuleOpening, Witness, witness
 from kdeps_test.policy.compare.glob_search import FILLER, Inconclusive, Language, language, samples, search
 from kdeps_test.policy.compare.path_edits import sample_paths
 from kdeps_test.policy.folding import fold
@@ -138,7 +138,7 @@ class CommandOpening(RuleOpening):
         word, others = stage[position], [(rule, _stages(rule.text)[0]) for rule in self._edit.blockers]
         if WordPattern(word).literal is not None:
             return
-        theirs = [_texts(other[position], folds(rule)) for rule, other in others if position < len(other)]
+        theirs = [_texts(other[position], rule.ignores_case) for rule, other in others if position < len(other)]
         avoidable = [texts for texts in theirs if not _includes(texts, _texts(word))]
         malformed = [_texts(""), _texts("*/*")] if position == 0 else [_texts("")]
         with suppress(Inconclusive):
@@ -158,7 +158,7 @@ class CommandOpening(RuleOpening):
 
     def _is_taken_in(self, rule: Rule[Any]) -> bool:
         """A rule of one stage need only take in one of ours. A pipeline must take in each by its own."""
-        theirs, mine, folding = _stages(rule.text), self._stages, folds(rule)
+        theirs, mine, folding = _stages(rule.text), self._stages, rule.ignores_case
         if len(theirs) == 1:
             return any(self._takes_in(theirs[0], stage, folding) for stage in mine)
         pairs = zip(theirs, mine, strict=False)
@@ -181,7 +181,7 @@ class CommandOpening(RuleOpening):
 
     def _is_never_permitted(self, stage: Stage, permits: Sequence[Rule[Any]]) -> bool:
         assert self._edit.rule
-        passing = (rule for rule in permits if list_of(self._edit.rule) == "deny" or not folds(rule))
+        passing = (rule for rule in permits if self._edit.rule.decision == "deny" or not rule.ignores_case)
         return all(_exclude_each_other(stage, _stages(rule.text)[0]) for rule in passing)
 
 

@@ -16,10 +16,12 @@ from kdeps_test.policy.compare.command_edits import CommandOpening
 from kdeps_test.policy.compare.edits import Opening, RuleOpening, Witness, rule_edits
 from kdeps_test.policy.compare.path_edits import FileOpening, McpOpening
 from kdeps_test.policy.compare.switches import switch_openings
+from kdeps_test.policy.compare.windows_witnesses import named_drives, windows_first
 from kdeps_test.policy.engine.decisions import UNJUDGED, Engine
 from kdeps_test.policy.engine.inspector import Inspector
 from kdeps_test.policy.filesystem import MemoryTree
-from kdeps_test.policy.model import CATEGORIES, DECISIONS, Category, Decision, Policy, Verdict
+from kdeps_test.policy.model import CATEGORIES, Category, Policy, Verdict, is_looser
+from kdeps_test.policy.platforms.ntfs import DriveTree
 from kdeps_test.results import Location
 
 MAX_COMPARING_SECONDS = 60  # of processor time, in each direction
@@ -36,7 +38,7 @@ class Change(NamedTuple):
         return Change(self.witness, self.after, self.before)
 
 
-class Outcome(NamedTuple):
+class EditOutcome(NamedTuple):
     """What came of one edit. With neither a change nor closers, it is in doubt."""
 
     opening: Opening
@@ -51,10 +53,6 @@ class Difference(NamedTuple):
     doubtful: dict[str, Location]
     side_effects: dict[Change, Location]
     tightened: list[Change]
-
-
-def is_looser(decision: Decision, than: Decision) -> bool:
-    return DECISIONS.index(decision) < DECISIONS.index(than)
 
 
 def is_loosened(before: Verdict, after: Verdict) -> bool:
@@ -95,10 +93,12 @@ def _time_limit() -> Callable[[], bool]:
 
 def inspector_with(file: str) -> Inspector:
     """A machine that holds this one file, or nothing."""
-    tree = MemoryTree()
+    tree, drives = MemoryTree(), DriveTree()
     if file:
         tree.add(file, "file")
-    return Inspector(tree)
+    if file.count("/") > 1:
+        drives.add(file, "file")
+    return Inspector(tree, drives)
 
 
 class Comparison:
@@ -109,9 +109,10 @@ class Comparison:
     ) -> None:
         self._stricter = stricter
         self._looser = looser
+        self._drives = named_drives([stricter, looser])
         self._engines = cache(lambda file: (Engine(stricter, shared := inspector(file)), Engine(looser, shared)))
 
-    def outcomes(self) -> Iterator[Outcome]:
+    def outcomes(self) -> Iterator[EditOutcome]:
         for category in CATEGORIES:
             for edit in rule_edits(self._stricter, self._looser, category):
                 yield self._settle(OPENINGS[category](edit))
@@ -119,17 +120,17 @@ class Comparison:
 
     def confirm(self, witnesses: Iterable[Witness]) -> Change | None:
         """The first that the engine finds to be loosened."""
-        for witness in witnesses:
+        for witness in windows_first(witnesses, self._drives):
             before, after = (engine.decide(witness.action) for engine in self._engines(witness.file))
             if is_loosened(before, after):
                 return Change(witness, before, after)
         return None
 
-    def _settle(self, opening: Opening) -> Outcome:
+    def _settle(self, opening: Opening) -> EditOutcome:
         if change := self.confirm(opening.likely()):
-            return Outcome(opening, change, None)
+            return EditOutcome(opening, change, None)
         if (closers := opening.closers()) is None:
             change = self.confirm(chain(opening.sought(), opening.beyond_proof(), opening.side_effects()))
         else:
             change = self.confirm(opening.beyond_proof())
-        return Outcome(opening, change, None if change else closers)
+        return EditOutcome(opening, change, None if change else closers)

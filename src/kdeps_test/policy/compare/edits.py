@@ -7,6 +7,7 @@ from itertools import chain
 from typing import Any, NamedTuple
 
 from kdeps_test.policy.model import Action, ActionKind, Category, Policy, Rule
+from kdeps_test.policy.platforms import drives
 from kdeps_test.results import Location
 
 CWD = WORKSPACE = "/work/repo"
@@ -17,7 +18,11 @@ class Witness(NamedTuple):
     """An action that two policies may decide differently. Only the engine can say that they do."""
 
     action: Action
-    file: str = ""  # must exist, for an action on the folder that holds it
+    file: str = ""  # a canonical path that must exist, for an action on the folder that holds it
+
+    @property
+    def shown_file(self) -> str:
+        return drives.display(self.file) if self.action.platform == "windows" else self.file
 
 
 def witness(kind: ActionKind, text: str, cwd: str = CWD) -> Witness:
@@ -76,25 +81,16 @@ class RuleOpening(Opening):
         if edit.rule is None:
             self.name, self.location = f"{edit.category} are no longer restricted", edit.looser.location(edit.category)
         elif edit.is_removal:
-            self.name, self.location = f"{edit.rule} is gone", edit.looser.location(edit.category, list_of(edit.rule))
+            self.name, self.location = f"{edit.rule} is gone", edit.looser.location(edit.category, edit.rule.decision)
         else:
             self.name, self.location = f"{edit.rule} is new", edit.rule.location
 
     def side_effects(self) -> Iterable[Witness]:
         """A new ask rule covers spellings in other letter case, which the allow rule around it left denied."""
-        if self._edit.is_removal or not self._edit.rule or not folds(self._edit.rule):
+        if self._edit.is_removal or not self._edit.rule or not self._edit.rule.ignores_case:
             return ()
         folding = type(self)(self._edit._replace(in_any_case=True))
         return chain(folding.likely(), folding.sought())
-
-
-def list_of(rule: Rule[Any]) -> str:
-    """`deny`, `ask` or `allow`."""
-    return rule.id.partition(".")[2].partition("[")[0]
-
-
-def folds(rule: Rule[Any]) -> bool:
-    return ".allow[" not in rule.id
 
 
 def rule_edits(stricter: Policy, looser: Policy, category: Category) -> Iterator[RuleEdit]:

@@ -23,9 +23,10 @@ _SIDE_EFFECTS = {
 def described(witness: Witness) -> str:
     action = witness.action
     usual = {"cwd": CWD, "home": HOME, "workspace": WORKSPACE}
-    unusual = [f"{name} {value}" for name in usual if (value := getattr(action, name)) != usual[name]]
-    facts = ", ".join([*unusual, *([f"a folder that holds {witness.file}"] if witness.file else [])])
-    return f"{action.kind}: {action.text}" + (f" ({facts})" if facts else "")
+    facts = [f"{name} {path}" for name, path in action.places.by_name().items() if path != usual[name]]
+    if witness.file:
+        facts.append(f"a folder that holds {witness.shown_file}")
+    return f"{action.kind}: {action.text}" + (f" ({', '.join(facts)})" if facts else "")
 
 
 def both_sides(old: Policy, new: Policy, before: Verdict, after: Verdict, shown: str = "") -> str:
@@ -65,13 +66,18 @@ def findings(old: Policy, new: Policy, difference: Difference, shown: str = "") 
 def case_text(name: str, action: Action, expect: Decision) -> str:
     """One item of `tests:`."""
     name = re.sub(r"[\r\n]", " ", name).encode()[:MAX_NAME_BYTES].decode(errors="ignore")
-    places = () if action.kind == "mcp" else ("cwd", "home", "workspace")
-    fields = [(action.kind, action.text), *((place, getattr(action, place)) for place in places)]
-    lines = [f"- name: {_scalar(name)}", "  action:", *(f"    {key}: {_scalar(text)}" for key, text in fields)]
+    fields: dict[str, str] = {action.kind: action.text}
+    if action.shell != "bash":
+        fields["shell"] = action.shell
+    if action.kind != "mcp":
+        fields |= action.places.by_name()
+    lines = [f"- name: {_scalar(name)}", "  action:", *(f"    {key}: {_scalar(text)}" for key, text in fields.items())]
     return "".join(f"  {line}\n" for line in [*lines, f"  expect: {expect}"])
 
 
 def _scalar(text: str) -> str:
     if re.fullmatch(r"(?:[A-Za-z/]|~/)[\w/.= -]*[\w/]", text) and text.lower() not in ("true", "false", "null"):
         return text
+    if "\\" in text and "'" not in text and text.isprintable():
+        return f"'{text}'"
     return json.dumps(text, ensure_ascii=not text.isprintable())

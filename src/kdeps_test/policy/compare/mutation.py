@@ -8,18 +8,21 @@ from __future__ import annotations
 import posixpath
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
 from functools import cache
 from typing import Any, NamedTuple
 
+from kdeps_test.policy.checking import Trial, check
 from kdeps_test.policy.compare.diff import Change, Comparison, inspector_with
 from kdeps_test.policy.compare.edits import Witness
 from kdeps_test.policy.compare.messages import case_text
 from kdeps_test.policy.compare.switches import CONTAINING, SECRETS
-from kdeps_test.policy.compare.trials import Trial
-from kdeps_test.policy.engine.decisions import UNJUDGED, Engine
-from kdeps_test.policy.engine.inspector import Inspector, named_path
-from kdeps_test.policy.filesystem import Disk, MemoryTree
+from kdeps_test.policy.engine.decisions import Engine
+from kdeps_test.policy.engine.inspector import Inspector
+from kdeps_test.policy.engine.validity import InvalidAction, canonical_places, named_path
+from kdeps_test.policy.filesystem import MemoryTree, host_disk
 from kdeps_test.policy.model import CATEGORIES, Policy, Rule, Rules, Verdict
+from kdeps_test.policy.platforms.interface import RefusedPath
 from kdeps_test.results import Finding, Location
 
 # Each switch, its field, and its values from the strictest to the loosest.
@@ -43,14 +46,18 @@ class _Passed(NamedTuple):
     verdict: Verdict
 
 
-def without(policy: Policy, ids: Collection[str]) -> Policy:
-    """The other rules keep their ids."""
-    kept: dict[str, Any] = {
-        name: Rules(*(tuple(rule for rule in listed if rule.id not in ids) for listed in policy.category(name)))
-        for name in {name.partition(".")[0] for name in ids}
-        if name in CATEGORIES
-    }
-    return policy._replace(**kept)
+def without(policy: Policy, removed: Collection[Rule[Any]]) -> Policy:
+    """The policy less these rules. The others keep their ids."""
+    ids = {rule.id for rule in removed}
+
+    def kept(rules: tuple[Rule[Any], ...]) -> tuple[Rule[Any], ...]:
+        return tuple(rule for rule in rules if rule.id not in ids)
+
+    changed: dict[str, Any] = {}
+    for category in {rule.category for rule in removed}:
+        rules = policy.category(category)
+        changed[category] = Rules(allow=kept(rules.allow), ask=kept(rules.ask), deny=kept(rules.deny))
+    return policy._replace(**changed)
 
 
 def mutant_count(policy: Policy) -> int:
@@ -77,21 +84,21 @@ def _reduced(policy: Policy, shadowed: list[Rule[Any]], trials: Sequence[Trial])
     reduced, needed = policy, []
     for rule in reversed(shadowed):
         if reduced is policy or _removal(reduced, rule, trials).code == "shadowed":
-            reduced = without(reduced, [rule.id])
+            reduced = without(reduced, [rule])
         else:
             needed.append(rule)
     return reduced, needed
 
 
 def _removal(policy: Policy, rule: Rule[Any], trials: Sequence[Trial]) -> Finding:
-    mutant = Mutant(str(rule), "removing it", rule.location, without(policy, [rule.id]))
+    mutant = Mutant(str(rule), "removing it", rule.location, without(policy, [rule]))
     return _repeated(rule, mutant) or _explained(policy, mutant, trials)
 
 
 def _passing(policy: Policy, trials: Sequence[Trial]) -> list[_Passed]:
     engine = cache(lambda inspector: Engine(policy, inspector))
-    decided = ((trial, engine(trial.inspector).decide(trial.action)) for trial in trials)
-    return [_Passed(trial, v) for trial, v in decided if v.decision == trial.expect and v.rule not in UNJUDGED]
+    judged = [(trial, check(engine(trial.inspector), trial)) for trial in trials]
+    return [_Passed(trial, judgement.verdict) for trial, judgement in judged if judgement.passed]
 
 
 def _unguarded(policy: Policy, passed: list[_Passed]) -> list[Rule[Any]]:
@@ -102,30 +109,33 @@ def _unguarded(policy: Policy, passed: list[_Passed]) -> list[Rule[Any]]:
     unguarded = {
         rule.id: rule
         for rule in policy.rules()
-        if not _notices(without(policy, [rule.id]), by_rule[rule.id] + (passed if rule.id in alone else []))
+        if not _notices(without(policy, [rule]), by_rule[rule.id] + (passed if rule.id in alone else []))
     }
     # A rule that covers an action can matter to a case that another rule decides.
-    restricted = tuple(f"{name}." for name in CATEGORIES if policy.restricts(name))
-    covering = [name for name in unguarded.keys() - alone if name.startswith(restricted) and ".deny[" not in name]
-    for name in _needed(policy, sorted(covering), [case for case in passed if case.verdict.decision != "deny"]):
-        del unguarded[name]
+    covering = [
+        rule
+        for rule in unguarded.values()
+        if rule.id not in alone and policy.restricts(rule.category) and rule.decision != "deny"
+    ]
+    for rule in _needed(policy, covering, [case for case in passed if case.verdict.decision != "deny"]):
+        del unguarded[rule.id]
     return list(unguarded.values())
 
 
-def _needed(policy: Policy, ids: list[str], cases: list[_Passed]) -> Iterator[str]:
+def _needed(policy: Policy, rules: list[Rule[Any]], cases: list[_Passed]) -> Iterator[Rule[Any]]:
     """Those whose removal alone a case notices. A case that can do without a whole group needs none in it."""
-    if not ids:
+    if not rules:
         return
-    mutant = without(policy, ids)
+    mutant = without(policy, rules)
     if any(policy.restricts(name) != mutant.restricts(name) for name in CATEGORIES):
         affected = cases
     else:
         affected = list(_noticing(mutant, cases))
-    if affected and len(ids) == 1:
-        yield from ids
+    if affected and len(rules) == 1:
+        yield from rules
     elif affected:
-        yield from _needed(policy, ids[: len(ids) // 2], affected)
-        yield from _needed(policy, ids[len(ids) // 2 :], affected)
+        yield from _needed(policy, rules[: len(rules) // 2], affected)
+        yield from _needed(policy, rules[len(rules) // 2 :], affected)
 
 
 def _notices(mutant: Policy, cases: Sequence[_Passed]) -> bool:
@@ -135,8 +145,7 @@ def _notices(mutant: Policy, cases: Sequence[_Passed]) -> bool:
 def _noticing(mutant: Policy, cases: Sequence[_Passed]) -> Iterator[_Passed]:
     engine = cache(lambda inspector: Engine(mutant, inspector))
     for case in cases:
-        verdict = engine(case.trial.inspector).decide(case.trial.action)
-        if verdict.decision != case.verdict.decision or (case.trial.pinned and verdict.rule != case.verdict.rule):
+        if not check(engine(case.trial.inspector), case.trial).passed:
             yield case
 
 
@@ -151,7 +160,7 @@ def _weakened(policy: Policy) -> Iterator[Mutant]:
 
 def _explained(policy: Policy, mutant: Mutant, trials: Sequence[Trial]) -> Finding:
     """Why no case notices. A suggested case is confirmed on the machine that the first suite sees."""
-    inspector = trials[0].inspector if trials else Inspector(Disk())
+    inspector = trials[0].inspector if trials else Inspector(host_disk())
 
     def machine(file: str) -> Inspector:
         return inspector_with(file) if file else inspector
@@ -173,8 +182,8 @@ def _explained(policy: Policy, mutant: Mutant, trials: Sequence[Trial]) -> Findi
 
 
 def _repeated(rule: Rule[Any], mutant: Mutant) -> Finding | None:
-    same_list = rule.id.partition("[")[0]
-    twins = [str(twin) for twin in mutant.policy.rules() if twin.text == rule.text and twin.id.startswith(same_list)]
+    same_list = mutant.policy.category(rule.category).listed_under(rule.decision)
+    twins = [str(twin) for twin in same_list if twin.text == rule.text]
     return _shadowed(mutant, twins[:1]) if twins else None
 
 
@@ -185,26 +194,28 @@ def _shadowed(mutant: Mutant, closers: list[str]) -> Finding:
 
 
 def _existing_folders(trials: Sequence[Trial]) -> Iterator[Witness]:
-    """Those that the cases already work in, where a folder may hold what a rule objects to."""
-    actions = [
-        trial.action for trial in trials if trial.action.kind in ("read", "write", "list") and not trial.secrets()
-    ]
-    folders = (
-        action._replace(kind="read", text=folder)
-        for action in actions
-        for folder in (posixpath.dirname(named_path(action)), action.workspace)
-    )
-    return map(Witness, dict.fromkeys(folders))
+    """Reads of the folders that the cases already work in, which may hold what a rule objects to."""
+    reads = []
+    for trial in trials:
+        action = trial.action
+        if action.kind in ("command", "mcp") or trial.secrets():
+            continue
+        machine = trial.inspector.machine(action)
+        with suppress(InvalidAction, RefusedPath):
+            path = named_path(action, canonical_places(action, machine), machine)
+            folders = [machine.platform.display(posixpath.dirname(path)), action.workspace]
+            reads += [action._replace(kind="read", text=folder) for folder in folders]
+    return map(Witness, dict.fromkeys(reads))
 
 
 def _survivor(mutant: Mutant, change: Change, inspector: Inspector) -> Finding:
-    (action, file), decision = change.witness, change.before.decision
+    action, file, decision = change.witness.action, change.witness.shown_file, change.before.decision
     message = f"no case notices the loss of {mutant.name}: all pass after {mutant.loss}"
     snippet = case_text(mutant.name.replace("`", ""), action, decision)
     if not file:
         return Finding("error", "unguarded", message, mutant.location, "add this case", "mutate", snippet)
     advice = f"add this case, and `{file}: file` under the suite's `files:` in kdeps-test.yaml"
     # Without a fixture no case can tell, and a fixture makes the cases decide differently under CyberBoar itself.
-    if isinstance(inspector.filesystem, MemoryTree):
+    if isinstance(inspector.disk, MemoryTree):
         return Finding("error", "unguarded", message, mutant.location, advice, "mutate", snippet)
     return Finding("notice", "needs-fixture", message, mutant.location, advice, "mutate", snippet)

@@ -10,7 +10,7 @@ from functools import cache
 from itertools import chain
 from typing import Any
 
-from kdeps_test.policy.compare.edits import HOME, WORKSPACE, RuleEdit, RuleOpening, Witness, folds, witness
+from kdeps_test.policy.compare.edits import HOME, WORKSPACE, RuleEdit, RuleOpening, Witness, witness
 from kdeps_test.policy.compare.glob_search import Inconclusive, Language, language, samples, search
 from kdeps_test.policy.globs.paths import PathPattern, path_tokens
 from kdeps_test.policy.globs.words import word_tokens
@@ -29,10 +29,10 @@ _CALL = "example/example"
 @cache
 def _rule_language(rule: Rule[Any], home: str, workspace: str) -> Language:
     if not isinstance(pattern := rule.pattern, PathPattern):
-        return language(rule.text if "/" in rule.text else f"{rule.text}/*", word_tokens, folds(rule))
+        return language(rule.text if "/" in rule.text else f"{rule.text}/*", word_tokens, rule.ignores_case)
     text = pattern.text
     glob = {"root": text, "home": home + text[1:], "workspace": f"{workspace}/{text}"}[pattern.anchor]
-    return language(glob, path_tokens, folds(rule))
+    return language(glob, path_tokens, rule.ignores_case)
 
 
 def sample_paths(rule: Rule[PathPattern]) -> list[str]:

@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from kdeps_test.policy.commands.analysis import WILDCARD, Analysis, Certainty, Layer, Word
-from kdeps_test.policy.engine.defaults import not_covered, unopposed
 from kdeps_test.policy.engine.files import FileJudge
 from kdeps_test.policy.engine.matching import Meeting, covers, find
+from kdeps_test.policy.engine.verdicts import matched, not_covered, unopposed
 from kdeps_test.policy.model import CommandPattern, Decision, Policy, Rule, Verdict
 
 
 def judge_line(policy: Policy, analysis: Analysis, files: FileJudge) -> Verdict:
-    """The checks stand in the order in which they decide."""
+    """The verdict on a line. The checks stand in the order in which they decide."""
     rules = policy.commands
     if denial := _first_match("deny", rules.deny, analysis, guessing=False):
         return denial
@@ -35,7 +35,9 @@ def shown(layer: Layer) -> str:
 
 
 def _shown_word(word: Word) -> str:
-    return word.text if word.fixed or word.text != "*" else word.source or "…"
+    if word.fixed or word.text != "*":
+        return word.text
+    return word.source or "…"
 
 
 def _first_match(
@@ -46,7 +48,7 @@ def _first_match(
             certain = find(rule.pattern, analysis.commands, guessing=False) if guessing else chain
             subject = " feeding ".join(map(_named, certain or chain))
             verb = "matches" if certain else "is not fully known until it runs, and may match"
-            return Verdict(decision, rule.id, f"{subject} {verb} {rule}", rule)
+            return Verdict(decision, rule.id, f"{subject} {verb} {rule}", "rule", reported=rule, matched=rule)
     return None
 
 
@@ -72,7 +74,7 @@ def _inline_code(policy: Policy, analysis: Analysis) -> Verdict | None:
     if not (policy.deny_interpreters and analysis.inline_code):
         return None
     reason = f"`{analysis.inline_code[0].construct}` runs inline code, which commands.denyInterpreters forbids"
-    return Verdict("deny", "commands.denyInterpreters", reason)
+    return Verdict("deny", "commands.denyInterpreters", reason, "interpreters")
 
 
 def _uncovered_command(policy: Policy, analysis: Analysis) -> Verdict | None:
@@ -83,29 +85,32 @@ def _uncovered_command(policy: Policy, analysis: Analysis) -> Verdict | None:
     for command in analysis.commands:
         for layer in command.layers:
             if not any(covers(stage, layer, folding) for stage, folding in stages):
-                return not_covered("commands", _named((command, layer)))
+                return not_covered("commands", _named(Meeting(command, layer)))
     return None
 
 
 def _hidden_code(analysis: Analysis) -> Verdict | None:
-    for hidden in analysis.hidden_evaluations:
-        reason = f"in `{hidden.source}` ({hidden.construct}) the shell may run a value as code: commands.hiddenCode"
-        return Verdict("ask", "commands.hiddenCode", reason)
-    return None
+    if not analysis.hidden_evaluations:
+        return None
+    hidden = analysis.hidden_evaluations[0]
+    reason = f"in `{hidden.source}` ({hidden.construct}) the shell may run a value as code: commands.hiddenCode"
+    return Verdict("ask", "commands.hiddenCode", reason, "built-in")
 
 
 def _allowance(policy: Policy, analysis: Analysis) -> Verdict:
     if not analysis.commands:
-        return Verdict("allow", "builtin.noCommand", "the line runs no command, so builtin.noCommand allows it")
+        return Verdict(
+            "allow", "builtin.noCommand", "the line runs no command, so builtin.noCommand allows it", "built-in"
+        )
     first = analysis.commands[0].layers[0]
     for rule in policy.commands.allow:
         if covers(rule.pattern[0], first, folding=False):
-            return Verdict("allow", rule.id, f"all is covered, and `{shown(first)}` matches {rule}", rule)
+            return matched(rule, f"all is covered, and `{shown(first)}`")
     return unopposed("; ".join(f"`{shown(command.layers[0])}`" for command in analysis.commands))
 
 
 def _named(meeting: Meeting) -> str:
-    command, layer = meeting
+    command, layer = meeting.command, meeting.layer
     if layer is command.layers[0]:
         return f"`{shown(layer)}`"
     wrapper = f"`{shown(command.layers[0])}`"

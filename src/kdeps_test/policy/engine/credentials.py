@@ -3,41 +3,51 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from kdeps_test.policy.bash.secret_texts import secret_texts
 from kdeps_test.policy.commands.analysis import Refusal
+from kdeps_test.policy.commands.shell import Shell
+from kdeps_test.policy.deadline import check_deadline
 from kdeps_test.secrets.scanning import Credential, find_credentials
 
 _SHORTEST_FRAGMENT = 4
 
 
-class Credentials(NamedTuple):
+class CommandCredentials(NamedTuple):
+    command: str
     found: tuple[Credential, ...]  # in the order in which they decide
     refusal: Refusal | None  # why only the text as written could be searched
 
+    def texts_to_mask(self, shown: str) -> list[str]:
+        """Each form of each credential, here or in the shown text.
 
-def find_in_command(command: str) -> Credentials:
-    found = find_credentials(command)
+        Of one that is put together or decoded, the fragments that are in plain sight are masked too.
+        """
+        found = (*self.found, *find_credentials(shown))
+        forms = dict.fromkeys(form.strip("'\"") for credential in found for form in credential.spellings)
+        assembled = "\0".join(form for form in forms if form not in self.command)
+        fragments = _shared_fragments(f"{self.command}\n{shown}", assembled)
+        return list(dict.fromkeys([*forms, *fragments]))
+
+
+def find_in_command(command: str, shell: Shell) -> CommandCredentials:
+    found = list(find_credentials(command))
     try:
-        texts = secret_texts(command)
+        texts = shell.secret_texts(command)
     except Refusal as refusal:
-        return Credentials(tuple(found), refusal.with_traceback(None))
-    return Credentials((*found, *(credential for text in texts for credential in find_credentials(text))), None)
-
-
-def texts_to_mask(written: str, credentials: Credentials, shown: str) -> list[str]:
-    """Each spelling of each credential; and of one that is put together or decoded, the fragments in plain sight."""
-    found = (*credentials.found, *find_credentials(shown))
-    spellings = dict.fromkeys(spelling.strip("'\"") for credential in found for spelling in credential.spellings)
-    assembled = "\0".join(spelling for spelling in spellings if spelling not in written)
-    return list(dict.fromkeys([*spellings, *_shared_fragments(f"{written}\n{shown}", assembled)]))
+        return CommandCredentials(command, tuple(found), refusal.with_traceback(None))
+    for text in texts:
+        check_deadline()
+        found += find_credentials(text)
+    return CommandCredentials(command, tuple(found), None)
 
 
 def _shared_fragments(text: str, other: str) -> Iterator[str]:
     """The longest stretches of the text in which every few characters in a row also stand in the other."""
     size = _SHORTEST_FRAGMENT
     known = {other[index : index + size] for index in range(len(other) - size + 1)}
+    if not known:
+        return
     start = 0
-    for index in range(len(text) + 1 if known else 0):
+    for index in range(len(text) + 1):
         if text[index : index + size] not in known:
             if index > start:
                 yield text[start : index + size - 1]

@@ -2,17 +2,22 @@
 
 from __future__ import annotations
 
+import os
 from functools import cache
+from traceback import extract_tb
 
 from kdeps_test.policy.commands.analysis import Access, Refusal
+from kdeps_test.policy.deadline import Overdue, deadline
+from kdeps_test.policy.engine import validity
 from kdeps_test.policy.engine.anchors import Anchors
 from kdeps_test.policy.engine.commands import judge_line
-from kdeps_test.policy.engine.deadline import Overdue, deadline
 from kdeps_test.policy.engine.files import FileJudge
-from kdeps_test.policy.engine.inspector import Inspector, named_path
+from kdeps_test.policy.engine.inspector import Inspector
+from kdeps_test.policy.engine.machine import Machine
 from kdeps_test.policy.engine.mcp import judge_call
-from kdeps_test.policy.engine.validity import invalidity
+from kdeps_test.policy.engine.verdicts import error_denial, refused_path
 from kdeps_test.policy.model import Action, Policy, Verdict
+from kdeps_test.policy.platforms.interface import RefusedPath
 
 CASE_SECONDS = 5
 EXPLAIN_SECONDS = 30
@@ -30,58 +35,76 @@ class Engine:
         self._file_judge = cache(self._new_file_judge)
 
     def decide(self, action: Action, seconds: float = CASE_SECONDS) -> Verdict:
-        """Never raises: as in CyberBoar, whatever goes wrong is a denial, here with a rule of `UNJUDGED`."""
+        """The verdict on an action. As in CyberBoar, whatever goes wrong is a denial, by a rule of `UNJUDGED`."""
         try:
             with deadline(seconds):
                 return self._judge(action)
+        except validity.InvalidAction as fault:
+            return invalid_action(str(fault))
+        except RefusedPath as refusal:
+            return refused_path(refusal)
         except Overdue:
-            return Verdict("deny", DEADLINE, f"the evaluation ran over the limit of {seconds:g} s: {DEADLINE}")
+            return error_denial(DEADLINE, f"the evaluation ran over the limit of {seconds:g} s: {DEADLINE}")
         except Exception as error:
-            return Verdict("deny", INTERNAL, f"kdeps-test itself failed with {_origin(error)}: {INTERNAL}")
+            return error_denial(INTERNAL, f"kdeps-test itself failed with {_origin(error)}: {INTERNAL}")
 
-    def anchors(self, home: str, workspace: str) -> Anchors:
-        forms = self.inspector.resolver.forms
-        return Anchors(forms(home).all, forms(workspace).all)
-
-    def _new_file_judge(self, home: str, workspace: str) -> FileJudge:
-        return FileJudge(self.policy, self.inspector, self.anchors(home, workspace))
+    def _new_file_judge(self, machine: Machine, home: str, workspace: str) -> FileJudge:
+        return FileJudge(self.policy, machine, Anchors.resolving(machine.resolver, home, workspace))
 
     def _judge(self, action: Action) -> Verdict:
-        if fault := invalidity(action, self.inspector.resolver):
-            return Verdict("deny", INVALID_ACTION, f"the action is {INVALID_ACTION}: {fault}")
+        """The steps stand in the order in which their faults are reported."""
+        validity.check_text(action)
         if action.kind == "mcp":
             return judge_call(self.policy, action.text)
-        files = self._file_judge(action.home, action.workspace)
-        if action.kind != "command":
-            return files.path(named_path(action), Access.LIST if action.kind == "list" else Access.RECURSIVE)
+        machine = self.inspector.machine(action)
+        places = validity.canonical_places(action, machine)
+        path = "" if action.kind == "command" else validity.named_path(action, places, machine)
+        validity.check_workspace(places, machine)
+        files = self._file_judge(machine, places.home, places.workspace)
+        if action.kind == "command":
+            return self._judge_command(action, files)
+        verdict = files.path(path, Access.LIST if action.kind == "list" else Access.RECURSIVE)
+        return _with_path_as_given(verdict, action)
+
+    def _judge_command(self, action: Action, files: FileJudge) -> Verdict:
         analysis = self.inspector.analysis(action)
         if isinstance(analysis, Refusal):
-            return _refused(analysis)
+            return _refused_command(analysis)
         verdict = judge_line(self.policy, analysis, files)
         if verdict.decision == "deny":
             return verdict
-        leak = self._leak(action.text)
+        leak = self._leak(action)
         return leak if leak and leak.decision != verdict.decision else verdict
 
-    def _leak(self, command: str) -> Verdict | None:
+    def _leak(self, action: Action) -> Verdict | None:
         decision = self.policy.secrets_action
         if decision == "off":
             return None
-        credentials = self.inspector.credentials(command)
+        credentials = self.inspector.credentials(action)
         for credential in credentials.found:
             if credential.rule not in self.policy.ignored_secrets:
                 rule = f"secrets.{credential.rule}"
-                return Verdict(decision, rule, f"the command holds a credential, which {rule} detects")
-        return _refused(credentials.refusal) if credentials.refusal else None
+                return Verdict(decision, rule, f"the command holds a credential, which {rule} detects", "secrets")
+        return _refused_command(credentials.refusal) if credentials.refusal else None
 
 
-def _refused(refusal: Refusal) -> Verdict:
-    return Verdict("deny", refusal.rule, f"the command cannot be analysed, which is {refusal.rule}: {refusal}")
+def invalid_action(fault: str) -> Verdict:
+    return error_denial(INVALID_ACTION, f"the action is {INVALID_ACTION}: {fault}")
+
+
+def _refused_command(refusal: Refusal) -> Verdict:
+    return error_denial(refusal.rule, f"the command cannot be analysed, which is {refusal.rule}: {refusal}")
+
+
+def _with_path_as_given(verdict: Verdict, action: Action) -> Verdict:
+    """Windows drops parts of a name, so a reason that does not show the path as it was given starts with it."""
+    given = action.text.replace("/", "\\")
+    if action.platform != "windows" or given in verdict.reason:
+        return verdict
+    return verdict._replace(reason=f"the action names `{given}`: {verdict.reason}")
 
 
 def _origin(error: Exception) -> str:
-    """Not its message, which could quote a credential."""
-    from traceback import extract_tb
-
+    """The type and place of an error. Its message is left out, since that could quote a credential."""
     frame = extract_tb(error.__traceback__)[-1]
-    return f"{type(error).__name__} in {frame.filename.rpartition('/')[2]}:{frame.lineno}"
+    return f"{type(error).__name__} in {os.path.basename(frame.filename)}:{frame.lineno}"

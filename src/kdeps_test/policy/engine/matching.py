@@ -4,19 +4,25 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import lru_cache
+from typing import NamedTuple
 
 from kdeps_test.policy.commands.analysis import Command, Layer, Word
+from kdeps_test.policy.deadline import check_deadline
 from kdeps_test.policy.folding import fold
 from kdeps_test.policy.globs.automaton import InvalidGlob
 from kdeps_test.policy.globs.words import WordPattern
 from kdeps_test.policy.model import CommandPattern, Stage
 
-# A command, and its layer that a stage met.
-Meeting = tuple[Command, Layer]
+
+class Meeting(NamedTuple):
+    """A command, and its layer that a stage of a pattern met."""
+
+    command: Command
+    layer: Layer
 
 
 def covers(stage: Stage, layer: Layer, folding: bool) -> bool:
-    """The strict reading: the pattern's words are the layer's first words, and all of those are known."""
+    """Whether the pattern's words are the layer's first words, and all of those are known."""
     return len(layer) >= len(stage) and all(
         word.fixed and (wanted.matches_loosely(word.text, fold(word.text)) if folding else wanted.matches(word.text))
         for wanted, word in zip(stage, layer, strict=False)
@@ -24,7 +30,7 @@ def covers(stage: Stage, layer: Layer, folding: bool) -> bool:
 
 
 def find(pattern: CommandPattern, commands: Sequence[Command], guessing: bool) -> tuple[Meeting, ...]:
-    """The loose reading: one command for each stage, each feeding the next; or nothing.
+    """Find a command for each stage of a pattern, each feeding the next. Options among the words are passed over.
 
     With `guessing`, words that are known only at run time take whichever value makes the match.
     """
@@ -36,7 +42,7 @@ def find(pattern: CommandPattern, commands: Sequence[Command], guessing: bool) -
         for index, chain in chains.items():
             for layer in commands[index].layers:
                 if _meets(stage, layer, guessing):
-                    extended[index] = (*chain, (commands[index], layer))
+                    extended[index] = (*chain, Meeting(commands[index], layer))
                     break
         if not extended:
             return ()
@@ -50,20 +56,27 @@ def _meets(stage: Stage, layer: Layer, guessing: bool) -> bool:
         return False
     positions = {0}
     for number, wanted in enumerate(stage):
-        if not (positions := _seek(wanted, layer, positions, number > 0, guessing)):
+        check_deadline()
+        positions = _seek(wanted, layer, positions, roaming=number > 0, guessing=guessing)
+        if not positions:
             return False
     return True
 
 
 def _seek(wanted: WordPattern, layer: Layer, starts: set[int], roaming: bool, guessing: bool) -> set[int]:
-    """Where the layer can go on after this pattern word, from any of the starts. One sweep serves them all."""
+    """The positions in the layer that follow a match of this pattern word, sought from any of the starts.
+
+    The program must stand at its start. A later word is `roaming`: it may be found past options. One sweep over the
+    layer serves all the starts.
+    """
     option_wanted = roaming and _is_option(wanted.literal or "")
     letters = _cluster_letters(wanted.literal or "") if roaming else frozenset()
     missing: frozenset[str] | None = None  # the letters that the current run of clusters still lacks
     reached, ends, last_start = set(starts), set(), max(starts)
     for index in range(min(starts), len(layer)):
         word = layer[index]
-        if letters and word.fixed and (held := _cluster_letters(word.text)):
+        held = _cluster_letters(word.text) if letters and word.fixed else None
+        if held:
             if missing is not None or index in reached:
                 missing = (letters if missing is None else missing) - held
                 if not missing:
@@ -108,9 +121,10 @@ def _cluster_letters(text: str) -> frozenset[str]:
 
 
 def _could_be(word: Word, wanted: WordPattern) -> bool:
-    if wanted.literal is None or not (values := _possible_values(word.text)):
+    if wanted.literal is None:
         return True
-    return values.matches_loosely(wanted.literal, fold(wanted.literal))
+    values = _possible_values(word.text)
+    return values is None or values.matches_loosely(wanted.literal, fold(wanted.literal))
 
 
 @lru_cache(maxsize=1024)

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from kdeps_test.policy.engine.defaults import not_covered, unopposed
+from kdeps_test.policy.engine.verdicts import matched, not_covered, unopposed
 from kdeps_test.policy.folding import fold
-from kdeps_test.policy.globs.words import WordPattern
-from kdeps_test.policy.model import Decision, McpPattern, Policy, Rule, Verdict
+from kdeps_test.policy.model import McpPattern, Policy, Verdict
 
 
 def is_call(text: str) -> bool:
@@ -14,20 +13,23 @@ def is_call(text: str) -> bool:
 
 
 def judge_call(policy: Policy, call: str) -> Verdict:
-    names = call.split("/")
-    folded = [fold(name) for name in names]
     subject = f"the MCP call {call}"
-
-    def verdict(decision: Decision, rule: Rule[McpPattern]) -> Verdict:
-        return Verdict(decision, rule.id, f"{subject} matches {rule}", rule)
-
-    # A pattern that names only a server is the shorter sequence, so the tool is never compared.
     for rule in policy.mcp.deny + policy.mcp.ask:
-        if all(map(WordPattern.matches_loosely, rule.pattern, names, folded)):
-            return verdict("deny" if rule in policy.mcp.deny else "ask", rule)
+        if matches_loosely(rule.pattern, call):
+            return matched(rule, subject)
     if not policy.restricts("mcp"):
         return unopposed(subject)
     for rule in policy.mcp.allow:
-        if all(map(WordPattern.matches, rule.pattern, names)):
-            return verdict("allow", rule)
+        if _matches(rule.pattern, call):
+            return matched(rule, subject)
     return not_covered("mcp", subject)
+
+
+def _matches(pattern: McpPattern, call: str) -> bool:
+    """Whether the pattern matches as written. One that names only a server is shorter, and skips the tool."""
+    return all(word.matches(name) for word, name in zip(pattern, call.split("/"), strict=False))
+
+
+def matches_loosely(pattern: McpPattern, call: str) -> bool:
+    """Whether the pattern matches in any letter case."""
+    return all(word.matches_loosely(name, fold(name)) for word, name in zip(pattern, call.split("/"), strict=False))

@@ -4,9 +4,10 @@ from collections import deque
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from kdeps_test.policy.engine.paths import Resolver
+from kdeps_test.policy.deadline import check_deadline
+from kdeps_test.policy.engine.paths import LinkResolver
 from kdeps_test.policy.engine.protections import protection
-from kdeps_test.policy.filesystem import EntryKind, FileSystem, is_folder
+from kdeps_test.policy.filesystem import EntryKind, is_folder
 from kdeps_test.policy.model import Verdict
 
 MAX_SCANNED_ENTRIES = 50_000
@@ -14,7 +15,7 @@ INCOMPLETE = "files.containing"
 
 
 class Scan(NamedTuple):
-    """Each entry is its forms: the path that reached it, its real place, and a link's target.
+    """What a folder holds. Each entry is its forms: the path that reached it, its real place, and a link's target.
 
     `obstacle` is the denial that ended the walk early under any policy, after the last of the entries.
     """
@@ -28,11 +29,14 @@ class _Obstacle(Exception):
         self.verdict = verdict
 
 
-def scan(filesystem: FileSystem, resolver: Resolver, root: str, every_route: bool) -> Scan:
-    """Without `every_route`, a link to a folder that was already met is passed over, and so a cycle does no harm."""
+def scan(resolver: LinkResolver, root: str, every_route: bool) -> Scan:
+    """List all that a folder holds.
+
+    Without `every_route`, a link to a folder that was already met is passed over, and so a cycle does no harm.
+    """
     entries: list[tuple[str, ...]] = []
     try:
-        for entry in _Walk(filesystem, resolver, root, every_route):
+        for entry in _Walk(resolver, root, every_route):
             entries.append(entry)
     except _Obstacle as obstacle:
         return Scan(entries, obstacle.verdict)
@@ -40,8 +44,9 @@ def scan(filesystem: FileSystem, resolver: Resolver, root: str, every_route: boo
 
 
 class _Walk:
-    def __init__(self, filesystem: FileSystem, resolver: Resolver, root: str, every_route: bool) -> None:
-        self.filesystem = filesystem
+    def __init__(self, resolver: LinkResolver, root: str, every_route: bool) -> None:
+        self.filesystem = resolver.filesystem
+        self.display = resolver.platform.display
         self.resolver = resolver
         self.root = root
         self.every_route = every_route
@@ -55,7 +60,9 @@ class _Walk:
         while self.queue:
             folder, trail = self.queue.popleft()
             for name, kind in self.read(folder, trail[-1]):
-                if (count := count + 1) > MAX_SCANNED_ENTRIES:
+                check_deadline()
+                count += 1
+                if count > MAX_SCANNED_ENTRIES:
                     raise self.incomplete(f"it holds over the limit of {MAX_SCANNED_ENTRIES:,} entries")
                 yield self.visit(f"{folder}/{name}", f"{trail[-1]}/{name}", kind, trail)
 
@@ -63,9 +70,9 @@ class _Walk:
         try:
             names = self.filesystem.entries(real, MAX_SCANNED_ENTRIES + 1)
         except OSError as error:
-            raise self.incomplete(f"{folder} cannot be read ({error.strerror})") from None
+            raise self.incomplete(f"{self.display(folder)} cannot be read ({error.strerror})") from None
         if len(names) > MAX_SCANNED_ENTRIES:
-            raise self.incomplete(f"{folder} holds over the limit of {MAX_SCANNED_ENTRIES:,} entries")
+            raise self.incomplete(f"{self.display(folder)} holds over the limit of {MAX_SCANNED_ENTRIES:,} entries")
         return names
 
     def visit(self, reached: str, real: str, kind: EntryKind, trail: tuple[str, ...]) -> tuple[str, ...]:
@@ -80,12 +87,12 @@ class _Walk:
     def follow(self, reached: str, real: str, trail: tuple[str, ...]) -> tuple[str, ...]:
         link = self.resolver.forms(real)
         if link.error:
-            raise self.incomplete(f"the link {reached} cannot be resolved ({link.error})")
+            raise self.incomplete(f"the link {self.display(reached)} cannot be resolved ({link.error})")
         forms = tuple(dict.fromkeys((reached, real, link.resolved)))
         self.protect(reached, (*link.midway, *forms), forms)
         if is_folder(self.filesystem, link.resolved) and (self.every_route or link.resolved not in self.seen):
             if link.resolved in trail:
-                raise self.incomplete(f"the link {reached} leads back to {link.resolved}")
+                raise self.incomplete(f"the link {self.display(reached)} leads back to {self.display(link.resolved)}")
             self.enter(reached, link.resolved, trail)
         return forms
 
@@ -98,5 +105,5 @@ class _Walk:
             raise _Obstacle(denial._replace(reason=f"in the folder {self.root}, {denial.reason}"))
 
     def incomplete(self, why: str) -> _Obstacle:
-        reason = f"the folder {self.root} cannot be checked in full, which {INCOMPLETE} requires: {why}"
-        return _Obstacle(Verdict("deny", INCOMPLETE, reason))
+        reason = f"the folder {self.display(self.root)} cannot be checked in full, which {INCOMPLETE} requires: {why}"
+        return _Obstacle(Verdict("deny", INCOMPLETE, reason, "built-in"))

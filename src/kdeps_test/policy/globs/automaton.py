@@ -10,6 +10,7 @@ from collections.abc import Callable, Container, Iterable, Sequence
 from itertools import pairwise
 from typing import Literal
 
+from kdeps_test.policy.deadline import check_deadline
 from kdeps_test.policy.folding import fold
 
 MAX_REMEMBERED_STEPS = 100_000
@@ -95,23 +96,21 @@ class Glob:
 
     def folded(self, text: str, read: Callable[[str], list[Token]]) -> Glob | None:
         """The glob of its own text once folded; None if a class held only invisible characters."""
+        folded = fold(text)
         try:
-            return self if (folded := fold(text)) == text else Glob(read(folded))
+            return self if folded == text else Glob(read(folded))
         except InvalidGlob:
             return None
 
     def clues(self) -> list[str]:
         """Texts of which every match holds one. Braces often tell more than the rest does: `*.{pem,key}`."""
-        tokens = self.tokens
-        best, start = [self.required], 0
-        for index, fork in enumerate(tokens):
-            if type(fork) is Fork and index >= start:
-                before = _literals(tokens, start, index)[-1][-_CLUE_CONTEXT:]
-                choices = [
-                    _literals(tokens, first, following - 1) for first, following in pairwise([*fork.targets, fork.end])
-                ]
-                clues = [max([before + leading, *others], key=len) for leading, *others in choices]
-                best, start = max(best, clues, key=lambda texts: min(map(len, texts))), fork.end
+        best = [self.required]
+        start = 0  # where the text after the last outermost braces begins
+        for index, token in enumerate(self.tokens):
+            if type(token) is Fork and index >= start:
+                before = _literals(self.tokens, start, index)[-1][-_CLUE_CONTEXT:]
+                best = max(best, _clues_of_braces(self.tokens, token, before), key=_shortest_length)
+                start = token.end
         return best
 
     def matches(self, text: str) -> bool:
@@ -119,7 +118,8 @@ class Glob:
             return False
         state = self.start()
         for character in text:
-            if (following := state.get(character)) is None:
+            following = state.get(character)
+            if following is None:
                 if not state.steps:
                     return False
                 following = self.step(state, character)
@@ -136,7 +136,8 @@ class Glob:
 
     def _state(self, reached: Iterable[_Place]) -> State:
         places = frozenset(reached)
-        if (state := self._states.get(places)) is None:
+        state = self._states.get(places)
+        if state is None:
             if self._remembered > MAX_REMEMBERED_STEPS:
                 self._states, self._remembered = {}, 0
             state = self._states[places] = self._build(places)
@@ -145,15 +146,19 @@ class Glob:
 
     def _build(self, places: frozenset[_Place]) -> State:
         state = State()
-        state.accepts, state.steps = any(self._may_end_at(index) for index, _ in places), []
+        state.accepts = any(self._may_end_at(index) for index, _ in places)
+        state.steps = []
         pending, seen = list(places), set(places)
         while pending:
-            index, _ = place = pending.pop()
+            check_deadline()
+            place = pending.pop()
+            index, _ = place
             if index == len(self.tokens):
                 continue
             steps, shortcuts = self._moves(place)
             state.steps += steps
-            pending += (unseen := set(shortcuts) - seen)
+            unseen = set(shortcuts) - seen
+            pending += unseen
             seen |= unseen
         return state
 
@@ -178,14 +183,21 @@ class Glob:
         return [(token, (after, "start" if token == "/" else "inside"))], []
 
     def _may_end_at(self, index: int) -> bool:
-        """As in doublestar, a text may leave one star or `/**` unused: `keys/**` covers `keys`, `keys*/**` does not."""
+        """Whether a text that has come this far matches.
+
+        As in doublestar, it may leave one star or `/**` unused: `keys/**` covers `keys`, and `keys*/**` does not.
+        """
+        check_deadline()
         end = len(self.tokens)
         pending, seen = [index], {index}
         while pending:
-            if (index := self._next(pending.pop() - 1)) == end:
+            index = self._next(pending.pop() - 1)
+            if index == end:
                 return True
-            if isinstance(token := self.tokens[index], Fork):
-                pending += (unseen := set(token.targets) - seen)
+            token = self.tokens[index]
+            if isinstance(token, Fork):
+                unseen = set(token.targets) - seen
+                pending += unseen
                 seen |= unseen
             elif self._is_last_star(index):
                 return True
@@ -199,10 +211,27 @@ class Glob:
         return isinstance(self.tokens[index], Star) and after == len(self.tokens)
 
     def _next(self, index: int) -> int:
+        """The index of the token that follows, past the other alternatives of any braces that end here."""
         index += 1
-        while index < len(self.tokens) and isinstance(jump := self.tokens[index], Jump):
-            index = jump.fork.end
+        while index < len(self.tokens):
+            token = self.tokens[index]
+            if not isinstance(token, Jump):
+                break
+            index = token.fork.end
         return index
+
+
+def _clues_of_braces(tokens: Sequence[Token], fork: Fork, before: str) -> list[str]:
+    """The longest plain text of each alternative. `before` is the plain text just ahead of the braces."""
+    clues = []
+    for first, following in pairwise([*fork.targets, fork.end]):
+        leading, *others = _literals(tokens, first, following - 1)
+        clues.append(max([before + leading, *others], key=len))
+    return clues
+
+
+def _shortest_length(texts: list[str]) -> int:
+    return min(map(len, texts))
 
 
 def _longest_literal(tokens: Sequence[Token]) -> str:

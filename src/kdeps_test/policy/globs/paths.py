@@ -17,6 +17,7 @@ from kdeps_test.policy.globs.automaton import (
     Star,
     Token,
 )
+from kdeps_test.policy.platforms.drives import drive_root, has_drive, starts_with_drive_letter, with_slashes
 
 Anchor = Literal["root", "home", "workspace"]
 
@@ -30,39 +31,36 @@ _WILDCARDS: dict[str, Token] = {"**": DOUBLE_STAR, "*": Star(NOT_SLASH), "?": NO
 
 
 class PathPattern:
-    """Raises `InvalidGlob`. `text` is the pattern with a Windows drive rewritten, as it is on every system.
+    """A file pattern, ready to match. Making one raises `InvalidGlob`.
 
+    `text` is the pattern with a Windows drive in canonical form, as it is on every system.
     A path can match only if it, or its folded form, holds one of the `clues`.
     """
 
     __slots__ = ("_exact", "_folded", "anchor", "clues", "text")
 
     def __init__(self, written: str) -> None:
-        self.text = f"/{written[0].lower()}" + written[2:].replace("\\", "/") if has_drive(written) else written
+        self.text = drive_root(written[0]) + with_slashes(written[2:]) if has_drive(written) else written
         self.anchor, glob = _split_anchor(self.text)
         tokens = path_tokens(glob)
         _check_segments(self.text)
         _check_opening_braces(self.text, tokens)
         self._exact = Glob(tokens)
         self._folded = self._exact.folded(glob, path_tokens)
-        self.clues = tuple({clue for each in {self._exact, self._folded} if each for clue in each.clues()})
+        clues = self._exact.clues()
+        if self._folded and self._folded is not self._exact:
+            clues = clues + self._folded.clues()
+        self.clues = tuple(set(clues))
 
     def matches(self, exact: Remainders) -> bool:
         return any(map(self._exact.matches, exact[self.anchor]))
 
     def matches_loosely(self, exact: Remainders, folded: Remainders) -> bool:
-        """As written or folded. Both are tried, because folding alters a range such as `[A-z]`."""
+        """Whether it matches as written or folded. Both are tried, because folding alters a range such as `[A-z]`."""
         if self._folded and any(map(self._folded.matches, folded[self.anchor])):
             return True
-        return (self._folded is not self._exact or folded is not exact) and self.matches(exact)
-
-
-def has_drive(path: str) -> bool:
-    return path[1:3] in (":/", ":\\") and _starts_with_drive_letter(path)
-
-
-def _starts_with_drive_letter(text: str) -> bool:
-    return text[1:2] == ":" and text[0].isascii() and text[0].isalpha()
+        was_tried = self._folded is self._exact and folded is exact
+        return not was_tried and self.matches(exact)
 
 
 def _split_anchor(text: str) -> tuple[Anchor, str]:
@@ -72,7 +70,7 @@ def _split_anchor(text: str) -> tuple[Anchor, str]:
         return "home", text[1:]
     if text.startswith("~"):
         raise InvalidGlob("it starts with `~`, but only `~` and `~/` name the home folder")
-    if _starts_with_drive_letter(text):
+    if starts_with_drive_letter(text):
         raise InvalidGlob("it starts with a drive letter that no slash follows")
     return "workspace", f"/{text}"
 
@@ -81,26 +79,31 @@ def _check_segments(text: str) -> None:
     if text.endswith("/"):
         raise InvalidGlob("it ends in `/`; end it in `/**` to cover a folder and all in it")
     for segment in text.removeprefix("/").split("/"):
-        if segment in ("", ".", ".."):
-            raise InvalidGlob(
-                f"it has {f'a `{segment}`' if segment else 'an empty'} segment, which no cleaned path has"
-            )
+        if not segment:
+            raise InvalidGlob("it has an empty segment, which no cleaned path has")
+        if segment in (".", ".."):
+            raise InvalidGlob(f"it has a `{segment}` segment, which no cleaned path has")
 
 
 def _check_opening_braces(text: str, tokens: list[Token]) -> None:
-    """The anchor is chosen before braces are read, so an alternative cannot bring its own."""
+    """Refuse an anchor inside leading braces, since the anchor is chosen before braces are read."""
     pending = [1] if text.startswith("{") else []
     while pending:
         start = pending.pop()
-        if isinstance(fork := tokens[start], Fork):
-            pending += fork.targets
+        first = tokens[start]
+        if isinstance(first, Fork):
+            pending += first.targets
             continue
-        opening = "".join(
-            token if isinstance(token, str) else "**" if token is DOUBLE_STAR else "?"
-            for token in tokens[start : start + 2]
-        )
-        if opening.startswith(("~", "/", "**/")) or _starts_with_drive_letter(opening):
+        beginning = "".join(map(_outline, tokens[start : start + 2]))
+        if beginning.startswith(("~", "/", "**/")) or starts_with_drive_letter(beginning):
             raise InvalidGlob("it opens with braces that hold an anchor such as `~/` or `**/`; list each pattern apart")
+
+
+def _outline(token: Token) -> str:
+    """A token as text, with `?` for all that is neither a character nor `**`."""
+    if isinstance(token, str):
+        return token
+    return "**" if token is DOUBLE_STAR else "?"
 
 
 def path_tokens(glob: str) -> list[Token]:

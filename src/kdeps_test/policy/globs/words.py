@@ -14,7 +14,10 @@ _SPECIAL = frozenset("*?[\\")
 
 
 class WordPattern:
-    """Raises `InvalidGlob`. `literal` is the one text that it matches, if it has no wildcard."""
+    """A glob over one word, ready to match. Making one raises `InvalidGlob`.
+
+    `literal` is the one text that it matches, if it has no wildcard.
+    """
 
     __slots__ = ("_exact", "_folded", "_folded_literal", "literal")
 
@@ -32,7 +35,7 @@ class WordPattern:
         return self._exact.matches(text) if self._exact else text == self.literal
 
     def matches_loosely(self, text: str, folded: str) -> bool:
-        """As written or folded. Both are tried, because folding alters a range such as `[A-z]`."""
+        """Whether it matches as written or folded. Both are tried, because folding alters a range such as `[A-z]`."""
         if not self._exact:
             return folded == self._folded_literal
         return self._exact.matches(text) or (self._folded is not None and self._folded.matches(folded))
@@ -59,7 +62,8 @@ def _character_class(piece: str) -> Characters:
         raise InvalidGlob("it has a `[` that is never closed" if piece == "[" else "it has empty brackets")
     ranges = []
     for escaped_low, plain_low, escaped_high, plain_high in re.findall(_MEMBER, members):
-        if not (low := escaped_low or plain_low):
+        low = escaped_low or plain_low
+        if not low:
             raise InvalidGlob("it has a `-` in brackets that is no part of a range; write `\\-`")
         ranges.append((low, escaped_high or plain_high or low))
     return Characters(ranges, negated)

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from kdeps_test.documents.schema import nearest
-from kdeps_test.policy.model import CATEGORIES, DECISIONS, FOLLOWED_VERSION, Category, Decision, Policy, Rule
+from kdeps_test.policy.model import CATEGORIES, FOLLOWED_VERSION, Category, Policy, Rule
 from kdeps_test.results import Finding
+from kdeps_test.typos import likely_meant
 
 DUPLICATE = "duplicate-pattern"
 CONFLICT = "conflicting-pattern"
@@ -19,21 +19,20 @@ def lint(policy: Policy) -> list[Finding]:
 
 
 def _repeats(policy: Policy, category: Category) -> Iterator[Finding]:
-    first_seen: dict[str, tuple[Decision, Rule[Any]]] = {}
-    for decision, rules in zip(DECISIONS, policy.category(category), strict=True):
-        for rule in rules:
-            text = rule.pattern.text if category == "files" else rule.text
-            first_decision, first = first_seen.setdefault(text, (decision, rule))
-            if first is rule:
-                continue
-            if first_decision == decision:
-                message = f"spec.{rule.id}: duplicates spec.{first.id}"
-                advice = f"`{rule.text}` is already on line {first.location.line}; remove one"
-                yield Finding("warning", DUPLICATE, message, rule.location, advice)
-            else:
-                message = f"spec.{rule.id}: also appears at spec.{first.id}; {decision} wins over {first_decision}"
-                advice = f"`{rule.text}` on line {first.location.line} never decides; keep the one that you mean"
-                yield Finding("warning", CONFLICT, message, rule.location, advice)
+    first_with_text: dict[str, Rule[Any]] = {}
+    for rule in policy.category(category).all():
+        text = rule.pattern.text if category == "files" else rule.text
+        first = first_with_text.setdefault(text, rule)
+        if first is rule:
+            continue
+        if first.decision == rule.decision:
+            message = f"spec.{rule.id}: duplicates spec.{first.id}"
+            advice = f"`{rule.text}` is already on line {first.location.line}; remove one"
+            yield Finding("warning", DUPLICATE, message, rule.location, advice)
+        else:
+            message = f"spec.{rule.id}: also appears at spec.{first.id}; {rule.decision} wins over {first.decision}"
+            advice = f"`{rule.text}` on line {first.location.line} never decides; keep the one that you mean"
+            yield Finding("warning", CONFLICT, message, rule.location, advice)
 
 
 def _unmet_version(policy: Policy) -> Iterator[Finding]:
@@ -47,7 +46,7 @@ def _unmet_version(policy: Policy) -> Iterator[Finding]:
 
 
 def _precedence(version: str) -> tuple[list[int], bool, list[tuple[bool, int, str]]]:
-    """Semantic versioning: a release follows its pre-releases, and in those, numbers come before words."""
+    """A sort key for semantic versions. A release follows its pre-releases, and in those, numbers come before words."""
     release, _, pre_release = version.removeprefix("v").partition("-")
     parts = [(False, int(part), "") if part.isdigit() else (True, 0, part) for part in pre_release.split(".")]
     return [int(number) for number in release.split(".")], not pre_release, parts
@@ -56,12 +55,14 @@ def _precedence(version: str) -> tuple[list[int], bool, list[tuple[bool, int, st
 def _unknown_secret_rules(policy: Policy) -> Iterator[Finding]:
     if not policy.ignored_secrets:
         return
+    # The detection rules take long to import, and few policies name any.
     from kdeps_test.secrets.detectors import DETECTORS
 
     known = {detector.id for detector in DETECTORS}
     for index, name in enumerate(policy.ignored_secrets):
         if name not in known:
-            match = nearest(name, known) if index < len(known) else None  # a list that long is no slip of the pen
+            # Looking for a near id is slow, and a list that is longer than ours is no typing slip.
+            match = likely_meant(name, known) if index < len(known) else None
             message = f'secrets.ignore: no rule "{name}" in this version'
             advice = f"did you mean `{match}`?" if match else "it switches nothing off; remove it"
             yield Finding(

@@ -7,13 +7,15 @@ from kdeps_test.policy.model import CommandPattern, McpPattern
 
 
 def command_pattern(text: str) -> CommandPattern:
+    # The Bash parser takes long to import, and a policy may have no command rules.
     from kdeps_test.policy.bash.patterns import read_pattern
 
     return tuple(tuple(map(WordPattern, stage)) for stage in read_pattern(text))
 
 
 def single_command_pattern(text: str) -> CommandPattern:
-    if len(stages := command_pattern(text)) > 1:
+    stages = command_pattern(text)
+    if len(stages) > 1:
         raise ValueError("an allow rule cannot be a pipeline; allow each of its commands apart")
     return stages
 

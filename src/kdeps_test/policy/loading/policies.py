@@ -17,8 +17,9 @@ from kdeps_test.errors import InputError
 from kdeps_test.golang.durations import SECOND, parse_duration
 from kdeps_test.policy.globs.paths import PathPattern
 from kdeps_test.policy.loading.patterns import command_pattern, mcp_pattern, single_command_pattern
-from kdeps_test.policy.model import DECISIONS, Category, Decision, Policy, Rule, Rules
+from kdeps_test.policy.model import Category, Decision, Policy, Rule, Rules
 from kdeps_test.results import Location
+from kdeps_test.typos import likely_meant
 
 Pattern = TypeVar("Pattern")
 Path = tuple[str | int, ...]
@@ -52,7 +53,8 @@ def parse_policy(text: str, file: str) -> Policy:
     commands = _rules(root, "commands", single_command_pattern, command_pattern)
 
     def setting(*path: str, default: Any = None) -> Any:
-        return node.plain() if (node := root.get(*path)) else default
+        node = root.get(*path)
+        return node.plain() if node else default
 
     return Policy(
         name=setting("metadata", "name"),
@@ -80,7 +82,7 @@ def _read_yaml(text: str, file: str) -> Node:
 
 
 def _line_nested_too_deeply(text: str) -> int | None:
-    """CyberBoar counts the nesting on the tokens, and so before it can meet a fault of syntax."""
+    """The line on which the nesting passes the limit. CyberBoar counts it before it can meet a fault of syntax."""
     depth = 0
     with suppress(yaml.YAMLError):
         for token in yaml.scan(text.encode(errors="replace"), yaml.CSafeLoader):
@@ -100,7 +102,8 @@ def _as_policy_error(read: Callable[[], Pattern]) -> Pattern:
 
 
 def _invalid(code: str, path: Path, message: str, location: Location | None, help: str) -> InputError:
-    return InputError(f"policy: {code}{f' at {dotted(path)}' if path else ''}: {message}", location, help, code)
+    place = f" at {dotted(path)}" if path else ""
+    return InputError(f"policy: {code}{place}: {message}", location, help, code)
 
 
 def _check_structure(root: Node) -> None:
@@ -115,7 +118,8 @@ def _check_structure(root: Node) -> None:
     _check_identity(root)
     if fault := min(schema.faults("policy", root), key=lambda fault: fault.path, default=None):
         raise _invalid("schema", fault.path, fault.message, fault.location, fault.help)
-    for path, node in floats:
+    if floats:
+        path, node = floats[0]
         message = f"{node.text} is written as a fraction, but must be a whole number"
         raise _invalid("schema", path, message, node.location, f"write {int(node.value)}")
 
@@ -132,17 +136,19 @@ def _check_identity(root: Node) -> None:
     for key, wanted in _IDENTITY.items():
         node = root.get(key)
         if node is None:
-            slip = schema.nearest(key, root.value)
+            slip = likely_meant(key, root.value)
             advice = f"is `{slip}` meant to be `{key}`?" if slip else f"add `{key}: {wanted}`"
             raise _invalid(key, (key,), f"`{key}` is missing", root.nearest([slip or key]).entry_location, advice)
         if node.value != wanted:
-            message = f"{key} is {f'`{node.text}`' if node.text else 'not text'}, but must be {wanted}"
+            found = f"`{node.text}`" if node.text else "not text"
+            message = f"{key} is {found}, but must be {wanted}"
             raise _invalid(key, (key,), message, node.entry_location, f"write `{key}: {wanted}`")
 
 
 def _check_durations(root: Node) -> None:
     for path, (shortest, zero_allowed) in _DURATIONS.items():
-        if not (node := root.get(*path)):
+        node = root.get(*path)
+        if not node:
             continue
         try:
             length = parse_duration(node.value)
@@ -161,18 +167,17 @@ def _rules(
     def listed(decision: Decision) -> tuple[Rule[Pattern], ...]:
         read = cache(read_allowing if decision == "allow" else read_objecting)
         node = root.get("spec", category, decision)
-        return tuple(
-            _rule(category, decision, index, item, read) for index, item in enumerate(node.value if node else ())
-        )
+        items = node.value if node else []
+        return tuple(_rule(category, decision, index, item, read) for index, item in enumerate(items))
 
-    return Rules(*map(listed, DECISIONS))
+    return Rules(allow=listed("allow"), ask=listed("ask"), deny=listed("deny"))
 
 
 def _rule(
     category: Category, decision: Decision, index: int, node: Node, read: Callable[[str], Pattern]
 ) -> Rule[Pattern]:
     try:
-        return Rule(f"{category}.{decision}[{index}]", node.value, node.location, read(node.value))
+        return Rule(f"{category}.{decision}[{index}]", category, decision, node.value, node.location, read(node.value))
     except ValueError as error:
         message = f"`{node.value}` is not a valid pattern: {error}"
         path = ("spec", category, decision, index)

@@ -7,6 +7,7 @@ from typing import NamedTuple, Protocol, TypeVar
 
 from kdeps_test.policy.commands.analysis import ANY_WORD, WILDCARD, InlineCode, Kind, Layer, Word
 from kdeps_test.policy.commands.options import Grammar, Reading
+from kdeps_test.policy.platforms.interface import Namespace
 
 
 class Origin(IntEnum):
@@ -43,6 +44,7 @@ class Surroundings(NamedTuple):
 
     stdin: Word | None
     split: Callable[[str], Layer | None]
+    namespace: Namespace
 
 
 class Effects:

@@ -10,18 +10,15 @@ MAX_STEPS_IN_CHAIN = 16
 MAX_SIDE_DEPTH = 16
 
 
-def base_name(path: str) -> str:
-    return path.rstrip("/").rpartition("/")[2] or path[:1]
-
-
 def unwrap(words: Layer, effects: Effects, surroundings: Surroundings, budget: Budget, side_depth: int = 0) -> None:
     """Add the layers of the words, and all that their programs do, to the effects."""
     if side_depth > MAX_SIDE_DEPTH:
         raise TooComplex(f"commands are launched from inside others more than {MAX_SIDE_DEPTH} deep")
     for _ in range(MAX_STEPS_IN_CHAIN + 1):
         program, arguments = words[0], words[1:]
-        if "/" in program.text:
-            program = program._replace(text=base_name(program.text))
+        name = surroundings.namespace.program_name(program.text)
+        if name != program.text:
+            program = program._replace(text=name)
         budget.spend(STEPS_PER_ARGUMENT * len(words), 4 * sum([len(word.text) for word in words]))
         call = Invocation(fold(program.value), arguments, effects, surroundings)
         if handler := find_handler(call.name):

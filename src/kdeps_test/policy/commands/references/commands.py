@@ -57,7 +57,8 @@ def _access(named: list[Layer]) -> Access:
 
 
 def _of_words(words: Layer, access: Access, finder: PathFinder, exempt: set[int]) -> list[Reference]:
-    found = finder.word(words[0], access) if "/" in words[0].value else []
+    program_is_a_path = "/" in finder.namespace.with_slashes(words[0].value)
+    found = finder.word(words[0], access) if program_is_a_path else []
     for position, word in enumerate(words[1:], 1):
         if not (position in exempt and word.fixed):
             found += finder.word(word, access)

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from kdeps_test.policy.commands.analysis import Access, Certainty, Kind, Reference, Word
 from kdeps_test.policy.commands.budget import STEPS_PER_REFERENCE, Budget
-from kdeps_test.policy.commands.directories import Directory
 from kdeps_test.policy.commands.escapes import byte, from_bytes, reassemble, to_bytes
 from kdeps_test.policy.commands.options import is_cluster
 from kdeps_test.policy.commands.references.globs import GlobOptions, expand_glob
 from kdeps_test.policy.filesystem import FileSystem
+from kdeps_test.policy.platforms.interface import Directory, Namespace, RefusedPath
 
 
 class PathFinder(NamedTuple):
@@ -20,31 +20,55 @@ class PathFinder(NamedTuple):
     glob_options: GlobOptions
     filesystem: FileSystem
     budget: Budget
+    namespace: Namespace
 
     def path(self, text: str, access: Access, source: str) -> Reference:
-        if text.startswith("/"):
-            reference = Reference(Certainty.CERTAIN, text, access, source)
-        elif self.directory:
-            place = self.directory.child(text)
-            alternatives = (place.physical,) if place.physical else ()
-            reference = Reference(Certainty.CERTAIN, place.path, access, source, alternatives)
-        else:
-            reference = Reference(Certainty.TAIL, text, access, source)
-        self.budget.spend(STEPS_PER_REFERENCE, 4 * len(reference.path))
-        return reference
+        """The reference of a text that is one literal path."""
+        try:
+            paths = self.namespace.locate(text, self.directory)
+        except RefusedPath as refusal:
+            return self.refused(refusal, access, source)
+        return self.located(paths, access, source)
+
+    def located(self, paths: tuple[str, ...], access: Access, source: str) -> Reference:
+        """The reference with these readings, which are canonical paths or tails."""
+        self.budget.spend(STEPS_PER_REFERENCE, 4 * sum(map(len, paths)))
+        if not paths:
+            return Reference(Certainty.DEVICE, "", access, source)
+        certainty = Certainty.CERTAIN if paths[0].startswith("/") else Certainty.TAIL
+        return Reference(certainty, paths[0], access, source, alternatives=paths[1:])
+
+    def refused(self, refusal: RefusedPath, access: Access, source: str) -> Reference:
+        self.budget.spend(STEPS_PER_REFERENCE)
+        return Reference(Certainty.REFUSED, "", access, source, refusal=refusal.with_traceback(None))
 
     def word(self, word: Word, access: Access) -> list[Reference]:
+        """The references of an argument, which may be a glob or hold a path inside it."""
         if word.kind is Kind.GLOB:
-            matches = expand_glob(word.text, self.directory, self.glob_options, self.filesystem, self.budget)
+            try:
+                matches = self._expand(word.text)
+            except RefusedPath as refusal:
+                return [self.refused(refusal, access, word.source)]
             if matches:
-                return [self.path(match, access, word.source) for match in matches]
+                return [self.located((match,), access, word.source) for match in matches]
             if matches is not None:
                 word = word._replace(kind=Kind.FIXED)
         if word.fixed:
             return [self.path(path, access, word.source) for path in embedded_paths(word.text)]
         if word.kind is Kind.SINGLE and word.text.startswith("*/"):
-            return [Reference(Certainty.TAIL, word.text[2:], access, word.source)]
+            return [self._tail(word.text[2:], access, word.source)]
         return [] if access is Access.MENTION else [self.unresolved(word, access)]
+
+    def _expand(self, pattern: str) -> list[str] | None:
+        start = self.namespace.glob_start(pattern, self.directory)
+        if start is None:
+            return None
+        return expand_glob(start, self.glob_options, self.namespace, self.filesystem, self.budget)
+
+    def _tail(self, text: str, access: Access, source: str) -> Reference:
+        """The reference of a text that follows an unknown directory."""
+        relative = f"./{text}" if self.namespace.is_absolute(text) else text
+        return self._replace(directory=None).path(relative, access, source)
 
     def unresolved(self, word: Word, access: Access) -> Reference:
         self.budget.spend(STEPS_PER_REFERENCE)

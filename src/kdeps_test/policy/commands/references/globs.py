@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass
 
 from kdeps_test.policy.commands.budget import STEPS_PER_DISK_ACCESS, STEPS_PER_PARSED_CHARACTER, Budget
-from kdeps_test.policy.commands.directories import Directory
 from kdeps_test.policy.commands.escapes import to_bytes
 from kdeps_test.policy.filesystem import FileSystem, exists
+from kdeps_test.policy.platforms.interface import GlobStart, Namespace
 
 MAX_PATHS = 10_000
 
@@ -44,21 +44,20 @@ class _Undecidable(Exception):
 
 
 def expand_glob(
-    pattern: str, directory: Directory | None, options: GlobOptions, filesystem: FileSystem, budget: Budget
+    start: GlobStart, options: GlobOptions, namespace: Namespace, filesystem: FileSystem, budget: Budget
 ) -> list[str] | None:
-    """The absolute paths that match, or None if they cannot be told."""
-    start = Directory("") if pattern.startswith("/") else directory
-    if not start or start.physical or (options.globstar and "**" in pattern):
+    """The canonical paths that match, or None if they cannot be told."""
+    segments = start.segments
+    if options.globstar and any("**" in segment for segment in segments):
         return None
-    paths = [start.path]
-    segments = [segment for segment in pattern.split("/") if segment]
+    paths = [start.folder]
     try:
         for segment in segments:
             budget.spend(STEPS_PER_DISK_ACCESS * len(paths), sum(map(len, paths)) + len(segment) * len(paths))
             if _is_pattern(segment):
-                paths = _matches(paths, segment, options, filesystem, budget)
+                paths = _matches(paths, segment, options, namespace, filesystem, budget)
             else:
-                paths = [f"{path}/{segment}" for path in paths]
+                paths = [f"{path}/{namespace.stored_name(segment)}" for path in paths]
     except (_Undecidable, OSError):
         return None
     return paths if _is_pattern(segments[-1]) else [path for path in paths if exists(filesystem, path)]
@@ -69,7 +68,7 @@ def _is_pattern(segment: str) -> bool:
 
 
 def _matches(
-    folders: list[str], segment: str, options: GlobOptions, filesystem: FileSystem, budget: Budget
+    folders: list[str], segment: str, options: GlobOptions, namespace: Namespace, filesystem: FileSystem, budget: Budget
 ) -> list[str]:
     matcher = _Matcher(segment, options.nocaseglob, budget)
     shows_hidden = options.dotglob or segment.startswith(".")
@@ -80,7 +79,10 @@ def _matches(
         except FileNotFoundError:
             continue
         budget.spend(STEPS_PER_DISK_ACCESS + 3 * len(entries))
-        found += [f"{folder}/{name}" for name, _ in entries if (shows_hidden or name[0] != ".") and matcher.fits(name)]
+        for stored, _ in entries:
+            name = namespace.listed_name(stored)
+            if (shows_hidden or name[0] != ".") and matcher.fits(name):
+                found.append(f"{folder}/{stored}")
         if len(found) > MAX_PATHS:
             raise _Undecidable
     return found

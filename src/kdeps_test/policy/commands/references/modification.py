@@ -7,6 +7,7 @@ from kdeps_test.policy.commands.options import Grammar, abbreviates, is_cluster,
 from kdeps_test.policy.commands.programs.invocation import by_name
 from kdeps_test.policy.commands.references.finder import PathFinder
 from kdeps_test.policy.commands.references.searches import split_program
+from kdeps_test.policy.commands.references.windows_copiers import WINDOWS_COPIERS
 from kdeps_test.policy.filesystem import is_folder
 
 
@@ -77,6 +78,8 @@ def changed_places(layers: list[Layer], written: Layer, source: str, finder: Pat
     for name, arguments in programs:
         if name in _COPIERS:
             yield from _destinations(name, arguments, finder)
+        elif name in WINDOWS_COPIERS and finder.namespace.platform == "windows":
+            yield from WINDOWS_COPIERS[name](arguments, finder)
 
 
 def _work_trees(written: Layer) -> Iterator[str]:
@@ -97,7 +100,7 @@ def _destinations(name: str, arguments: Layer, finder: PathFinder) -> list[Refer
     whole = finder.path(target.text, Access.RECURSIVE, target.source)
     if whole.certainty is not Certainty.CERTAIN or not is_folder(finder.filesystem, whole.path):
         return [whole]
-    copies = [source.value.rpartition("/")[2] for source in sources]
+    copies = [finder.namespace.with_slashes(source.value).rpartition("/")[2] for source in sources]
     return [
         whole if copy in ("", ".", "..") else finder.path(f"{target.text}/{copy}", Access.RECURSIVE, target.source)
         for copy in copies
