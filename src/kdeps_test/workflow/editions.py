@@ -32,6 +32,19 @@ class Edition:
     fixed_order: bool = False
     # A comparison with the literal `''` reads nil as empty text.
     nil_equals_empty: bool = False
+    # A response's `meta` names the model and backend of the last chat, though the response does not set them.
+    responses_name_the_chat: bool = True
+    # `KDEPS_PERMISSION_MODE` can refuse actions.
+    permission_modes: bool = False
+    # The model of a chat that names none, on the backend `file`.
+    default_model: str = "llama3.2:1b"
+    # A cloud backend without its key fails before any request, and a local one gets a key that it ignores.
+    always_sends_key: bool = False
+    # The further attempts of a chat after a transient failure, and its rounds of tool calls, unless it sets them.
+    chat_retries: int = 0
+    tool_rounds: int = 5
+    # Tools may be built in or be called in a reply's text, no call runs twice, and a request without tools closes.
+    later_tool_loop: bool = False
 
 
 V2_15 = Edition("v2.15")
@@ -51,6 +64,13 @@ V3 = replace(
     name="v3",
     fixed_order=True,
     nil_equals_empty=True,
+    responses_name_the_chat=False,
+    permission_modes=True,
+    default_model="pybot",
+    always_sends_key=True,
+    chat_retries=3,
+    tool_rounds=25,
+    later_tool_loop=True,
 )
 
 EDITIONS = {edition.name: edition for edition in (V2_15, V2, V3)}

@@ -22,7 +22,8 @@ from kdeps_test.suites import Event, Progress, Secret
 from kdeps_test.system import processes
 from kdeps_test.system.environment import own_environment
 from kdeps_test.workflow.engine.core import Engine
-from kdeps_test.workflow.engine.request import Outcome, Request
+from kdeps_test.workflow.engine.outcome import Outcome
+from kdeps_test.workflow.engine.request import Request
 from kdeps_test.workflow.engine.trace import Trace
 from kdeps_test.workflow.http.app import build_app
 from kdeps_test.workflow.http.exchange import Exchange

@@ -28,14 +28,6 @@ from kdeps_test.workflow.start_up import TOKEN_VARIABLE, load_workflow, open_run
 _NO_TOKEN = f"set {TOKEN_VARIABLE} to any text (in the action, `api-auth-token`), or let `kdeps-test run` make one"
 _NO_LIVE_TOKEN = f"set {TOKEN_VARIABLE} (in the action, `api-auth-token`) to the token of the server at `base-url`"
 _COMMON_MODULES = (
-    *(
-        "actions.chat",
-        "actions.exec",
-        "actions.http_client",
-        "actions.python",
-        "actions.sql",
-        "actions.shipped.adapters",
-    ),
     *("cases.explanation", "engine.components", "engine.rules", "loading.jinja.rendering"),
     "outbound.transport",
 )

@@ -6,8 +6,8 @@ import time
 import pytest
 
 from kdeps_test.errors import CannotRun
+from kdeps_test.workflow.actions.context import Upload
 from kdeps_test.workflow.engine import files
-from kdeps_test.workflow.engine.request import Upload
 
 FILES = {"a.txt": "A", "d/b.txt": "B", "d/.h": "H", "d/e/f.md": "F", "plain": "P"}
 COUNTER = """

@@ -1,56 +1,66 @@
 """`exec`: a shell command, or a program and its arguments."""
 
-from __future__ import annotations
-
+import math
 import re
-from typing import Any
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Annotated, Any
 
 from kdeps_test.errors import ResourceError
 from kdeps_test.golang.durations import SECOND
 from kdeps_test.golang.printing import plain_print
-from kdeps_test.workflow.actions.context import ActionContext
-from kdeps_test.workflow.actions.fields import evaluate, evaluate_fields, explained, first_duration, limit_from
-from kdeps_test.workflow.actions.processes import run_child
+from kdeps_test.results import Location
+from kdeps_test.workflow.actions.context import ActionContext, ShippedComponent
+from kdeps_test.workflow.actions.fields import evaluate, evaluate_templates, explained, first_duration, limit_from
+from kdeps_test.workflow.actions.layouts import Evaluated, Scanned, Template, layout_of
+from kdeps_test.workflow.actions.resource_type import ResourceType
 from kdeps_test.workflow.model import Action
+from kdeps_test.workflow.runtime.runtime import Runtime
 
 DEFAULT_TIMEOUT = 30 * SECOND
 _BLOCK = re.compile(r"\{\{.*?\}\}", re.DOTALL)
 
 
-def run(action: Action, context: ActionContext) -> dict[str, Any]:
-    if not action.fields.get("command", "").strip():
+@dataclass(frozen=True)
+class Exec:
+    timeout: Annotated[str, Template("timeout duration")] = ""
+    working_dir: Annotated[str, Template("working directory")] = ""
+    env: Annotated[Mapping[str, str], Template("env value for {key}")] = field(default_factory=dict)
+    command: Annotated[str, Template("command"), Scanned(in_steps=True)] = ""
+    args: Annotated[Sequence[str], Evaluated()] = ()
+
+
+def run(action: Action[Exec], context: ActionContext) -> dict[str, Any]:
+    if not action.spec.command.strip():
         raise ResourceError("command cannot be empty")
-    fields = evaluate_fields(context, action.fields, timeout="timeout duration", workingDir="working directory")
-    fields["env"] = {
-        evaluate(context, name, f"env key {name}"): evaluate(context, value, f"env value for {name}")
-        for name, value in fields.get("env", {}).items()
-    }
-    fields["command"] = evaluate(context, fields["command"], "command")
-    written = fields.get("args", [])
-    runs_script = fields["command"] == "sh" and written[:1] == ["-c"]
-    fields["args"] = [
+    spec = evaluate_templates(action.spec, context)
+    env = {evaluate(context, name, f"env key {name}"): value for name, value in spec.env.items()}
+    runs_script = spec.command == "sh" and list(spec.args[:1]) == ["-c"]
+    args = [
         _fill_script(argument, context) if runs_script and "\n" in argument else _fill(argument, context)
-        for argument in written
+        for argument in spec.args
     ]
-    return perform(action._replace(fields=fields), context)
+    return _perform(replace(spec, env=env, args=args), action.locate("command"), context.runtime)
 
 
-def perform(action: Action, context: ActionContext) -> dict[str, Any]:
-    """Run an action whose fields are evaluated."""
-    fields, location = action.fields, action.locate("command")
-    words = [fields["command"], *fields.get("args", [])]
-    timeout = first_duration(
-        fields.get("timeout"), context.runtime.environ.get("KDEPS_EXEC_TIMEOUT"), default=DEFAULT_TIMEOUT
-    )
-    limit = limit_from(context.runtime.environ, "KDEPS_EXEC_MAX_OUTPUT_BYTES")
-    ended = run_child(
-        context.runtime,
-        words if len(words) > 1 else ["sh", "-c", *words],
-        location,
+def run_component(action: Action[Exec], context: ActionContext) -> dict[str, Any]:
+    if not action.spec.command.strip():
+        raise ResourceError("exec: command is required")
+    return _perform(action.spec, action.locate("command"), context.runtime)
+
+
+def _perform(spec: Exec, location: Location, runtime: Runtime) -> dict[str, Any]:
+    words = [spec.command, *spec.args]
+    timeout = first_duration(spec.timeout, runtime.environ.get("KDEPS_EXEC_TIMEOUT"), default=DEFAULT_TIMEOUT)
+    limit = limit_from(runtime.environ, "KDEPS_EXEC_MAX_OUTPUT_BYTES")
+    argv = words if spec.args else ["sh", "-c", spec.command]
+    ended = runtime.run(
+        argv,
+        location=location,
         timeout=timeout.seconds,
-        folder=fields.get("workingDir", ""),
-        env=fields.get("env"),
-        stdout_limit=limit,
+        cwd=spec.working_dir,
+        env=spec.env,
+        stdout_limit=limit or math.inf,
     )
     if ended.timed_out:
         raise explained(f"command timed out after {timeout}", ended.stderr, location)
@@ -94,3 +104,12 @@ def _fill_script(script: str, context: ActionContext) -> str:
         return "'" + text.replace("'", "'\\''") + "'" if looks_like_json else text
 
     return _BLOCK.sub(fill, script)
+
+
+TYPE = ResourceType(
+    "exec",
+    layout_of(Exec),
+    run,
+    scope="command",
+    component=ShippedComponent("exec", layout_of(Exec), run_component, required=("command",)),
+)

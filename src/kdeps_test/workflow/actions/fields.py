@@ -5,13 +5,15 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any
+from dataclasses import is_dataclass, replace
+from typing import Any, cast
 
 from kdeps_test.errors import CannotRun, ResourceError
 from kdeps_test.golang import json
 from kdeps_test.golang.durations import Duration, parse_duration
 from kdeps_test.results import Location
 from kdeps_test.workflow.actions.context import ActionContext
+from kdeps_test.workflow.actions.layouts import Spec, Template, layout_of
 
 USE_BASE_URL = "start the workflow with kdeps and send the cases to it with the base-url option"
 
@@ -30,9 +32,24 @@ def evaluate(context: ActionContext, source: str, what: str) -> str:
         return context.text(source)
 
 
-def evaluate_fields(context: ActionContext, fields: dict[str, Any], **names: str) -> dict[str, Any]:
-    """A copy with these text fields evaluated. Each keyword gives the name that kdeps' messages use for its field."""
-    return fields | {key: evaluate(context, fields[key], what) for key, what in names.items() if key in fields}
+def evaluate_templates(spec: Spec, context: ActionContext) -> Spec:
+    """A copy with the fields that are marked `Template` evaluated, in the order of their declaration."""
+    changes: dict[str, Any] = {}
+    for member in layout_of(type(spec)).members:
+        value = getattr(spec, member.name)
+        if template := member.mark(Template):
+            changes[member.name] = _evaluated(value, template.what, context)
+        elif is_dataclass(value):
+            changes[member.name] = evaluate_templates(value, context)
+    return cast(Spec, replace(cast(Any, spec), **changes))
+
+
+def _evaluated(value: Any, what: str, context: ActionContext) -> Any:
+    if isinstance(value, str):
+        return evaluate(context, value, what)
+    if isinstance(value, Mapping):
+        return {key: evaluate(context, text, what.format(key=key)) for key, text in value.items()}
+    return [evaluate(context, text, what.format(key=index)) for index, text in enumerate(value)]
 
 
 def duration(text: str | None) -> Duration | None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 import stat
-from collections.abc import Callable, Container, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
 from kdeps_test.errors import CannotRun, ResourceError
@@ -13,6 +13,8 @@ from kdeps_test.workflow.runtime.runtime import Runtime
 
 MAX_FILE_BYTES = 64 * 2**20
 PARENT_MODE = 0o750  # of the folders that are made on the way to a file
+
+NameTest = Callable[[str], object]
 
 _CLASS_CHARACTER = r"(?:\\.|[^\\\]-])"
 _CLASS_RANGE = re.compile(f"({_CLASS_CHARACTER})(?:-({_CLASS_CHARACTER}))?", re.DOTALL)
@@ -75,8 +77,8 @@ class Disk:
             with system_call("mkdir", folder):
                 os.makedirs(self.locate(folder), mode, exist_ok=True)
 
-    def walk(self, root: str, skips: Container[str] = ()) -> Iterator[tuple[str, os.stat_result]]:
-        """The root and all below it, depth first in name order, but for the inner folders named in `skips`.
+    def walk(self, root: str, skips: NameTest | None = None) -> Iterator[tuple[str, os.stat_result]]:
+        """The root and all below it, depth first in name order, but for the inner folders whose name it `skips`.
 
         Links are not followed, and what is unreadable is left out.
         """
@@ -86,14 +88,14 @@ class Disk:
             with suppress(OSError, ValueError):
                 status = os.lstat(self.locate(path))
                 is_folder = stat.S_ISDIR(status.st_mode)
-                if is_folder and path != root and os.path.basename(path) in skips:
+                if is_folder and path != root and skips and skips(os.path.basename(path)):
                     continue
                 yield path, status
                 if is_folder:
                     names = sorted(os.listdir(self.locate(path)), reverse=True)
                     pending.extend(join(path, name) for name in names)
 
-    def walk_files(self, root: str, skips: Container[str] = ()) -> Iterator[tuple[str, os.stat_result]]:
+    def walk_files(self, root: str, skips: NameTest | None = None) -> Iterator[tuple[str, os.stat_result]]:
         return ((path, status) for path, status in self.walk(root, skips) if not stat.S_ISDIR(status.st_mode))
 
 
@@ -106,7 +108,7 @@ def join(folder: str, name: str) -> str:
     return os.path.normpath(os.path.join(folder, name))
 
 
-def name_matcher(pattern: str) -> Callable[[str], object] | None:
+def name_matcher(pattern: str) -> NameTest | None:
     """Go's `filepath.Match`, or None for a malformed pattern. The empty pattern matches every name."""
     parts = _PATTERN_PART.findall(pattern or "*")
     if "".join(parts) != (pattern or "*"):

@@ -1,92 +1,123 @@
 """`git`: the git program, with what it prints read into fields. No field is interpolated."""
 
-from __future__ import annotations
-
-import shutil
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
 
 from kdeps_test.errors import CannotRun, ResourceError
 from kdeps_test.golang.printing import quote
 from kdeps_test.golang.values import MapList, NilList, StringList
-from kdeps_test.workflow.actions.context import ActionContext
-from kdeps_test.workflow.actions.processes import run_child
+from kdeps_test.workflow.actions.context import ActionContext, ShippedComponent
+from kdeps_test.workflow.actions.layouts import layout_of
+from kdeps_test.workflow.actions.resource_type import ResourceType
 from kdeps_test.workflow.model import Action
 from kdeps_test.workflow.runtime.runtime import Runtime
 
 Fields = dict[str, Any]
 DEFAULT_MAX_COUNT = 10
 _COMMIT_FIELDS = {"hash": "%H", "author": "%an", "email": "%ae", "date": "%ai", "message": "%s"}
-_REQUIRED = {
-    "commit": ("message", "git: commit message is required"),
-    "clone": ("url", "git: URL is required for clone operation"),
-}
 
 
-class Query(NamedTuple):
+@dataclass(frozen=True)
+class _Settings:
+    operation: str = ""
+    working_dir: str = ""
+    message: str = ""
+    branch: str = ""
+    url: str = ""
+    remote: str = ""
+    max_count: int = 0
+    dry_run: bool = False
+
+
+@dataclass(frozen=True)
+class Git(_Settings):
+    format: str = ""
+    paths: Sequence[str] | None = None
+    args: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class GitInputs(_Settings):
+    """The shipped component's, whose lists are text with spaces between the entries."""
+
+    paths: str = ""
+    args: str = ""
+
+
+@dataclass(frozen=True)
+class Query:
     options: list[str]
     read: Callable[[str], Fields]
 
 
-class Change(NamedTuple):
+@dataclass(frozen=True)
+class Change:
     options: list[str]
     flag: str  # true in the output, unless it is a dry run
-    repeats: tuple[str, ...] = ()  # the fields that the output repeats
+    repeats: Fields = field(default_factory=dict)  # what the output repeats of the fields
 
 
-def run(action: Action, context: ActionContext) -> Fields:
-    operation = action.fields.get("operation")
-    if not operation:
+def run(action: Action[Git], context: ActionContext) -> Fields:
+    spec = action.spec
+    if not spec.operation:
         raise ResourceError("git: operation is required")
-    fields = {"branch": "", "message": "", "url": "", "workingDir": "", "paths": NilList()} | action.fields
-    fields["remote"] = fields.get("remote") or "origin"
-    plan = _plans(fields).get(operation)
+    plan = _plans(spec).get(spec.operation)
     if plan is None:
-        raise ResourceError(f"git: unsupported operation {quote(operation)}", action.locate("operation"))
-    if operation in _REQUIRED and not fields[_REQUIRED[operation][0]]:
-        raise ResourceError(_REQUIRED[operation][1])
+        raise ResourceError(f"git: unsupported operation {quote(spec.operation)}", action.locate("operation"))
+    if spec.operation == "commit" and not spec.message:
+        raise ResourceError("git: commit message is required")
+    if spec.operation == "clone" and not spec.url:
+        raise ResourceError("git: URL is required for clone operation")
 
     if isinstance(plan, Query):
-        return {"success": True, **plan.read(_git(operation, plan.options, action, context.runtime))}
-    output = {"success": True} | {name: fields[name] for name in plan.repeats}
-    if fields.get("dryRun"):
+        return {"success": True, **plan.read(_git(spec.operation, plan.options, action, context.runtime))}
+    output = {"success": True, **plan.repeats}
+    if spec.dry_run:
         return output | {"dryRun": True, plan.flag: False}
-    _git(operation, plan.options, action, context.runtime)
-    if operation == "init":
-        output["path"] = fields["workingDir"] or str(context.runtime.folder)
+    _git(spec.operation, plan.options, action, context.runtime)
+    if spec.operation == "init":
+        output["path"] = spec.working_dir or str(context.runtime.folder)
     return output | {plan.flag: True}
 
 
-def _plans(fields: Fields) -> dict[str, Query | Change]:
-    paths_given = not isinstance(fields["paths"], NilList)
-    paths = ["--", *fields["paths"]] if paths_given else []
-    branch, folder = ([fields[name]] if fields[name] else [] for name in ("branch", "workingDir"))
-    count = max(fields.get("maxCount", 0), 0) or DEFAULT_MAX_COUNT
+def run_component(action: Action[GitInputs], context: ActionContext) -> Fields:
+    inputs = action.spec
+    lists = {"paths": inputs.paths.split() or None, "args": inputs.args.split()}
+    return run(Action(action.kind, Git(**vars(inputs) | lists), action.fields, action.location, action.node), context)
+
+
+def _plans(spec: Git) -> dict[str, Query | Change]:
+    paths = [] if spec.paths is None else ["--", *spec.paths]
+    branch = [spec.branch] if spec.branch else []
+    folder = [spec.working_dir] if spec.working_dir else []
+    remote = spec.remote or "origin"
+    count = max(spec.max_count, 0) or DEFAULT_MAX_COUNT
+    switched = {"branch": spec.branch, "paths": NilList() if spec.paths is None else spec.paths}
     return {
         "status": Query(["--porcelain", "-b"], _read_status),
         "diff": Query(["--no-color", *paths], _read_diff),
         "log": Query([f"--max-count={count}", f"--format={'|'.join(_COMMIT_FIELDS.values())}", *paths], _read_log),
-        "show": Query(["--no-color", "--format=fuller", *fields.get("args", [])], lambda text: {"output": text}),
+        "show": Query(["--no-color", "--format=fuller", *spec.args], lambda text: {"output": text}),
         "branch": Query(["-a"], _read_branches),
         "remote": Query(["-v"], _read_remotes),
         "init": Change([], "initialized"),
-        "add": Change(fields["paths"] if paths_given else ["."], "staged"),
-        "commit": Change(["-m", fields["message"]], "committed", ("message",)),
-        "checkout": Change([*branch, *paths], "switched", ("branch", "paths")),
-        "clone": Change([fields["url"], *folder], "cloned", ("url",)),
-        "push": Change([fields["remote"], *branch], "pushed", ("remote", "branch")),
-        "pull": Change([fields["remote"], *branch], "pulled", ("remote", "branch")),
+        "add": Change(["."] if spec.paths is None else list(spec.paths), "staged"),
+        "commit": Change(["-m", spec.message], "committed", {"message": spec.message}),
+        "checkout": Change([*branch, *paths], "switched", switched),
+        "clone": Change([spec.url, *folder], "cloned", {"url": spec.url}),
+        "push": Change([remote, *branch], "pushed", {"remote": remote, "branch": spec.branch}),
+        "pull": Change([remote, *branch], "pulled", {"remote": remote, "branch": spec.branch}),
     }
 
 
-def _git(operation: str, options: list[str], action: Action, runtime: Runtime) -> str:
-    if not shutil.which("git", path=runtime.environ.get("PATH", "")):
+def _git(operation: str, options: list[str], action: Action[Git], runtime: Runtime) -> str:
+    if not runtime.which("git"):
         raise CannotRun("a git resource needs git, which was not found", action.location, "install git")
-    ended = run_child(
-        runtime,
+    ended = runtime.run(
         ["git", operation, *options],
-        action.location,
-        folder=action.fields.get("workingDir", ""),
+        location=action.location,
+        cwd=action.spec.working_dir,
         env={"GIT_PAGER": "cat", "GIT_TERMINAL_PROMPT": "0"},
     )
     if ended.failure:
@@ -147,3 +178,11 @@ def _read_remotes(text: str) -> Fields:
 
 def _counted(name: str, entries: list[Fields]) -> Fields:
     return {name: MapList(entries) or NilList(), "count": len(entries)}
+
+
+TYPE = ResourceType(
+    "git",
+    layout_of(Git),
+    run,
+    component=ShippedComponent("git", layout_of(GitInputs), run_component, required=("operation",)),
+)

@@ -1,110 +1,182 @@
 """`httpClient`: one request with its credentials, retries and cache. Any status is an ordinary output."""
 
-from __future__ import annotations
-
 import base64
-import time
-from collections.abc import Callable
+import os
+import ssl
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from typing import Any
-from urllib.parse import urlencode
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Annotated, Any
 
 from kdeps_test.errors import ResourceError
 from kdeps_test.golang import json
 from kdeps_test.golang.durations import SECOND
-from kdeps_test.golang.printing import plain_print
 from kdeps_test.golang.values import StringMap, to_bytes, to_text
-from kdeps_test.workflow.actions import redirects, urls
-from kdeps_test.workflow.actions.context import ActionContext
-from kdeps_test.workflow.actions.fields import evaluate, evaluate_fields, first_duration, limit_from, prefixed
+from kdeps_test.results import Location
+from kdeps_test.workflow.actions import http_bodies, redirects, urls
+from kdeps_test.workflow.actions.context import ActionContext, ShippedComponent
+from kdeps_test.workflow.actions.fields import evaluate, evaluate_templates, first_duration, limit_from, prefixed
 from kdeps_test.workflow.actions.filesystem import Disk
-from kdeps_test.workflow.model import Action
-from kdeps_test.workflow.outbound.calls import USER_AGENT, Call, Reply, Tls, TransportError, canonical_name
+from kdeps_test.workflow.actions.http_bodies import Body
+from kdeps_test.workflow.actions.layouts import Evaluated, Scanned, Template, layout_of
+from kdeps_test.workflow.actions.resource_type import ResourceType, require, require_choice
+from kdeps_test.workflow.model import METHODS, Action
+from kdeps_test.workflow.outbound.calls import USER_AGENT, Call, Connection, Reply, Tls, TransportError, canonical_name
+from kdeps_test.workflow.runtime.runtime import Runtime
 
 Fields = dict[str, Any]
 DEFAULT_TIMEOUT = 30 * SECOND
-_FORM = "application/x-www-form-urlencoded"
-_SECTION_TEXTS = {
-    "tls": {"certFile": "TLS cert file path", "keyFile": "TLS key file path", "caFile": "TLS CA file path"},
-    "retry": {"backoff": "retry backoff", "maxBackoff": "retry max backoff"},
-    "cache": {"ttl": "cache TTL", "key": "cache key"},
-}
 
 
-def run(action: Action, context: ActionContext) -> Any:
-    fields = evaluate_fields(context, action.fields, timeout="timeout duration", url="URL")
-    for section, texts in _SECTION_TEXTS.items():
-        if section in fields:
-            fields[section] = evaluate_fields(context, fields[section], **texts)
-    fields["headers"] = {
-        name: evaluate(context, value, f"header {name}") for name, value in fields.get("headers", {}).items()
-    }
-    return perform(action._replace(fields=fields), context, lambda data: _evaluate_data(data, context))
+@dataclass(frozen=True)
+class TlsOptions:
+    insecure_skip_verify: bool = False
+    cert_file: Annotated[str, Template("TLS cert file path")] = ""
+    key_file: Annotated[str, Template("TLS key file path")] = ""
+    ca_file: Annotated[str, Template("TLS CA file path")] = ""  # kdeps reads it and never uses it
 
 
-def perform(action: Action, context: ActionContext, evaluate_data: Callable[[Any], Any] = lambda data: data) -> Any:
-    """Run an action whose fields are evaluated, but for `data`, which a cached reply leaves untouched."""
-    fields = action.fields
-    if not fields.get("url"):
-        raise ResourceError("URL is required", action.locate("url"))
-    method, connection = fields.get("method") or "GET", _connection(fields, context)
-    headers = {"User-Agent": USER_AGENT, **fields.get("headers", {})}
+@dataclass(frozen=True)
+class Retry:
+    max_attempts: int = 1
+    backoff: Annotated[str, Template("retry backoff")] = ""
+    max_backoff: Annotated[str, Template("retry max backoff")] = ""
+    retry_on: Sequence[int] | None = None
+
+    def covers(self, status: int) -> bool:
+        if self.retry_on is None:
+            return status >= 500 or status == 429
+        return status in self.retry_on
+
+
+@dataclass(frozen=True)
+class Cache:
+    ttl: Annotated[str, Template("cache TTL")] = ""
+    key: Annotated[str, Template("cache key")] = ""
+
+
+@dataclass(frozen=True)
+class HttpClient:
+    method: str = ""
+    timeout: Annotated[str, Template("timeout duration")] = ""
+    url: Annotated[str, Template("URL"), Scanned(in_steps=True)] = ""
+    tls: TlsOptions | None = None
+    retry: Retry | None = None
+    cache: Cache | None = None
+    headers: Annotated[Mapping[str, str], Template("header {key}")] = field(default_factory=dict)
+    data: Annotated[Any, Evaluated("body"), Scanned(in_steps=True)] = None
+    connection_name: str = ""
+    account_name: str = ""
+    follow_redirects: bool | None = None
+
+
+@dataclass(frozen=True)
+class HttpRequestInputs(HttpClient):
+    """The shipped component's."""
+
+    files: Any = None
+    fail_on_error: bool = False
+    save_to: str = ""
+
+
+def check(action: Action[HttpClient]) -> None:
+    require(action, "url")
+    require(action, "method")
+    require_choice(action, "method", METHODS, "HTTP method")
+
+
+def run(action: Action[HttpClient], context: ActionContext) -> Any:
+    spec = evaluate_templates(action.spec, context)
+
+    def make_body(content_type: str) -> Body | None:
+        if spec.data is None:
+            return None
+        return http_bodies.encode(_evaluate_data(spec.data, context.guess), content_type)
+
+    return _perform(spec, action.locate("url"), context, make_body, _output)
+
+
+def run_component(action: Action[HttpRequestInputs], context: ActionContext) -> Any:
+    spec = replace(action.spec, method=action.spec.method.upper() or "GET")
+    disk = Disk(context.runtime)
+
+    def make_body(content_type: str) -> Body | None:
+        data = _evaluate_data(spec.data, context.guess_without_scope)  # kdeps guesses at the texts a second time
+        if spec.files:
+            return http_bodies.multipart(data, spec.files, disk)
+        return None if spec.data is None else http_bodies.encode(data, content_type)
+
+    return _perform(spec, action.locate("url"), context, make_body, partial(_component_output, spec, disk))
+
+
+def _perform(
+    spec: HttpClient,
+    location: Location,
+    context: ActionContext,
+    make_body: Callable[[str], Body | None],
+    make_output: Callable[[Reply], Fields],
+) -> Any:
+    """Send a request whose fields are evaluated. With a cached reply, the body is never made."""
+    if not spec.url:
+        raise ResourceError("URL is required", location)
+    runtime, connection = context.runtime, _connection(spec, context)
+    credentials = {}
     if connection.get("auth") is not None:
         with prefixed("failed to handle authentication"):
-            headers |= _credentials(connection["auth"], context)
+            credentials = _credentials(connection["auth"], context)
+    headers = {"User-Agent": USER_AGENT, **spec.headers, **credentials}
 
-    cache_key = _cache_key(fields, method, headers)
-    if cache_key and (cached := context.recall(cache_key)) is not None:
+    cache_key = _cache_key(spec, headers)
+    cached = context.recall(cache_key) if cache_key else None
+    if cached is not None:
         return cached
 
-    body = None
-    if "data" in fields:
-        with prefixed("failed to evaluate request body"):
-            data = evaluate_data(fields["data"])
-        content_type, body = _encode(data, headers.pop("Content-Type", ""))
-        headers["Content-Type"] = content_type
+    body = make_body(headers.get("Content-Type", ""))
+    if body:
+        headers.pop("Content-Type", None)  # ours must come last, to win over one in other letter case
+        headers["Content-Type"] = body.content_type
+    call = _call(spec, headers, body, connection.get("proxy") or "", location, runtime)
+    if name := spec.connection_name or spec.account_name:
+        call = call._replace(connection=Connection(str(name), frozenset(map(canonical_name, credentials))))
     try:
-        reply = _send(_call(action, method, headers, body, connection, context), fields, context)
+        reply = _send(call, spec, runtime)
     except TransportError as error:
         if error.reading:
             raise ResourceError(f"failed to read response: {error.cause}") from error
         return {"error": f"HTTP request failed: {error}"}
-    output = _output(reply, context)
+    if 0 < call.max_bytes < len(reply.body):
+        raise ResourceError(f"HTTP response exceeds max_response_bytes limit of {call.max_bytes} bytes")
+    output = make_output(reply)
     if cache_key:
         context.remember(cache_key, output)
     return output
 
 
-def _evaluate_data(data: Any, context: ActionContext) -> Any:
-    """Texts at any depth of maps. Lists are left alone."""
-    if not isinstance(data, dict):
-        return context.guess(data) if isinstance(data, str) else data
-    evaluated = {}
-    for name, value in data.items():
-        with prefixed(f"failed to evaluate data field {name}"):
-            evaluated[name] = _evaluate_data(value, context)
-    return evaluated
+def _evaluate_data(data: Any, guess: Callable[[str], Any]) -> Any:
+    """Guess at the texts at any depth of maps. Lists are left alone."""
+
+    def evaluated(value: Any) -> Any:
+        if not isinstance(value, dict):
+            return guess(value) if isinstance(value, str) else value
+        members = {}
+        for name, member in value.items():
+            with prefixed(f"failed to evaluate data field {name}"):
+                members[name] = evaluated(member)
+        return members
+
+    with prefixed("failed to evaluate request body"):
+        return evaluated(data)
 
 
-def _encode(data: Any, content_type: str) -> tuple[str, bytes]:
-    if content_type == _FORM:
-        pairs = sorted((name, plain_print(value)) for name, value in data.items()) if isinstance(data, dict) else []
-        return _FORM, urlencode(pairs, errors="surrogateescape").encode()
-    try:
-        return "application/json", json.encode(data).encode()
-    except ValueError as error:
-        raise ResourceError(f"failed to marshal JSON: {error}") from error
-
-
-def _connection(fields: Fields, context: ActionContext) -> Fields:
+def _connection(spec: HttpClient, context: ActionContext) -> Fields:
     """The named connection, else the named account as one. An unknown name is passed over."""
     config = context.workflow.config
-    if (connection := config.http_connections.get(fields.get("connectionName", ""))) is not None:
-        return connection
+    if spec.connection_name in config.http_connections:
+        return config.http_connections[spec.connection_name]
     accounts = (config.data.get("identity") or {}).get("accounts") or {}
-    if (account := accounts.get(fields.get("accountName"))) is not None:
-        return {"auth": {**account, "type": "basic"}}
-    return {}
+    account = accounts.get(spec.account_name)
+    return {} if account is None else {"auth": {**account, "type": "basic"}}
 
 
 def _credentials(auth: Fields, context: ActionContext) -> dict[str, str]:
@@ -125,72 +197,68 @@ def _credentials(auth: Fields, context: ActionContext) -> dict[str, str]:
     raise ResourceError(f"unsupported auth type: {auth.get('type') or ''}")
 
 
-def _cache_key(fields: Fields, method: str, headers: dict[str, str]) -> str | None:
-    if "cache" not in fields:
+def _cache_key(spec: HttpClient, headers: dict[str, str]) -> str | None:
+    if spec.cache is None:
         return None
-    identity = [method, fields["url"], *([headers["Authorization"]] if "Authorization" in headers else [])]
-    return f"http_cache_{fields['cache'].get('key') or '_'.join(identity)}"
+    identity = [spec.method or "GET", spec.url]
+    if "Authorization" in headers:
+        identity.append(headers["Authorization"])
+    return f"http_cache_{spec.cache.key or '_'.join(identity)}"
 
 
 def _call(
-    action: Action, method: str, headers: dict[str, str], body: bytes | None, connection: Fields, context: ActionContext
+    spec: HttpClient, headers: dict[str, str], body: Body | None, proxy: str, location: Location, runtime: Runtime
 ) -> Call:
-    fields = action.fields
     with prefixed("failed to create request"):
-        url = urls.normalise(fields["url"])
-    proxy = connection.get("proxy") or context.runtime.environ.get("KDEPS_HTTP_PROXY", "")
+        url = urls.normalise(spec.url)
+    proxy = proxy or runtime.environ.get("KDEPS_HTTP_PROXY", "")
     with prefixed("failed to create HTTP client: invalid proxy URL"):
         urls.normalise(proxy)
-    timeout = first_duration(
-        fields.get("timeout"), context.runtime.environ.get("KDEPS_HTTP_TIMEOUT"), default=DEFAULT_TIMEOUT
-    )
+    timeout = first_duration(spec.timeout, runtime.environ.get("KDEPS_HTTP_TIMEOUT"), default=DEFAULT_TIMEOUT)
     return Call(
-        method,
+        spec.method or "GET",
         url,
         {canonical_name(name): value for name, value in headers.items()},
-        body,
+        body.content if body else None,
         max(timeout, 0) / SECOND,
-        action.locate("url"),
-        max_bytes=limit_from(context.runtime.environ, "KDEPS_HTTP_MAX_RESPONSE_BYTES"),
-        tls=_tls(fields.get("tls", {}), Disk(context.runtime)),
-        proxy="" if "tls" in fields else proxy,  # in kdeps a `tls` section replaces the transport that has the proxy
+        location,
+        max_bytes=limit_from(runtime.environ, "KDEPS_HTTP_MAX_RESPONSE_BYTES"),
+        tls=_tls(spec.tls or TlsOptions(), Disk(runtime)),
+        proxy="" if spec.tls else proxy,  # in kdeps a `tls` section replaces the transport that has the proxy
     )
 
 
-def _tls(options: Fields, disk: Disk) -> Tls:
-    """kdeps reads `caFile` and never uses it."""
-    tls = Tls(verify=not options.get("insecureSkipVerify"))
-    certificate, key = options.get("certFile"), options.get("keyFile")
-    if not (certificate and key):
-        return tls
-    import ssl
-
+def _tls(options: TlsOptions, disk: Disk) -> Tls:
+    verify = not options.insecure_skip_verify
+    if not (options.cert_file and options.key_file):
+        return Tls(verify=verify)
+    certificate, key = disk.locate(options.cert_file), disk.locate(options.key_file)
     with prefixed("failed to create HTTP client: failed to load client certificate"):
-        for path in (certificate, key):
-            disk.read(path)
-        certificate, key = disk.locate(certificate), disk.locate(key)
+        disk.read(options.cert_file)
+        disk.read(options.key_file)
         try:
             ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT).load_cert_chain(certificate, key, password="")
         except ssl.SSLError as error:
             raise ResourceError("tls: failed to find a matching certificate and private key") from error
-    return tls._replace(cert_file=certificate, key_file=key)
+    return Tls(verify=verify, cert_file=certificate, key_file=key)
 
 
-def _send(call: Call, fields: Fields, context: ActionContext) -> Reply:
-    """kdeps does not rewind a body, so a retry of one goes out only if Go can resend it on the old connection."""
-    retry = fields.get("retry", {})
-    attempts = max(retry.get("maxAttempts", 1), 1)
-    follows = fields.get(
-        "followRedirects", context.runtime.environ.get("KDEPS_HTTP_FOLLOW_REDIRECTS", "") in ("", "true")
-    )
+def _send(call: Call, spec: HttpClient, runtime: Runtime) -> Reply:
+    """Make the attempts.
+
+    kdeps does not rewind a body, so a retry of one goes out only if Go can resend it on the old connection.
+    """
+    retry, follows = spec.retry or Retry(), spec.follow_redirects
+    if follows is None:
+        follows = runtime.environ.get("KDEPS_HTTP_FOLLOW_REDIRECTS", "") in ("", "true")
     body_is_spent = False
 
     def attempt() -> Reply:
         if call.body and body_is_spent:
             raise TransportError(call, f"http: ContentLength={len(call.body)} with Body length 0")
-        return redirects.follow(call, context.runtime) if follows else context.runtime.send(call)
+        return redirects.follow(call, runtime) if follows else runtime.send(call)
 
-    for number in range(1, attempts):
+    for number in range(1, retry.max_attempts):
         try:
             reply = attempt()
         except TransportError as error:
@@ -198,29 +266,42 @@ def _send(call: Call, fields: Fields, context: ActionContext) -> Reply:
                 raise
             body_is_spent = body_is_spent or not error.unreachable
         else:
-            if not _is_retried(reply.status, retry):
+            if not retry.covers(reply.status):
                 return reply
             body_is_spent = bool(reply.body) or not reply.keeps_alive
-        wait = number * first_duration(retry.get("backoff"), default=SECOND)
-        time.sleep(max(min(wait, first_duration(retry.get("maxBackoff"), default=wait)), 0) / SECOND)
+        wait = number * first_duration(retry.backoff, default=SECOND)
+        runtime.wait(max(min(wait, first_duration(retry.max_backoff, default=wait)), 0) / SECOND)
     return attempt()
 
 
-def _is_retried(status: int, retry: Fields) -> bool:
-    return status in retry["retryOn"] if "retryOn" in retry else status >= 500 or status == 429
+def _head(reply: Reply) -> Fields:
+    return {"statusCode": reply.status, "status": f"{reply.status} {reply.reason}", "headers": StringMap(reply.headers)}
 
 
-def _output(reply: Reply, context: ActionContext) -> Fields:
-    limit = limit_from(context.runtime.environ, "KDEPS_HTTP_MAX_RESPONSE_BYTES")
-    if 0 < limit < len(reply.body):
-        raise ResourceError(f"HTTP response exceeds max_response_bytes limit of {limit} bytes")
-    body = to_text(reply.body)
-    output = {
-        "statusCode": reply.status,
-        "status": f"{reply.status} {reply.reason}",
-        "headers": StringMap(reply.headers),
-        "body": body,
-    }
+def _output(reply: Reply) -> Fields:
+    output = _head(reply) | {"body": to_text(reply.body)}
     with suppress(ValueError):
-        output["data"] = json.decode(body)
+        output["data"] = json.decode(output["body"])
     return output
+
+
+def _component_output(spec: HttpRequestInputs, disk: Disk, reply: Reply) -> Fields:
+    succeeded = 200 <= reply.status <= 299
+    if spec.fail_on_error and not succeeded:
+        raise ResourceError(f"HTTP {reply.status} {reply.reason} from {spec.method} {spec.url}: {to_text(reply.body)}")
+    if not (spec.save_to and succeeded):
+        return _output(reply)
+    with prefixed("failed to save the response"):
+        disk.make_folders(os.path.dirname(spec.save_to))
+        disk.save(spec.save_to, reply.body, "wb", 0o600)
+    return _head(reply) | {"savedTo": spec.save_to, "bytes": len(reply.body)}
+
+
+TYPE = ResourceType(
+    "httpClient",
+    layout_of(HttpClient),
+    run,
+    scope="command",
+    check=check,
+    component=ShippedComponent("http_request", layout_of(HttpRequestInputs), run_component, required=("url",)),
+)

@@ -1,11 +1,10 @@
 """`loader`: text, folders and CSV as documents, cut into chunks on request. No field is interpolated."""
 
-from __future__ import annotations
-
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from typing import Any
 
 from kdeps_test.errors import CannotRun, ResourceError
@@ -13,9 +12,11 @@ from kdeps_test.golang import json
 from kdeps_test.golang.printing import quote
 from kdeps_test.golang.values import NilList, Record, to_text
 from kdeps_test.workflow.actions import chunks, filesystem
-from kdeps_test.workflow.actions.context import ActionContext
+from kdeps_test.workflow.actions.context import ActionContext, ShippedComponent
 from kdeps_test.workflow.actions.fields import not_built, prefixed
 from kdeps_test.workflow.actions.filesystem import Disk
+from kdeps_test.workflow.actions.layouts import layout_of
+from kdeps_test.workflow.actions.resource_type import ResourceType
 from kdeps_test.workflow.model import Action
 
 Documents = Iterator[tuple[str, dict[str, Any]]]  # the content and metadata of each
@@ -27,27 +28,47 @@ _SPLITTERS = "recursive markdown token"
 _CSV_FIELD = re.compile(r'(?:"((?:[^"]++|"")*+)"|([^",\n]*+))(,|\n|\Z)')
 
 
-def run(action: Action, context: ActionContext) -> dict[str, Any]:
-    fields = action.fields
-    if not fields.get("source"):
-        raise ResourceError("loader: source is required")
-    loaded = _READERS[_choose(action, "type", _TYPES, _READERS)](Disk(context.runtime), fields)
-    if fields.get("chunkSize", 0) > 0:
-        _choose(action, "chunkSplitter", _SPLITTERS, ["recursive"])
-        size, overlap = fields["chunkSize"], max(fields.get("chunkOverlap", 0), 0) or DEFAULT_OVERLAP
-        loaded = ((chunk, metadata) for text, metadata in loaded for chunk in chunks.split(text, size, overlap))
-    documents = _collect(loaded, fields["source"]) or NilList()
+@dataclass(frozen=True)
+class Loader:
+    source: str = ""
+    type: str = ""
+    columns: Sequence[str] = ()
+    password: str = ""
+    chunk_size: int = 0
+    chunk_overlap: int = 0
+    chunk_splitter: str = ""
+
+
+def run(action: Action[Loader], context: ActionContext) -> dict[str, Any]:
+    documents = _load(action, Disk(context.runtime))
     return {"documents": documents, "count": len(documents), "json": json.encode(documents)}
 
 
-def _choose(action: Action, field: str, known: str, built: Iterable[str]) -> str:
-    """The field's value; kdeps' default is the first that it knows."""
+def run_component(action: Action[Loader], context: ActionContext) -> str:
+    documents = _load(action, Disk(context.runtime))
+    return json.encode({"documents": documents, "count": len(documents)})
+
+
+def _load(action: Action[Loader], disk: Disk) -> list[Record]:
+    spec = action.spec
+    if not spec.source:
+        raise ResourceError("loader: source is required")
+    loaded = _READERS[_choose(action, "type", spec.type, _TYPES, _READERS)](disk, spec)
+    if spec.chunk_size > 0:
+        _choose(action, "chunkSplitter", spec.chunk_splitter, _SPLITTERS, ["recursive"])
+        size, overlap = spec.chunk_size, max(spec.chunk_overlap, 0) or DEFAULT_OVERLAP
+        loaded = ((chunk, metadata) for text, metadata in loaded for chunk in chunks.split(text, size, overlap))
+    return _collect(loaded, spec.source) or NilList()
+
+
+def _choose(action: Action[Loader], key: str, written: str, known: str, built: Iterable[str]) -> str:
+    """The key's value; kdeps' default is the first that it knows."""
     names = known.split()
-    name: str = action.fields.get(field, "").lower() or names[0]
+    name = written.lower() or names[0]
     if name not in names:
-        raise ResourceError(f"loader: unknown {field} {quote(name)} (use {', '.join(names)})", action.locate(field))
+        raise ResourceError(f"loader: unknown {key} {quote(name)} (use {', '.join(names)})", action.locate(key))
     if name not in built:
-        raise not_built(f"a loader with {field}: {name}", action.locate(field))
+        raise not_built(f"a loader with {key}: {name}", action.locate(key))
     return name
 
 
@@ -63,27 +84,27 @@ def _collect(loaded: Documents, source: str) -> list[Record]:
     return documents
 
 
-def _read_text(disk: Disk, fields: dict[str, Any]) -> Documents:
-    with prefixed(f"loader text: read {fields['source']}"):
-        data = disk.read(fields["source"])
+def _read_text(disk: Disk, spec: Loader) -> Documents:
+    with prefixed(f"loader text: read {spec.source}"):
+        data = disk.read(spec.source)
     yield to_text(data), {}
 
 
-def _read_directory(disk: Disk, fields: dict[str, Any]) -> Documents:
-    for path, _ in disk.walk_files(fields["source"]):
+def _read_directory(disk: Disk, spec: Loader) -> Documents:
+    for path, _ in disk.walk_files(spec.source):
         with suppress(ResourceError):
             yield (
                 to_text(disk.read(path)),
-                {"source": path, "filename": os.path.relpath(disk.locate(path), disk.locate(fields["source"]))},
+                {"source": path, "filename": os.path.relpath(disk.locate(path), disk.locate(spec.source))},
             )
 
 
-def _read_csv(disk: Disk, fields: dict[str, Any]) -> Documents:
-    with prefixed(f"loader csv: open {fields['source']}"):
-        text = to_text(disk.read(fields["source"]))
+def _read_csv(disk: Disk, spec: Loader) -> Documents:
+    with prefixed(f"loader csv: open {spec.source}"):
+        text = to_text(disk.read(spec.source))
     records = _csv_records(text.replace("\r\n", "\n").removesuffix("\r"))
     _, header = next(records, (0, []))
-    columns = fields.get("columns") or header
+    columns = spec.columns or header
     for number, (line, values) in enumerate(records, 1):
         if len(values) != len(header):
             raise ResourceError(f"loader csv: read: record on line {line}: wrong number of fields")
@@ -97,11 +118,12 @@ def _csv_records(text: str) -> Iterator[tuple[int, list[str]]]:
     while position < len(text):
         start, values, ending = position, [], ","
         while ending == ",":
-            if not (field := _CSV_FIELD.match(text, position)):
+            cell = _CSV_FIELD.match(text, position)
+            if not cell:
                 raise _stray_quote(text, position)
-            quoted, bare, ending = field.groups()
+            quoted, bare, ending = cell.groups()
             values.append(bare if quoted is None else quoted.replace('""', '"'))
-            position = field.end()
+            position = cell.end()
         if text[start] != "\n":
             yield line, values
         line += text.count("\n", start, position)
@@ -116,8 +138,16 @@ def _stray_quote(text: str, field_start: int) -> ResourceError:
     return ResourceError(f"loader csv: read: parse error on line {line}, column {column}: {fault}")
 
 
-_READERS: dict[str, Callable[[Disk, dict[str, Any]], Documents]] = {
+_READERS: dict[str, Callable[[Disk, Loader], Documents]] = {
     "text": _read_text,
     "directory": _read_directory,
     "csv": _read_csv,
 }
+
+
+TYPE = ResourceType(
+    "loader",
+    layout_of(Loader),
+    run,
+    component=ShippedComponent("load_document", layout_of(Loader), run_component, required=("source",)),
+)

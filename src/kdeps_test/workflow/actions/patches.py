@@ -1,4 +1,4 @@
-"""Applying a unified diff as loosely as kdeps does."""
+"""Applying a unified diff as kdeps does."""
 
 from __future__ import annotations
 
@@ -12,29 +12,35 @@ _HUNK = re.compile(r"^(@@.*)((?:\n(?!@@|---|\+\+\+).*)*)", re.MULTILINE)
 _HEADER = re.compile(r"@@ +-(\d{1,18})(?:,\d+ +\+\d+,\d+| +\+\d+) +@@")
 
 
-def apply(original: str, patch: str) -> str:
-    """Removed lines are not compared, and a hunk's line number counts from the end of the hunk before it."""
+def apply(original: str, patch: str, *, strict: bool) -> str:
+    """The patched text.
+
+    Unless it is `strict`, removed lines are not compared, and a hunk's line number counts from the end of the hunk
+    before it.
+    """
     hunks = _HUNK.findall(patch)
     if not hunks:
         raise ResourceError("no valid hunks found in patch")
     unread = deque(original.removesuffix("\n").split("\n"))
+    length = len(unread)
     written: list[str] = []
     for header, body in hunks:
         start = _HEADER.match(header)
         if not start:
             raise ResourceError(f"invalid hunk header: {header}")
-        written += (unread.popleft() for _ in range(min(int(start[1]) - 1, len(unread))))
+        passed = length - len(unread) if strict else 0
+        written += (unread.popleft() for _ in range(min(int(start[1]) - 1 - passed, len(unread))))
         for line in body.split("\n"):
-            _apply_line(line[:1], line[1:], unread, written)
+            _apply_line(line[:1], line[1:], unread, written, strict)
     return "\n".join([*written, *unread]) + ("\n" if original.endswith("\n") else "")
 
 
-def _apply_line(sign: str, text: str, unread: deque[str], written: list[str]) -> None:
+def _apply_line(sign: str, text: str, unread: deque[str], written: list[str], strict: bool) -> None:
     if sign in (" ", "-"):
         if not unread:
             raise ResourceError(f"patch {'removal' if sign == '-' else 'context line'} out of range: {quote(text)}")
         found = unread.popleft()
-        if sign == " " and found != text:
+        if (sign == " " or strict) and found != text:
             raise ResourceError(f"patch context mismatch: expected {quote(text)}, got {quote(found)}")
     if sign in (" ", "+"):
         written.append(text)

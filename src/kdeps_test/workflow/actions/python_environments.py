@@ -15,7 +15,6 @@ from weakref import WeakKeyDictionary
 from kdeps_test.errors import InputError
 from kdeps_test.results import Location
 from kdeps_test.suites import Progress
-from kdeps_test.workflow.actions.processes import run_child
 from kdeps_test.workflow.runtime.runtime import Runtime
 
 UV_TIMEOUT_SECONDS = 300
@@ -102,7 +101,7 @@ def _build(needs: Needs, folder: Path, variables: dict[str, str], runtime: Runti
     }
 
     def uv(arguments: list[str], failure: str, help: str) -> None:
-        ended = run_child(runtime, [*program, *arguments], location, timeout=UV_TIMEOUT_SECONDS, env=env)
+        ended = runtime.run([*program, *arguments], location=location, timeout=UV_TIMEOUT_SECONDS, env=env)
         if ended.failure:
             reason = f"uv passed its limit of {UV_TIMEOUT_SECONDS} seconds" if ended.timed_out else ended.stderr
             raise _failure(f"{failure}: {' '.join(reason.split()) or ended.failure}", location, help)
@@ -128,7 +127,7 @@ def _find_uv(runtime: Runtime, location: Location) -> str:
 
         return find_uv_bin()
     except (ImportError, FileNotFoundError):
-        if program := shutil.which("uv", path=runtime.environ.get("PATH", "")):
+        if program := runtime.which("uv"):
             return program
     raise _failure("python resources need uv, which was not found", location, "install it with: pip install uv")
 

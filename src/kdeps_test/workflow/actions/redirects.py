@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import time
 from urllib.parse import urljoin, urlsplit
 
 from kdeps_test.errors import ResourceError
@@ -21,7 +20,7 @@ _MOMENT = 1e-9  # a timeout that has run out, since 0 would mean none
 
 def follow(first: Call, runtime: Runtime) -> Reply:
     """The last reply. The call's header names are canonical, and its timeout is for all the exchanges together."""
-    call, started = first, time.monotonic()
+    call, started = first, runtime.clock.monotonic()
     for _ in range(MAX_REDIRECTS):
         reply = runtime.send(call)
         target = reply.headers.get("Location")
@@ -29,7 +28,7 @@ def follow(first: Call, runtime: Runtime) -> Reply:
             return reply
         call = _redirected(first, call, reply.status, target)
         if first.timeout > 0:
-            call = call._replace(timeout=max(started + first.timeout - time.monotonic(), _MOMENT))
+            call = call._replace(timeout=max(started + first.timeout - runtime.clock.monotonic(), _MOMENT))
     raise TransportError(first._replace(url=target or ""), f"stopped after {MAX_REDIRECTS} redirects")
 
 

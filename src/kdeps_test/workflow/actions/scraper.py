@@ -1,10 +1,9 @@
 """`scraper`: a page, or the text of the parts that a CSS selector picks. No field is interpolated."""
 
-from __future__ import annotations
-
 import re
 import warnings
-from typing import Any
+from dataclasses import dataclass
+from typing import Annotated, Any
 
 from kdeps_test.errors import ResourceError
 from kdeps_test.golang.durations import SECOND
@@ -12,6 +11,8 @@ from kdeps_test.golang.values import to_text
 from kdeps_test.workflow.actions import redirects, urls
 from kdeps_test.workflow.actions.context import ActionContext
 from kdeps_test.workflow.actions.fields import duration, not_built, prefixed, with_json
+from kdeps_test.workflow.actions.layouts import Scanned, layout_of
+from kdeps_test.workflow.actions.resource_type import ResourceType
 from kdeps_test.workflow.model import Action
 from kdeps_test.workflow.outbound.calls import Call, TransportError
 
@@ -22,13 +23,20 @@ _ONLY_IN_GO = re.compile(r":(contains|containsOwn|matches|matchesOwn|haschild|in
 _NOT_IN_GO = re.compile(r":(is|where|scope|any-link|required|optional)\b|:has\(\s*[>+~]", re.IGNORECASE)
 
 
-def run(action: Action, context: ActionContext) -> dict[str, Any]:
-    url, selector = action.fields.get("url"), action.fields.get("selector")
+@dataclass(frozen=True)
+class Scraper:
+    url: Annotated[str, Scanned()] = ""
+    selector: str = ""
+    timeout: str = ""
+
+
+def run(action: Action[Scraper], context: ActionContext) -> dict[str, Any]:
+    url, selector = action.spec.url, action.spec.selector
     if not url:
         raise ResourceError("scraper: url is required")
     with prefixed(f"scraper: failed to create request for {url}"):
         target = urls.normalise(url)
-    timeout = max(duration(action.fields.get("timeout")) or DEFAULT_TIMEOUT, 0) / SECOND
+    timeout = max(duration(action.spec.timeout) or DEFAULT_TIMEOUT, 0) / SECOND
     call = Call("GET", target, {"User-Agent": "Go-http-client/1.1"}, None, timeout, action.locate("url"))
     try:
         reply = redirects.follow(call, context.runtime)
@@ -41,12 +49,12 @@ def run(action: Action, context: ActionContext) -> dict[str, Any]:
     return with_json({"content": _select(page, action) if selector else page, "url": url, "status": reply.status})
 
 
-def _select(page: str, action: Action) -> str:
+def _select(page: str, action: Action[Scraper]) -> str:
     """A selector that Go's library cannot read picks nothing."""
-    import bs4
+    import bs4  # slow to import, and few workflows need it
     import soupsieve
 
-    selector = action.fields["selector"]
+    selector = action.spec.selector
     syntax = _QUOTED.sub("", selector)
     if extension := _ONLY_IN_GO.search(syntax):
         raise not_built(f"the selector syntax {extension[0]}", action.locate("selector"))
@@ -63,3 +71,6 @@ def _select(page: str, action: Action) -> str:
         return ""
     texts = ((node for node in match.descendants if type(node) is bs4.element.NavigableString) for match in matches)
     return "\n".join(map("".join, texts)).strip()
+
+
+TYPE = ResourceType("scraper", layout_of(Scraper), run)

@@ -9,7 +9,8 @@ from starlette.types import Message, Scope
 from kdeps_test.golang.values import to_bytes, to_text
 from kdeps_test.workflow.cases.messages import Answer, Outgoing
 from kdeps_test.workflow.engine.core import Engine
-from kdeps_test.workflow.engine.request import Outcome, Request
+from kdeps_test.workflow.engine.outcome import Outcome
+from kdeps_test.workflow.engine.request import Request
 from kdeps_test.workflow.engine.trace import Trace
 from kdeps_test.workflow.http.app import build_app
 from kdeps_test.workflow.http.encodings import unescape

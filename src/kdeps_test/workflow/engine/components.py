@@ -2,47 +2,68 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from contextlib import suppress
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
 from typing import Any
 
 from kdeps_test.errors import ResourceError
+from kdeps_test.golang import json
 from kdeps_test.golang.printing import plain_print, quote
-from kdeps_test.workflow.actions import shipped
-from kdeps_test.workflow.actions.processes import run_child
+from kdeps_test.workflow.actions import registry
+from kdeps_test.workflow.actions.component import ComponentCall
+from kdeps_test.workflow.actions.fields import not_built
+from kdeps_test.workflow.actions.shipped import calling
 from kdeps_test.workflow.engine import evaluation, lookups, responses, validations
-from kdeps_test.workflow.engine.execution import SKIPPED, Context, execute, visit
+from kdeps_test.workflow.engine.context import Context
 from kdeps_test.workflow.engine.failures import Prefixed
 from kdeps_test.workflow.engine.state import Call, State
 from kdeps_test.workflow.engine.values import as_scalar, map_texts
+from kdeps_test.workflow.engine.visits import SKIPPED, Execute, visit
 from kdeps_test.workflow.model import Action, Component, Resource, Text
 
 COMMAND_SECONDS = 300  # kdeps' limit for one setup or teardown command
 
 
-def call(state: State, action: Action, caller_id: str) -> Any:
+def call(state: State, action: Action[ComponentCall], caller_id: str, execute: Execute) -> Any:
+    """The component's result. `execute` runs one of its resources."""
     component = _resolve(state, action)
-    written = _written_inputs(component, action)
+    written = _written_inputs(component, action.spec)
     evaluation.mark_item(state)
-    if not state.shared.workflow.edition.scoped_component_calls:
-        _save_inputs(state, written, [caller_id, component.name])
-        output = _enter(state, component, {}, _run_shared)
-    elif component.shipped:
-        output = shipped.run(
-            component.name, _typed_inputs(state, component, written), action.location, Context(state, "")
-        )
+    is_scoped = state.shared.workflow.edition.scoped_component_calls
+    if not is_scoped:
+        for name, value in written.items():
+            _save_input(state, name, _as_text(state, value), [caller_id, component.name])
+        with _entered(state, component, {}):
+            output = _run_resources(state, component, execute)
     else:
         inputs = _typed_inputs(state, component, written)
-        prefixes = (f"{caller_id}.", f"{component.name}.", "")
-        named = {prefix + name: value for prefix in prefixes for name, value in inputs.items()}
-        output = _enter(state, component, named, _run_scoped)
-    if output is not None and (component.resources or state.shared.workflow.edition.scoped_component_calls):
+        for name, value in inputs.items():
+            _save_input(state, name, value, [caller_id])
+        if component.shipped:
+            output = _call_shipped(state, action, inputs, execute)
+        else:
+            with _entered(state, component, inputs):
+                output = _run_scoped(state, component, execute)
+    if output is not None and (component.resources or is_scoped):
         state.outputs[caller_id] = output
     return output
 
 
-def _resolve(state: State, action: Action) -> Component:
-    name, pinned = action.fields.get("name", ""), action.fields.get("version", "")
+def _call_shipped(state: State, action: Action[ComponentCall], inputs: dict[str, Any], execute: Execute) -> Any:
+    shipped = registry.shipped_component(action.spec.name)
+    assert shipped
+    node = action.node.get("with") or action.node
+    output = calling.call(shipped, inputs, node, action.location, Context(state, "engine", execute))
+    if state.is_past_deadline:
+        feature = "a shipped component past deploy.limits.timeout, since kdeps may or may not interrupt it"
+        raise not_built(feature, action.location)
+    return output
+
+
+def _resolve(state: State, action: Action[ComponentCall]) -> Component:
+    name, pinned = action.spec.name, action.spec.version
     components = state.shared.workflow.components
     if not name:
         raise ResourceError("component call requires a non-empty name")
@@ -61,9 +82,11 @@ def _resolve(state: State, action: Action) -> Component:
     return component
 
 
-def _written_inputs(component: Component, action: Action) -> dict[str, Any]:
-    defaults = {declared.name: declared.default for declared in component.inputs if declared.default is not None}
-    written: dict[str, Any] = defaults | action.fields.get("with", {})
+def _written_inputs(component: Component, call: ComponentCall) -> dict[str, Any]:
+    defaults: dict[str, Any] = {
+        declared.name: declared.default for declared in component.inputs if declared.default is not None
+    }
+    written: dict[str, Any] = {**defaults, **call.inputs}
     for declared in component.inputs:
         if declared.required and declared.name not in written:
             raise ResourceError(
@@ -78,54 +101,62 @@ def _as_text(state: State, written: Any) -> str:
     return plain_print(evaluation.interpolate_or_keep(state, source))
 
 
-def _save_inputs(state: State, written: dict[str, Any], owners: list[str]) -> None:
-    for name, value in written.items():
-        text = _as_text(state, value)
-        state.location = name.location if isinstance(name, Text) else None
-        for owner in owners:
-            lookups.store(state, f"{owner}.{name}", text)
+def _save_input(state: State, name: str, value: Any, owners: list[str]) -> None:
+    state.location = name.location if isinstance(name, Text) else None
+    for owner in owners:
+        lookups.store(state, f"{owner}.{name}", value, "memory")
 
 
 def _typed_inputs(state: State, component: Component, written: dict[str, Any]) -> dict[str, Any]:
     """Lists and maps keep their shape. A scalar becomes text, and then its declared type if it can."""
     types: dict[str, str] = {declared.name: declared.type for declared in component.inputs}
-    return {
-        str(name): map_texts(value, lambda text: evaluation.interpolate_or_keep(state, text))
-        if isinstance(value, list | dict)
-        else _converted(_as_text(state, value), types.get(name, ""))
-        for name, value in written.items()
-    }
+    inputs = {}
+    for name, value in written.items():
+        if isinstance(value, list | dict):
+            inputs[name] = map_texts(value, lambda text: evaluation.interpolate_or_keep(state, text))
+        else:
+            inputs[name] = _converted(_as_text(state, value), types.get(name, ""))
+    return inputs
 
 
 def _converted(text: str, declared: str) -> Any:
-    if declared in ("boolean", "integer", "number"):
+    if declared == "integer":
+        return int(text) if re.fullmatch(r"[+-]?[0-9]{1,18}", text.strip()) else text
+    if declared in ("boolean", "number"):
         with suppress(ValueError):
-            return as_scalar(text, declared)
+            return as_scalar(text.strip(), declared)
     return text
 
 
-def _enter(state: State, component: Component, inputs: dict[str, Any], run: Callable[[State, Component], Any]) -> Any:
+def _as_read_back(value: Any) -> Any:
+    """kdeps keeps an input as JSON, so its numbers are floats when they are read."""
+    with suppress(ValueError):
+        return json.decode(json.encode(value))
+    return value
+
+
+@contextmanager
+def _entered(state: State, component: Component, inputs: dict[str, Any]) -> Iterator[None]:
+    """Make the call the current one, between the component's set-up and its teardown."""
     outer = state.call
-    state.call = Call(str(component.name), _variables(component), inputs)
+    readable = {str(name): _as_read_back(value) for name, value in inputs.items()}
+    qualified = {f"{component.name}.{name}": value for name, value in readable.items()}
+    state.call = Call(str(component.name), _variables(component), readable, {**outer.qualified_inputs, **qualified})
     try:
         _set_up(state, component)
         try:
-            return run(state, component)
+            yield
         finally:
             _tear_down(state, component)
     finally:
         state.call = outer
 
 
-def _run_shared(state: State, component: Component) -> Any:
-    return _run_resources(state, component, execute)
-
-
-def _run_scoped(state: State, component: Component) -> Any:
+def _run_scoped(state: State, component: Component, execute: Execute) -> Any:
     """The call reads the outputs before it, and its own end with it."""
     outer, state.outputs = state.outputs, state.outputs.copy()
     try:
-        last = _run_resources(state, component, _execute_gated)
+        last = _run_resources(state, component, partial(_execute_validated, execute))
         if component.output is None:
             return last
         with Prefixed(f"component {quote(component.name)} output failed"):
@@ -134,7 +165,7 @@ def _run_scoped(state: State, component: Component) -> Any:
         state.outputs = outer
 
 
-def _run_resources(state: State, component: Component, run: Callable[[State, Resource], Any]) -> Any:
+def _run_resources(state: State, component: Component, run: Execute) -> Any:
     last = None if component.resources else {"status": "component_no_resources"}
     for resource in component.resources:
         with Prefixed(f"component {quote(component.name)} resource {quote(resource.id)} failed"):
@@ -144,7 +175,7 @@ def _run_resources(state: State, component: Component, run: Callable[[State, Res
     return last
 
 
-def _execute_gated(state: State, resource: Resource) -> Any:
+def _execute_validated(execute: Execute, state: State, resource: Resource) -> Any:
     if validations.skips(state, resource):
         return SKIPPED
     validations.check(state, resource)
@@ -173,7 +204,7 @@ def _tear_down(state: State, component: Component) -> None:
 def _run_command(state: State, command: Text) -> None:
     runtime = state.shared.runtime
     shell = "bash" if "bash" in runtime.environ.get("SHELL", "") else "sh"
-    ended = run_child(runtime, [shell, "-c", command], command.location, timeout=COMMAND_SECONDS)
+    ended = runtime.run([shell, "-c", command], location=command.location, timeout=COMMAND_SECONDS)
     if ended.failure:
         cause = f"command failed: {ended.failure}; output: {(ended.stdout + ended.stderr).strip()}"
         raise ResourceError(f"setup command {quote(command)} failed: {cause}", command.location, cause)

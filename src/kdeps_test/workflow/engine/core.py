@@ -3,23 +3,24 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from kdeps_test.errors import ResourceError
+from kdeps_test.golang.durations import Duration
 from kdeps_test.results import Finding
-from kdeps_test.workflow import actions
-from kdeps_test.workflow.actions import shipped
+from kdeps_test.workflow.actions import registry
+from kdeps_test.workflow.actions.component import ComponentCall
 from kdeps_test.workflow.engine import recovery, responses, validations
-from kdeps_test.workflow.engine.execution import SKIPPED, execute, visit
-from kdeps_test.workflow.engine.failures import Prefixed, rejection_behind
+from kdeps_test.workflow.engine.execution import execute
+from kdeps_test.workflow.engine.failures import Prefixed, RunStopped, rejection_behind
 from kdeps_test.workflow.engine.order import Cycle, execution_order
-from kdeps_test.workflow.engine.request import Failure, Outcome, Request
+from kdeps_test.workflow.engine.outcome import Outcome
+from kdeps_test.workflow.engine.request import Failure, Request
 from kdeps_test.workflow.engine.state import Shared, State
 from kdeps_test.workflow.engine.trace import Trace
+from kdeps_test.workflow.engine.visits import SKIPPED, visit
 from kdeps_test.workflow.model import Resource, Workflow
-
-if TYPE_CHECKING:
-    from kdeps_test.workflow.runtime.runtime import Runtime
+from kdeps_test.workflow.runtime.runtime import Runtime
 
 
 class Engine:
@@ -32,7 +33,7 @@ class Engine:
         self._cycle: list[str] = []
         self._order: list[Resource] = []
         try:
-            self._order = [workflow.resources[each] for each in execution_order(workflow.resources, workflow.target)]
+            self._order = [workflow.resources[each] for each in execution_order(workflow)]
         except Cycle as cycle:
             self._cycle = cycle.ids
 
@@ -43,8 +44,10 @@ class Engine:
         kinds = {action.kind for action in workflow.actions()}
         if workflow.agent_settings.python_packages or workflow.agent_settings.requirements_file:
             kinds.add("python")  # kdeps builds the environment whether or not a resource uses it
-        called = (shipped.find(name) for name, component in workflow.components.items() if component.shipped)
-        actions.prepare(kinds | {found.kind for found in called if found}, workflow, self._shared.runtime)
+        shipped = {name for name, component in workflow.components.items() if component.shipped}
+        for each in registry.ACTION_TYPES.values():
+            if each.prepare and (each.key in kinds or (each.component and each.component.name in shipped)):
+                each.prepare(workflow, self._shared.runtime)
 
     def handle(self, request: Request, trace: Trace | None = None) -> Outcome:
         """A caller that passes a trace still has it after `CannotRun` or `TimedOut`."""
@@ -59,7 +62,7 @@ class Engine:
         return Outcome(responses.unwrap(output, self._workflow.edition), None, trace)
 
     def _announce_system_packages(self) -> None:
-        called = {action.fields.get("name") for action in self._workflow.actions() if action.kind == "component"}
+        called = {action.spec.name for action in self._workflow.actions() if isinstance(action.spec, ComponentCall)}
         for name, component in self._workflow.components.items():
             if name in called and (packages := component.os_packages):
                 message = f'the system packages of component "{name}" are not installed for it: {", ".join(packages)}'
@@ -70,11 +73,22 @@ class Engine:
         if self._cycle:
             raise self._cycle_error()
         for resource in self._order:
-            if (output := visit(state, resource, _run_resource)) is not SKIPPED:
+            try:
+                output = visit(state, resource, _run_resource)
+            except ResourceError as error:
+                if state.is_past_deadline and not rejection_behind(error):
+                    raise self._stopped_error(error) from error
+                raise
+            if output is not SKIPPED:
                 state.outputs[str(resource.id)] = output
         if (output := state.outputs.get(self._workflow.target)) is None:
             raise self._no_output_error(state.trace)
         return output
+
+    def _stopped_error(self, cause: ResourceError) -> ResourceError:
+        """The time limit ends a request only through a resource that fails after it."""
+        stopped = f"run stopped after {Duration(self._workflow.run_timeout)} (deploy.limits.timeout)"
+        return RunStopped(f"{stopped}: {cause.message}", self._workflow.run_timeout_location, stopped)
 
     def _cycle_error(self) -> ResourceError:
         ids = [*self._cycle, self._cycle[0]]

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Literal
 
 from kdeps_test.results import GraphNode, Target
+from kdeps_test.workflow.actions.component import ComponentCall
 from kdeps_test.workflow.engine.order import Cycle, execution_order
 from kdeps_test.workflow.engine.trace import Trace
 from kdeps_test.workflow.model import Resource, Workflow
@@ -19,7 +20,7 @@ class Coverage:
         self._checks: set[tuple[int, int, bool]] = set()
 
     def add(self, trace: Trace, case_passed: bool = True) -> None:
-        """A gate that refuses a request has failed only if the case expected otherwise."""
+        """A resource that refuses a request has failed only if the case expected otherwise."""
         for identity, visit in trace.visits.items():
             if visit.runs or visit.ending != "skipped":
                 self._reached.add(identity)
@@ -30,12 +31,12 @@ class Coverage:
     def targets(self) -> list[Target]:
         """Components count only if the workflow calls them, and a check only where kdeps evaluates it."""
         required, called = self._required(), self._called()
-        gated = required | called if self._workflow.edition.scoped_component_calls else required
+        validated = required | called if self._workflow.edition.scoped_component_calls else required
         targets = []
         for identity, resource in (self._listed(required) | called).items():
             name = f"{resource.component}/{resource.id}" if resource.component else str(resource.id)
             targets.append(Target("resource", name, resource.location, identity in self._reached))
-            if identity in gated:
+            if identity in validated:
                 targets.extend(self._check_targets(resource, name))
         return targets
 
@@ -64,7 +65,7 @@ class Coverage:
     def _required(self) -> dict[int, Resource]:
         resources = self._workflow.resources
         try:
-            ids = execution_order(resources, self._workflow.target)
+            ids = execution_order(self._workflow)
         except Cycle:
             ids = []
         return {id(resources[resource_id]): resources[resource_id] for resource_id in ids}
@@ -75,7 +76,8 @@ class Coverage:
         callers = list(self._listed(self._required()).values())
         while callers:
             for action in callers.pop().actions():
-                if action.kind == "component" and (component := uncalled.pop(action.fields.get("name", ""), None)):
+                if isinstance(action.spec, ComponentCall) and action.spec.name in uncalled:
+                    component = uncalled.pop(action.spec.name)
                     called.update((id(resource), resource) for resource in component.resources)
                     callers.extend(component.resources)
         return called

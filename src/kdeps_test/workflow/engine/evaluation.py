@@ -7,6 +7,7 @@ from functools import cache, partial
 from typing import Any
 
 from kdeps_test.golang.values import SPACES
+from kdeps_test.workflow.actions.resource_type import Scope
 from kdeps_test.workflow.engine import lookups, scope_values
 from kdeps_test.workflow.engine.failures import UnbalancedBraces
 from kdeps_test.workflow.engine.scope_values import ACCESSORS, bind
@@ -71,11 +72,8 @@ ENGINE = Place(
     }
 )
 ON_ERROR = Place({**ENGINE.makers, "error": lambda state: {"message": state.error, "type": "execution_error"}})
-_PLACES = {"exec": _COMMAND, "httpClient": _COMMAND, "chat": _CHAT}
-
-
-def place_of(action_kind: str) -> Place:
-    return _PLACES.get(action_kind, _SCRIPT)
+PLACES: dict[Scope, Place] = {"script": _SCRIPT, "command": _COMMAND, "chat": _CHAT, "engine": ENGINE}
+_NO_NAMES = Names({})
 
 
 def guess(state: State, source: str, place: Place = ENGINE) -> Any:
@@ -86,6 +84,15 @@ def guess(state: State, source: str, place: Place = ENGINE) -> Any:
     except ExpressionError as error:
         unbalanced = source.count("{{") != source.count("}}")
         raise _placed(error, source, 0, UnbalancedBraces if unbalanced else ExpressionError) from None
+
+
+def guess_without_scope(state: State, source: str) -> Any:
+    """As `guess`, in plain expr-lang. A shipped component's tool does this to texts that were evaluated before."""
+    try:
+        return strings.evaluate_guessed(source, _EmptyScope(state), state.shared.workflow.edition.several_blocks)
+    except ExpressionError as error:
+        explanation = f"kdeps guesses at the texts under `data` again, and evaluates this one: {error.explanation}"
+        raise ExpressionError(error.message, source, error.offset, explanation) from None
 
 
 def interpolate_or_keep(state: State, source: str) -> Any:
@@ -114,6 +121,22 @@ def _placed(
     placed = kind(error.message, source, start + error.offset, error.explanation)
     placed.location = source.at(placed.offset) if isinstance(source, Text) else None
     return placed
+
+
+class _EmptyScope:
+    names = _NO_NAMES
+
+    def __init__(self, state: State) -> None:
+        self.now = state.shared.runtime.now
+
+    def value(self, name: str) -> Any:
+        raise KeyError(name)
+
+    def local(self, name: str) -> None:
+        return None
+
+    def lookup(self, name: str) -> str:
+        return ""
 
 
 class _Scope:
@@ -149,6 +172,8 @@ class _Scope:
         return state.namespaces.in_scope(name) if name in _NAMESPACES else self.local(name)
 
     def local(self, name: str) -> Any:
+        if name == "input" and self._state.shared.workflow.edition.input_is_function:
+            return None
         make = self._place.makers.get(name)
         return make(self._state) if make else None
 

@@ -2,50 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from kdeps_test.errors import CannotRun, ResourceError
-from kdeps_test.golang.printing import plain_print
-from kdeps_test.workflow import actions
-from kdeps_test.workflow.engine import evaluation, lookups, repetition, responses
-from kdeps_test.workflow.engine.failures import Prefixed, rejection_behind
-from kdeps_test.workflow.engine.request import Upload
+from kdeps_test.workflow.actions import registry
+from kdeps_test.workflow.actions.api_response import ApiResponse
+from kdeps_test.workflow.actions.chat.spec import Chat
+from kdeps_test.workflow.actions.component import ComponentCall
+from kdeps_test.workflow.actions.fields import not_built
+from kdeps_test.workflow.engine import components, evaluation, repetition, responses
+from kdeps_test.workflow.engine.context import Context
+from kdeps_test.workflow.engine.failures import Prefixed
 from kdeps_test.workflow.engine.state import State
-from kdeps_test.workflow.model import Action, Resource, Step, Workflow
-
-if TYPE_CHECKING:
-    from kdeps_test.workflow.runtime.runtime import Runtime
-
-MAX_DEPTH = 32  # resources inside one another, through component calls and tools
-SKIPPED: Any = object()
-
-
-def visit(state: State, resource: Resource, run: Callable[[State, Resource], Any]) -> Any:
-    """Record what becomes of a resource. `run` gives its output, or `SKIPPED`."""
-    if state.depth >= MAX_DEPTH:
-        raise CannotRun(
-            f"component calls and tools nest deeper than the limit of {MAX_DEPTH}",
-            resource.location,
-            "look for a component or tool that calls itself",
-        )
-    outer, record = state.visit if state.depth else None, state.trace.visit(resource)
-    state.visit, record.ending, record.error = record, "unfinished", None
-    state.depth += 1
-    try:
-        output = run(state, resource)
-    except ResourceError as error:
-        record.ending, record.error = "rejected" if rejection_behind(error) else "failed", error
-        raise
-    except CannotRun as gap:
-        gap.location = gap.location or state.location or resource.location
-        raise
-    finally:
-        state.depth -= 1
-        state.visit = outer or record
-    record.ending = "skipped" if output is SKIPPED else "handled" if record.error else "ran"
-    return output
+from kdeps_test.workflow.model import Action, Resource, Step
 
 
 def execute(state: State, resource: Resource) -> Any:
@@ -68,7 +39,7 @@ def execute(state: State, resource: Resource) -> Any:
     return output if resource.action else {"status": "expressions_executed"}
 
 
-def _respond_between_steps(state: State, resource: Resource, response: Action) -> Any:
+def _respond_between_steps(state: State, resource: Resource, response: Action[ApiResponse]) -> Any:
     for index, step in enumerate(resource.before):
         with Prefixed(f"inline before resource at index {index} failed"):
             _run_step(state, step, index)
@@ -101,9 +72,9 @@ def _run_step(state: State, step: Step, index: int) -> None:
         )
 
 
-def _run_own_action(state: State, action: Action, resource: Resource) -> Any:
-    if action.kind == "chat":
-        _note_chat(state, action.fields.get("model", ""))
+def _run_own_action(state: State, action: Action[Any], resource: Resource) -> Any:
+    if isinstance(action.spec, Chat) and state.shared.workflow.edition.responses_name_the_chat:
+        _note_chat(state, action.spec.model)
     return _run_action(state, action, str(resource.id))
 
 
@@ -116,57 +87,26 @@ def _note_chat(state: State, model: str) -> None:
     state.chat_details = backend | {"model": str(model)} if model else backend
 
 
-def _run_action(state: State, action: Action, caller_id: str) -> Any:
+def _run_action(state: State, action: Action[Any], caller_id: str) -> Any:
     try:
-        if action.kind == "apiResponse":
+        if isinstance(action.spec, ApiResponse):
             return responses.build(state, action)
-        if action.kind == "component":
-            from kdeps_test.workflow.engine import components
-
-            return components.call(state, action, caller_id)
-        return actions.run(action, Context(state, action.kind))
+        _check_permission_mode(state, action)
+        if isinstance(action.spec, ComponentCall):
+            return components.call(state, action, caller_id, execute)
+        resource_type = registry.TYPES[action.kind]
+        if resource_type.run is None:
+            raise not_built(f"{action.kind} resources", action.location)
+        return resource_type.run(action, Context(state, resource_type.scope, execute))
     except (ResourceError, CannotRun) as error:
         error.location = error.location or action.location
         raise
 
 
-class Context:
-    """The `ActionContext` of one kind of action."""
-
-    def __init__(self, state: State, kind: str) -> None:
-        self._state = state
-        self._place = evaluation.place_of(kind)
-
-    @property
-    def workflow(self) -> Workflow:
-        return self._state.shared.workflow
-
-    @property
-    def runtime(self) -> Runtime:
-        return self._state.shared.runtime
-
-    @property
-    def uploads(self) -> tuple[Upload, ...]:
-        return self._state.request.uploads
-
-    def text(self, source: str) -> str:
-        return plain_print(self.interpolate(source))
-
-    def interpolate(self, source: str) -> Any:
-        return self.guess(source) if "{{" in source else str(source)
-
-    def guess(self, source: str) -> Any:
-        return evaluation.guess(self._state, source, self._place)
-
-    def recall(self, key: str) -> Any:
-        return lookups.recall(self._state, key)
-
-    def remember(self, key: str, value: Any) -> bool:
-        self._state.location = self._state.visit.resource.location
-        return lookups.store(self._state, key, value, "memory")
-
-    def has_resource(self, resource_id: str) -> bool:
-        return resource_id in self.workflow.resources
-
-    def run_tool(self, resource_id: str) -> Any:
-        return visit(self._state, self.workflow.resources[resource_id], execute)
+def _check_permission_mode(state: State, action: Action[Any]) -> None:
+    """A mode lets v3 refuse some kinds of action, and which ones is not known."""
+    if not state.shared.workflow.edition.permission_modes or isinstance(action.spec, Chat):
+        return
+    mode = state.shared.runtime.environ.get("KDEPS_PERMISSION_MODE", "")
+    if mode not in ("", "danger-full-access"):
+        raise not_built(f"actions under KDEPS_PERMISSION_MODE={mode}", action.location)

@@ -9,7 +9,7 @@ from kdeps_test.documents.nodes import Node, dotted
 from kdeps_test.errors import ResourceError
 from kdeps_test.results import Location, Note
 from kdeps_test.workflow.engine.excerpts import excerpt
-from kdeps_test.workflow.engine.failures import chain, rejection_behind
+from kdeps_test.workflow.engine.failures import Rejection, RunStopped, chain, rejection_behind
 from kdeps_test.workflow.engine.request import Request
 from kdeps_test.workflow.engine.trace import Read, Trace, Visit
 from kdeps_test.workflow.expr.errors import ExpressionError
@@ -35,11 +35,21 @@ def explain(trace: Trace, path: Path = ()) -> tuple[Note | None, tuple[Note, ...
     cause = _cause(trace, path)
     rejection = rejection_behind(trace.error) if trace.error else None
     further_reasons = rejection.reasons[1:] if rejection else ()
+    if trace.error and any(visit.suspect for visit in trace.visits.values()) and _may_follow_from_an_output(trace):
+        further_reasons = (_error_note("then: ", trace.error, None), *further_reasons)
     return cause, (*further_reasons, *_history(trace, cause.location if cause else None))
 
 
 def _cause(trace: Trace, path: Path) -> Note | None:
     visits = list(trace.visits.values())
+    suspects = [visit for visit in visits if visit.suspect]
+    if suspects and _may_follow_from_an_output(trace):
+        visit = suspects[-1]
+        assert visit.suspect
+        return _error_note(f"{_named(visit.resource)}: ", visit.suspect, visit.resource.location)
+    if isinstance(trace.error, RunStopped):
+        inner = _error_note("", chain(trace.error)[1], None)
+        return Note(f"{trace.error.explanation}: {inner.message}", trace.error.location)
     if trace.error:
         links = chain(trace.error)
         culprit = next((visit for link in reversed(links) for visit in visits if visit.error is link), None)
@@ -56,6 +66,13 @@ def _cause(trace: Trace, path: Path) -> Note | None:
         opening = f'the target "{trace.target.id}" failed, and the answer comes from its onError: '
         return _error_note(opening, error, trace.target.location)
     return _source_of_answer(trace.target, path)
+
+
+def _may_follow_from_an_output(trace: Trace) -> bool:
+    """Whether the request ended in an answer, a refusal or a broken expression, and not in a failed action."""
+    if trace.error is None:
+        return all(visit.ending != "unfinished" for visit in trace.visits.values())
+    return isinstance(chain(trace.error)[-1], ExpressionError | Rejection)
 
 
 def _error_note(opening: str, error: ResourceError, fallback: Location | None) -> Note:
@@ -89,7 +106,7 @@ def _source_of_answer(target: Resource, path: Path) -> Note:
     return _field_note(target, node, path, position)
 
 
-def _whole_answer(target: Resource, response: Action) -> Note:
+def _whole_answer(target: Resource, response: Action[Any]) -> Note:
     return Note(f'the answer comes from the response of "{target.id}"', response.locate("response"))
 
 

@@ -15,8 +15,12 @@ class UnbalancedBraces(ExpressionError):
     """A text that kdeps refuses before it evaluates any of it."""
 
 
+class RunStopped(ResourceError):
+    """A resource failed after the workflow's own time limit had passed."""
+
+
 class Rejection(ResourceError):
-    """A gate refused the request with an answer of its own. There is a reason for each entry that failed."""
+    """`validations` refused the request with an answer of its own. There is a reason for each entry that failed."""
 
     def __init__(self, message: str, failure: Failure, reasons: Sequence[Note]) -> None:
         super().__init__(message, reasons[0].location, reasons[0].message)

@@ -10,8 +10,8 @@ from typing import Any
 
 from kdeps_test.errors import CannotRun
 from kdeps_test.golang.values import StringList
+from kdeps_test.workflow.actions.context import Upload
 from kdeps_test.workflow.actions.filesystem import name_matcher
-from kdeps_test.workflow.engine.request import Upload
 
 MAX_FILE_BYTES = 64 * 2**20  # all that one call reads
 

@@ -82,7 +82,8 @@ def request_input(state: State, name: str, *options: str) -> Any:
     if (text := in_file_input(state, name)) is not MISSING:
         return text
     request = state.request
-    return next((place[name] for place in (request.query, request.headers, request.body or {}) if name in place), None)
+    places = (state.call.inputs, request.query, request.headers, request.body or {})
+    return next((place[name] for place in places if name in place), None)
 
 
 def session_values(state: State) -> dict[str, Any]:
@@ -178,7 +179,7 @@ def _in_namespace(state: State, path: str) -> Any:
 
 
 def _in_call(state: State, name: str) -> Any:
-    return state.call.inputs.get(name, MISSING)
+    return state.call.qualified_inputs.get(name, MISSING)
 
 
 def _in_iteration(state: State, name: str) -> Any:
@@ -202,7 +203,7 @@ def _in_outputs(state: State, name: str) -> Any:
 
 def in_file_input(state: State, name: str) -> Any:
     """With `file` among `settings.input.sources`, two fields of the body have further names."""
-    if name not in _FILE_INPUT or not state.shared.has_file_input:
+    if name not in _FILE_INPUT or not state.shared.workflow.has_file_input:
         return MISSING
     text = _in_body(state, _FILE_INPUT[name])
     return text if text and isinstance(text, str) else MISSING

@@ -1,11 +1,15 @@
-"""The order in which a request runs resources: dependencies first, and file order where that leaves a choice."""
+"""The order in which a request runs resources.
+
+Dependencies come first. Where that leaves a choice, v3 follows the `requires` lists. Earlier editions choose at random,
+and we follow the files.
+"""
 
 from __future__ import annotations
 
 import heapq
 from collections.abc import Mapping
 
-from kdeps_test.workflow.model import Resource
+from kdeps_test.workflow.model import Resource, Workflow
 
 
 class Cycle(Exception):
@@ -16,16 +20,33 @@ class Cycle(Exception):
         self.ids = ids
 
 
-def execution_order(resources: Mapping[str, Resource], target: str) -> list[str]:
+def execution_order(workflow: Workflow) -> list[str]:
     """The target and all that it requires. Raises `Cycle` even for one that the target does not need."""
+    resources, target = workflow.resources, workflow.target
     ordered = _sorted(resources)
     if len(ordered) < len(resources):
         raise Cycle(_cycle(resources, set(ordered)))
-    needed = {target}
+    if workflow.edition.fixed_order:
+        return _depth_first(resources, target)
+    needed: set[str] = {target}
     for resource_id in reversed(ordered):
         if resource_id in needed:
             needed.update(resources[resource_id].requires)
     return [resource_id for resource_id in ordered if resource_id in needed]
+
+
+def _depth_first(resources: Mapping[str, Resource], target: str) -> list[str]:
+    """Each resource after all that it requires, in the order of its `requires` list."""
+    ordered: dict[str, None] = {}
+    pending = [(target, False)] if target in resources else []
+    while pending:
+        resource_id, is_ready = pending.pop()
+        if is_ready:
+            ordered[resource_id] = None
+        elif resource_id not in ordered:
+            pending.append((resource_id, True))
+            pending.extend((required, False) for required in reversed(resources[resource_id].requires))
+    return list(ordered)
 
 
 def _sorted(resources: Mapping[str, Resource]) -> list[str]:

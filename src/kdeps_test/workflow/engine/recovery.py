@@ -8,9 +8,9 @@ from kdeps_test.errors import ResourceError
 from kdeps_test.golang.printing import plain_print
 from kdeps_test.workflow.engine import evaluation
 from kdeps_test.workflow.engine.failures import UnbalancedBraces
-from kdeps_test.workflow.engine.repetition import Execute, sleep
 from kdeps_test.workflow.engine.state import State, seconds
 from kdeps_test.workflow.engine.values import map_texts
+from kdeps_test.workflow.engine.visits import Execute
 from kdeps_test.workflow.model import OnError, Resource
 
 _ROUNDS_IN_A_RETRY = 10  # a failure takes about that much longer than a round
@@ -28,7 +28,7 @@ def run_guarded(state: State, resource: Resource, on_error: OnError, execute: Ex
         if not _matches(state, on_error) or attempt == attempts:
             break
         state.count_round(_ROUNDS_IN_A_RETRY)
-        sleep(delay)
+        state.shared.runtime.wait(delay)
 
     _run_expressions(state, on_error)
     if on_error.action == "retry":

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain, repeat
 from typing import Any
@@ -11,23 +10,19 @@ from typing import Any
 from kdeps_test.errors import ResourceError
 from kdeps_test.golang.durations import parse_duration
 from kdeps_test.golang.printing import quote
+from kdeps_test.golang.time_layouts import RFC3339
+from kdeps_test.golang.time_parsing import parse_time
+from kdeps_test.golang.times import LOCAL, Time
 from kdeps_test.workflow.engine import evaluation
 from kdeps_test.workflow.engine.failures import Prefixed
 from kdeps_test.workflow.engine.state import State
+from kdeps_test.workflow.engine.visits import Execute
 from kdeps_test.workflow.model import Loop, Resource, Text
 from kdeps_test.workflow.runtime.runtime import Runtime
 
 DEFAULT_MAX_ITERATIONS = 1000
-_LONGEST_SLEEP = 10**9  # seconds; `time.sleep` refuses the centuries that a workflow can ask for
 _LOOP_KEYS = ("loop.index", "loop.count", "loop.results")
 _ITEM_KEYS = ("item", "current", "index", "count", "prev", "next", "items", "all")
-
-Execute = Callable[[State, Resource], Any]
-
-
-def sleep(duration: float) -> None:
-    if duration > 0:
-        time.sleep(min(duration, _LONGEST_SLEEP))
 
 
 def run_loop(state: State, resource: Resource, loop: Loop, execute: Execute) -> Any:
@@ -36,7 +31,7 @@ def run_loop(state: State, resource: Resource, loop: Loop, execute: Execute) -> 
     results: list[Any] = []
     try:
         for index, wait in zip(rounds, _waits(loop, state.shared.runtime), strict=False):
-            sleep(wait)
+            state.shared.runtime.wait(wait)
             state.count_round()
             state.iteration.update(zip(_LOOP_KEYS, (index, index + 1, results), strict=True))
             with Prefixed("loop while condition evaluation failed"):
@@ -107,10 +102,6 @@ def _interval(every: Text) -> float:
 
 def _moment(entry: Text, now: int) -> float:
     """A day alone is its local midnight, a time alone its next occurrence, and both without a zone are UTC."""
-    from kdeps_test.golang.time_layouts import RFC3339
-    from kdeps_test.golang.time_parsing import parse_time
-    from kdeps_test.golang.times import LOCAL, Time
-
     for layout, zone in ((RFC3339, None), ("2006-01-02T15:04:05", None), ("2006-01-02", LOCAL)):
         with suppress(ValueError):
             return parse_time(layout, entry.strip(), zone).nanoseconds / 1e9

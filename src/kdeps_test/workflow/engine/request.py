@@ -1,18 +1,10 @@
-"""What the HTTP layer hands to the engine, and what it gets back."""
+"""What the HTTP layer hands to the engine, and why a request may have no output."""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
-if TYPE_CHECKING:
-    from kdeps_test.workflow.engine.trace import Trace
-
-
-class Upload(NamedTuple):
-    field: str
-    name: str  # without its folders
-    content_type: str
-    path: str  # a file that holds the content until the request ends
+from kdeps_test.workflow.actions.context import Upload
 
 
 class Request(NamedTuple):
@@ -37,11 +29,3 @@ class Failure(NamedTuple):
     message: str
     resource_id: str = ""  # of a validation failure alone
     errors: tuple[dict[str, Any], ...] = ()  # the entries of `details.errors`
-
-
-class Outcome(NamedTuple):
-    """Unless there is a failure, `output` is the target's, less the wrapper of an `apiResponse` that kdeps drops."""
-
-    output: Any
-    failure: Failure | None
-    trace: Trace

@@ -8,6 +8,7 @@ from typing import Any
 from kdeps_test.errors import ResourceError
 from kdeps_test.golang.printing import plain_print
 from kdeps_test.golang.values import StringMap
+from kdeps_test.workflow.actions.api_response import ApiResponse
 from kdeps_test.workflow.editions import Edition
 from kdeps_test.workflow.engine import evaluation
 from kdeps_test.workflow.engine.failures import Prefixed
@@ -20,15 +21,15 @@ _RESPONSE = Prefixed("failed to evaluate API response")
 _SUCCESS = Prefixed("failed to evaluate API response success")
 
 
-def build(state: State, response: Action) -> dict[str, Any]:
-    fields = response.fields
+def build(state: State, response: Action[ApiResponse]) -> dict[str, Any]:
+    spec = response.spec
     evaluation.mark_item(state)
     with _RESPONSE:
-        data = evaluate(state, fields.get("response"))
+        data = evaluate(state, spec.response)
     state.count_response(data)
     with _SUCCESS:
-        output = {"success": is_truthy(evaluate(state, fields.get("success", True))), "data": data}
-    if details := state.chat_details | _details(state, fields):
+        output = {"success": is_truthy(evaluate(state, spec.success)), "data": data}
+    if details := state.chat_details | _details(state, spec):
         output["_meta"] = details
     return output
 
@@ -62,14 +63,14 @@ def _evaluate_part(state: State, step: str | int, written: Any) -> Any:
         raise ResourceError(f"failed to evaluate response {part}: {error.message}") from error
 
 
-def _details(state: State, fields: dict[str, Any]) -> dict[str, Any]:
+def _details(state: State, spec: ApiResponse) -> dict[str, Any]:
     details: dict[str, Any] = {}
-    if headers := fields.get("headers"):
-        details["headers"] = StringMap({str(name): _header(state, text) for name, text in headers.items()})
-    for key in ("model", "backend"):
-        if fields.get(key):
+    if spec.headers:
+        details["headers"] = StringMap({str(name): _header(state, text) for name, text in spec.headers.items()})
+    for key, written in (("model", spec.model), ("backend", spec.backend)):
+        if written:
             with suppress(ResourceError):
-                details[key] = plain_print(evaluate(state, fields[key]))
+                details[key] = plain_print(evaluate(state, written))
     return details
 
 

@@ -5,8 +5,9 @@ from __future__ import annotations
 import math
 import threading
 from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any
 
 from kdeps_test.errors import CannotRun
 from kdeps_test.golang.durations import parse_duration
@@ -17,9 +18,7 @@ from kdeps_test.workflow.engine.stores import Database, SavedStore, Store
 from kdeps_test.workflow.engine.trace import Trace, Visit
 from kdeps_test.workflow.expr.limits import weigh
 from kdeps_test.workflow.model import Text, Workflow
-
-if TYPE_CHECKING:
-    from kdeps_test.workflow.runtime.runtime import Runtime
+from kdeps_test.workflow.runtime.runtime import Runtime
 
 MAX_ROUNDS = 100_000  # of loops, items and attempts together, in one request
 MAX_RESPONSE_SIZE = 128 << 20  # of all the `apiResponse` outputs of one request, as `weigh` counts
@@ -33,8 +32,6 @@ class Shared:
         self.workflow = workflow
         self.runtime = runtime
         self.has_components = any(not component.shipped for component in workflow.components.values())
-        sources = workflow.node.get("settings", "input", "sources")
-        self.has_file_input = sources is not None and "file" in (sources.plain() or ())
         self.definitions: dict[str, Version] = {}  # the data of the reserved names, once it is used
         memory_path = runtime.environ.get("KDEPS_MEMORY_DB_PATH", "")
         self.memory: Store = (
@@ -54,15 +51,17 @@ class Shared:
         return SavedStore(self._sessions, session_id, lifetime if lifetime > 0 else math.inf)
 
 
-class Call(NamedTuple):
+@dataclass(frozen=True)
+class Call:
     """The component call that is running."""
 
     component: str
     variables: Mapping[str, str]  # from its `.env`
     inputs: Mapping[str, Any]  # in editions where they are not kept in memory
+    qualified_inputs: Mapping[str, Any]  # as `<component>.<input>`, those of the calls around it too
 
 
-_NO_CALL = Call("", {}, {})
+_NO_CALL = Call("", {}, {}, {})
 
 
 class State:
@@ -72,6 +71,7 @@ class State:
         "allowed_params",
         "call",
         "chat_details",
+        "deadline",
         "depth",
         "error",
         "item_values",
@@ -106,6 +106,8 @@ class State:
         self.chat_details: dict[str, str] = {}  # the model and backend of the last chat
         self.location: Location | None = None  # of the text that is being evaluated
         self.error = ""  # the message that `onError` sees
+        limit = shared.workflow.run_timeout
+        self.deadline = shared.runtime.clock.monotonic() + limit / 1e9 if limit else math.inf
         self.depth = 0
         self.rounds = 0
         self.response_size = 0
@@ -118,6 +120,11 @@ class State:
 
             self._id = str(uuid.uuid4())
         return self._id
+
+    @property
+    def is_past_deadline(self) -> bool:
+        """Whether the workflow's own time limit has cancelled the run."""
+        return self.shared.runtime.clock.monotonic() >= self.deadline
 
     def count_round(self, cost: int = 1) -> None:
         self.rounds += cost

@@ -29,13 +29,14 @@ class Read(NamedTuple):
 class Visit:
     """What became of a resource the last time that it was reached."""
 
-    __slots__ = ("attempts", "checks", "ending", "error", "gate", "passed_over", "reads", "resource", "runs")
+    __slots__ = ("attempts", "checks", "ending", "error", "gate", "passed_over", "reads", "resource", "runs", "suspect")
 
     def __init__(self, resource: Resource) -> None:
         self.resource = resource
         self.ending: Ending = "unfinished"
         self.gate: tuple[str, Text] | None = None  # the key and the entry that skipped it
         self.error: ResourceError | None = None
+        self.suspect: ResourceError | None = None  # a failure that kdeps made an ordinary output of
         self.attempts = 1
         self.runs = 0  # of its body, over all rounds, items, attempts and calls
         self.checks: set[tuple[int, bool]] = set()  # the position of each `check` that ran, and its result

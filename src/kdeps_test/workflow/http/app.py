@@ -9,7 +9,9 @@ from starlette.applications import Starlette
 from starlette.middleware import Middleware
 from starlette.responses import Response
 
-from kdeps_test.workflow.engine.request import Outcome, Request, Upload
+from kdeps_test.workflow.actions.context import Upload
+from kdeps_test.workflow.engine.outcome import Outcome
+from kdeps_test.workflow.engine.request import Request
 from kdeps_test.workflow.engine.trace import Trace
 from kdeps_test.workflow.http import guards
 from kdeps_test.workflow.http.bodies import is_multipart, parse_body

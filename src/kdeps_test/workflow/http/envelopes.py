@@ -9,7 +9,8 @@ from starlette.responses import Response
 
 from kdeps_test.golang.json import JsonError, decode, encode
 from kdeps_test.golang.values import StringMap, Struct
-from kdeps_test.workflow.engine.request import Failure, Outcome
+from kdeps_test.workflow.engine.outcome import Outcome
+from kdeps_test.workflow.engine.request import Failure
 from kdeps_test.workflow.engine.values import is_truthy
 from kdeps_test.workflow.http.exchange import Exchange
 

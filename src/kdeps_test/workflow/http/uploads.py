@@ -9,7 +9,7 @@ from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 
 from kdeps_test.golang.values import to_text
-from kdeps_test.workflow.engine.request import Upload
+from kdeps_test.workflow.actions.context import Upload
 from kdeps_test.workflow.http.encodings import parse_pairs
 from kdeps_test.workflow.http.exchange import Exchange
 from kdeps_test.workflow.http.multipart import MalformedUpload, Part, split

@@ -2,26 +2,17 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Iterator
 from typing import Any, Literal, NamedTuple
 
-from kdeps_test.workflow.engine.evaluation import ENGINE, ON_ERROR, Place, place_of
+from kdeps_test.workflow.actions.layouts import values_at
+from kdeps_test.workflow.actions.registry import TYPES
+from kdeps_test.workflow.actions.sql import EVALUATED_PARAMETER
+from kdeps_test.workflow.engine.evaluation import ENGINE, ON_ERROR, PLACES, Place
 from kdeps_test.workflow.model import Action, Resource, Step, Text
 
 # A template is evaluated only if it has a block, and a verbatim text never.
 Reading = Literal["condition", "guessed", "template", "verbatim"]
-
-_TEMPLATES = {
-    "exec": ("command", "args", "env", "workingDir", "timeout"),
-    "python": ("script", "scriptFile", "args"),
-    "httpClient": ("url", "headers"),
-    "chat": ("model", "prompt", "messages", "scenario", "files"),
-    "sql": ("query",),
-    "component": ("with",),
-}
-_NEVER_EVALUATED = ("file", "git", "searchLocal", "embedding", "scraper", "loader")
-_EVALUATED_PARAMETER = re.compile(r"(?:get|set|file|info|len)\(")
 
 
 class Site(NamedTuple):
@@ -71,30 +62,22 @@ def _step_sites(resource: Resource, field: str, steps: Iterable[Step]) -> Iterat
         yield from _action_sites(resource, step.action)
 
 
-def _action_sites(resource: Resource, action: Action | None) -> Iterator[Site]:
+def _action_sites(resource: Resource, action: Action[Any] | None) -> Iterator[Site]:
     if action is None:
         return
-    kind, fields = action.kind, action.fields
-    place = ENGINE if kind in ("component", "apiResponse") else place_of(kind)
-    for field in _TEMPLATES.get(kind, ()):
-        yield from _sites(resource, field, texts_in(fields.get(field)), "template", place)
-    if kind == "apiResponse":
-        for field in ("response", "success", "headers"):
-            yield from _sites(resource, field, texts_in(fields.get(field)), "guessed")
-    elif kind == "httpClient":
-        yield from _sites(resource, "data", texts_in(fields.get("data"), enter_lists=False), "guessed", place)
-    elif kind == "sql":
-        yield from _sql_sites(resource, fields, place)
-    elif kind in _NEVER_EVALUATED:
-        yield from _sites(resource, kind, texts_in(fields), "verbatim")
+    resource_type = TYPES[action.kind]
+    readings, place = resource_type.layout.readings, PLACES[resource_type.scope]
+    if resource_type.run and not readings:
+        yield from _sites(resource, action.kind, texts_in(action.fields), "verbatim")
+    for path, reading in readings.items():
+        for value in values_at(action.fields, path):
+            if reading == "parameter":
+                yield from (_parameter_site(resource, entry, place) for entry in value if isinstance(entry, Text))
+            elif reading == "body":
+                yield from _sites(resource, path[-1], texts_in(value, enter_lists=False), "guessed", place)
+            else:
+                yield from _sites(resource, path[-1], texts_in(value), reading, place)
 
 
-def _sql_sites(resource: Resource, fields: dict[str, Any], place: Place) -> Iterator[Site]:
-    for statement in (fields, *fields.get("queries", ())):
-        if statement is not fields:
-            yield from _sites(resource, "query", texts_in(statement.get("query")), "template", place)
-        yield from _sites(resource, "paramsBatch", texts_in(statement.get("paramsBatch")), "guessed", place)
-        for value in statement.get("params", ()):
-            if isinstance(value, Text):
-                reading: Reading = "guessed" if _EVALUATED_PARAMETER.search(value) else "verbatim"
-                yield Site(resource, "params", value, reading, place)
+def _parameter_site(resource: Resource, text: Text, place: Place) -> Site:
+    return Site(resource, "params", text, "guessed" if EVALUATED_PARAMETER.search(text) else "verbatim", place)

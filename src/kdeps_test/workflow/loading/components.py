@@ -7,7 +7,9 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from kdeps_test.errors import InputError
-from kdeps_test.workflow.actions import shipped
+from kdeps_test.workflow.actions.component import ComponentCall
+from kdeps_test.workflow.actions.registry import shipped_component
+from kdeps_test.workflow.actions.shipped.calling import input_types
 from kdeps_test.workflow.editions import Edition
 from kdeps_test.workflow.loading.faults import prefixed
 from kdeps_test.workflow.loading.files import ProjectFiles, list_folder
@@ -32,18 +34,18 @@ def load_components(
 
 
 def shipped_components(callers: Iterable[Resource]) -> dict[str, Component]:
-    """Those that the resources call. Having no file, each stands at a call."""
-    calls = (action for caller in callers for action in caller.actions() if action.kind == "component")
+    """Those that the resources call. Each has no version, so any pin is accepted, and stands at a call."""
+    calls = (action for caller in callers for action in caller.actions() if isinstance(action.spec, ComponentCall))
     components = {}
-    for name, call in {call.fields.get("name", ""): call for call in calls}.items():
-        if found := shipped.find(name):
+    for name, call in {call.spec.name: call for call in calls}.items():
+        if found := shipped_component(name):
             where = call.location
             components[name] = Component(
                 name=name,
-                version=Text(found.version, where),
+                version=Text("", where),
                 inputs=tuple(
-                    ComponentInput(Text(key, where), Text(each.type, where), each.required, each.default)
-                    for key, each in found.inputs.items()
+                    ComponentInput(Text(key, where), Text(kind, where), key in found.required, None)
+                    for key, kind in input_types(found).items()
                 ),
                 output=None,
                 resources=(),

@@ -8,13 +8,12 @@ from pathlib import Path
 from kdeps_test.documents.nodes import Node
 from kdeps_test.errors import InputError
 from kdeps_test.results import Finding
-from kdeps_test.workflow.loading.action_shapes import ACTIONS
+from kdeps_test.workflow.actions.registry import TYPES
 from kdeps_test.workflow.loading.demands import first_fault
 from kdeps_test.workflow.loading.files import ProjectFiles, checked
 from kdeps_test.workflow.loading.formats import Format
 from kdeps_test.workflow.loading.v2 import V2, V2_15
 from kdeps_test.workflow.loading.v3 import V3
-from kdeps_test.workflow.loading.validation import TYPES_OF_EVERY_EDITION
 from kdeps_test.workflow.model import Fields
 
 FORMATS = {each.edition.name: each for each in (V2_15, V2, V3)}
@@ -74,5 +73,5 @@ def _earlier_types(resource: Node) -> Iterator[tuple[str, Node]]:
             holders.extend(step for _, step in steps.children())
     for holder in holders:
         for written, action in holder.children():
-            if written in ACTIONS and written not in TYPES_OF_EVERY_EDITION and action.value is not None:
+            if written in TYPES and not TYPES[str(written)].in_every_edition and action.value is not None:
                 yield str(written), action

@@ -10,6 +10,9 @@ from kdeps_test.errors import InputError
 from kdeps_test.golang.printing import quote
 from kdeps_test.results import Location
 from kdeps_test.typos import likely_meant
+from kdeps_test.workflow.actions.component import ComponentCall
+from kdeps_test.workflow.actions.layouts import values_at
+from kdeps_test.workflow.actions.registry import TYPES
 from kdeps_test.workflow.loading.formats import Format
 from kdeps_test.workflow.model import Action, Component, Resource, Text
 
@@ -17,23 +20,6 @@ KNOWN_ROOTS = frozenset(
     {"request", "loop", "error", "item", "config", "input", "workflow", "data", "r"}
     | {"http", "outputs", "inputTranscript", "inputMedia"}
 )
-# The fields that the scan reads, as dotted paths that pass through lists. It reads fewer of them in a step.
-_SCANNED_IN_STEPS = {
-    "chat": ("prompt",),
-    "python": ("script",),
-    "exec": ("command",),
-    "httpClient": ("url", "data"),
-    "sql": ("queries.query",),
-}
-_SCANNED = _SCANNED_IN_STEPS | {
-    "chat": ("prompt", "scenario.prompt", "files"),
-    "sql": ("queries.query", "queries.params"),
-    "scraper": ("url",),
-    "embedding": ("text",),
-    "searchLocal": ("query",),
-    "searchWeb": ("query",),
-    "browser": ("url", "waitFor", "actions.url", "actions.selector", "actions.value", "actions.script"),
-}
 # An end that is optional lets a match consume a start that has none, which keeps the scan linear.
 _OUTPUT_CALL = re.compile(r"""output\s*\(\s*['"]([\w-]+)(?:\.[^'"]*)?['"]\s*\)""", re.ASCII)
 _BLOCK = re.compile(r"\{\{([^}]+)(\}\})?")
@@ -94,28 +80,32 @@ def _scanned_texts(resource: Resource) -> Iterator[Text]:
     if resource.on_error:
         yield from resource.on_error.expr + resource.on_error.when
     yield from resource.validations.skip + resource.validations.check
-    yield from _action_texts(resource.action, _SCANNED)
+    yield from _action_texts(resource.action, is_step=False)
     for step in resource.before + resource.after:
         yield step.text
-        yield from _action_texts(step.action, _SCANNED_IN_STEPS)
+        yield from _action_texts(step.action, is_step=True)
 
 
-def _action_texts(action: Action | None, scanned: Mapping[str, Sequence[str]]) -> Iterator[Text]:
-    for path in scanned.get(action.kind, ()) if action else ():
-        values: list[Any] = [action and action.fields]
-        for key in path.split("."):
-            values = [value.get(key) for value in values if value]
-            if key != "data":
-                values = [item for value in values for item in (value if isinstance(value, list) else [value])]
-        yield from (value for value in values if isinstance(value, Text))
+def _action_texts(action: Action[Any] | None, *, is_step: bool) -> Iterator[Text]:
+    if action is None:
+        return
+    layout = TYPES[action.kind].layout
+    for path, scanned in layout.scanned.items():
+        if is_step and not scanned.in_steps:
+            continue
+        for value in values_at(action.fields, path):
+            is_list_of_texts = isinstance(value, list) and layout.readings.get(path) != "body"
+            entries = value if is_list_of_texts else [value]
+            yield from (entry for entry in entries if isinstance(entry, Text))
 
 
 def _missing_inputs(resource: Resource, components: Mapping[str, Component], written_in: Format) -> Iterator[_Problem]:
     call = resource.action
-    if not call or call.kind != "component" or not (component := components.get(call.fields.get("name", ""))):
+    if not (call and isinstance(call.spec, ComponentCall) and call.spec.name in components):
         return
+    component = components[call.spec.name]
     for declared in component.inputs:
         has_stand_in = written_in.default_satisfies_required and declared.default is not None
-        if declared.required and not has_stand_in and declared.name not in call.fields.get("with", {}):
+        if declared.required and not has_stand_in and declared.name not in call.spec.inputs:
             message = f"component {quote(component.name)} requires input {quote(declared.name)}"
             yield _Problem(f"[error] {resource.id}: {message} but it is not provided in 'with'", call.locate("with"))

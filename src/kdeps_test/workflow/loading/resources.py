@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from kdeps_test.workflow.loading.action_shapes import ACTIONS
+from typing import Any
+
+from kdeps_test.workflow.actions.registry import ACTION_TYPES, TYPES
 from kdeps_test.workflow.loading.formats import Format
 from kdeps_test.workflow.model import Action, CheckError, Fields, Loop, OnError, Resource, Rule, Step, Text, Validations
 
-_ACTION_RANKS = {kind: rank for rank, kind in enumerate(ACTIONS)}
+_ACTION_RANKS = {kind: rank for rank, kind in enumerate(ACTION_TYPES)}
 _NO_VALIDATIONS = Validations()
 
 
@@ -30,12 +32,14 @@ def build_resource(decoded: Fields, written_in: Format, component: str | None = 
     )
 
 
-def _action(holder: Fields, kind: str) -> Action | None:
+def _action(holder: Fields, kind: str) -> Action[Any] | None:
     fields = holder.get(kind)
-    return None if fields is None else Action(kind, fields, fields.node.entry_location, fields.node)
+    if fields is None:
+        return None
+    return Action(kind, TYPES[kind].layout.build(fields), fields, fields.node.entry_location, fields.node)
 
 
-def _first_action(holder: Fields) -> Action | None:
+def _first_action(holder: Fields) -> Action[Any] | None:
     kinds = [key for key in holder if key in _ACTION_RANKS]
     return _action(holder, min(kinds, key=_ACTION_RANKS.__getitem__)) if kinds else None
 

@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from kdeps_test.errors import InputError
 from kdeps_test.workflow import editions
+from kdeps_test.workflow.actions.registry import TYPES
 from kdeps_test.workflow.loading import schema_step, shapes
-from kdeps_test.workflow.loading.action_shapes import ACTIONS, RESPONSE
 from kdeps_test.workflow.loading.demands import FREE, Demand, typed
 from kdeps_test.workflow.loading.formats import FileFormat, Format, SettingsSections
 from kdeps_test.workflow.loading.references import KNOWN_ROOTS
@@ -50,7 +50,7 @@ _CLOSED_SETTINGS_SCHEMA = replace(_SETTINGS_SCHEMA.where(dict.fromkeys(_LATER_SE
 
 
 def _resource_shape(actions: dict[str, Shape]) -> Section:
-    return shapes.resource(actions | RESPONSE, shapes.FLOW.keys)
+    return shapes.resource(actions, shapes.FLOW.keys)
 
 
 def _manifest(resource: Section, settings_schema: Demand, cases_schema: Demand) -> FileFormat:
@@ -111,7 +111,8 @@ def _check_bot(declared_input: Fields) -> None:
         raise InputError(message, bot.locate(), f"add one of: {', '.join(_BOT_PLATFORMS)}")
 
 
-_V2_15_RESOURCE = _resource_shape(ACTIONS)
+_ACTIONS: dict[str, Shape] = {key: each.layout.shape_before_v3 for key, each in TYPES.items()}
+_V2_15_RESOURCE = _resource_shape(_ACTIONS)
 V2_15 = Format(
     edition=editions.V2_15,
     keys=KeyNames(
@@ -133,7 +134,7 @@ V2_15 = Format(
     known_roots=KNOWN_ROOTS | {"telephony"},
 )
 
-_V2_RESOURCE = _resource_shape({key: shape for key, shape in ACTIONS.items() if key != "sql"})
+_V2_RESOURCE = _resource_shape({key: shape for key, shape in _ACTIONS.items() if key != "sql"})
 V2 = replace(
     V2_15,
     edition=editions.V2,

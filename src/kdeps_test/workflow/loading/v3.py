@@ -9,8 +9,8 @@ from kdeps_test.errors import InputError
 from kdeps_test.golang.durations import parse_duration
 from kdeps_test.golang.printing import quote
 from kdeps_test.workflow import editions
+from kdeps_test.workflow.actions.registry import TYPES
 from kdeps_test.workflow.loading import schema_step, shapes, v3_chat
-from kdeps_test.workflow.loading.action_shapes import ACTIONS
 from kdeps_test.workflow.loading.demands import FREE, Demand, typed
 from kdeps_test.workflow.loading.formats import FileFormat, Format, SettingsSections
 from kdeps_test.workflow.loading.references import KNOWN_ROOTS
@@ -29,7 +29,7 @@ _TYPES = ("agent", "component", "exec", "python", "searchLocal", "httpClient", "
 _RESPONSE_META = section(text="model backend")
 _ACTIONS = {
     "chat": v3_chat.SHAPE,
-    **{key: shape for key, shape in ACTIONS.items() if key in _TYPES},
+    **{key: each.layout.shape for key, each in TYPES.items() if key in _TYPES},
     "apiResponse": section({"meta": _RESPONSE_META}, free="success response", integer="statusCode", text_map="headers"),
 }
 _MOVED_IN_RESOURCE = {

@@ -6,12 +6,12 @@ from collections.abc import Mapping
 from copy import copy
 from dataclasses import replace
 
+from kdeps_test.workflow.actions.registry import TYPES
 from kdeps_test.workflow.loading import schema_step
-from kdeps_test.workflow.loading.action_shapes import ACTIONS
 from kdeps_test.workflow.loading.demands import typed
 from kdeps_test.workflow.model import Fields
-from kdeps_test.workflow.model.judges import GRADER_KINDS, JUDGE
-from kdeps_test.workflow.shapes import AUTO, ListOf, Moved, Section, Shape, section
+from kdeps_test.workflow.model.judges import GRADER_KINDS
+from kdeps_test.workflow.shapes import AUTO, Moved, Section, Shape
 
 
 def _under(group: str, names: str) -> dict[str, str]:
@@ -54,18 +54,6 @@ PATHS = {
     **_under("guardrails", "judges judgePreset"),
     "loop": "loop",
 }
-# The fields that no v2 has.
-NEW_FIELDS = section(
-    {
-        "judges": ListOf(JUDGE),
-        "loop": section(free="tools session", integer="maxRounds")._replace(group="chat.loop"),
-    },
-    text="backend promptMode judgePreset",
-    optional_integer="retries",
-    boolean="openAIWebSearch",
-    texts="sections skills",
-    free="refine knowledge",
-).keys
 _MAY_BE_AUTO = ("retries", "contextLength", "tools", "maxToolRounds", "judges")
 
 
@@ -85,9 +73,10 @@ def _group(name: str, paths: Mapping[str, str], flat_shapes: Mapping[str, Shape]
 
 
 def _chat_shape() -> Section:
-    flat = ACTIONS["chat"]
-    assert isinstance(flat, Section)
-    groups = _group("chat", PATHS, flat.keys | NEW_FIELDS).keys
+    flat = TYPES["chat"].layout.shape.keys
+    loop = flat["loop"]
+    assert isinstance(loop, Section)
+    groups = _group("chat", PATHS, flat | {"loop": loop._replace(group="chat.loop")}).keys
     moved = {
         field: Moved(f"chat.{field} moved to chat.{path}", f"write it as `{path}` under `chat:`")
         for field, path in PATHS.items()

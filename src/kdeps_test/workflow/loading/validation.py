@@ -2,27 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 
 from kdeps_test.errors import InputError
 from kdeps_test.typos import likely_meant
-from kdeps_test.workflow.loading.action_shapes import ACTIONS
+from kdeps_test.workflow.actions.registry import ACTION_TYPES, TYPES
 from kdeps_test.workflow.loading.chats import check_chat
 from kdeps_test.workflow.loading.faults import prefixed
 from kdeps_test.workflow.loading.formats import Format
-from kdeps_test.workflow.model import METHODS, Action, Resource, Text
-
-TYPES_OF_EVERY_EDITION = ("chat", "agent", "component", "apiResponse")
-_REPLACING_COMPONENTS = {
-    **{kind: kind for kind in ("exec", "python", "sql", "embedding", "file", "git")},
-    "httpClient": "http_request",
-    "searchLocal": "search_local",
-    "loader": "load_document",
-    "vectorStore": "vector_store",
-    "transcribe": "transcribe_audio",
-}
-_SQL_FORMATS = ("json", "csv", "table")
-_TELEPHONY_ACTIONS = "answer say ask menu dial record mute unmute hangup reject redirect"
+from kdeps_test.workflow.model import Resource, Text
 
 
 def check_graph(resources: Sequence[Resource], target: Text, needs_target: bool) -> None:
@@ -56,14 +44,16 @@ def check_resource(resource: Resource, written_in: Format) -> None:
         _check_loop(resource)
         if resource.action and resource.action.kind == "chat":
             check_chat(resource.action, written_in.keys)
-        if resource.action and resource.action.kind in _ACTION_CHECKS:
-            _ACTION_CHECKS[resource.action.kind](resource.action)
+        if resource.action and (check := TYPES[resource.action.kind].check):
+            check(resource.action)
 
 
 def replacement_advice(kind: str) -> str:
     """What takes the place of a resource type that an edition no longer allows."""
-    name = _REPLACING_COMPONENTS.get(kind)
-    return f"call the {name} component instead: component: {{name: {name}}}" if name else "this edition has none"
+    component = TYPES[kind].component
+    if component is None:
+        return "this edition has none"
+    return f"call the {component.name} component instead: component: {{name: {component.name}}}"
 
 
 def _refuse_earlier_types(resource: Resource) -> None:
@@ -71,7 +61,7 @@ def _refuse_earlier_types(resource: Resource) -> None:
     places += [(step.action, " in a before: step") for step in resource.before]
     places += [(step.action, " in an after: step") for step in resource.after]
     for action, place in places:
-        if action and action.kind not in TYPES_OF_EVERY_EDITION:
+        if action and not TYPES[action.kind].in_every_edition:
             message = f"resource '{resource.id}' uses {action.kind}{place} directly; {replacement_advice(action.kind)}"
             advice = f"put its fields under `with:`; only kdeps v2.15 allows `{action.kind}:` outside a component"
             raise InputError(message, action.location, advice)
@@ -88,7 +78,7 @@ def _check_outline(resource: Resource, written_in: Format) -> None:
         message = f"resource must specify at least one execution type ({types}, apiResponse, before, after)"
         raise InputError(message, resource.location, _missing_action_advice(resource, written_in))
     written = [(key, node) for key, node in resource.node.children() if node.value is not None]
-    actions = [node for key, node in written if key in ACTIONS and key in known]
+    actions = [node for key, node in written if key in ACTION_TYPES and key in known]
     if len(actions) > 1:
         message = f"resource can only specify one primary execution type ({_listed_types(resource, written_in)})"
         raise InputError(message, actions[1].entry_location, "move one to a resource of its own, or under `before:`")
@@ -96,10 +86,9 @@ def _check_outline(resource: Resource, written_in: Format) -> None:
 
 def _listed_types(resource: Resource, written_in: Format) -> str:
     """The resource types that this resource could use."""
-    allowed = (
-        written_in.resource.shape.keys if written_in.allows_every_type or resource.component else TYPES_OF_EVERY_EDITION
-    )
-    return ", ".join(kind for kind in ACTIONS if kind in allowed)
+    if written_in.allows_every_type or resource.component:
+        return ", ".join(kind for kind in ACTION_TYPES if kind in written_in.resource.shape.keys)
+    return ", ".join(kind for kind, each in ACTION_TYPES.items() if each.in_every_edition)
 
 
 def _missing_action_advice(resource: Resource, written_in: Format) -> str:
@@ -107,9 +96,9 @@ def _missing_action_advice(resource: Resource, written_in: Format) -> str:
     for key, node in resource.node.children():
         if key in known:
             continue
-        if key in ACTIONS:
+        if key in ACTION_TYPES:
             return f"kdeps {written_in.edition.name} ignores `{key}:`; {replacement_advice(str(key))}"
-        if match := likely_meant(str(key), [*ACTIONS, "apiResponse"]):
+        if match := likely_meant(str(key), TYPES):
             return f"is `{key}` meant to be `{match}`?"
         if key != "flow" and any(inner in known for inner, _ in node.children()):
             return f"kdeps ignores `{key}:`; move what is under it up beside `actionId`"
@@ -122,46 +111,3 @@ def _check_loop(resource: Resource) -> None:
         raise InputError("loop.while condition is required", loop.location, "add `while:`, even with `every` or `at`")
     if loop and loop.max_iterations < 0:
         raise InputError("loop.maxIterations must be non-negative", loop.max_iterations_location, "use 1 or more")
-
-
-def _require(action: Action, *keys: str) -> None:
-    """At least one of the keys must have a value."""
-    if not any(map(action.fields.get, keys)):
-        message = " or ".join(f"{action.kind}.{key}" for key in keys) + " is required"
-        raise InputError(message, action.locate(keys[0]), f"add `{keys[0]}:` under `{action.kind}:`")
-
-
-def _require_choice(action: Action, key: str, choices: Sequence[str], subject: str) -> None:
-    value = action.fields.get(key)
-    if value and value not in choices:
-        message = f"invalid {subject}: {value}. Available options: [{', '.join(choices)}]"
-        match = likely_meant(value, choices)
-        raise InputError(message, value.location, f"did you mean `{match}`?" if match else "no expression is read here")
-
-
-def _check_http_client(action: Action) -> None:
-    _require(action, "url")
-    _require(action, "method")
-    _require_choice(action, "method", METHODS, "HTTP method")
-
-
-def _check_sql(action: Action) -> None:
-    _require(action, "query", "queries")
-    _require(action, "connectionName")
-    _require_choice(action, "format", _SQL_FORMATS, "SQL format")
-
-
-def _check_telephony(action: Action) -> None:
-    _require(action, "action")
-    _require_choice(action, "action", _TELEPHONY_ACTIONS.split(), "telephony.action")
-    if action.fields["action"] in ("ask", "menu"):
-        _require(action, "grammar", "grammarUrl", "limit", "matches")
-    if action.fields["action"] == "dial":
-        _require(action, "to")
-
-
-_ACTION_CHECKS: dict[str, Callable[[Action], None]] = {
-    "httpClient": _check_http_client,
-    "sql": _check_sql,
-    "telephony": _check_telephony,
-}

@@ -2,21 +2,32 @@
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Generic
 
 from kdeps_test.documents.nodes import Node
 from kdeps_test.results import Location
 
+if TYPE_CHECKING:  # a default needs Python 3.13 at run time
+    from typing_extensions import TypeVar
 
-class Action(NamedTuple):
+    Spec = TypeVar("Spec", covariant=True, default=Any)
+else:
+    from typing import TypeVar
+
+    Spec = TypeVar("Spec", covariant=True)
+
+
+@dataclass(frozen=True, eq=False)
+class Action(Generic[Spec]):
     """An action or an `apiResponse`.
 
-    `fields` holds the known keys that were written and not null, as their Go types: `Text`, int, float, bool, and
-    lists and dicts of these. A nested section, such as `retry`, is a dict by the same rule. Free-form values
-    (`response`, `data`, `with`, `params`) are plain data, in which an unquoted date is a Go time.
+    `spec` is the dataclass that its resource type declares. `fields` holds the same values under their YAML keys, for
+    the checks that treat all types alike; it lacks the keys that were not written, or were null.
     """
 
     kind: str  # its YAML key: exec, httpClient, component, apiResponse...
+    spec: Spec
     fields: dict[str, Any]
     location: Location
     node: Node

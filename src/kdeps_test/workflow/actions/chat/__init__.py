@@ -2,123 +2,130 @@
 
 from __future__ import annotations
 
+import os
+import textwrap
 from collections.abc import Sequence
-from itertools import chain
-from typing import TYPE_CHECKING, Any
-from weakref import WeakSet
+from dataclasses import replace
+from typing import Any
 
 from kdeps_test.errors import InputError, ResourceError
-from kdeps_test.results import Finding
-from kdeps_test.workflow.actions.chat import backends, messages, tools
-from kdeps_test.workflow.actions.chat.asking import ask
-from kdeps_test.workflow.actions.chat.protocols import Question
+from kdeps_test.golang.printing import quote
+from kdeps_test.workflow.actions.chat import backends, guardrails, messages, tools
+from kdeps_test.workflow.actions.chat.conversation import converse
+from kdeps_test.workflow.actions.chat.question import Question
+from kdeps_test.workflow.actions.chat.spec import Chat
 from kdeps_test.workflow.actions.chat.values import decode, dig, evaluate
-from kdeps_test.workflow.actions.fields import limit_from, not_built, prefixed
+from kdeps_test.workflow.actions.context import ActionContext
+from kdeps_test.workflow.actions.fields import limit_from, not_built
+from kdeps_test.workflow.actions.layouts import layout_of
+from kdeps_test.workflow.actions.resource_type import ResourceType, require
+from kdeps_test.workflow.model import Action, Workflow
+from kdeps_test.workflow.runtime.runtime import Runtime
 
-if TYPE_CHECKING:
-    from kdeps_test.workflow.actions.context import ActionContext
-    from kdeps_test.workflow.model import Action, Workflow
-    from kdeps_test.workflow.runtime.runtime import Runtime
-
-_DEFAULT_TOOL_ROUNDS = 5
-# These change the prompt or the answer in the later edition. The earlier one ignores them.
-_NOT_BUILT = (
-    "jsonSchema",
-    "outputParser",
-    "fewShot",
-    "promptVars",
-    "goTemplate",
-    "retrieverContext",
-    "chainOfThought",
-    "thinking",
-    "chunkSize",
-    "useCache",
-    "ollamaThink",
-)
-_WITH_TOOLS: WeakSet[Runtime] = WeakSet()
+_SHOWN_CHARACTERS = 200  # of a reply that is not the JSON asked for
+_PRESETS = ("design-review",)
 
 
 def prepare(workflow: Workflow, runtime: Runtime) -> None:
-    """Start the local backend. A model that cannot be had is an error only of the cases that ask it."""
-    backend = backends.BACKENDS.get(backends.backend_name(runtime.environ))
-    if not backend or runtime.has_stand_ins:
+    """Start the local backends. A model that cannot be had is an error only of the cases that ask it."""
+    environ, edition = runtime.environ, workflow.edition
+    if runtime.has_stand_ins or backends.override_url(environ, edition):
         return
-    own = [resource.action for resource in workflow.resources.values() if resource.action]
-    if backend.name == "ollama" and (first := next((action for action in own if action.kind == "chat"), None)):
-        try:
-            runtime.models.start_ollama()
-        except InputError as error:  # this alone makes kdeps give up
-            raise InputError(f"LLM backend setup failed: {error.message}", first.location, error.help) from None
+    own = [resource.action for resource in workflow.resources.values()]
     for action in workflow.actions():
-        model = action.fields.get("model") or backends.default_model(runtime.environ)
-        if action.kind == "chat" and model and "{{" not in model:
-            runtime.models.prepare(workflow, backend.name, model, backend.base_url(runtime.environ))
+        if not isinstance(action.spec, Chat):
+            continue
+        backend = backends.BACKENDS.get(backends.backend_name(action.spec.backend, environ))
+        if backend is None:
+            continue
+        if backend.name == "ollama" and action in own:
+            try:
+                runtime.models.start_ollama()
+            except InputError as error:  # this alone makes kdeps give up
+                raise InputError(f"LLM backend setup failed: {error.message}", action.location, error.help) from None
+        model = action.spec.model or backends.default_model(backend.name, environ, edition)
+        if model and "{{" not in model:
+            runtime.models.prepare(workflow, backend.name, model, backends.server_url(backend, environ, edition))
 
 
-def run(action: Action, context: ActionContext) -> Any:
-    fields, uniform = action.fields, context.workflow.edition.uniform_chat
-    environ = context.runtime.environ
-    for option in _NOT_BUILT if uniform else ():
-        if fields.get(option):
-            raise not_built(f"`chat.{option}`", action.locate(option))
-    role = evaluate(context, fields.get("role", ""), "role")
-    keys = [
-        evaluate(context, key, f"JSON response key {n}") for n, key in enumerate(fields.get("jsonResponseKeys", []))
-    ]
-    model = backends.choose_model(evaluate(context, fields.get("model", ""), "model"), action.locate("model"), environ)
-    prompt = evaluate(context, fields.get("prompt", ""), "prompt")
-    opening = messages.compose(action, context, role, prompt, keys)
-    offered = tools.offered(action, context.workflow)
-    backend = backends.current_backend(action.location, environ)
+def run(action: Action[Chat], context: ActionContext) -> Any:
+    chat, workflow, runtime = action.spec, context.workflow, context.runtime
+    if workflow.edition.uniform_chat:  # v2.15 ignores all these options
+        _refuse_unknown_names(action, runtime)
+        _refuse_what_is_not_built(action, workflow)
+    role = evaluate(context, chat.role, "role")
+    keys = [evaluate(context, key, f"JSON response key {index}") for index, key in enumerate(chat.json_response_keys)]
+    backend_name = backends.backend_name(evaluate(context, chat.backend, "backend"), runtime.environ)
+    named_model = evaluate(context, chat.model, "model")
+    model = backends.choose_model(named_model, backend_name, action.locate("model"), runtime.environ, workflow.edition)
+    prompt = evaluate(context, chat.prompt, "prompt")
+    guidance = messages.guidance(chat, keys, workflow.edition)
+    opening = messages.compose(action, context, role, prompt, guidance)
     question = Question(
-        action, backend, model, opening, [tools.declaration(tool) for tool in offered], uniform, environ
+        chat=chat,
+        location=action.location,
+        workflow=workflow,
+        runtime=runtime,
+        tools=tools.offered(action, context),
+        backend=backends.find_backend(backend_name, action.location, runtime.environ, workflow.edition),
+        model=model,
+        messages=opening,
+        guidance=guidance,
+        deadline=context.deadline,
     )
-    output = _converse(question, offered, context)
-    _check_size(output, context)
-    return _as_json(output, keys) if question.wants_json else output
+
+    def answer(directives: Sequence[messages.Message]) -> Any:
+        return converse(replace(question, messages=messages.copied([*opening, *directives])), action, context)
+
+    output = guardrails.reviewed_answer(answer, question, prompt, action, context)
+    _check_size(output, runtime)
+    return _as_json(output, keys, action, context) if chat.json_response else output
 
 
-def _converse(question: Question, offered: Sequence[tools.Tool], context: ActionContext) -> Any:
-    runs_tools = _runs_tools(question.action, context)
-    try:
-        output = ask(question, context)
-    except ResourceError as error:
-        return {"error": error.message}
-    rounds = max(question.action.fields.get("maxToolRounds", 0), 0) or _DEFAULT_TOOL_ROUNDS
-    for _ in range(rounds if offered else 0):
-        if not (calls := tools.calls_in(output, context)):
-            break
-        if not runs_tools:
-            message = "the model asked for a tool, which kdeps runs for a step only once a chat resource has run"
-            where, advice = question.action.location, "make this chat the action of a resource"
-            context.runtime.warn_once(Finding("warning", "tool-not-run", message, where, advice))
-            break
-        question.messages.extend(tools.answers(calls, offered, question.action, context))
-        with prefixed("follow-up LLM call failed"):
-            output = ask(question, context)
-    return output
+def _refuse_unknown_names(action: Action[Chat], runtime: Runtime) -> None:
+    chat = action.spec
+    if chat.judge_preset and chat.judge_preset not in _PRESETS:
+        raise ResourceError(f"unknown judge preset {quote(chat.judge_preset)}", action.locate("judgePreset"))
+    for path in chat.skills:
+        located = os.path.join(runtime.home, path[2:]) if path.startswith("~/") else runtime.path(path)
+        if "{{" not in path and not os.path.exists(located):
+            raise ResourceError(f"skills path {quote(path)} not found", action.locate("skills"))
 
 
-def _runs_tools(action: Action, context: ActionContext) -> bool:
-    """kdeps connects tools to its engine when a resource's own chat first runs, which a step's chat does not do."""
-    workflow, runtime = context.workflow, context.runtime
-    if runtime not in _WITH_TOOLS:
-        owners = chain(workflow.resources.values(), *(each.resources for each in workflow.components.values()))
-        if any(resource.action is action for resource in owners):
-            _WITH_TOOLS.add(runtime)
-    return runtime in _WITH_TOOLS
+def _refuse_what_is_not_built(action: Action[Chat], workflow: Workflow) -> None:
+    """These options change the prompt or the answer in ways that are not known well enough to imitate."""
+    chat, written_as_auto = action.spec, action.fields.get("auto", ())
+    used = {
+        "loop": chat.loop,
+        "outputParser": chat.output_parser,
+        "fewShotSelectK": chat.few_shot_select_k,
+        "promptVars": chat.prompt_vars,
+        "goTemplate": chat.go_template,
+        "knowledge": chat.knowledge,
+        "retrieverContext": chat.retriever_context,
+        "chunkSize": chat.chunk_size,
+        "thinking": chat.thinking and chat.thinking.mode != "none",
+        "useCache": chat.use_cache,
+        "sections": chat.sections,
+        "refine": chat.refine,
+        "skills": chat.skills,
+        "judgePreset": chat.judge_preset,
+    }
+    for option, value in used.items():
+        if value:
+            raise not_built(f"`chat.{workflow.keys.in_chat(option)}`", action.locate(option))
+    for option in ("model", "tools", "judges"):
+        if option in written_as_auto or action.fields.get(option) == "auto":
+            raise not_built(f"`chat.{workflow.keys.in_chat(option)}: auto`", action.locate(option))
 
 
-def _check_size(output: Any, context: ActionContext) -> None:
-    limit, content = (
-        limit_from(context.runtime.environ, "KDEPS_CHAT_MAX_OUTPUT_BYTES"),
-        dig(output, "message", "content"),
-    )
+def _check_size(output: Any, runtime: Runtime) -> None:
+    limit, content = limit_from(runtime.environ, "KDEPS_CHAT_MAX_OUTPUT_BYTES"), dig(output, "message", "content")
     if limit and isinstance(content, str) and len(content.encode(errors="replace")) > limit:
         raise ResourceError(f"LLM response content exceeds output limit of {limit} bytes")
 
 
-def _as_json(output: Any, keys: Sequence[str]) -> Any:
+def _as_json(output: Any, keys: Sequence[str], action: Action[Chat], context: ActionContext) -> Any:
     content = dig(output, "message", "content")
     if not isinstance(content, str):
         missing = "content" if isinstance(dig(output, "message"), dict) else "message"
@@ -130,5 +137,15 @@ def _as_json(output: Any, keys: Sequence[str]) -> Any:
         data = decode(content, dict)
     except ResourceError as error:
         reason = f"Failed to parse JSON response: failed to parse JSON response: {error.message}"
+        context.suspect(ResourceError(reason, action.locate("jsonResponse"), _why_not_json(content)))
         return {"content": content, "error": reason, "raw": output}
     return data and ({key: data[key] for key in keys if key in data} or data)
+
+
+def _why_not_json(reply: str) -> str:
+    fault = "is in a code fence, which kdeps does not strip" if "```" in reply else "is no JSON object"
+    start = textwrap.shorten(reply, _SHOWN_CHARACTERS, placeholder=" ...")
+    return f"the model's reply is not the JSON asked for: it {fault}, so the output is {{content, error, raw}}: {start}"
+
+
+TYPE = ResourceType("chat", layout_of(Chat), run, scope="chat", prepare=prepare, in_every_edition=True)

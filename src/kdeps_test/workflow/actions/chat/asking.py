@@ -1,4 +1,4 @@
-"""One request to the model, and its output."""
+"""One request to the model, with its retries, and its output."""
 
 from __future__ import annotations
 
@@ -6,122 +6,187 @@ import re
 from contextlib import suppress
 from functools import partial
 from http import HTTPStatus
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from kdeps_test.errors import CannotRun, ResourceError
 from kdeps_test.golang import json
-from kdeps_test.golang.durations import parse_duration
+from kdeps_test.golang.durations import SECOND
 from kdeps_test.golang.printing import plain_print
-from kdeps_test.results import Finding
+from kdeps_test.workflow.actions.chat import backends
 from kdeps_test.workflow.actions.chat.messages import text_of
-from kdeps_test.workflow.actions.chat.protocols import Question, join_stream
-from kdeps_test.workflow.actions.chat.values import decode, dig
-from kdeps_test.workflow.actions.fields import prefixed
+from kdeps_test.workflow.actions.chat.protocols import join_stream, protocol_of
+from kdeps_test.workflow.actions.chat.question import Question
+from kdeps_test.workflow.actions.chat.values import decode, dig, text_at
+from kdeps_test.workflow.actions.fields import first_duration, prefixed
 from kdeps_test.workflow.outbound import calls
-from kdeps_test.workflow.outbound.calls import Call, Chat, Reply, TooSlow, TransportError
+from kdeps_test.workflow.outbound.calls import Call, Chat, Reply, TransportError
 
-if TYPE_CHECKING:
-    from kdeps_test.workflow.actions.context import ActionContext
-
-LONGEST_TIMEOUT = 60.0  # the default; kdeps' HTTP client gives up then, whatever the resource asks for
+DEFAULT_TIMEOUT = 60 * SECOND  # in v2.15 the longest too, since its HTTP client gives up then
+FIRST_WAIT_SECONDS = 2  # before a retry; each further wait is twice the last
 _REDIRECTS = (301, 302, 303, 307, 308)
+_TRANSIENT_STATUSES = (429, 500, 502, 503, 504)
+# kdeps decides by the text of an error whether to try again.
+_TRANSIENT_WORDS = (
+    rf"\b(?:{'|'.join(map(str, _TRANSIENT_STATUSES))})\b|overload|rate.?limit|too many requests|service.?unavailable"
+    r"|(?:server|internal|network|connection).?error|connection.?(?:refused|lost|reset)|broken pipe|\bEOF\b"
+    r"|unexpected end|terminated|timed?.?out|deadline exceeded"
+)
 
 
-def ask(question: Question, context: ActionContext) -> Any:
+class _CallFailed(ResourceError):
+    """A request went out, and no usable reply came back."""
+
+    def __init__(self, message: str, cause: str) -> None:
+        super().__init__(message)
+        self.is_transient = re.search(_TRANSIENT_WORDS, cause, re.IGNORECASE) is not None
+
+
+def ask(question: Question) -> Any:
     """Raises `ResourceError` for any failure; the caller decides whether that is an output."""
-    reply = _send(question, context)
-    text, backend = reply.body.decode(errors="surrogateescape"), question.backend
+    retries = question.chat.retries
+    if retries is None:
+        retries = question.workflow.edition.chat_retries
+    for number in range(retries):
+        try:
+            return _ask_once(question, may_retry=True)
+        except _CallFailed as failure:
+            if not failure.is_transient or question.seconds_left <= 0:
+                raise
+        question.runtime.wait(min(FIRST_WAIT_SECONDS * 2 ** min(number, 30), question.seconds_left))
+    return _ask_once(question, may_retry=False)
+
+
+def _ask_once(question: Question, *, may_retry: bool) -> Any:
+    reply = _send(question, may_retry)
+    text = reply.body.decode(errors="surrogateescape")
     if reply.status != HTTPStatus.OK:
-        details = None
-        with suppress(ResourceError):
-            details = decode(text, dict, first_only=True)
-        raise ResourceError(f"{backend.speaker} error (status {reply.status}): {plain_print(details or {})}")
-    if question.streams and backend.protocol == "ollama":
-        return join_stream(text)
-    with prefixed(
-        f"failed to decode {backend.speaker} response" if backend.folds_system else "failed to decode response"
-    ):
-        output = question.protocol.output(decode(text, dict, first_only=True))
-    return _uniform(output, question.model) if question.uniform else output
+        raise _refusal(question, reply.status, text)
+    try:
+        return _output(question, text)
+    except ResourceError as error:
+        if question.runtime.outbound.last_source != "stub":
+            question.runtime.unreachable(f'the model "{question.model}"', error.message, question.location)
+        raise _CallFailed(error.message, error.message) from None
 
 
-def _send(question: Question, context: ActionContext) -> Reply:
-    runtime, backend, protocol, location = (
-        context.runtime,
-        question.backend,
-        question.protocol,
-        question.action.location,
-    )
-    key = context.runtime.environ.get(backend.key_variable, "")
+def _send(question: Question, may_retry: bool) -> Reply:
+    runtime, backend, protocol = question.runtime, question.backend, protocol_of(question)
+    key = runtime.environ.get(backend.key_variable, "")
     runtime.secret(key)
-    is_live = False
-
-    def connect() -> str:
-        nonlocal is_live
-        is_live = True
-        return question.url(
-            runtime.models.connect(
-                context.workflow, backend.name, question.model, backend.base_url(runtime.environ), location
-            )
-        )
-
-    prompt = text_of(question.messages)
+    chat = Chat(
+        backend.name,
+        question.model,
+        text_of(question.messages),
+        partial(protocol.dress, question.model),
+        partial(_connect, question),
+        key_variable="" if backend.is_override else backend.key_variable,
+        guidance=question.guidance,
+        retried_statuses=_TRANSIENT_STATUSES if may_retry else (),
+    )
     call = Call(
         "POST",
-        question.url(backend.base_url(runtime.environ)),
-        {"Content-Type": "application/json", "User-Agent": calls.USER_AGENT, **protocol.headers(key)},
+        _url(question, _server_url(question)),
+        {
+            "Content-Type": "application/json",
+            "User-Agent": calls.USER_AGENT,
+            **protocol.headers(key or _stock_key(question)),
+        },
         json.encode(protocol.body(question)).encode(),
-        _timeout(question),
-        location,
-        chat=Chat(backend.name, question.model, prompt, partial(protocol.dress, question.model), connect),
+        min(_timeout(question), question.seconds_left),
+        question.location,
+        chat=chat,
+        purpose=question.purpose,
     )
     try:
         if call.timeout <= 0:
             raise calls.timed_out(call)
         reply = runtime.send(call)
     except TransportError as error:
-        if is_live and isinstance(error, TooSlow):
-            _warn(question, context, f"gave no answer within {call.timeout:g} s", "to test this path, stub a `delay`")
-        raise ResourceError(f"request failed: {error}") from None
+        raise _CallFailed(f"request failed: {error}", error.cause) from None
     if reply.status in _REDIRECTS and "Location" in reply.headers:
         message = "kdeps-test does not follow a model server's redirect"
-        raise CannotRun(message, location, "set KDEPS_LLM_BASE_URL to the address that it leads to")
-    if is_live and reply.status != HTTPStatus.OK:
-        _report_refusal(question, reply, context)
+        raise CannotRun(message, question.location, "set KDEPS_LLM_BASE_URL to the address that it leads to")
     return reply
 
 
+def _stock_key(question: Question) -> str:
+    """What kdeps sends where no key is needed."""
+    if question.backend.is_override:
+        return "override"
+    return "ollama" if question.workflow.edition.always_sends_key and not question.backend.key_variable else ""
+
+
+def _server_url(question: Question) -> str:
+    if question.backend.is_override:
+        return question.backend.default_url
+    return backends.server_url(question.backend, question.runtime.environ, question.workflow.edition)
+
+
+def _url(question: Question, server_url: str) -> str:
+    backend, protocol = question.backend, protocol_of(question)
+    if not protocol.is_versioned:
+        return server_url + protocol.path
+    given = backends.given_url(backend, question.runtime.environ, question.workflow.edition)
+    if given and question.uniform and not backend.is_override:  # kdeps no longer adds a prefix to it
+        return given.rstrip("/") + protocol.path
+    return server_url + backend.prefix + protocol.path
+
+
+def _connect(question: Question) -> str:
+    """Make the model ready for a call that goes live, and give its URL. A stub or a recording needs no key."""
+    runtime, backend, workflow = question.runtime, question.backend, question.workflow
+    server_url = _server_url(question)
+    if backend.is_override:
+        return _url(question, server_url)
+    if workflow.edition.always_sends_key and backend.key_variable and not runtime.environ.get(backend.key_variable):
+        cause = f"{backend.key_variable} is not set"
+        advice = f"set {backend.key_variable}, or use recordings or a stub"
+        runtime.unreachable(f'the model "{question.model}"', cause, question.location, help=advice)
+        raise ResourceError(f"missing the API key of {backend.name}: {cause}")
+    return _url(question, runtime.models.connect(workflow, backend.name, question.model, server_url, question.location))
+
+
 def _timeout(question: Question) -> float:
-    for text in (question.action.fields.get("timeout", ""), question.environ.get("KDEPS_CHAT_TIMEOUT", "")):
-        with suppress(ValueError):
-            return min(parse_duration(text) / 1e9, LONGEST_TIMEOUT)
-    return LONGEST_TIMEOUT
+    written = (question.chat.timeout, question.runtime.environ.get("KDEPS_CHAT_TIMEOUT"))
+    timeout = first_duration(*written, default=DEFAULT_TIMEOUT)
+    return (timeout if question.uniform else min(timeout, DEFAULT_TIMEOUT)) / SECOND
 
 
-def _report_refusal(question: Question, reply: Reply, context: ActionContext) -> None:
-    backend, model, location = question.backend, question.model, question.action.location
-    if (
-        backend.name == "ollama"
-        and reply.status == HTTPStatus.NOT_FOUND
-        and re.search(rb"model .* not found", reply.body)
-    ):
-        advice = f"run `ollama pull {model}`, turn on `download-models`, or use recordings or a stub"
-        context.runtime.unreachable(f'the model "{model}"', "Ollama does not have it", location, help=advice)
-    lacks_key = backend.key_variable and not context.runtime.environ.get(backend.key_variable)
-    advice = f"set {backend.key_variable}, or use recordings" if lacks_key else "to test this path, stub the status"
-    _warn(question, context, f"answered {reply.status}", advice)
+def _refusal(question: Question, status: int, text: str) -> _CallFailed:
+    details = None
+    with suppress(ResourceError):
+        details = decode(text, dict, first_only=True)
+    if question.uniform:
+        said = text_at(details, "error", "message") or text_at(details, "error")
+        message = f"API returned unexpected status code: {status}" + (f": {said}" if said else "")
+    else:
+        message = f"{question.backend.speaker} error (status {status}): {plain_print(details or {})}"
+    return _CallFailed(message, message)
 
 
-def _warn(question: Question, context: ActionContext, failure: str, advice: str) -> None:
-    """kdeps makes an ordinary output of the failure, so a case can pass without any model."""
-    message = f'the server of the model "{question.model}" {failure}, and kdeps goes on with an `error` output'
-    context.runtime.warn_once(Finding("warning", "model-refused", message, question.action.location, advice))
+def _output(question: Question, text: str) -> Any:
+    backend = question.backend
+    if question.streams and backend.protocol == "ollama":
+        return join_stream(text)
+    speaker = f" {backend.speaker}" if backend.folds_system else ""
+    with prefixed(f"failed to decode{speaker} response"):
+        output = protocol_of(question).output(decode(text, dict, first_only=True))
+    return _uniform(output, question.model) if question.uniform else output
 
 
 def _uniform(output: Any, model: str) -> dict[str, Any]:
-    if "message" not in output:
+    if dig(output, "message") is None:
         raise ResourceError("the model gave an empty response")
-    message = {"role": "assistant", "content": dig(output, "message", "content") or ""}
-    if tool_calls := dig(output, "message", "tool_calls"):
-        message["tool_calls"] = tool_calls
+    message: dict[str, Any] = {"role": "assistant", "content": text_at(output, "message", "content")}
+    calls_asked = dig(output, "message", "tool_calls")
+    if calls_asked and isinstance(calls_asked, list):
+        message["tool_calls"] = [_uniform_call(call) for call in calls_asked if isinstance(call, dict)]
     return {"done": True, "message": message, "model": model}
+
+
+def _uniform_call(call: dict[str, Any]) -> dict[str, Any]:
+    """Only OpenAI's protocol gives the arguments as text."""
+    arguments = dig(call, "function", "arguments")
+    if not isinstance(arguments, dict):
+        return call
+    return call | {"type": "function", "function": call["function"] | {"arguments": json.encode(arguments)}}

@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Literal, NamedTuple
+from dataclasses import dataclass
+from typing import Literal
 
 from kdeps_test.errors import CannotRun, ResourceError
 from kdeps_test.results import Location
 from kdeps_test.workflow.actions.fields import USE_BASE_URL
+from kdeps_test.workflow.editions import Edition
 
-DEFAULT_MODEL = "llama3.2:1b"
 
-
-class Backend(NamedTuple):
+@dataclass(frozen=True)
+class Backend:
     name: str
     speaker: str  # as its error messages call it
     default_url: str
@@ -20,10 +21,7 @@ class Backend(NamedTuple):
     prefix: str = "/v1"
     protocol: Literal["openai", "ollama", "anthropic"] = "openai"
     folds_system: bool = False  # system text is put in front of the first other message
-
-    def base_url(self, environ: Mapping[str, str]) -> str:
-        account = environ.get("CLOUDFLARE_ACCOUNT_ID") or "unknown"
-        return environ.get("KDEPS_LLM_BASE_URL") or self.default_url.format(account=account)
+    is_override: bool = False  # it stands for any backend, at `KDEPS_LLM_OVERRIDE_URL`
 
 
 BACKENDS = {
@@ -51,35 +49,59 @@ BACKENDS = {
     )
 }
 _NOT_BUILT = ("google", "cohere", "maritaca", "ernie", "bedrock", "watsonx", "m365")
+_IGNORE_BASE_URL = ("anthropic", "huggingface", "cloudflare")  # after v2.15
 
 
-def backend_name(environ: Mapping[str, str]) -> str:
+def backend_name(named: str, environ: Mapping[str, str]) -> str:
+    """`named` is the resource's own choice, which only v3 reads."""
+    if named and named != "system":
+        return named
     return environ.get("KDEPS_DEFAULT_BACKEND") or "file"
 
 
-def current_backend(location: Location, environ: Mapping[str, str]) -> Backend:
-    name = backend_name(environ)
+def override_url(environ: Mapping[str, str], edition: Edition) -> str:
+    """The server that takes the chats of every backend, if one is set."""
+    return environ.get("KDEPS_LLM_OVERRIDE_URL", "").rstrip("/") if edition.uniform_chat else ""
+
+
+def given_url(backend: Backend, environ: Mapping[str, str], edition: Edition) -> str:
+    """`KDEPS_LLM_BASE_URL`, if the backend heeds it."""
+    if edition.uniform_chat and backend.name in _IGNORE_BASE_URL:
+        return ""
+    return environ.get("KDEPS_LLM_BASE_URL", "")
+
+
+def server_url(backend: Backend, environ: Mapping[str, str], edition: Edition) -> str:
+    """The address of the backend's server, without the prefix of its API."""
+    given = given_url(backend, environ, edition)
+    if given and edition.uniform_chat:
+        return given.rstrip("/").removesuffix(backend.prefix)
+    return given or backend.default_url.format(account=environ.get("CLOUDFLARE_ACCOUNT_ID") or "unknown")
+
+
+def find_backend(name: str, location: Location, environ: Mapping[str, str], edition: Edition) -> Backend:
+    if url := override_url(environ, edition):
+        return Backend(name, "API", url, "OPENAI_API_KEY", is_override=True)
     if name in _NOT_BUILT:
         raise CannotRun(f"kdeps-test does not speak to the {name} backend", location, USE_BASE_URL)
     if name not in BACKENDS:
-        known = ", ".join(BACKENDS)
-        raise ResourceError(f"unknown backend: {name}", location, f"set KDEPS_DEFAULT_BACKEND to one of: {known}")
+        raise ResourceError(f"unknown backend: {name}", location, f"the backend must be one of: {', '.join(BACKENDS)}")
     return BACKENDS[name]
 
 
-def default_model(environ: Mapping[str, str]) -> str:
+def default_model(backend: str, environ: Mapping[str, str], edition: Edition) -> str:
     """Empty if there is none."""
     if environ.get("KDEPS_LLM_ROUTER"):
         return "router"
     listed = environ.get("KDEPS_LLM_MODELS", "").partition(",")[0].strip()
-    return listed or (DEFAULT_MODEL if backend_name(environ) == "file" else "")
+    return listed or (edition.default_model if backend == "file" else "")
 
 
-def choose_model(named: str, location: Location, environ: Mapping[str, str]) -> str:
-    model = named or default_model(environ)
+def choose_model(named: str, backend: str, location: Location, environ: Mapping[str, str], edition: Edition) -> str:
+    model = named or default_model(backend, environ, edition)
     if not model:
         advice = "set model: <name> in the resource, or llm.models in ~/.kdeps/config.yaml"
-        raise ResourceError(f"[1] no model configured for backend {backend_name(environ)}: {advice}", location)
+        raise ResourceError(f"[1] no model configured for backend {backend}: {advice}", location)
     if model == "router" and not environ.get("KDEPS_LLM_ROUTER"):
         message = "[1] model is set to 'router' but no LLM router is configured in ~/.kdeps/config.yaml"
         raise ResourceError(message, location)

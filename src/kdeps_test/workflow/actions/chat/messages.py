@@ -6,17 +6,17 @@ import base64
 import errno
 import os
 import re
-from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Sequence
+from typing import Any
 
 from kdeps_test.errors import CannotRun, ResourceError
 from kdeps_test.golang.printing import quote, type_name
-from kdeps_test.workflow.actions.chat.values import decode, dig, evaluate
+from kdeps_test.workflow.actions.chat.spec import Chat, ScenarioEntry
+from kdeps_test.workflow.actions.chat.values import decode, evaluate, text_at
+from kdeps_test.workflow.actions.context import ActionContext
 from kdeps_test.workflow.actions.fields import prefixed
-
-if TYPE_CHECKING:
-    from kdeps_test.workflow.actions.context import ActionContext
-    from kdeps_test.workflow.model import Action
+from kdeps_test.workflow.editions import Edition
+from kdeps_test.workflow.model import Action
 
 Message = dict[str, Any]
 
@@ -33,19 +33,30 @@ _TYPES_BY_START = {
 }
 
 
-def compose(action: Action, context: ActionContext, role: str, prompt: str, keys: Sequence[str]) -> list[Message]:
+def compose(action: Action[Chat], context: ActionContext, role: str, prompt: str, guidance: str) -> list[Message]:
+    chat = action.spec
     with prefixed("failed to build message content", action.locate("files")):
-        content = _content(prompt, action.fields.get("files", []), context)
+        content = _content(prompt, chat.files, context)
     history = _history(action, context)
-    scenario = [_scenario_message(entry, context) for entry in action.fields.get("scenario", [])]
-    guidance = _guidance(action.fields, keys)
+    scenario = [_scenario_message(entry, context) for entry in chat.scenario]
+    examples = chat.few_shot if context.workflow.edition.uniform_chat else ()
     return [
         *(message for message in scenario if message["role"] == "system"),
         *([{"role": "system", "content": guidance}] if guidance else []),
+        *({"role": each.role or "user", "content": evaluate(context, each.prompt, "example")} for each in examples),
         *history,
         {"role": role or "user", "content": content},
         *(message for message in scenario if message["role"] != "system"),
     ]
+
+
+def copied(messages: Sequence[Message]) -> list[Message]:
+    """Messages for a conversation of its own, since `fold_system_text` changes them."""
+    return [{**message, "content": _copied_content(message["content"])} for message in messages]
+
+
+def _copied_content(content: Any) -> Any:
+    return content if isinstance(content, str) else [dict(part) for part in content]
 
 
 def fold_system_text(messages: Sequence[Message]) -> list[Message]:
@@ -53,10 +64,11 @@ def fold_system_text(messages: Sequence[Message]) -> list[Message]:
     system = [message["content"] for message in messages if message["role"] == "system"]
     others = [message for message in messages if message["role"] != "system"]
     if others and (text := "\n\n".join(part for part in system if part and isinstance(part, str))):
-        holder, key = (
-            (others[0], "content") if isinstance(others[0]["content"], str) else (others[0]["content"][0], "text")
-        )
-        holder[key] = f"{text}\n\n{holder[key]}"
+        first = others[0]
+        if isinstance(first["content"], str):
+            first["content"] = f"{text}\n\n{first['content']}"
+        else:
+            first["content"][0]["text"] = f"{text}\n\n{first['content'][0]['text']}"
     return others
 
 
@@ -65,34 +77,36 @@ def text_of(messages: Sequence[Message]) -> str:
     return "\n\n".join(content if isinstance(content, str) else content[0]["text"] for content in contents)
 
 
-def _scenario_message(entry: Mapping[str, str], context: ActionContext) -> Message:
-    prompt, role, name = (
-        evaluate(context, entry.get(key, ""), f"scenario {key}") for key in ("prompt", "role", "name")
-    )
+def _scenario_message(entry: ScenarioEntry, context: ActionContext) -> Message:
+    prompt = evaluate(context, entry.prompt, "scenario prompt")
+    role = evaluate(context, entry.role, "scenario role")
+    name = evaluate(context, entry.name, "scenario name")
     return {"role": role, "content": prompt} | ({"name": name} if name else {})
 
 
-def _guidance(fields: Mapping[str, Any], keys: Sequence[str]) -> str:
-    """kdeps adds a system message to the same effect. A change of these words makes users' recordings miss."""
+def guidance(chat: Chat, keys: Sequence[str], edition: Edition) -> str:
+    """Our words for the system message that kdeps adds by itself. Empty if it adds none."""
     lines = []
-    if fields.get("jsonResponse"):
+    if chat.chain_of_thought and edition.uniform_chat:
+        lines.append("Think step by step.")
+    if chat.json_response:
         wanted = f" that has the keys {', '.join(f'`{key}`' for key in keys)}" if keys else ""
         lines.append(f"Answer with one JSON object{wanted}.")
-    if not fields.get("tools"):
+    if not chat.tools:
         return " ".join([*lines, "There are no tools to call."]) if lines else ""
     lines.append("Call a tool only if you cannot answer without it. Once you have its result, give a plain answer.")
     lines.append("The tools are:")
-    for tool in fields["tools"]:
-        lines.append(f"* {tool.get('name', '')}: {tool.get('description', '')}")
-        for name, parameter in tool.get("parameters", {}).items():
-            lines.append(f"  * {name} ({parameter.get('type', '')}): {parameter.get('description', '')}")
+    for tool in chat.tools:
+        lines.append(f"* {tool.name}: {tool.description}")
+        for name, parameter in tool.parameters.items():
+            lines.append(f"  * {name} ({parameter.type}): {parameter.description}")
     return "\n".join(lines)
 
 
-def _history(action: Action, context: ActionContext) -> list[Message]:
+def _history(action: Action[Chat], context: ActionContext) -> list[Message]:
     location = action.locate("messages")
     with prefixed("failed to evaluate chat messages", location):
-        entries = context.interpolate(action.fields.get("messages", ""))
+        entries = context.interpolate(action.spec.messages)
     with prefixed("invalid chat messages", location):
         if isinstance(entries, str):
             with prefixed("expected a JSON array of {role, content} items"):
@@ -109,9 +123,7 @@ def _history(action: Action, context: ActionContext) -> list[Message]:
 def _history_message(entry: Any) -> Message:
     if not isinstance(entry, dict):
         raise ResourceError(f"expected a {{role, content}} item, got {type_name(entry)}")
-    role, content, prompt = (
-        text if isinstance(text := dig(entry, key), str) else "" for key in ("role", "content", "prompt")
-    )
+    role, content, prompt = (text_at(entry, key) for key in ("role", "content", "prompt"))
     if not role:
         raise ResourceError('missing or empty "role"')
     if role not in _HISTORY_ROLES:

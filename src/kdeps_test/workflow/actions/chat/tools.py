@@ -1,106 +1,114 @@
-"""The tools that a chat offers, and running those that the model calls."""
+"""The tools that a chat offers, and running one that the model calls."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any
+from dataclasses import replace
+from typing import Any
 
 from kdeps_test.errors import ResourceError
 from kdeps_test.golang import json
-from kdeps_test.golang.printing import plain_print
+from kdeps_test.golang.printing import plain_print, quote
+from kdeps_test.golang.values import to_bytes
+from kdeps_test.workflow.actions.chat.spec import Chat, Parameter, Tool
 from kdeps_test.workflow.actions.chat.values import decode, dig
+from kdeps_test.workflow.actions.context import ActionContext, ShippedComponent
 from kdeps_test.workflow.actions.fields import not_built, prefixed
+from kdeps_test.workflow.actions.shipped import calling
+from kdeps_test.workflow.model import Action, Component
 
-if TYPE_CHECKING:
-    from kdeps_test.workflow.actions.chat.messages import Message
-    from kdeps_test.workflow.actions.context import ActionContext
-    from kdeps_test.workflow.model import Action, Component, Workflow
-
-Tool = Mapping[str, Any]
+# v3 cuts what it tells the model.
+MAX_RESULT_BYTES = 8 * 2**10
+MAX_ERROR_CHARACTERS = 500
 
 
-def offered(action: Action, workflow: Workflow) -> list[Tool]:
+def offered(action: Action[Chat], context: ActionContext) -> list[Tool]:
     """Those written out, then the components in `componentTools` whose names are still free."""
-    tools: list[Tool] = list(action.fields.get("tools", []))
-    taken = {tool.get("name") for tool in tools}
-    names = dict.fromkeys(action.fields.get("componentTools", []))
-    return tools + [_as_tool(workflow.components[name]) for name in names if name in workflow.components.keys() - taken]
+    chat, components = action.spec, context.workflow.components
+    tools = [_completed(tool, action, context) for tool in chat.tools]
+    taken = {tool.name for tool in tools}
+    for name in dict.fromkeys(chat.component_tools):
+        if name in taken:
+            continue
+        if name in components and not components[name].shipped:
+            tools.append(_as_tool(components[name]))
+        elif shipped := _built_in(Tool(name), context):
+            tools.append(Tool(name, parameters=_parameters(shipped)))
+    return tools
+
+
+def _completed(tool: Tool, action: Action[Chat], context: ActionContext) -> Tool:
+    """In v3, a tool without a script names one of kdeps' own."""
+    if tool.script or tool.mcp or not context.workflow.edition.later_tool_loop:
+        return tool
+    shipped = _built_in(tool, context)
+    if shipped is None:
+        explanation = f"the tool {quote(tool.name)} has no `script`, and kdeps has no built-in tool of that name"
+        raise ResourceError(f"unknown built-in tool {quote(tool.name)}", action.locate("tools"), explanation)
+    return replace(tool, parameters=tool.parameters or _parameters(shipped))
+
+
+def _built_in(tool: Tool, context: ActionContext) -> ShippedComponent[Any] | None:
+    if tool.script or not context.workflow.edition.later_tool_loop:
+        return None
+    return context.shipped_component(tool.name)
+
+
+def _parameters(shipped: ShippedComponent[Any]) -> dict[str, Parameter]:
+    types = calling.input_types(shipped)
+    return {name: Parameter(type=kind, required=name in shipped.required) for name, kind in types.items()}
 
 
 def _as_tool(component: Component) -> Tool:
     written = component.node.plain()
-    parameters = {
-        given.name: {"type": given.type, "required": given.required, "description": entry.get("description") or ""}
+    parameters: dict[str, Parameter] = {
+        given.name: Parameter(type=given.type, required=given.required, description=entry.get("description") or "")
         for given, entry in zip(component.inputs, dig(written, "interface", "inputs") or (), strict=True)
     }
-    return {
-        "name": component.name,
-        "description": dig(written, "metadata", "description") or "",
-        "script": dig(written, "metadata", "targetActionId") or "",
-        "parameters": parameters,
-    }
+    return Tool(
+        name=component.name,
+        description=dig(written, "metadata", "description") or "",
+        script=dig(written, "metadata", "targetActionId") or "",
+        parameters=parameters,
+    )
 
 
-def declaration(tool: Tool) -> dict[str, Any]:
-    function = {"name": tool.get("name", ""), "description": tool.get("description", "")}
-    if parameters := tool.get("parameters"):
-        function["parameters"] = {
-            "type": "object",
-            "properties": {name: _property(parameter) for name, parameter in parameters.items()},
-            "required": [name for name, parameter in parameters.items() if parameter.get("required")],
-        }
-    return {"type": "function", "function": function}
+def result_of(name: str, arguments: str, tools: Sequence[Tool], action: Action[Chat], context: ActionContext) -> str:
+    """Run a call, and give what the model is told of it. A failure is told too."""
+    tool = next((tool for tool in reversed(tools) if tool.name == name), None)
+    cuts = context.workflow.edition.later_tool_loop
+    try:
+        if tool is None:
+            raise ResourceError(f"tool '{name}' not found")
+        text = _as_text(_run(tool, arguments, action, context))
+    except ResourceError as error:
+        return f"Error: {error.message[:MAX_ERROR_CHARACTERS] if cuts else error.message}"
+    if cuts and len(to_bytes(text)) > MAX_RESULT_BYTES:
+        return to_bytes(text)[:MAX_RESULT_BYTES].decode(errors="ignore") + "\n[truncated]"
+    return text
 
 
-def _property(parameter: Mapping[str, Any]) -> dict[str, Any]:
-    schema = {"type": parameter.get("type", ""), "description": parameter.get("description", "")}
-    if parameter.get("enum"):
-        schema["enum"] = parameter["enum"]
-    if schema["type"] == "array":
-        schema["items"] = {"type": parameter.get("itemsType") or "string"}
-    return schema
-
-
-def calls_in(output: Any, context: ActionContext) -> list[dict[str, Any]]:
-    asked = dig(output, "message", "tool_calls")
-    calls = [call for call in asked if isinstance(call, dict)] if isinstance(asked, list) else []
-    return calls if context.runtime.environ.get("KDEPS_ALLOW_MULTI_TOOL") else calls[:1]
-
-
-def answers(
-    calls: list[dict[str, Any]], tools: Sequence[Tool], action: Action, context: ActionContext
-) -> Iterator[Message]:
-    """Run the calls, and give the messages that the next request adds. A failure is told to the model."""
-    yield {"role": "assistant", "content": "", "tool_calls": calls}
-    by_name = {tool.get("name", ""): tool for tool in tools}
-    for call in calls:
-        name, arguments = dig(call, "function", "name"), dig(call, "function", "arguments")
-        if not (isinstance(name, str) and isinstance(arguments, str)):  # Ollama sends a map, which kdeps passes over
-            continue
-        if "mcp" in by_name.get(name, ()):
-            raise not_built(f'MCP tools, such as "{name}"', action.locate("tools"))
-        try:
-            content = _as_text(_run(name, by_name.get(name), arguments, context))
-        except ResourceError as error:
-            content = f"Error: {error.message}"
-        yield {"role": "tool", "content": content, "tool_call_id": call.get("id")}
-
-
-def _run(name: str, tool: Tool | None, arguments: str, context: ActionContext) -> Any:
-    if tool is None:
-        raise ResourceError(f"tool '{name}' not found")
+def _run(tool: Tool, arguments: str, action: Action[Chat], context: ActionContext) -> Any:
+    if tool.mcp:
+        raise not_built(f'MCP tools, such as "{tool.name}"', action.locate("tools"))
     with prefixed("failed to parse tool arguments"):
         values = decode(arguments, dict) or {}
-    if not (script := tool.get("script")):
-        raise ResourceError(f"tool '{name}' has no script/resource ID defined")
-    if not context.has_resource(script):
-        raise ResourceError(f"resource '{script}' not found for tool '{name}' (make sure resource is loaded)")
+    component = context.workflow.components.get(tool.name)
+    if component and not component.shipped and not tool.script and context.workflow.edition.later_tool_loop:
+        feature = f'the component "{tool.name}" as a tool, since it has no metadata.targetActionId'
+        raise not_built(feature, action.locate("componentTools"))
+    if shipped := _built_in(tool, context):
+        return calling.call_tool(shipped, values, action.node, action.locate("tools"), context)
+    if not tool.script:
+        raise ResourceError(f"tool '{tool.name}' has no script/resource ID defined")
+    if not context.has_resource(tool.script):
+        raise ResourceError(f"resource '{tool.script}' not found for tool '{tool.name}' (make sure resource is loaded)")
     for key, value in values.items():
-        context.remember(f"tool_{name}_{key}", value)
+        context.remember(f"tool_{tool.name}_{key}", value)
         context.remember(key, value)
     with prefixed("tool resource execution failed"):
-        return context.run_tool(script)
+        return context.run_tool(tool.script)
 
 
 def _as_text(output: Any) -> str:

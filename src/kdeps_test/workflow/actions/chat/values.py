@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 import re
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from kdeps_test.errors import ResourceError
 from kdeps_test.golang import json
 from kdeps_test.workflow.actions import fields
-
-if TYPE_CHECKING:
-    from kdeps_test.workflow.actions.context import ActionContext
+from kdeps_test.workflow.actions.context import ActionContext
 
 _JSON_KINDS = {dict: "object", list: "array", str: "string", float: "number", bool: "bool"}
 _GO_TYPES: dict[type, str] = {dict: "map[string]interface {}", list: "[]interface {}"}
@@ -43,3 +41,9 @@ def dig(value: Any, *path: str | int) -> Any:
         else:
             value = value.get(step) if isinstance(value, dict) else None
     return value
+
+
+def text_at(value: Any, *path: str | int) -> str:
+    """The text at the path. Empty if there is something else, or nothing."""
+    found = dig(value, *path)
+    return found if isinstance(found, str) else ""

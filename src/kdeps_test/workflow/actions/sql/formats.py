@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json as python_json
 import re
 from typing import Any
 
@@ -20,19 +19,18 @@ def present(rows: list[Row], format: str, portable: bool) -> Any:
     data = list(rows) if portable else rows
     columns = StringList(sorted(rows[0]) if rows else [])
     if format.lower() == "json":
-        return _json_text(data, portable)
+        return _json_text(data)
     if format.lower() == "csv":
         lines = [columns, *([row[column] for column in columns] for row in rows)] if rows else []
         return "".join(",".join(map(_csv_field, line)) + "\n" for line in lines)
     return rows[0] if len(rows) == 1 else {"columns": columns, "data": data, "rowsAffected": Int64(len(rows))}
 
 
-def _json_text(rows: list[Row], with_python_spacing: bool) -> str:
+def _json_text(rows: list[Row]) -> str:
     try:
-        text = json.encode(rows)
+        return json.encode(rows)
     except ValueError as error:
         raise ResourceError(f"failed to marshal results: {error}") from error
-    return python_json.dumps(python_json.loads(text)) if with_python_spacing else text
 
 
 def _csv_field(value: Any) -> str:

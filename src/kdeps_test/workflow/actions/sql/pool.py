@@ -37,7 +37,7 @@ class Session:
     def __init__(self, connection: Connection, dialect: str, portable: bool) -> None:
         self._connection = connection
         self._dialect = dialect
-        self._portable = portable
+        self.portable = portable
         self.last_call: futures.Future[Any] = futures.Future()
         self.last_call.set_result(None)
 
@@ -65,7 +65,7 @@ class Session:
                 raise ResourceError(
                     f"sql: converting argument ${number} type: unsupported type {type_name(value)}, {kind}"
                 )
-        if self._portable and parameters:
+        if self.portable and parameters:
             return placeholders.translate(text, parameters, self._dialect)
         return text, parameters
 

@@ -1,0 +1,18 @@
+"""`component`: a call of a component. It runs other resources, so its work is in `engine/components.py`."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Annotated, Any
+
+from kdeps_test.workflow.actions.layouts import Evaluated, Key, layout_of
+from kdeps_test.workflow.actions.resource_type import ResourceType
+
+
+@dataclass(frozen=True)
+class ComponentCall:
+    name: str = ""
+    version: str = ""
+    inputs: Annotated[Mapping[str, Any], Key("with"), Evaluated()] = field(default_factory=dict)
+
+
+TYPE = ResourceType("component", layout_of(ComponentCall), scope="engine", in_every_edition=True)

@@ -1,0 +1,18 @@
+"""What the HTTP layer gets back from the engine."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+from kdeps_test.workflow.engine.request import Failure
+from kdeps_test.workflow.engine.trace import Trace
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """Unless there is a failure, `output` is the target's, less the wrapper of an `apiResponse` that kdeps drops."""
+
+    output: Any
+    failure: Failure | None
+    trace: Trace
