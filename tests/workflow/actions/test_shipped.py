@@ -11,6 +11,11 @@ def call(name, **inputs):
     return {"component": {"name": name, "with": inputs}}
 
 
+def refused(name, message):
+    url = f"http://kdeps.api/apis/tools.kdeps.io/v1/tools/{name}/call"
+    return f'component "{name}" resource "call" failed: HTTP 400 Bad Request from POST {url}: {{"message":"{message}"}}'
+
+
 def sql(**inputs):
     return call("sql", connectionName="main", **inputs)
 
@@ -31,17 +36,15 @@ def test_each_adapts_its_action(tmp_path):
                 "show": "r.stdout",
                 "gives": f"{INJECTED['text']} 2\n",
             },
-            {"run": call("exec", command="exit 3"), "fails": "command failed: exit status 3"},
-            {"run": call("python", script="import os; print([int(os.environ['A'])])", env={"A": 4}), "gives": [4]},
+            {"run": call("exec", command="exit 3"), "fails": refused("exec", "command failed: exit status 3")},
+            {"run": call("python", script="import os; print([int(os.environ['A'])])", env={"A": 4}), "gives": "[4]\n"},
             {"run": call("python", script="import sys; print(sys.argv[1])", args=["a b"]), "gives": "a b\n"},
             {
-                "run": call("http_request", url=url, method="post", data={"q": "{{ text }}", "bare": "get('n')"}),
-                "body": INJECTED,
+                "run": call("http_request", url=url, method="post", data={"q": "{{ text }}", "sum": "1 + 2"}),
+                "body": {"text": "tea"},
                 "show": "[r.data, type(r.statusCode)]",
                 "gives": [{"id": 7}, "float"],
-                "sends": [
-                    f"""POST /in | content-type: application/json | {{"bare":"get('n')","q":"{INJECTED["text"]}"}}"""
-                ],
+                "sends": ['POST /in | content-type: application/json | {"q":"tea","sum":3}'],
             },
             {
                 "run": call("http_request", url=url, retry={"maxAttempts": 2, "retryOn": [201], "backoff": "1ms"}),
@@ -51,13 +54,13 @@ def test_each_adapts_its_action(tmp_path):
             },
             {
                 "run": call("http_request", url=f"{url}x", failOnError=True),
-                "fails": "HTTP request failed: 404 Not Found",
+                "fails": refused("http_request", f"HTTP 404 Not Found from GET {url}x: "),
             },
             {"run": sql(query="SELECT 1 WHERE 0"), "gives": {"columns": [], "data": [], "rowsAffected": 0}},
-            {"run": sql(query="SELECT 1 a, 'x' b", format="json"), "gives": '[{"a": 1, "b": "x"}]'},
+            {"run": sql(query="SELECT 1 a, 'x' b", format="json"), "gives": '[{"a":1,"b":"x"}]'},
             {"run": sql(query="SELECT $2 a, $1 b", params=["get('n')", "{{ n }}"]), "gives": {"a": 5, "b": "get('n')"}},
             {"run": sql(query="CREATE TEMP TABLE t (a)"), "show": "r.success", "gives": True},
-            {"run": sql(query="SELECT * FROM t"), "fails": "query execution failed: no such table: t"},
+            {"run": sql(query="SELECT * FROM t"), "fails": refused("sql", "query execution failed: no such table: t")},
             {"run": call("file", operation="read", path="notes/{{ 'a' }}.txt"), "show": "r.content", "gives": "tea"},
             {"run": call("git", operation="init", dryRun=True), "show": "r.initialized", "gives": False},
             {"run": call("search_local", path="notes", query="TEA", limit=1), "show": "r.count", "gives": 1},
@@ -67,10 +70,10 @@ def test_each_adapts_its_action(tmp_path):
 
 
 def test_what_is_not_built_is_an_error(tmp_path):
-    actions = [call("ocr_image"), call("http_request", url="/", saveTo="a"), call("exec", command="ls", args="-l")]
+    actions = [call("ocr_image"), call("task_list"), call("exec", command="ls", args="-l")]
     assert [(case["status"], case["message"]) for case in judge(tmp_path, actions)] == [
         ("error", "kdeps-test does not run the ocr_image component"),
-        ("error", "kdeps-test does not run http_request with saveTo"),
+        ("error", "kdeps-test does not run the task_list component"),
         ("error", "with.args is -l, which is not a list"),
     ]
 

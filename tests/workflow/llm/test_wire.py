@@ -135,17 +135,8 @@ TALKS = {
         {"streaming": True, "temperature": 0, "maxTokens": 9, "stopWords": ["END"]},
         [says("a", refusal=None)],
         said("a", done=True, model="m"),
-        "/v1/chat/completions",
+        "/chat/completions",
         OPENAI | {"temperature": 0, "max_tokens": 9, "stop": ["END"]},
-        "v2",
-    ),
-    "later anthropic": Talk(
-        "anthropic",
-        SYSTEM | {"topK": 3},
-        [{"content": [{"text": "a"}]}],
-        said("a", done=True, model="m"),
-        "/v1/messages",
-        {"model": "m", "messages": [HI], "max_tokens": 4096, "system": "Be brief", "top_k": 3},
         "v2",
     ),
 }
@@ -216,7 +207,7 @@ def test_what_is_not_built_is_an_error_that_on_error_cannot_swallow(tmp_path):
     gaps = {
         "backend": ({}, {"env": {"KDEPS_DEFAULT_BACKEND": "bedrock"}}),
         "router": ({"model": "auto-router"}, {}),
-        "option": ({"fewShot": [{"role": "user", "prompt": "a"}]}, {"edition": "v2"}),
+        "option": ({"outputParser": "csv"}, {"edition": "v2"}),
         "mcp": ({"tools": [{"name": "t", "mcp": {"server": "x"}}]}, {}),
     }
     for name, (chat, settings) in gaps.items():
@@ -225,6 +216,6 @@ def test_what_is_not_built_is_an_error_that_on_error_cannot_swallow(tmp_path):
     assert verdicts(run_report(tmp_path)[1]) == {
         "backend": ("error", "kdeps-test does not speak to the bedrock backend"),
         "router": ("error", "kdeps-test does not run the model router"),
-        "option": ("error", "kdeps-test does not run `chat.fewShot`"),
+        "option": ("error", "kdeps-test does not run `chat.outputParser`"),
         "mcp": ("error", 'kdeps-test does not run MCP tools, such as "t"'),
     }

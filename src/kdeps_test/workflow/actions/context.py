@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Generic, Protocol
 
+from kdeps_test.errors import ResourceError
 from kdeps_test.workflow.actions.layouts import Layout, Spec
 from kdeps_test.workflow.model import Action, Workflow
 from kdeps_test.workflow.runtime.runtime import Runtime

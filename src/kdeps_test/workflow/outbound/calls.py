@@ -33,6 +33,7 @@ class Chat(NamedTuple):
     connect: Callable[[], str]  # makes the model ready and gives the URL; called only if the call goes live
     key_variable: str = ""  # the variable that holds this backend's key, if it needs one
     guidance: str = ""  # the system message that the engine added by itself, which recordings leave out
+    retried_statuses: tuple[int, ...] = ()  # after these the chat tries again, so they do not yet mean a dead model
 
 
 class Connection(NamedTuple):

@@ -161,7 +161,7 @@ class Client:
             self._refuse_model(call.chat, outgoing.reply, call.location, is_live=is_live)
 
     def _refuse_model(self, chat: Chat, reply: Reply, location: Location | None, *, is_live: bool) -> None:
-        if self.upstreams.allow_unreachable:
+        if self.upstreams.allow_unreachable or reply.status in chat.retried_statuses:
             return
         model = f'the model "{chat.model}"'
         if is_live and chat.backend == "ollama" and re.search(rb"model .* not found", reply.body):

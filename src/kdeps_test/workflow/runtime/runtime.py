@@ -83,15 +83,17 @@ class Runtime:
     ) -> children.Ended:
         """Run a program in the workflow's folder, or in `cwd`, with `env` added to the workflow's environment."""
         self.clock.faces_stand_in = False
-        return children.run(
+        folder = self.folder / (cwd or "")
+        ended = children.run(
             argv,
             timeout=timeout,
-            cwd=self.folder / (cwd or ""),
+            cwd=folder,
             env=env,
             inherited=self.environ,
             stdout_limit=stdout_limit,
             location=location,
         )
+        return ended._replace(failure=ended.failure.replace(f"chdir {folder}:", f"chdir {cwd}:"))
 
     # Time
 

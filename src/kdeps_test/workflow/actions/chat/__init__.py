@@ -18,7 +18,7 @@ from kdeps_test.workflow.actions.chat.values import decode, dig, evaluate
 from kdeps_test.workflow.actions.context import ActionContext
 from kdeps_test.workflow.actions.fields import limit_from, not_built
 from kdeps_test.workflow.actions.layouts import layout_of
-from kdeps_test.workflow.actions.resource_type import ResourceType, require
+from kdeps_test.workflow.actions.resource_type import ResourceType
 from kdeps_test.workflow.model import Action, Workflow
 from kdeps_test.workflow.runtime.runtime import Runtime
 

@@ -3,10 +3,10 @@
 import re
 import sys
 import threading
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
-from typing import Annotated, Any, NamedTuple
+from dataclasses import dataclass, replace
+from typing import Annotated, Any
 
 from kdeps_test.errors import ResourceError
 from kdeps_test.golang import json
@@ -15,7 +15,7 @@ from kdeps_test.golang.values import Int64, MapList, NilList
 from kdeps_test.results import Location
 from kdeps_test.workflow.actions.context import ActionContext, ShippedComponent
 from kdeps_test.workflow.actions.fields import duration, evaluate_templates, explained, limit_from, prefixed
-from kdeps_test.workflow.actions.layouts import Evaluated, Key, Scanned, Template, layout_of
+from kdeps_test.workflow.actions.layouts import Evaluated, Scanned, Template, layout_of
 from kdeps_test.workflow.actions.resource_type import ResourceType, require, require_choice
 from kdeps_test.workflow.actions.sql import formats, pool
 from kdeps_test.workflow.actions.sql.driver import LateFailure, Row, Unreachable
