@@ -8,7 +8,7 @@ from typing import NamedTuple
 from kdeps_test.errors import CannotRun
 from kdeps_test.results import Location
 from kdeps_test.workflow.editions import Edition
-from kdeps_test.workflow.engine.evaluation import ENGINE, ON_ERROR, names_in, place_of
+from kdeps_test.workflow.engine.evaluation import ENGINE, ON_ERROR, PLACES, names_in
 from kdeps_test.workflow.engine.scope_values import ACCESSORS
 from kdeps_test.workflow.expr.errors import ExpressionError
 from kdeps_test.workflow.expr.guess import expression_sign
@@ -72,9 +72,9 @@ def compiled(source: str, site: Site, workflow: Workflow, edition: Edition) -> N
 
 def _input_readings(site: Site, workflow: Workflow, edition: Edition) -> tuple[bool, ...]:
     """Whether `input` is the body map. Without a body, or without a request, it may be the function after all."""
-    if edition.input_is_function or site.place not in (ENGINE, ON_ERROR, place_of("exec")):
+    if edition.input_is_function or site.place not in (ENGINE, ON_ERROR, PLACES["command"]):
         return (False,)
-    return (True,) if workflow.api_server and site.place is not place_of("exec") else (False, True)
+    return (True,) if workflow.api_server and site.place is not PLACES["command"] else (False, True)
 
 
 def expressions_in(site: Site, position: int, workflow: Workflow) -> Iterator[Expression]:
