@@ -16,7 +16,7 @@ class Graph:
         self.cycle: list[str] = []
         self.running: list[Resource] = []  # the target and what it requires, in the order of execution
         try:
-            self.running = [workflow.resources[each] for each in execution_order(workflow.resources, workflow.target)]
+            self.running = [workflow.resources[each] for each in execution_order(workflow)]
         except Cycle as cycle:
             self.cycle = cycle.ids
         self._methods = {method for route in workflow.routes for method in route.methods}
