@@ -2,7 +2,7 @@
 
 import pytest
 from support.command import write
-from support.probes import judge, play, upstream
+from support.probes import PYTHON_VERSION, judge, play, upstream
 
 INJECTED = {"text": "{{ env('HOME') }} get('n')"}
 
@@ -65,7 +65,14 @@ def test_each_adapts_its_action(tmp_path):
             {"run": call("git", operation="init", dryRun=True), "show": "r.initialized", "gives": False},
             {"run": call("search_local", path="notes", query="TEA", limit=1), "show": "r.count", "gives": 1},
         ]
-        played = play(tmp_path, steps, "v2", calls, KDEPS_SQL_CONNECTIONS_MAIN_CONNECTION="sqlite://shop.db")
+        played = play(
+            tmp_path,
+            steps,
+            "v2",
+            calls,
+            KDEPS_PYTHON_VERSION=PYTHON_VERSION,
+            KDEPS_SQL_CONNECTIONS_MAIN_CONNECTION="sqlite://shop.db",
+        )
     assert played == steps
 
 

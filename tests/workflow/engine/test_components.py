@@ -22,7 +22,7 @@ def kit(body, **others):
     ("edition", "inside", "after"),
     [
         ("v2.15", ["3", "true", "[a 3]", "<nil>", "get('n')", None], ["3", "inner"]),
-        ("v2", [3, True, ["a", 3.0], "<nil>", "get('n')", 3], [None, "outer"]),
+        ("v2", [3.0, True, ["a", 3.0], "<nil>", "get('n')", None], [3.0, "outer"]),
     ],
 )
 def test_inputs_and_what_a_call_leaves_behind(project, edition, inside, after):

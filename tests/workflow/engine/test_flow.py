@@ -7,8 +7,13 @@ from types import SimpleNamespace
 import pytest
 
 from kdeps_test.errors import CannotRun
+from kdeps_test.workflow.editions import V2_15, V3
 from kdeps_test.workflow.engine import state
 from kdeps_test.workflow.engine.order import Cycle, execution_order
+
+
+def workflow_of(resources, target="t", edition=V2_15):
+    return SimpleNamespace(resources=resources, target=target, edition=edition)
 
 
 def graph(**requires):
@@ -25,17 +30,23 @@ def graph(**requires):
     ],
 )
 def test_dependencies_come_first_and_otherwise_file_order(resources, order):
-    assert "".join(execution_order(resources, "t")) == order
+    assert "".join(execution_order(workflow_of(resources))) == order
 
 
-def test_a_long_chain_needs_no_recursion():
+def test_v3_goes_depth_first_along_the_lists():
+    resources = graph(a="", b="dc", c="a", d="", t="ba", unused="")
+    assert "".join(execution_order(workflow_of(resources, edition=V3))) == "dacbt"
+
+
+@pytest.mark.parametrize("edition", [V2_15, V3])
+def test_a_long_chain_needs_no_recursion(edition):
     chain = {str(n): SimpleNamespace(requires=(str(n + 1),) * (n < 10_000)) for n in range(10_001)}
-    assert execution_order(chain, "0") == list(reversed(chain))
+    assert execution_order(workflow_of(chain, "0", edition)) == list(reversed(chain))
 
 
 def test_a_cycle_is_found_even_where_the_target_does_not_need_it():
     with pytest.raises(Cycle) as raised:
-        execution_order(graph(t="", x="a", a="tb", b="a"), "t")
+        execution_order(workflow_of(graph(t="", x="a", a="tb", b="a")))
     assert raised.value.ids == ["a", "b"]
 
 

@@ -83,7 +83,7 @@ def run(action: Action[Git], context: ActionContext) -> Fields:
 
 def run_component(action: Action[GitInputs], context: ActionContext) -> Fields:
     inputs = action.spec
-    lists = {"paths": inputs.paths.split() or None, "args": inputs.args.split()}
+    lists: Fields = {"paths": inputs.paths.split() or None, "args": inputs.args.split()}
     return run(Action(action.kind, Git(**vars(inputs) | lists), action.fields, action.location, action.node), context)
 
 

@@ -17,7 +17,7 @@ from kdeps_test.workflow.loading.references import KNOWN_ROOTS
 from kdeps_test.workflow.loading.schema_step import COUNT, LIST, POSITIVE, TEXT, list_of, map_with, one_of
 from kdeps_test.workflow.model import Fields, KeyNames, Text
 from kdeps_test.workflow.model.judges import GRADER, GRADER_KINDS
-from kdeps_test.workflow.shapes import ListOf, Moved, section
+from kdeps_test.workflow.shapes import ListOf, Moved, Shape, section
 
 DEFAULT_PORT = 16395
 LISTENERS = ("fifo", "file", "poll", "webhook", "websocket", "listener")
@@ -27,7 +27,7 @@ LISTENERS = ("fifo", "file", "poll", "webhook", "websocket", "listener")
 # Any other resource type of v2 is an unknown key, which is ignored.
 _TYPES = ("agent", "component", "exec", "python", "searchLocal", "httpClient", "embedding", "loader", "vectorStore")
 _RESPONSE_META = section(text="model backend")
-_ACTIONS = {
+_ACTIONS: dict[str, Shape] = {
     "chat": v3_chat.SHAPE,
     **{key: each.layout.shape for key, each in TYPES.items() if key in _TYPES},
     "apiResponse": section({"meta": _RESPONSE_META}, free="success response", integer="statusCode", text_map="headers"),
