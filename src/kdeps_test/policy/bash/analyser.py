@@ -1,13 +1,11 @@
 """The entry points of Bash analysis."""
 
-from collections.abc import Callable
-
 from kdeps_test.policy.bash.line import Line
 from kdeps_test.policy.bash.script import Script, index_script, nested_script
 from kdeps_test.policy.bash.secret_texts import secret_texts
-from kdeps_test.policy.commands.analysis import Analysis, OverBudget
+from kdeps_test.policy.commands.analysis import Analysis
 from kdeps_test.policy.commands.budget import Budget
-from kdeps_test.policy.commands.collector import Collector, check_size
+from kdeps_test.policy.commands.collector import Collector, check_size, refusing_deep_nesting
 from kdeps_test.policy.commands.programs.invocation import NestedScript
 from kdeps_test.policy.commands.shell import Host
 from kdeps_test.policy.platforms.interface import Directory
@@ -30,29 +28,17 @@ def analyse(command: str, host: Host) -> Analysis:
 
     def one_pass() -> None:
         statements = line.parse(command)
-        revision = line.revision
+        revision = line.revision()
         index = index_script(statements, line)
-        if line.revision == revision:
+        if line.revision() == revision:
             Script(index, line).analyse(statements, Directory(host.cwd))
 
-    try:
-        _repeat_until_settled(one_pass, line)
-    except RecursionError:
-        raise OverBudget("the command is nested too deeply") from None
+    with refusing_deep_nesting():
+        line.collector.repeat_until_settled(one_pass, line.revision)
     return line.collector.analysis()
 
 
 def analyse_nested(script: NestedScript, directory: Directory | None, line: Line, depth: int) -> None:
     """Add to the line's collector what is found in Bash text that another shell, at this depth, hands to a program."""
-    _repeat_until_settled(lambda: nested_script(script, directory, line, ancestry=("",) * depth), line)
-
-
-def _repeat_until_settled(one_pass: Callable[[], None], line: Line) -> None:
-    """Repeat a pass until it finds no new shell state or alias, since those also apply to the text before them."""
-    checkpoint = line.collector.checkpoint()
-    while True:
-        revision = line.revision
-        one_pass()
-        if line.revision == revision:
-            return
-        line.collector.roll_back(checkpoint)
+    ancestry = ("",) * depth
+    line.collector.repeat_until_settled(lambda: nested_script(script, directory, line, ancestry), line.revision)

@@ -8,7 +8,7 @@ from kdeps_test.policy.commands.analysis import Layer, Unparseable
 from kdeps_test.policy.commands.budget import STEPS_PER_PARSED_CHARACTER, Budget
 from kdeps_test.policy.commands.collector import Collector
 from kdeps_test.policy.commands.references.finder import PathFinder
-from kdeps_test.policy.commands.references.globs import GlobOptions
+from kdeps_test.policy.commands.references.globs import BashGlobs
 from kdeps_test.policy.commands.shell import Host
 from kdeps_test.policy.platforms.interface import Directory
 
@@ -25,7 +25,6 @@ class Line:
         self.shell_state: frozenset[str] = frozenset()  # the settings that the line may change
         self.aliases: dict[str, dict[str, None]] = {}  # the bodies of each name, in order
 
-    @property
     def revision(self) -> int:
         """A number that grows whenever the shell state or the aliases do."""
         return len(self.shell_state) + sum(map(len, self.aliases.values()))
@@ -42,12 +41,12 @@ class Line:
         return Expander(self.home, HOME in self.shell_state, self.filesystem, self.budget)
 
     def finder(self, directory: Directory | None) -> PathFinder:
-        options = GlobOptions(
+        globs = BashGlobs(
             dotglob=DOTGLOB in self.shell_state,
             globstar=GLOBSTAR in self.shell_state,
             nocaseglob=NOCASEGLOB in self.shell_state,
         )
-        return PathFinder(directory, options, self.filesystem, self.budget, self.namespace)
+        return PathFinder(directory, globs, self.filesystem, self.budget, self.namespace)
 
     def split(self, text: str) -> Layer | None:
         """Read a text as the words of one simple command; None if it is anything else."""

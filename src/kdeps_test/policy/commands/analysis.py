@@ -83,12 +83,14 @@ class Command(NamedTuple):
     """A simple command: its words as written, then each vector that it launches, then perhaps `WILDCARD`.
 
     No layer is empty. `feeds` has the indexes, in `Analysis.commands`, of all the commands that its output can
-    reach, directly or through others.
+    reach, directly or through others. `forms` counts the leading layers that are one and the same call: PowerShell's
+    `gc x` is also `Get-Content x`. An allow list needs to cover only one of those.
     """
 
     layers: tuple[Layer, ...]
     feeds: frozenset[int]
     source: str
+    forms: int = 1
 
 
 class InlineCode(NamedTuple):

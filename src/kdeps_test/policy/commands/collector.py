@@ -1,5 +1,7 @@
 """Gathers what a shell finds in a command line, and makes an `Analysis` of it."""
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from kdeps_test.policy.commands.analysis import (
@@ -8,6 +10,7 @@ from kdeps_test.policy.commands.analysis import (
     HiddenEvaluation,
     InlineCode,
     Layer,
+    OverBudget,
     Reference,
     TooComplex,
     TooLarge,
@@ -29,6 +32,14 @@ def check_depth(depth: int) -> None:
         raise TooComplex(f"shell code is nested more than {MAX_DEPTH} deep")
 
 
+@contextmanager
+def refusing_deep_nesting() -> Iterator[None]:
+    try:
+        yield
+    except RecursionError:
+        raise OverBudget("the command is nested too deeply") from None
+
+
 class Collector:
     """What has been found so far. Commands are numbered as they are added, so a statement holds a range of them."""
 
@@ -46,10 +57,10 @@ class Collector:
             self._links,
         )
 
-    def add_command(self, layers: tuple[Layer, ...], source: str) -> None:
+    def add_command(self, layers: tuple[Layer, ...], source: str, forms: int = 1) -> None:
         if len(self.commands) == MAX_COMMANDS:
             raise TooComplex(f"the line has more than {MAX_COMMANDS} commands")
-        self.commands.append(Command(layers=layers, feeds=frozenset(), source=source))
+        self.commands.append(Command(layers=layers, feeds=frozenset(), source=source, forms=forms))
 
     def commands_since(self, start: int) -> range:
         return range(start, len(self.commands))
@@ -66,6 +77,19 @@ class Collector:
         """Forget all that was added since the checkpoint."""
         for found, length in zip(self._lists, checkpoint, strict=True):
             del found[length:]
+
+    def repeat_until_settled(self, one_pass: Callable[[], None], revision: Callable[[], int]) -> None:
+        """Repeat a pass over the line until it leaves the revision as it was, and keep only what that pass found.
+
+        The revision counts definitions such as aliases, which also apply to the text before them.
+        """
+        checkpoint = self.checkpoint()
+        while True:
+            before = revision()
+            one_pass()
+            if revision() == before:
+                return
+            self.roll_back(checkpoint)
 
     def analysis(self) -> Analysis:
         commands = [command._replace(feeds=fed) for command, fed in zip(self.commands, self._feeds(), strict=True)]

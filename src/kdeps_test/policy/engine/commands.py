@@ -82,9 +82,15 @@ def _uncovered_command(policy: Policy, analysis: Analysis) -> Verdict | None:
         return None
     stages = [(rule.pattern[0], False) for rule in policy.commands.allow]
     stages += [(rule.pattern[0], True) for rule in policy.commands.ask if len(rule.pattern) == 1]
+
+    def is_covered(layer: Layer) -> bool:
+        return any(covers(stage, layer, folding) for stage, folding in stages)
+
     for command in analysis.commands:
-        for layer in command.layers:
-            if not any(covers(stage, layer, folding) for stage, folding in stages):
+        if not any(map(is_covered, command.layers[: command.forms])):
+            return not_covered("commands", _named(Meeting(command, command.layers[0])))
+        for layer in command.layers[command.forms :]:
+            if not is_covered(layer):
                 return not_covered("commands", _named(Meeting(command, layer)))
     return None
 
@@ -102,16 +108,21 @@ def _allowance(policy: Policy, analysis: Analysis) -> Verdict:
         return Verdict(
             "allow", "builtin.noCommand", "the line runs no command, so builtin.noCommand allows it", "built-in"
         )
-    first = analysis.commands[0].layers[0]
-    for rule in policy.commands.allow:
-        if covers(rule.pattern[0], first, folding=False):
-            return matched(rule, f"all is covered, and `{shown(first)}`")
+    first = analysis.commands[0]
+    for form in first.layers[: first.forms]:
+        for rule in policy.commands.allow:
+            if covers(rule.pattern[0], form, folding=False):
+                return matched(rule, f"all is covered, and `{shown(form)}`")
     return unopposed("; ".join(f"`{shown(command.layers[0])}`" for command in analysis.commands))
 
 
 def _named(meeting: Meeting) -> str:
     command, layer = meeting.command, meeting.layer
+    if command.layers == (WILDCARD,):
+        return f"what `{command.source}` may run"
     if layer is command.layers[0]:
         return f"`{shown(layer)}`"
     wrapper = f"`{shown(command.layers[0])}`"
+    if layer in command.layers[: command.forms]:
+        return f"{wrapper}, which is `{shown(layer)}`,"
     return f"what {wrapper} may launch" if layer == WILDCARD else f"`{shown(layer)}`, found inside {wrapper},"

@@ -12,7 +12,9 @@ from kdeps_test.policy.platforms.interface import ShellName
 def shell_named(name: ShellName) -> Shell:
     # A shell's parser and tables take long to import, and many runs need only one shell, or none.
     if name == "powershell":
-        raise NotImplementedError(name)
+        from kdeps_test.policy.powershell.analyser import PowerShell
+
+        return PowerShell()
     from kdeps_test.policy.bash.analyser import Bash
 
     return Bash()

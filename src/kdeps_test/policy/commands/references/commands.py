@@ -5,7 +5,7 @@ from kdeps_test.policy.commands.options import names, values
 from kdeps_test.policy.commands.programs.catalogue import find_handler
 from kdeps_test.policy.commands.programs.invocation import Effects
 from kdeps_test.policy.commands.references.finder import PathFinder
-from kdeps_test.policy.commands.references.globs import GlobOptions
+from kdeps_test.policy.commands.references.globs import BashGlobs
 from kdeps_test.policy.commands.references.modification import changed_places
 from kdeps_test.policy.commands.references.searches import exempt_positions, reads_working_directory
 from kdeps_test.policy.folding import fold
@@ -41,7 +41,7 @@ def command_references(
     if named:
         found += _implied(named[-1], access, source, final)
     for word in effects.embedded:
-        found += final._replace(glob_options=GlobOptions()).word(word, Access.RECURSIVE)
+        found += final._replace(globs=BashGlobs()).word(word, Access.RECURSIVE)
     return [*found, *changed_places(named, written, source, final)]
 
 

@@ -8,7 +8,7 @@ from kdeps_test.policy.commands.analysis import Access, Certainty, Kind, Referen
 from kdeps_test.policy.commands.budget import STEPS_PER_REFERENCE, Budget
 from kdeps_test.policy.commands.escapes import byte, from_bytes, reassemble, to_bytes
 from kdeps_test.policy.commands.options import is_cluster
-from kdeps_test.policy.commands.references.globs import GlobOptions, expand_glob
+from kdeps_test.policy.commands.references.globs import GlobDialect, expand_glob
 from kdeps_test.policy.filesystem import FileSystem
 from kdeps_test.policy.platforms.interface import Directory, Namespace, RefusedPath
 
@@ -17,7 +17,7 @@ class PathFinder(NamedTuple):
     """Turns words into references, as seen from one directory."""
 
     directory: Directory | None
-    glob_options: GlobOptions
+    globs: GlobDialect
     filesystem: FileSystem
     budget: Budget
     namespace: Namespace
@@ -45,27 +45,31 @@ class PathFinder(NamedTuple):
     def word(self, word: Word, access: Access) -> list[Reference]:
         """The references of an argument, which may be a glob or hold a path inside it."""
         if word.kind is Kind.GLOB:
-            try:
-                matches = self._expand(word.text)
-            except RefusedPath as refusal:
-                return [self.refused(refusal, access, word.source)]
-            if matches:
-                return [self.located((match,), access, word.source) for match in matches]
+            matches = self.glob(word, access)
             if matches is not None:
-                word = word._replace(kind=Kind.FIXED)
+                return matches
+            word = word._replace(kind=Kind.FIXED)
         if word.fixed:
             return [self.path(path, access, word.source) for path in embedded_paths(word.text)]
         if word.kind is Kind.SINGLE and word.text.startswith("*/"):
-            return [self._tail(word.text[2:], access, word.source)]
+            return [self.tail(word.text[2:], access, word.source)]
+        return self._unknown(word, access)
+
+    def glob(self, word: Word, access: Access) -> list[Reference] | None:
+        """The references of what a glob matches. None means that it matches nothing, and so stands for itself."""
+        try:
+            start = self.namespace.glob_start(word.text, self.directory)
+        except RefusedPath as refusal:
+            return [self.refused(refusal, access, word.source)]
+        matches = expand_glob(start, self.globs, self.namespace, self.filesystem, self.budget) if start else None
+        if matches is None:
+            return self._unknown(word, access)
+        return [self.located((match,), access, word.source) for match in matches] or None
+
+    def _unknown(self, word: Word, access: Access) -> list[Reference]:
         return [] if access is Access.MENTION else [self.unresolved(word, access)]
 
-    def _expand(self, pattern: str) -> list[str] | None:
-        start = self.namespace.glob_start(pattern, self.directory)
-        if start is None:
-            return None
-        return expand_glob(start, self.glob_options, self.namespace, self.filesystem, self.budget)
-
-    def _tail(self, text: str, access: Access, source: str) -> Reference:
+    def tail(self, text: str, access: Access, source: str) -> Reference:
         """The reference of a text that follows an unknown directory."""
         relative = f"./{text}" if self.namespace.is_absolute(text) else text
         return self._replace(directory=None).path(relative, access, source)

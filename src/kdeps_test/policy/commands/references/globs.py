@@ -1,7 +1,9 @@
 """Expanding a glob against the file system."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Protocol
 
 from kdeps_test.policy.commands.budget import STEPS_PER_DISK_ACCESS, STEPS_PER_PARSED_CHARACTER, Budget
 from kdeps_test.policy.commands.escapes import to_bytes
@@ -30,48 +32,41 @@ _CLASSES = {
 }
 
 
-@dataclass(frozen=True)
-class GlobOptions:
-    """The shell options that change what a glob matches."""
-
-    dotglob: bool = False
-    globstar: bool = False
-    nocaseglob: bool = False
-
-
-class _Undecidable(Exception):
+class UndecidableGlob(Exception):
     """What the shell would match cannot be told."""
 
 
+class GlobDialect(Protocol):
+    """How one shell reads the segments of a glob."""
+
+    def is_pattern(self, segment: str) -> bool: ...
+
+    def matcher(self, segment: str, budget: Budget) -> Callable[[str], bool]:
+        """A test of a name against a segment. Both this and the test may raise `UndecidableGlob`."""
+
+
 def expand_glob(
-    start: GlobStart, options: GlobOptions, namespace: Namespace, filesystem: FileSystem, budget: Budget
+    start: GlobStart, dialect: GlobDialect, namespace: Namespace, filesystem: FileSystem, budget: Budget
 ) -> list[str] | None:
     """The canonical paths that match, or None if they cannot be told."""
-    segments = start.segments
-    if options.globstar and any("**" in segment for segment in segments):
-        return None
     paths = [start.folder]
     try:
-        for segment in segments:
+        for segment in start.segments:
             budget.spend(STEPS_PER_DISK_ACCESS * len(paths), sum(map(len, paths)) + len(segment) * len(paths))
-            if _is_pattern(segment):
-                paths = _matches(paths, segment, options, namespace, filesystem, budget)
+            if dialect.is_pattern(segment):
+                paths = _matches(paths, dialect.matcher(segment, budget), namespace, filesystem, budget)
             else:
                 paths = [f"{path}/{namespace.stored_name(segment)}" for path in paths]
-    except (_Undecidable, OSError):
+    except (UndecidableGlob, OSError):
         return None
-    return paths if _is_pattern(segments[-1]) else [path for path in paths if exists(filesystem, path)]
-
-
-def _is_pattern(segment: str) -> bool:
-    return any(character in segment for character in "*?[")
+    if start.segments and dialect.is_pattern(start.segments[-1]):
+        return paths
+    return [path for path in paths if exists(filesystem, path)]
 
 
 def _matches(
-    folders: list[str], segment: str, options: GlobOptions, namespace: Namespace, filesystem: FileSystem, budget: Budget
+    folders: list[str], fits: Callable[[str], bool], namespace: Namespace, filesystem: FileSystem, budget: Budget
 ) -> list[str]:
-    matcher = _Matcher(segment, options.nocaseglob, budget)
-    shows_hidden = options.dotglob or segment.startswith(".")
     found: list[str] = []
     for folder in folders:
         try:
@@ -79,13 +74,40 @@ def _matches(
         except FileNotFoundError:
             continue
         budget.spend(STEPS_PER_DISK_ACCESS + 3 * len(entries))
-        for stored, _ in entries:
-            name = namespace.listed_name(stored)
-            if (shows_hidden or name[0] != ".") and matcher.fits(name):
-                found.append(f"{folder}/{stored}")
+        found += [f"{folder}/{stored}" for stored, _ in entries if fits(namespace.listed_name(stored))]
         if len(found) > MAX_PATHS:
-            raise _Undecidable
+            raise UndecidableGlob
     return found
+
+
+def join_at_stars(runs: list[str]) -> str:
+    """Make one regular expression of those for the runs of text between the stars of a glob.
+
+    A run in the middle is taken at its first occurrence, so that matching never backtracks far.
+    """
+    if len(runs) == 1:
+        return runs[0]
+    middle = "".join(f"(?>.*?{run})" for run in runs[1:-1])
+    return f"{runs[0]}{middle}.*{runs[-1]}"
+
+
+@dataclass(frozen=True)
+class BashGlobs:
+    """Bash's globs, under the shell options that change what they match."""
+
+    dotglob: bool = False
+    globstar: bool = False
+    nocaseglob: bool = False
+
+    def is_pattern(self, segment: str) -> bool:
+        return any(character in segment for character in "*?[")
+
+    def matcher(self, segment: str, budget: Budget) -> Callable[[str], bool]:
+        if self.globstar and "**" in segment:
+            raise UndecidableGlob
+        matcher = _Matcher(segment, self.nocaseglob, budget)
+        shows_hidden = self.dotglob or segment.startswith(".")
+        return lambda name: (shows_hidden or name[0] != ".") and matcher.fits(name)
 
 
 class _Matcher:
@@ -100,7 +122,7 @@ class _Matcher:
         if name.isascii():
             return self._fits(name, self._segment)
         if "[" in self._segment:
-            raise _Undecidable
+            raise UndecidableGlob
         return self._fits(name, self._segment) or self._fits(_as_bytes(name), _as_bytes(self._segment))
 
     def _fits(self, name: str, segment: str) -> bool:
@@ -115,10 +137,7 @@ def _as_bytes(text: str) -> str:
 
 
 def _translate(segment: str) -> str:
-    """Turn one segment of a glob into a regular expression.
-
-    The text between two stars is taken at its first occurrence, so that matching never backtracks far.
-    """
+    """Turn one segment of a glob into a regular expression."""
     runs = [""]
     for token in re.findall(_TOKEN, segment):
         if token[0] == "*":
@@ -127,10 +146,7 @@ def _translate(segment: str) -> str:
             runs[-1] += _bracket(token[1:-1])
         else:
             runs[-1] += "." if token == "?" else re.escape(token[-1])
-    if len(runs) == 1:
-        return runs[0]
-    middle = "".join(f"(?>.*?{run})" for run in runs[1:-1])
-    return f"{runs[0]}{middle}.*{runs[-1]}"
+    return join_at_stars(runs)
 
 
 def _bracket(body: str) -> str:
@@ -139,7 +155,7 @@ def _bracket(body: str) -> str:
     for member in re.finditer(_MEMBER, body[negated:]):
         class_name, collating, first, last = member.groups()
         if collating or not (first or class_name in _CLASSES):
-            raise _Undecidable
+            raise UndecidableGlob
         if not first:
             members += _CLASSES[class_name]
         elif first <= (last or first):

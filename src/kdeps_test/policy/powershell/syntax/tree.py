@@ -132,6 +132,10 @@ class NamedArgument(Syntax):
     name: str
     value: Syntax | None
 
+    @property
+    def ends_parameters(self) -> bool:
+        return self.name == "-"
+
 
 @dataclass(frozen=True, eq=False)
 class Redirection(Syntax):
@@ -197,3 +201,29 @@ def sole_expression(statement: Syntax | None) -> Syntax | None:
         return None
     stage = statement.stages[0]
     return stage.expression if isinstance(stage, ExpressionStage) and not stage.redirections else None
+
+
+def items_of(node: Syntax) -> list[Syntax]:
+    """The items of a list with commas; else the node alone."""
+    return list(node.items) if isinstance(node, CommaList) else [node]
+
+
+def values_among(arguments: tuple[Syntax, ...]) -> list[Syntax]:
+    """All that a command is given, less the names of its parameters, with each list taken apart."""
+    values = []
+    for node in arguments:
+        value = node.value if isinstance(node, NamedArgument) else node
+        if value:
+            values += items_of(value)
+    return values
+
+
+def literal_of(node: Syntax | None) -> str | None:
+    """The value of a word or a string without expansions, or of a number that is all digits."""
+    if isinstance(node, Text):
+        return node.value
+    return node.source if isinstance(node, Number) and node.source.isdigit() else None
+
+
+def sole_literal(values: list[Syntax]) -> str | None:
+    return literal_of(values[0]) if len(values) == 1 else None
