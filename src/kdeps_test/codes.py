@@ -90,12 +90,10 @@ _WARNINGS = {
     "config-secret-missing": "kdeps' config file names a secret that the vault does not give",
     "misspelt-key": "A key that kdeps ignores is close to one that it knows",
     "second-document": "A file has a second YAML document, which kdeps does not read",
-    "stale-template-output": "A rendered file differs from what its template gives",
     # A workflow's cases
     "body-equals-envelope": "`body.equals` is compared with an envelope, which changes on each request",
     "equals-never-matches": "An `equals` value has a type that no answer can have",
     "filter-with-state": "A filter leaves out cases whose state the others may need",
-    "status-unchecked": "A case would also pass on a 500",
     # Editions
     "edition-guessed": "No edition is pinned, and the editions differ on this line",
     "native-action": "A built-in resource type that later kdeps refuses decides the edition",
@@ -118,7 +116,7 @@ _NOTICES = {
 }
 
 # Warnings of earlier releases. Users' files may still silence them, which does no harm.
-RETIRED: frozenset[str] = frozenset({"cwd-without-workspace"})
+RETIRED: frozenset[str] = frozenset({"stale-template-output", "status-unchecked", "cwd-without-workspace"})
 
 _BY_LEVEL: dict[Level, dict[str, str]] = {"error": _ERRORS, "warning": _WARNINGS, "notice": _NOTICES}
 

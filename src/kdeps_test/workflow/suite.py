@@ -12,12 +12,13 @@ from kdeps_test.results import Case, Finding, Suite
 from kdeps_test.suites import Emit, Finished, Job, Planned
 from kdeps_test.workflow.cases.coverage import SuiteCoverage
 from kdeps_test.workflow.cases.in_process import InProcess
-from kdeps_test.workflow.cases.messages import Transport
+from kdeps_test.workflow.cases.observation import Sender
 from kdeps_test.workflow.cases.running import CaseRunner
+from kdeps_test.workflow.cases.script import Script, script_of
 from kdeps_test.workflow.engine.core import Engine
 from kdeps_test.workflow.expr.parser import parse
 from kdeps_test.workflow.lint import filter_warning, find_traps
-from kdeps_test.workflow.model import Workflow, WorkflowCase
+from kdeps_test.workflow.model import Workflow
 from kdeps_test.workflow.outbound.client import Upstreams
 from kdeps_test.workflow.outbound.replay import RECORDINGS, Replay
 from kdeps_test.workflow.recording import record
@@ -28,7 +29,7 @@ from kdeps_test.workflow.start_up import TOKEN_VARIABLE, load_workflow, open_run
 _NO_TOKEN = f"set {TOKEN_VARIABLE} to any text (in the action, `api-auth-token`), or let `kdeps-test run` make one"
 _NO_LIVE_TOKEN = f"set {TOKEN_VARIABLE} (in the action, `api-auth-token`) to the token of the server at `base-url`"
 _COMMON_MODULES = (
-    *("cases.explanation", "engine.components", "engine.rules", "loading.jinja.rendering"),
+    *("engine.components", "engine.rules", "loading.jinja.rendering"),
     "outbound.transport",
 )
 
@@ -63,26 +64,27 @@ def _run_cases(job: Job, runtime: Runtime) -> list[Case]:
     workflow = load_workflow(job.file, "test" if job.as_upstream else "run", job.edition, runtime)
     if not job.as_upstream:
         runtime.folder = workflow.manifest.parent  # another folder, if a package was unpacked
-    SuiteSettings.read(job.settings).check_case_names(case.name for case in workflow.cases)
-    selected = [case for case in workflow.cases if job.name_filter in case.name]
+    scripts = list(map(script_of, workflow.cases))
+    SuiteSettings.read(job.settings).check_case_names(script.name for script in scripts)
+    selected = [script for script in scripts if job.name_filter in script.name]
     traps = cache(partial(find_traps, workflow))
     if job.first_case == 0:
         for warning in _warnings(job, workflow, traps):
             runtime.emit(warning)
     suite = _plan(job, workflow, selected, runtime)
-    planned = Planned(suite, job.filtered_out(case.name for case in workflow.cases))
+    planned = Planned(suite, job.filtered_out(script.name for script in scripts))
     if not selected:
         runtime.emit(planned)
         return []
-    transport, token = _connect(job, workflow, runtime)
+    sender, token = _connect(job, workflow, runtime)
     runtime.emit(planned)
-    runner = CaseRunner(transport, token, runtime, traps)
+    runner = CaseRunner(workflow, runtime, sender, token, traps)
     coverage = SuiteCoverage(workflow)
     for position in range(job.first_case, len(selected)):
-        case = suite.cases[position] = runner.run(position, selected[position])
+        case_run = runner.run(position, selected[position])
+        case = suite.cases[position] = case_run.case
         runtime.emit(Finished(position, case))
-        if transport.exchange:
-            coverage.add(transport.exchange, case.status == "passed")
+        coverage.add(case_run)
         if job.fail_fast and case.status != "passed":
             break
     _report_unused(job, suite.cases, runtime)
@@ -119,18 +121,18 @@ def _warnings(job: Job, workflow: Workflow, traps: Callable[[], Sequence[Finding
     return [*(() if job.as_upstream else traps()), *filter(None, [about_filter])]
 
 
-def _plan(job: Job, workflow: Workflow, selected: Sequence[WorkflowCase], runtime: Runtime) -> Suite:
+def _plan(job: Job, workflow: Workflow, selected: Sequence[Script], runtime: Runtime) -> Suite:
     return Suite(
         "workflow",
         str(workflow.name),
         str(job.file),
         edition=workflow.edition.name,
         upstreams=_upstream_labels(job, runtime.outbound.upstreams),
-        cases=[Case(str(case.name), case.location) for case in selected],
+        cases=[Case(script.name, script.location) for script in selected],
     )
 
 
-def _connect(job: Job, workflow: Workflow, runtime: Runtime) -> tuple[Transport, str]:
+def _connect(job: Job, workflow: Workflow, runtime: Runtime) -> tuple[Sender, str]:
     """The way to send the cases, with all slow set-up done, and the token that they carry."""
     if job.base_url:
         from kdeps_test.workflow.cases.live import Live

@@ -29,8 +29,8 @@ def at(path, check):
 
 PASSING = [
     "{}",
-    "{status: 200, headers: {content-TYPE: json, X-Absent: ''}}",
-    "{body: {contains: '\"count\":2', equals: ''}}",
+    "{status: 200, headers: {content-TYPE: json}}",
+    "{body: {contains: '\"count\":2'}}",
     "{body: {contains: '\\u003cb\\u003e'}}",
     at(".count", "equals: 2"),
     at(".count", "equals: 2.0"),

@@ -166,16 +166,11 @@ TRAPS = [
         {"${#w} b #}": "{% raw %}${#w}{% endraw %}"},
     ),
     Trap("second-document", manifest() + "--- # here\na: 1\n", {"a: 1": ""}),
-    Trap("stale-template-output", manifest(), {}, files={"a.j2": "new # here", "a": "old"}),
     Trap("native-action", out("python: {} # here"), {"python: {}": "before: [a]"}, None),
     Trap("edition-guessed", HEADERS, {"X-A: b": "Content-Type: application/json"}, None),
     Trap("edition-guessed", answering("'{{ a }} {{ b }}'"), {"b }}": "b }}."}, None),
     Trap("edition-guessed", checking("fileExists('a')"), {"fileExists": "get"}, None),
     Trap("edition-guessed", out("chat: {prompt: a} # here"), {}, None),
-    *(
-        Trap("status-unchecked", case(assertion), {"assert: {": "assert: {status: 200, ", "/t}": "/health}"})
-        for assertion in ("", "headers: {Content-Type: json}", "body: {jsonPath: [{path: $.data.a, exists: false}]}")
-    ),
     Trap("always-nil", answering("get('q', 'query')"), {"query": "param"}),
     Trap(
         "always-nil",

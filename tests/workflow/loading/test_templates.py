@@ -121,13 +121,13 @@ def test_a_file_without_tags_is_not_rendered(project):
 
 
 def test_run_announces_each_output_before_writing_it(project):
-    templates = {"data/a.sh.j2": "{{ env.SEVEN }}\n", "kept.j2": "new", "kept": "old", ".git/b.j2": "{{ a.b }}"}
+    templates = {"data/a.sh.j2": "{{ env.SEVEN }}\n", "kept.j2": "new", "kept": "new", ".git/b.j2": "{{ a.b }}"}
     write(project.root, {"workflow.yaml": manifest(), **templates})
     (project.root / "data/a.sh.j2").chmod(0o755)
     output, seen = project.root / "data/a.sh", []
     load(project.root, os.environ, "run", project.scratch, emit=lambda event: seen.append((event, output.exists())))
     assert [entry for entry in seen if isinstance(entry[0], Temporary)] == [(Temporary(output), False)]
-    assert (output.read_text(), os.access(output, os.X_OK), (project.root / "kept").read_text()) == ("7", True, "old")
+    assert (output.read_text(), os.access(output, os.X_OK), (project.root / "kept").read_text()) == ("7", True, "new")
 
 
 @pytest.mark.parametrize(("purpose", "written"), [("serve", True), ("validate", False)])

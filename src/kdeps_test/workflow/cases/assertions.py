@@ -1,102 +1,113 @@
-"""Judges an answer by a case's assertions, in kdeps' order and words."""
+"""The checks under a case's `assert:`, in kdeps' order and words."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from typing import Any, NamedTuple
+from dataclasses import replace
+from functools import partial
+from typing import Any
 
-from kdeps_test.golang.json import JsonError, decode
+from kdeps_test.golang.json import JsonError
 from kdeps_test.golang.printing import plain_print, quote
-from kdeps_test.golang.values import to_text
 from kdeps_test.results import Location
 from kdeps_test.workflow.cases import values
+from kdeps_test.workflow.cases.checks import Check, Mismatch
 from kdeps_test.workflow.cases.messages import Answer
-from kdeps_test.workflow.cases.values import Shown, Steps, shown
-from kdeps_test.workflow.model import Assertions, PathCheck
+from kdeps_test.workflow.cases.values import Shown, shown
+from kdeps_test.workflow.model import Assertions, PathCheck, Text
 
 
-class Mismatch(NamedTuple):
-    message: str
-    location: Location
-    expected: Shown | None = None
-    actual: Shown | None = None
-    remark: str = ""  # where the two differ, or why
-    steps: Steps = ()  # of a JSON path
+def checks_of(assertions: Assertions) -> list[Check]:
+    checks: list[Check] = []
+    if assertions.status:
+        checks.append(partial(check_status, assertions.status, assertions.status_location))
+    checks += [partial(check_header, name, wanted) for name, wanted in assertions.headers.items()]
+    if assertions.body_contains:
+        checks.append(partial(check_body_contains, assertions.body_contains))
+    if assertions.body_equals:
+        checks.append(partial(check_body_equals, assertions.body_equals))
+    return checks + [partial(_check_path, entry) for entry in assertions.json_paths]
 
 
-def first_mismatch(assertions: Assertions, answer: Answer) -> Mismatch | None:
-    return next(_mismatches(assertions, answer), None)
+def check_status(wanted: int, location: Location, answer: Answer) -> Mismatch | None:
+    if answer.status == wanted:
+        return None
+    message = f"expected status {wanted}, got {answer.status}"
+    return Mismatch(message, location, Shown(str(wanted), "status"), Shown(str(answer.status), "status"))
 
 
-def _mismatches(assertions: Assertions, answer: Answer) -> Iterator[Mismatch]:
-    if assertions.status and assertions.status != answer.status:
-        message = f"expected status {assertions.status}, got {answer.status}"
-        expected, actual = (Shown(str(status), "status") for status in (assertions.status, answer.status))
-        yield Mismatch(message, assertions.status_location, expected, actual)
-    for name, wanted in assertions.headers.items():
-        got = answer.headers.get(name.lower())
-        if wanted not in (got or ""):
-            message = f"header {quote(name)}: expected {quote(wanted)}, got {quote(got or '')}"
-            actual = values.ABSENT if got is None else shown(got)
-            yield Mismatch(message, wanted.location, Shown(wanted, "substring"), actual)
-    body = to_text(answer.body)
-    if (wanted := assertions.body_contains) not in body:
-        message = f"response body does not contain {quote(wanted)}"
-        yield Mismatch(message, wanted.location, Shown(wanted, "substring"), remark=values.near_miss(wanted, body))
-    if (wanted := assertions.body_equals) and wanted != body:
-        message = f"response body does not equal {quote(wanted)}"
-        yield Mismatch(message, wanted.location, shown(wanted), shown(body), values.body_difference(wanted, body))
-    if assertions.json_paths:
-        yield from _path_mismatches(assertions.json_paths, body)
+def check_header(name: str, wanted: Text, answer: Answer) -> Mismatch | None:
+    got = answer.headers.get(name.lower())
+    if wanted in (got or ""):
+        return None
+    message = f"header {quote(name)}: expected {quote(wanted)}, got {quote(got or '')}"
+    actual = values.ABSENT if got is None else shown(got)
+    return Mismatch(message, wanted.location, Shown(wanted, "substring"), actual)
 
 
-def _path_mismatches(checks: tuple[PathCheck, ...], body: str) -> Iterator[Mismatch]:
+def check_body_contains(wanted: Text, answer: Answer) -> Mismatch | None:
+    if wanted in answer.text:
+        return None
+    message = f"response body does not contain {quote(wanted)}"
+    return Mismatch(message, wanted.location, Shown(wanted, "substring"), remark=values.near_miss(wanted, answer.text))
+
+
+def check_body_equals(wanted: Text, answer: Answer) -> Mismatch | None:
+    if wanted == answer.text:
+        return None
+    message = f"response body does not equal {quote(wanted)}"
+    remark = values.body_difference(wanted, answer.text)
+    return Mismatch(message, wanted.location, shown(wanted), shown(answer.text), remark)
+
+
+def _check_path(entry: PathCheck, answer: Answer) -> Mismatch | None:
     try:
-        document = decode(body)
+        document = answer.go_json
     except JsonError as error:
-        yield Mismatch(f"response body is not JSON: {error}", checks[0].location)
-        return
-    for check in checks:
-        if mismatch := _path_mismatch(check, document):
-            yield mismatch._replace(message=f"jsonPath {quote(check.path)}: {mismatch.message}", steps=check.steps)
+        return Mismatch(f"response body is not JSON: {error}", entry.location)
+    mismatch = _path_mismatch(entry, document)
+    if mismatch is None:
+        return None
+    return replace(mismatch, message=f"jsonPath {quote(entry.path)}: {mismatch.message}", json_path=entry.steps)
 
 
-def _path_mismatch(check: PathCheck, document: Any) -> Mismatch | None:
-    depth, value = values.follow(document, check.steps)
-    found = depth == len(check.steps)
-    if check.exists is not None:
-        if check.exists == found:
+def _path_mismatch(entry: PathCheck, document: Any) -> Mismatch | None:
+    depth, value = values.follow(document, entry.steps)
+    found = depth == len(entry.steps)
+    if entry.exists is not None:
+        if entry.exists == found:
             return None
-        message = f"expected exists={plain_print(check.exists)}, found={plain_print(found)}"
+        message = f"expected exists={plain_print(entry.exists)}, found={plain_print(found)}"
     elif not found:
         message = "path not found"
-    elif check.contains:
-        return _contains_mismatch(check, value)
+    elif entry.contains:
+        return _contains_mismatch(entry, value)
     else:
-        return _equals_mismatch(check, value)
+        return _equals_mismatch(entry, value)
     if found:
-        return Mismatch(message, check.location, _expectation(check), shown(value))
-    remark = values.dead_end(check.steps, depth, value)
-    return Mismatch(message, check.location, _expectation(check), values.ABSENT, remark)
+        return Mismatch(message, entry.location, _expectation(entry), shown(value))
+    remark = values.dead_end(entry.steps, depth, value)
+    return Mismatch(message, entry.location, _expectation(entry), values.ABSENT, remark)
 
 
-def _contains_mismatch(check: PathCheck, value: Any) -> Mismatch | None:
-    if check.contains in (printed := plain_print(value)):
+def _contains_mismatch(entry: PathCheck, value: Any) -> Mismatch | None:
+    printed = plain_print(value)
+    if entry.contains in printed:
         return None
     remark = "" if isinstance(value, str) else "`contains` searches the value as Go prints it, and not its JSON"
-    message = f"{printed} does not contain {quote(check.contains)}"
-    return Mismatch(message, check.location, _expectation(check), shown(value), remark)
+    message = f"{printed} does not contain {quote(entry.contains)}"
+    return Mismatch(message, entry.location, _expectation(entry), shown(value), remark)
 
 
-def _equals_mismatch(check: PathCheck, value: Any) -> Mismatch | None:
-    wanted = float(check.equals) if type(check.equals) is int else check.equals  # only at the top, as in kdeps
-    if not (difference := values.first_difference(wanted, value)):
+def _equals_mismatch(entry: PathCheck, value: Any) -> Mismatch | None:
+    wanted = float(entry.equals) if type(entry.equals) is int else entry.equals  # only at the top, as in kdeps
+    difference = values.first_difference(wanted, value)
+    if difference is None:
         return None
-    message = f"expected {plain_print(check.equals)}, got {plain_print(value)}"
-    return Mismatch(message, check.location, _expectation(check), shown(value), difference.describe(check.steps))
+    message = f"expected {plain_print(entry.equals)}, got {plain_print(value)}"
+    return Mismatch(message, entry.location, _expectation(entry), shown(value), difference.describe(entry.steps))
 
 
-def _expectation(check: PathCheck) -> Shown:
-    if check.exists is not None:
-        return Shown("any value", "present") if check.exists else values.ABSENT
-    return Shown(check.contains, "substring") if check.contains else shown(check.equals)
+def _expectation(entry: PathCheck) -> Shown:
+    if entry.exists is not None:
+        return Shown("any value", "present") if entry.exists else values.ABSENT
+    return Shown(entry.contains, "substring") if entry.contains else shown(entry.equals)

@@ -2,15 +2,11 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from kdeps_test.results import Target
 from kdeps_test.suites import Reached
+from kdeps_test.workflow.cases.running import CaseRun
 from kdeps_test.workflow.engine.coverage import Coverage
 from kdeps_test.workflow.model import Workflow
-
-if TYPE_CHECKING:
-    from kdeps_test.workflow.http.exchange import Exchange
 
 
 class SuiteCoverage:
@@ -19,10 +15,11 @@ class SuiteCoverage:
         self._engine = Coverage(workflow)
         self._served: set[tuple[str, str]] = set()
 
-    def add(self, exchange: Exchange, case_passed: bool) -> None:
-        self._engine.add(exchange.trace, case_passed)
-        if exchange.route:
-            self._served.add((exchange.method, exchange.route.path))
+    def add(self, run: CaseRun) -> None:
+        for observation in run.observations:
+            self._engine.add(observation.inside.trace, run.case.status == "passed")
+            if observation.inside.route:
+                self._served.add((observation.request.method, observation.inside.route.path))
 
     def reached(self) -> Reached:
         """A path or a method that is declared twice counts once, and a route without methods not at all."""

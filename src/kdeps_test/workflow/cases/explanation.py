@@ -3,54 +3,54 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from kdeps_test.results import Case, Finding, Location, Note
+from kdeps_test.workflow.cases.observation import Inside, Observation
+from kdeps_test.workflow.cases.script import CaseStep
 from kdeps_test.workflow.cases.values import Steps
 from kdeps_test.workflow.engine.explain import explain
-from kdeps_test.workflow.model import CaseRequest
 
-if TYPE_CHECKING:
-    from kdeps_test.workflow.http.exchange import Exchange
+Line = tuple[str, int]  # a file, and a line in it
 
 # Told only on the very line of a cause, or they would come with every failure.
 _SELDOM_TO_BLAME = ("edition-guessed", "native-action")
+_BODY_IS_NO_MAP = "the case's body is no map, so the workflow sees no fields; write it as YAML, and not as JSON text"
 
 
 def add_explanation(
-    case: Case, request: CaseRequest, exchange: Exchange | None, steps: Steps, traps: Sequence[Finding]
+    case: Case, step: CaseStep, observation: Observation, json_path: Steps, traps: Sequence[Finding]
 ) -> None:
     """A cause that the case has already stands, and so does the HTTP layer's before the engine's."""
-    culprits = suspects = {_line(case.location)}
-    if exchange and exchange.trace.target and not isinstance(request.body, dict | None):
-        message = "the case's body is no map, so the workflow sees no fields; write it as YAML, and not as JSON text"
-        case.notes += (Note(message, request.location),)
-    if exchange:
-        cause, notes = explain(exchange.trace, steps) if exchange.trace.target else (None, ())
-        causes = [each for each in (case.cause, exchange.cause, cause) if each]
-        case.cause = causes[0] if causes else None
-        case.notes += (*causes[1:], *notes)
-        culprits = {_line(each.location) for each in causes if each.location}
-        suspects |= _suspect_lines(exchange, culprits)
+    inside = observation.inside
+    engine_ran = inside.trace.target is not None
+    if engine_ran and not isinstance(step.written.body, dict | None):
+        case.notes += (Note(_BODY_IS_NO_MAP, step.written.location),)
+    cause, notes = explain(inside.trace, json_path) if engine_ran else (None, ())
+    causes = [each for each in (case.cause, inside.cause, cause) if each]
+    case.cause = causes[0] if causes else None
+    case.notes += (*causes[1:], *notes)
+    culprits = {_line(each.location) for each in causes if each.location}
+    suspects = {_line(case.location)} | _suspect_lines(inside, culprits)
     for trap in traps:
-        if trap.location and _line(trap.location) in (culprits if trap.code in _SELDOM_TO_BLAME else suspects):
+        lines = culprits if trap.code in _SELDOM_TO_BLAME else suspects
+        if trap.location and _line(trap.location) in lines:
             case.notes += (_as_note(trap),)
 
 
-def _suspect_lines(exchange: Exchange, causes: set[tuple[str, int]]) -> set[tuple[str, int]]:
-    """Those of the causes and the route, and all of a resource that holds a cause or that shaped the answer."""
+def _suspect_lines(inside: Inside, causes: set[Line]) -> set[Line]:
+    """The lines of the causes and the route, and all those of a resource that holds a cause or shaped the answer."""
     lines = set(causes)
-    trace = exchange.trace
+    trace = inside.trace
     for visit in trace.visits.values():
         written = {(node.file, node.entry_location.line) for _, node in visit.resource.node.walk()}
         if written & lines or (visit.resource is trace.target and not trace.error):
             lines |= written
         elif visit.gate:
             lines.add(_line(visit.gate[1].location))
-    return lines | {_line(exchange.route.path.location)} if exchange.route else lines
+    return lines | {_line(inside.route.path.location)} if inside.route else lines
 
 
-def _line(location: Location) -> tuple[str, int]:
+def _line(location: Location) -> Line:
     return location.file, location.line
 
 

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-from contextlib import closing, nullcontext, suppress
+from contextlib import closing, nullcontext
+from functools import partial
 
 from starlette.types import Message, Scope
 
-from kdeps_test.golang.values import to_bytes, to_text
-from kdeps_test.workflow.cases.messages import Answer, Outgoing
+from kdeps_test.errors import CannotRun
+from kdeps_test.golang.values import to_bytes
+from kdeps_test.workflow.cases.messages import Answer, HttpRequest
+from kdeps_test.workflow.cases.observation import Inside
 from kdeps_test.workflow.engine.core import Engine
 from kdeps_test.workflow.engine.outcome import Outcome
 from kdeps_test.workflow.engine.request import Request
@@ -26,33 +29,51 @@ class InProcess:
         async def handle(request: Request, trace: Trace) -> Outcome:
             return engine.handle(request, trace)
 
-        self._app = build_app(workflow, token, handle, runtime)
-        self.exchange: Exchange | None = None
+        self._engine = engine
+        self._new_app = partial(build_app, workflow, token, handle, runtime)
+        self._app = self._new_app()
+        self._is_fresh = True
 
     def turn(self) -> nullcontext[None]:
-        self.exchange = None
         return nullcontext()
 
-    def send(self, request: Outgoing) -> Answer:
+    def forget(self) -> None:
+        if not self._is_fresh:
+            self._engine.forget()
+            self._app = self._new_app()  # the rate limit starts afresh too
+            self._is_fresh = True
+
+    def send(self, request: HttpRequest, inside: Inside) -> Answer:
+        self._is_fresh = False
         scope = _scope(request)
-        self.exchange = Exchange(scope)
+        exchange = Exchange(scope)
+        exchange.trace = inside.trace
+        try:
+            start, content = self._call(scope, request.body)
+        finally:
+            inside.route, inside.cause = exchange.route, exchange.cause
+        return Answer.of(start["status"], start["headers"], content["body"])
+
+    def _call(self, scope: Scope, body: bytes) -> list[Message]:
+        """Nothing in the application waits, so the first step of its coroutine is also the last."""
         sent: list[Message] = []
 
         async def receive() -> Message:
-            return {"type": "http.request", "body": request.body}
+            return {"type": "http.request", "body": body}
 
         async def send(message: Message) -> None:
             sent.append(message)
 
-        # Nothing in the application waits, so its first step is also its last.
-        with closing(self._app(scope, receive, send)) as call, suppress(StopIteration):
-            call.send(None)
-        start, content = sent
-        headers = {to_text(name): to_text(value) for name, value in reversed(start["headers"])}
-        return Answer(start["status"], headers, content["body"])
+        with closing(self._app(scope, receive, send)) as call:
+            try:
+                call.send(None)
+            except StopIteration:
+                return sent
+        advice = "install the version of Starlette that kdeps-test was released with, and report this"
+        raise CannotRun("Starlette waited for an event loop, which cases do not have", help=advice)
 
 
-def _scope(request: Outgoing) -> Scope:
+def _scope(request: HttpRequest) -> Scope:
     path, _, query = request.target.partition("?")
     return {
         "type": "http",

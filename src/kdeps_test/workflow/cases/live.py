@@ -5,7 +5,7 @@ from __future__ import annotations
 import fcntl
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, NoReturn
+from typing import NoReturn
 from urllib.parse import urlsplit
 
 import requests
@@ -13,21 +13,17 @@ from urllib3.exceptions import HTTPError
 from urllib3.util import SKIP_HEADER
 
 from kdeps_test.errors import CannotRun
-from kdeps_test.golang.values import to_bytes, to_text
-from kdeps_test.workflow.cases.messages import Answer, Outgoing
+from kdeps_test.golang.values import to_bytes
+from kdeps_test.workflow.cases.messages import Answer, HttpRequest
+from kdeps_test.workflow.cases.observation import Inside
 from kdeps_test.workflow.http.listener import GAP_HEADER
 from kdeps_test.workflow.runtime.runtime import Runtime
-
-if TYPE_CHECKING:
-    from kdeps_test.workflow.http.exchange import Exchange
 
 MAX_BODY_BYTES = 64 * 2**20
 _UNASKED_HEADERS = {"User-Agent": SKIP_HEADER, "Accept-Encoding": SKIP_HEADER}
 
 
 class Live:
-    exchange: Exchange | None = None
-
     def __init__(self, base_url: str, runtime: Runtime) -> None:
         self._base_url = base_url.rstrip("/")
         self._runtime = runtime
@@ -40,7 +36,10 @@ class Live:
             fcntl.flock(lock, fcntl.LOCK_EX)
             yield
 
-    def send(self, request: Outgoing) -> Answer:
+    def forget(self) -> None:
+        """A server's memory is out of reach. Its sessions end with the cookies, which the scenario drops."""
+
+    def send(self, request: HttpRequest, inside: Inside) -> Answer:
         try:
             with self._open(request) as response:
                 body = response.raw.read(MAX_BODY_BYTES + 1, decode_content=True)
@@ -50,13 +49,13 @@ class Live:
             self._give_up(error)
         if len(body) > MAX_BODY_BYTES:
             raise CannotRun(f"the answer is over the limit of {MAX_BODY_BYTES // 2**20} MiB for a body")
-        received = reversed([*response.raw.headers.iteritems()])
-        headers = {name.lower(): to_text(value.encode("latin-1")) for name, value in received}
-        if GAP_HEADER in headers:
+        headers = [(name.encode(), value.encode("latin-1")) for name, value in response.raw.headers.iteritems()]
+        answer = Answer.of(response.status_code, headers, body)
+        if GAP_HEADER in answer.headers:
             raise CannotRun(f"the server is kdeps-test, which cannot run this case: {body.decode(errors='replace')}")
-        return Answer(response.status_code, headers, body)
+        return answer
 
-    def _open(self, request: Outgoing) -> requests.Response:
+    def _open(self, request: HttpRequest) -> requests.Response:
         """Through the adapter alone, since the session would add cookies, credentials from `.netrc` and redirects."""
         headers = {name: to_bytes(value.strip()) for name, value in request.headers.items()}
         prepared = requests.PreparedRequest()

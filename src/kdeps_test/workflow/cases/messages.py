@@ -1,58 +1,75 @@
-"""The request that a case stands for, and the answer that it gets."""
+"""The HTTP request that a case sends, and the answer that it gets."""
 
 from __future__ import annotations
 
 import re
-from contextlib import AbstractContextManager
-from typing import TYPE_CHECKING, NamedTuple, Protocol
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 from urllib.parse import urlencode
 
 from kdeps_test.errors import CannotRun
-from kdeps_test.golang.json import encode
+from kdeps_test.golang.json import decode, encode
 from kdeps_test.golang.printing import quote
+from kdeps_test.golang.values import to_text
 from kdeps_test.workflow.http.encodings import unescape
-from kdeps_test.workflow.model import CaseRequest
+from kdeps_test.workflow.model import CaseRequest, Text
 from kdeps_test.workflow.outbound.calls import canonical_name
-
-if TYPE_CHECKING:
-    from kdeps_test.workflow.http.exchange import Exchange
 
 _NOT_IN_A_TARGET = re.compile(r"[\0- \x7f]")
 
 
-class Outgoing(NamedTuple):
+@dataclass(frozen=True)
+class HttpRequest:
     method: str
     target: str  # the path and the query, still escaped
-    headers: dict[str, str]
+    headers: Mapping[str, str]
     body: bytes
 
 
-class Answer(NamedTuple):
+@dataclass(frozen=True)
+class Answer:
     status: int
-    headers: dict[str, str]  # the first value of each, by lower-case name
+    headers: Mapping[str, str]  # the first value of each, by lower-case name
     body: bytes
+    cookies: tuple[str, ...] = ()  # every `Set-Cookie` header
+
+    @classmethod
+    def of(cls, status: int, headers: list[tuple[bytes, bytes]], body: bytes) -> Answer:
+        """The answer with these headers, as they came over the wire."""
+        pairs = [(to_text(name).lower(), to_text(value)) for name, value in headers]
+        cookies = tuple(value for name, value in pairs if name == "set-cookie")
+        return cls(status, dict(reversed(pairs)), body, cookies)
+
+    @cached_property
+    def text(self) -> str:
+        return to_text(self.body)
+
+    @cached_property
+    def go_json(self) -> Any:
+        """The body as Go decodes it, with every number a float. Raises `JsonError`."""
+        return decode(self.text)
 
 
-class Transport(Protocol):
-    exchange: Exchange | None  # the inside of the last request, if it was served in this process
-
-    def turn(self) -> AbstractContextManager[None]:
-        """Held around each case. The wait for it is not on the case's clock."""
-
-    def send(self, request: Outgoing) -> Answer: ...
-
-
-def build_request(declared: CaseRequest, token: str) -> Outgoing:
+def build_request(declared: CaseRequest, token: str) -> HttpRequest:
+    """The request that kdeps makes of a case."""
     has_body = declared.body is not None
-    headers = {"Content-Type": "application/json"} if has_body else {}
-    headers |= {canonical_name(name): value for name, value in declared.headers.items()}
+    headers = request_headers("application/json" if has_body else "", declared.headers, token)
+    body = encode(declared.body).encode() if has_body else b""
+    return HttpRequest(declared.method, request_target(declared.path, declared.query), headers, body)
+
+
+def request_headers(content_type: str, written: Mapping[str, str], token: str) -> dict[str, str]:
+    """The written headers over the content type, and the token unless they hold a credential of their own."""
+    headers = {"Content-Type": content_type} if content_type else {}
+    headers |= {canonical_name(name): value for name, value in written.items()}
     if token and not (headers.get("Authorization") or headers.get("X-Api-Key")):
         headers["Authorization"] = f"Bearer {token}"
-    return Outgoing(declared.method, _target(declared), headers, encode(declared.body).encode() if has_body else b"")
+    return headers
 
 
-def _target(declared: CaseRequest) -> str:
-    path = declared.path
+def request_target(path: Text, query: Mapping[str, str]) -> str:
     try:
         unescape(path.partition("?")[0])
         if _NOT_IN_A_TARGET.search(path):
@@ -60,5 +77,5 @@ def _target(declared: CaseRequest) -> str:
     except ValueError as error:
         message = f"kdeps test crashes on the path {quote(path)}: {error}"
         raise CannotRun(message, path.location, "write a space as %20, and a percent sign as %25") from None
-    query = f"?{urlencode(sorted(declared.query.items()))}" if declared.query else ""
-    return f"/{path.removeprefix('/')}{query}"
+    encoded_query = f"?{urlencode(sorted(query.items()))}" if query else ""
+    return f"/{path.removeprefix('/')}{encoded_query}"

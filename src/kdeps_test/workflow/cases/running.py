@@ -1,83 +1,122 @@
-"""Runs one case to its verdict, within its time."""
+"""Makes the attempts at one case: sends each step within its time, and checks what was observed."""
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
 from kdeps_test.errors import CannotRun, InputError, TimedOut, crash
 from kdeps_test.golang.durations import Duration
-from kdeps_test.results import Case, Finding, Note
+from kdeps_test.results import Case, Finding
 from kdeps_test.suites import Starting
 from kdeps_test.system import processes
-from kdeps_test.workflow.cases.assertions import Mismatch, first_mismatch
-from kdeps_test.workflow.cases.messages import Answer, Transport, build_request
-from kdeps_test.workflow.cases.values import Steps
-from kdeps_test.workflow.model import WorkflowCase
+from kdeps_test.workflow.cases.accidents import unexpected_error
+from kdeps_test.workflow.cases.checks import Mismatch
+from kdeps_test.workflow.cases.judges import Judges
+from kdeps_test.workflow.cases.messages import Answer
+from kdeps_test.workflow.cases.observation import Inside, Observation, Sender
+from kdeps_test.workflow.cases.script import CaseStep, Script
+from kdeps_test.workflow.cases.verdict import Attempt, verdict
+from kdeps_test.workflow.model import Workflow
 from kdeps_test.workflow.runtime.runtime import Runtime
+
+MAX_REPEAT = 1000
+
+
+@dataclass(frozen=True)
+class CaseRun:
+    """A case's result, and all that was observed on the way to it."""
+
+    case: Case
+    observations: Sequence[Observation]  # one for each request, in order
 
 
 class CaseRunner:
-    """For the main thread of a process of its own, as it takes over SIGALRM."""
+    """For the main thread of a process of its own, since a timeout is a signal."""
 
     def __init__(
-        self, transport: Transport, token: str, runtime: Runtime, traps: Callable[[], Sequence[Finding]]
+        self, workflow: Workflow, runtime: Runtime, sender: Sender, token: str, traps: Callable[[], Sequence[Finding]]
     ) -> None:
-        self._transport = transport
-        self._token = token
         self._runtime = runtime
+        self._sender = sender
+        self._token = token
         self._traps = traps
+        self._judges = Judges(workflow, runtime)
 
-    def run(self, position: int, declared: WorkflowCase) -> Case:
-        case = Case(str(declared.name), declared.location, "passed")
-        starting = Starting(position, declared.timeout / 1e9, f"timed out after {Duration(declared.timeout)}")
-        self._runtime.outbound.start_case(case.name)
-        with self._transport.turn(), processes.scope(f"case-{position}") as tag:
-            steps: Steps = ()
+    def run(self, position: int, script: Script) -> CaseRun:
+        """`position` is the case's place in the suite's plan."""
+        outbound = self._runtime.outbound
+        outbound.start_case(script.name)
+        if script.repeat > MAX_REPEAT:
+            error = CannotRun(f"`repeat` is over the limit of {MAX_REPEAT:,} runs", help="lower it")
+            return CaseRun(verdict(script, [Attempt(error=error)], (), self._traps), ())
+        outbound.add_stubs(script.stubs)
+        with self._sender.turn():
+            attempts = [self._attempt(position, script) for _ in range(script.repeat)]
+        # A stub's `times` counts over all the attempts, so its demands are checked once.
+        demands = [Mismatch(each.message, each.location, cause=each.cause) for each in outbound.unmet_demands()]
+        observations = [observation for attempt in attempts for observation in attempt.observations]
+        return CaseRun(verdict(script, attempts, demands, self._traps), observations)
+
+    def _attempt(self, position: int, script: Script) -> Attempt:
+        attempt = Attempt()
+        try:
+            if script.is_scenario:
+                self._sender.forget()
+            for step in script.steps(self._token):
+                attempt.step, attempt.step_title = step, step.title
+                self._runtime.outbound.add_stubs(step.stubs)
+                answer = self._send(position, step, attempt)
+                if answer:
+                    self._check(position, script, step, answer, attempt)
+                if attempt.mismatches or attempt.accident:
+                    break
+                attempt.step_title = ""
+        except (CannotRun, InputError) as error:
+            attempt.error = error
+        except Exception as error:
+            attempt.error = crash(error)
+        return attempt
+
+    def _send(self, position: int, step: CaseStep, attempt: Attempt) -> Answer | None:
+        """Adds an observation to the attempt however the request ends. None stands for a timeout."""
+        starting = Starting(position, step.timeout / 1e9, f"timed out after {Duration(step.timeout)}")
+        inside, answer, timer = Inside(), None, None
+        self._runtime.outbound.take_calls()  # an earlier judge's are no part of this request
+        with processes.scope(f"case-{position}") as tag:
             try:
-                steps = _judge(case, declared, self._send(case, declared, starting))
+                with self._runtime.time_limit(starting) as timer:
+                    answer = self._sender.send(step.request, inside)
             except TimedOut:
                 processes.stop(tag)
-                case.status, case.message = "failed", starting.timeout_message
-            except (CannotRun, Exception) as error:
-                _record_error(case, error if isinstance(error, CannotRun) else crash(error))
-        for demand in self._runtime.outbound.unmet_demands():
-            if case.status == "passed":
-                case.status, case.message = "failed", demand.message
-                case.location, case.cause = demand.location, demand.cause
-            else:
-                case.notes += (Note(demand.message, demand.location),)
-        if case.status == "passed":
-            case.body = None
-        else:
-            from kdeps_test.workflow.cases.explanation import add_explanation
-
-            add_explanation(case, declared.request, self._transport.exchange, steps, self._traps())
-        return case
-
-    def _send(self, case: Case, declared: WorkflowCase, starting: Starting) -> Answer:
-        request = build_request(declared.request, self._token)
-        with self._runtime.time_limit(starting) as timer:
-            try:
-                return self._transport.send(request)
+                answer = None
+                attempt.mismatches.append(Mismatch(starting.timeout_message, step.location))
             finally:
-                case.seconds = timer.seconds
+                calls = self._runtime.outbound.take_calls()
+                seconds = timer.seconds if timer else 0.0  # the time may be up before the block is entered
+                attempt.observations.append(Observation(step.request, answer, inside, calls, seconds))
+        return answer
 
-
-def _judge(case: Case, declared: WorkflowCase, answer: Answer) -> Steps:
-    """Gives the JSON path of the assertion that failed, if it has one."""
-    case.http_status, case.body = answer.status, answer.body.decode(errors="replace")
-    if mismatch := first_mismatch(declared.assertions, answer):
-        _record_mismatch(case, mismatch)
-    return mismatch.steps if mismatch else ()
-
-
-def _record_mismatch(case: Case, mismatch: Mismatch) -> None:
-    case.status, case.message, case.location = "failed", mismatch.message, mismatch.location
-    case.expected, case.expected_type = mismatch.expected or (None, None)
-    case.actual, case.actual_type = mismatch.actual or (None, None)
-    case.notes = (Note(mismatch.remark),) if mismatch.remark else ()
-
-
-def _record_error(case: Case, error: CannotRun | InputError) -> None:
-    case.status, case.message, case.help = "error", error.message, error.help
-    case.cause = Note("the case stopped here", error.location) if error.location else None
+    def _check(self, position: int, script: Script, step: CaseStep, answer: Answer, attempt: Attempt) -> None:
+        """As in kdeps, the judges are asked only if the assertions pass, and then all of them."""
+        # Captures come first, so that a captured credential is masked even in the report of a failure.
+        missing = [capture(answer) for capture in step.captures]
+        mismatches = list(filter(None, (check(answer) for check in step.checks)))
+        unexpected = None
+        if not mismatches:
+            unexpected = unexpected_error(answer, [*step.checks, *self._judges.grader_checks(step)], step.location)
+            # After an error answer, that a value is missing from it is no news.
+            mismatches = [] if unexpected else list(filter(None, missing))
+        attempt.mismatches += mismatches if script.is_scenario else mismatches[:1]
+        if mismatches:
+            return
+        attempt.accident = step.accident or unexpected
+        if any(judge.criteria for judge in step.judges):
+            self._runtime.emit(Starting(position, math.inf, ""))  # judges are outside the timeout
+        for judge in step.judges:
+            ruling = self._judges.rule(judge, step, answer)
+            attempt.reviews.append(ruling.review)
+            attempt.accident = attempt.accident or ruling.accident
+            if ruling.mismatch:
+                attempt.mismatches.append(ruling.mismatch)

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import json
+from dataclasses import dataclass
 from itertools import zip_longest
-from typing import Any, NamedTuple
+from typing import Any
 
 from kdeps_test.documents.nodes import dotted
 from kdeps_test.golang.json import JsonError, decode, encode
@@ -21,7 +22,10 @@ _ADVICE = {
 }
 
 
-class Shown(NamedTuple):
+@dataclass(frozen=True)
+class Shown:
+    """A value as a report gives it."""
+
     text: str
     kind: str
 
@@ -61,12 +65,13 @@ def dead_end(steps: Steps, depth: int, value: Any) -> str:
     return f"{path} is a map with the keys {listed}" if keys else f"{path} is an empty map"
 
 
-class Difference(NamedTuple):
+@dataclass(frozen=True)
+class Difference:
     steps: Steps
     expected: Any
     actual: Any
 
-    def describe(self, base: Steps) -> str:
+    def describe(self, base: Steps, as_in_go: bool = True) -> str:
         """Empty if the two values, set side by side, say it all."""
         expected, actual = self.expected, self.actual
         remarks = []
@@ -75,7 +80,8 @@ class Difference(NamedTuple):
             remarks.append(f"the first difference is at {place}: expected {_phrase(expected)}, got {_phrase(actual)}")
         if isinstance(expected, str) and isinstance(actual, str) and (texts := _text_difference(expected, actual)):
             remarks.append(texts)
-        if advice := _ADVICE.get((_kind(expected), _kind(actual))):
+        advice = _ADVICE.get((_kind(expected), _kind(actual)))
+        if advice and as_in_go:
             remarks.append(advice)
         return "; ".join(remarks)
 
@@ -103,11 +109,11 @@ def body_difference(expected: str, actual: str) -> str:
 
 def near_miss(wanted: str, body: str) -> str:
     """Why a text that seems to be in the body is not."""
-    spellings = {
+    reasons = {
         encode(wanted)[1:-1].replace('\\"', '"'): "kdeps escapes it",
         wanted.replace('": ', '":').replace(', "', ',"'): "kdeps writes JSON without spaces",
     }
-    return next((f"{why}: the body has {text}" for text, why in spellings.items() if text in body), "")
+    return next((f"{why}: the body has {text}" for text, why in reasons.items() if text in body), "")
 
 
 def _text_difference(expected: str, actual: str) -> str:
@@ -122,17 +128,20 @@ def _text_difference(expected: str, actual: str) -> str:
 def _child(value: Any, step: str | int) -> Any:
     if isinstance(step, str):
         return value.get(step, _MISSING) if isinstance(value, dict) else _MISSING
-    return value[step] if isinstance(value, list) and step < len(value) else _MISSING
+    return value[step] if isinstance(value, list) and -len(value) <= step < len(value) else _MISSING
 
 
 def _kind(value: Any) -> str:
     if isinstance(value, str):
         return "string"
-    return ABSENT.kind if value is _MISSING else next((name for kind, name in _KINDS if type(value) is kind), "date")
+    if value is _MISSING:
+        return ABSENT.kind
+    return next((name for kind, name in _KINDS if type(value) is kind), "date")
 
 
 def _phrase(value: Any) -> str:
-    text, kind = shown(value)
+    described = shown(value)
+    text, kind = described.text, described.kind
     if kind in ("null", "absent"):
         return text
     if kind in ("list", "map"):

@@ -27,7 +27,7 @@ class Engine:
     """Requests may overlap in threads: they share memory and sessions, and nothing else."""
 
     def __init__(self, workflow: Workflow, runtime: Runtime, kdeps_home: Path | None = None) -> None:
-        """`kdeps_home` is a private folder that takes the sessions, in place of the manifest's or the user's."""
+        """`kdeps_home` is a private folder for the sessions. With it, no value outlives the run."""
         self._shared = Shared(workflow, runtime, kdeps_home)
         self._workflow = workflow
         self._cycle: list[str] = []
@@ -48,6 +48,10 @@ class Engine:
         for each in registry.ACTION_TYPES.values():
             if each.prepare and (each.key in kinds or (each.component and each.component.name in shipped)):
                 each.prepare(workflow, self._shared.runtime)
+
+    def forget(self) -> None:
+        """Drop what earlier requests left in memory and in sessions."""
+        self._shared.forget()
 
     def handle(self, request: Request, trace: Trace | None = None) -> Outcome:
         """A caller that passes a trace still has it after `CannotRun` or `TimedOut`."""

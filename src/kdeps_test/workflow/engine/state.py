@@ -26,14 +26,14 @@ DEFAULT_SESSION_SECONDS = 30 * 60
 
 
 class Shared:
-    """With `private_home`, sessions are kept there wherever the manifest puts them, to keep the checkout clean."""
+    """With `private_home` nothing outlives the run: sessions are kept there, and memory is never saved."""
 
     def __init__(self, workflow: Workflow, runtime: Runtime, private_home: Path | None) -> None:
         self.workflow = workflow
         self.runtime = runtime
         self.has_components = any(not component.shipped for component in workflow.components.values())
         self.definitions: dict[str, Version] = {}  # the data of the reserved names, once it is used
-        memory_path = runtime.environ.get("KDEPS_MEMORY_DB_PATH", "")
+        memory_path = "" if private_home else runtime.environ.get("KDEPS_MEMORY_DB_PATH", "")
         self.memory: Store = (
             {} if memory_path in ("", ":memory:") else SavedStore(Database(runtime.folder / memory_path, runtime))
         )
@@ -41,6 +41,14 @@ class Shared:
         self.set_up: set[str] = set()  # the components whose setup commands have run
         self.set_up_lock = threading.Lock()
         self._sessions = _session_database(workflow, runtime, private_home)
+
+    def forget(self) -> None:
+        """Only for a run with a private home, whose values are all its own."""
+        self.memory = {}
+        self.stored_at.clear()
+        self.definitions.clear()
+        if self._sessions:
+            self._sessions.run("DELETE FROM kept")
 
     def session(self, session_id: str) -> Store:
         if not (self._sessions and self.workflow.session and session_id):

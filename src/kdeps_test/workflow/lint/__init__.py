@@ -9,7 +9,6 @@ from kdeps_test.workflow.model import Workflow
 
 _TRAPS = (
     assertions.impossible_equalities,
-    assertions.unchecked_statuses,
     dependencies.cycle,
     dependencies.order_of_independent_resources,
     dependencies.output_reads,

@@ -1,4 +1,4 @@
-"""Assertions that cannot fail, or cannot pass."""
+"""Assertions that cannot pass."""
 
 from __future__ import annotations
 
@@ -11,34 +11,7 @@ from kdeps_test.results import Finding
 from kdeps_test.workflow.engine.validations import route_matches
 from kdeps_test.workflow.lint.facts import Survey, warning
 from kdeps_test.workflow.lint.responses import keeps_wrapper
-from kdeps_test.workflow.model import Assertions, CaseRequest, PathCheck, Workflow
-
-_IN_EVERY_ENVELOPE = ('{"success":', '"meta":{"requestID":"', '"timestamp":"')
-_PATHS_IN_EVERY_ENVELOPE = ((), ("success",), ("meta",), ("meta", "requestID"), ("meta", "timestamp"))
-
-
-def unchecked_statuses(survey: Survey) -> Iterator[Finding]:
-    for case in survey.workflow.cases:
-        if _passes_on_any_error(case.assertions) and _runs_workflow(survey.workflow, case.request):
-            message = "this case has no `status`, and none of its assertions would fail on a 500"
-            yield warning("status-unchecked", case.location, message, "add `status: 200` under `assert:`")
-
-
-def _passes_on_any_error(expected: Assertions) -> bool:
-    return (
-        not (expected.status or expected.body_equals)
-        and all(
-            name.lower() == "content-type" and text in "application/json" for name, text in expected.headers.items()
-        )
-        and any(expected.body_contains in part for part in _IN_EVERY_ENVELOPE)
-        and all(map(_holds_for_any_error, expected.json_paths))
-    )
-
-
-def _holds_for_any_error(check: PathCheck) -> bool:
-    if check.exists:
-        return check.steps in _PATHS_IN_EVERY_ENVELOPE
-    return check.exists is False and check.steps[:1] == ("data",)
+from kdeps_test.workflow.model import CaseRequest, Workflow
 
 
 def _runs_workflow(workflow: Workflow, request: CaseRequest) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
@@ -21,15 +22,20 @@ from kdeps_test.workflow.model import Fields
 from kdeps_test.workflow.surroundings import Surroundings
 
 _MOST_LAYOUT_ERRORS = 20
+# The key of a list of cases, or a key of one case, in a line that is no comment.
+_KEY_OF_CASES = re.compile(r"""(?:^[ \t-]*+|[{,][ \t]*+)["']?(?:tests|evals|request|assert)["']?[ \t]*+:""")
 
 
 class ProjectFiles:
     """Reads each file once. A `kind` is workflow, resource or component."""
 
-    def __init__(self, outputs: dict[Path, Source], around: Surroundings, findings: list[Finding]) -> None:
+    def __init__(
+        self, outputs: dict[Path, Source], around: Surroundings, findings: list[Finding], runs_cases: bool
+    ) -> None:
         self.outputs = outputs  # of templates: their lines point into the template, and they need not be on disk
         self.around = around
         self.findings = findings
+        self._runs_cases = runs_cases
         self._roots: dict[Path, Node] = {}
 
     def read(self, path: Path, file_format: FileFormat) -> Fields:
@@ -48,6 +54,8 @@ class ProjectFiles:
                 source = rendered(source, self.around, self.findings)
         with prefixed("[5] failed to parse YAML: "):
             document = parse(source.text, source.file, KDEPS, source.written_line)
+        if document.ignored and self._runs_cases:
+            _refuse_ignored_cases(source, document.ignored)
         if document.ignored:
             message = "kdeps reads only the first YAML document of a file, so all from here on is ignored"
             advice = "move it to a file of its own under resources/, or remove the `---`"
@@ -74,6 +82,16 @@ class ProjectFiles:
         if path.suffix == TEMPLATE_SUFFIX:
             return not self.exists(Path(str(path).removesuffix(TEMPLATE_SUFFIX)))
         return path.name.endswith((".yaml", ".yml"))
+
+
+def _refuse_ignored_cases(source: Source, ignored: Location) -> None:
+    """Looks at the text, since what kdeps never reads need not be valid YAML."""
+    for number, line in enumerate(source.text.split("\n"), 1):
+        is_ignored = source.written_line(number) >= ignored.line
+        if is_ignored and not line.lstrip().startswith("#") and _KEY_OF_CASES.search(line):
+            message = "these cases are in a second YAML document, which kdeps does not read, so they would never run"
+            advice = f"move them into the list of cases above the `---` on line {ignored.line}, or delete them"
+            raise InputError(message, source.at_line(number), advice)
 
 
 def list_folder(folder: Path) -> list[os.DirEntry[str]]:

@@ -126,7 +126,8 @@ def _open(
     config.fill_environment(config_file, around.environ)
     _announce_secrets([*expander.secrets, *config.secrets_in(config_file or {}, around.environ)], emit)
     with prefixed("failed to preprocess .j2 files: "):
-        files = ProjectFiles(render_folder(manifest.parent, around, findings), around, findings)
+        outputs = render_folder(manifest.parent, around, findings, runs_cases)
+    files = ProjectFiles(outputs, around, findings, runs_cases)
     with prefixed("failed to parse workflow: "):
         _refuse_other_kinds(files.parse(manifest, "workflow"))
     return _Project(manifest, files, choose_format(manifest, files, pinned, runs_cases), config_file, expander.secrets)

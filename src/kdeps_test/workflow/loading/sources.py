@@ -57,15 +57,18 @@ def rendered(source: Source, around: Surroundings, findings: list[Finding]) -> S
     return render(source, around, findings)
 
 
-def render_folder(folder: Path, around: Surroundings, findings: list[Finding]) -> dict[Path, Source]:
-    """What each template gives, by the path of its output, unless a file that differs is there already."""
+def render_folder(folder: Path, around: Surroundings, findings: list[Finding], runs_cases: bool) -> dict[Path, Source]:
+    """What each template gives, by the path of its output.
+
+    kdeps keeps a file that is there already. If it differs, cases would test old text, so then it is refused.
+    """
     outputs = {}
     for template in _templates(folder):
         source, output = rendered(read_source(template), around, findings), template.with_suffix("")
         if not os.path.lexists(output) or _holds(output, source.text):
             outputs[output] = source
-        else:
-            findings.append(_stale(output, template))
+        elif runs_cases:
+            raise _stale(output, template)
     return outputs
 
 
@@ -104,9 +107,7 @@ def _encoded(text: str) -> bytes:
     return text.encode(errors="surrogateescape")
 
 
-def _stale(output: Path, template: Path) -> Finding:
-    message = (
-        f"{output.name} differs from what {template.name} renders to; kdeps never overwrites it, and uses it as it is"
-    )
-    advice = f"delete {output.name}, and keep it out of git"
-    return Finding("warning", "stale-template-output", message, Location(shown_name(template)), advice)
+def _stale(output: Path, template: Path) -> InputError:
+    message = f"{output.name} differs from what {template.name} renders to, and kdeps would use it as it is"
+    advice = f"delete {output.name} and keep it out of git; or, if that file is the one you mean, delete the template"
+    return InputError(message, Location(shown_name(template)), advice)
