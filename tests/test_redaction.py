@@ -9,16 +9,16 @@ import pytest
 
 from kdeps_test.redaction import Presenter
 from kdeps_test.results import Case, Location, Note, Run, TextKind
-from kdeps_test.secrets.masks import Masks
+from kdeps_test.secrets.known import Secrets
 
 SECRET = "correct-horse-battery"
 
 
 def presenter(*secrets):
-    masks = Masks({})
+    known = Secrets()
     for secret in secrets:
-        masks.add(secret)
-    return Presenter(Path("/project"), masks)
+        known.add(secret)
+    return Presenter(Path("/project"), known)
 
 
 def filled(hint):

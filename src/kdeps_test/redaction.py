@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar, get_args, get_origin, get_type_hints
 
 from kdeps_test.results import Case, Location, Run, Status, Suite, TextKind
-from kdeps_test.secrets.masks import Masks
+from kdeps_test.secrets.known import Secrets
 
 Record = TypeVar("Record")
 
@@ -24,8 +24,8 @@ _BLANK_CASES = {status: Case("", Location(""), status) for status in get_args(St
 
 
 class Presenter:
-    def __init__(self, root: Path, masks: Masks | None = None) -> None:
-        self.masks = masks or Masks(os.environ)
+    def __init__(self, root: Path, secrets: Secrets | None = None) -> None:
+        self.secrets = Secrets.of_environment(os.environ) if secrets is None else secrets
         self._paths: dict[str, str] = {}
         self._roots = [os.path.join(form, "") for form in (root, root.resolve())]
         self._treatments: dict[TextKind, Callable[[str], str]] = {
@@ -48,6 +48,13 @@ class Presenter:
 
     def record(self, record: Record) -> Record:
         """A copy of a dataclass or named tuple, in which every text at any depth is fit to be shown."""
+        known = len(self.secrets)
+        presented = self._record(record)
+        if len(self.secrets) > known:  # a later field gave away a secret that an earlier one may hold
+            return self._record(record)
+        return presented
+
+    def _record(self, record: Record) -> Record:
         record_type: Any = type(record)
         read_fields, kinds = _layout(record_type)
         values = [value and self._value(value, kind) for value, kind in zip(read_fields(record), kinds, strict=False)]
@@ -63,14 +70,14 @@ class Presenter:
             return type(value)([self._value(item, kind) for item in value])
         if isinstance(value, dict):
             return {self._value(key, kind): self._value(item, kind) for key, item in value.items()}
-        return self.record(value)
+        return self._record(value)
 
     def text(self, text: str) -> str:
-        text = text and self.masks.mask(str(text))
+        text = text and self.secrets.remove(str(text))
         return text if len(text) <= MAX_TEXT else f"{text[:MAX_TEXT]}... ({len(text) - MAX_TEXT:,} more characters)"
 
     def _name(self, name: str) -> str:
-        return self.masks.mask(str(name), words=False)
+        return self.secrets.remove_from_name(str(name))
 
     def path(self, file: str) -> str:
         if file not in self._paths:

@@ -6,8 +6,6 @@ import pytest
 from support.command import kdeps_test, write
 from support.projects import POLICY, shell_case, shell_workflow, workflow
 
-from kdeps_test.secrets.masks import Masks
-
 SECRET = 'Zq7<w/ "é"&+Kp9' + "LmN4vX2r"
 REPORTS = ("--junit-file", "out/r.xml", "--json-file", "out/r.json", "--sarif-file", "out/r.sarif")
 PRINTS = {
@@ -75,10 +73,3 @@ def test_a_password_in_base_url_and_a_token_in_the_settings_reach_no_report(tmp_
     said = everything_said(write(tmp_path / "shop", files), "run")
     assert '"output":"***' in said
     assert "Zq7" not in said
-
-
-def test_masks_find_a_secret_among_few_or_many():
-    masks = Masks({})
-    for number in range(100):
-        masks.add(f"{number:03}-secret")
-        assert masks.mask(f"a {number:03}-secret b 000-secret") == "a *** b ***"

@@ -101,9 +101,10 @@ def test_an_unwritable_report_is_an_error_that_the_others_tell(tmp_path):
 
 
 def test_resources_see_none_of_the_jobs_variables(tmp_path):
-    pattern = "^(ACTIONS_|INPUT_|GITHUB_(OUTPUT|ENV|PATH|STATE|STEP_SUMMARY))"
+    pattern = "^(ACTIONS_|INPUT_|GITHUB_(OUTPUT|ENV|PATH|STATE|STEP_SUMMARY|ARTIFACTS|NEW))"
     project(tmp_path, shell_case("looks", f"test $KEPT && ! env | grep -E '{pattern}'"))
     job = dict.fromkeys(("KEPT", "ACTIONS_RUNTIME_TOKEN", "INPUT_X", "GITHUB_OUTPUT", "GITHUB_ENV", "GITHUB_PATH"), "x")
+    job |= {"GITHUB_ARTIFACTS": "x", "GITHUB_ARTIFACTS_LIST": "x", "GITHUB_NEW": "/github/file_commands/new_1"}
     assert kdeps_test(tmp_path, "run", **job).returncode == 0
 
 

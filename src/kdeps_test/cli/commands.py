@@ -9,7 +9,7 @@ from kdeps_test import __version__
 from kdeps_test.cli.flags import HelpWanted, UsageError
 from kdeps_test.errors import crash
 from kdeps_test.report.terminal import Console, standard_console
-from kdeps_test.secrets.masks import Masks
+from kdeps_test.secrets.known import Secrets
 from kdeps_test.system.debugging import tracebacks_shown
 from kdeps_test.system.signals import Cancelled, cancel_on_signals
 from kdeps_test.typos import likely_meant
@@ -123,7 +123,7 @@ def _call(name: str, arguments: list[str], console: Console) -> int:
     """Commands that load a workflow tell of their own crashes, since only they know its secrets."""
 
     def complain(text: str) -> None:
-        console.err.line(Masks(os.environ).mask(text))
+        console.err.line(Secrets.of_environment(os.environ).remove(text))
 
     try:
         if name not in _REPORTING:

@@ -9,7 +9,7 @@ from pathlib import Path
 from kdeps_test.redaction import Presenter
 from kdeps_test.report.terminal import Terminal
 from kdeps_test.results import Finding, Run
-from kdeps_test.secrets.masks import Masks
+from kdeps_test.secrets.known import Secrets
 from kdeps_test.system.git import find_root
 
 
@@ -25,8 +25,8 @@ def annotate(out: Terminal, presented: Run, root: Path) -> None:
             out.command(command)
 
 
-def annotate_findings(out: Terminal, findings: Iterable[Finding], masks: Masks | None = None) -> None:
+def annotate_findings(out: Terminal, findings: Iterable[Finding], secrets: Secrets | None = None) -> None:
     """For a command that only checks files, and so has no reports."""
     if under_github():
         root = find_root()
-        annotate(out, Presenter(root, masks).run(Run(findings=list(findings))), root)
+        annotate(out, Presenter(root, secrets).run(Run(findings=list(findings))), root)

@@ -28,16 +28,16 @@ def publish(call: Invocation, view: View, work: Callable[[Session], None], input
     """Do the work unless the flags are refused, and give the exit code. `inputs`: files that it is known to read."""
     started = time.time()
     session = Session(find_root(), view)
-    masks = session.presenter.masks
+    secrets = session.presenter.secrets
     for secret in call.secrets:
-        masks.add(secret)
+        secrets.add(secret)
     flags = call.flags
     files = ReportFiles(flags.reports, session.root, call.standard.out)
     named = filter(None, [*inputs, *call.words, *flags.paths, flags.policy, flags.cases, flags.settings])
     session.run.findings += files.keep_off(named)
     files.remove_old_reports()
     if not session.run.findings:
-        with tracebacks_shown(flags.debug, lambda text: call.console.err.line(masks.mask(text))):
+        with tracebacks_shown(flags.debug, lambda text: call.console.err.line(secrets.remove(text))):
             failure = _failure_of(work, session, call.refusal)
         session.run.findings += files.keep_off(session.inputs, or_named_in_them=True)
         if failure:

@@ -63,7 +63,7 @@ def serve(arguments: list[str], console: Console) -> int:
 def _carry_out(work: Callable[[_Request, Presenter, Console], int], request: _Request, console: Console) -> int:
     """Do the work, and tell of a refusal or a crash with the workflow's secrets masked."""
     presenter = Presenter(Path.cwd())
-    with tracebacks_shown(request.debug, lambda text: console.err.line(presenter.masks.mask(text))):
+    with tracebacks_shown(request.debug, lambda text: console.err.line(presenter.secrets.remove(text))):
         try:
             require_fork()
             return work(request, presenter, console)
@@ -71,7 +71,7 @@ def _carry_out(work: Callable[[_Request, Presenter, Console], int], request: _Re
             refusal = error
         except Exception as error:
             refusal = crash(error)
-    annotate_findings(console.out, [refusal.as_finding()], presenter.masks)
+    annotate_findings(console.out, [refusal.as_finding()], presenter.secrets)
     print_refusal(console.err, "error: ", presenter.case(refusal.as_case(str(request.path))))
     return 1
 
@@ -81,7 +81,7 @@ def _validate(request: _Request, presenter: Presenter, console: Console) -> int:
 
     def keep_secret(event: Event) -> None:
         if isinstance(event, Secret):
-            presenter.masks.add(event.value)
+            presenter.secrets.add(event.value)
 
     root = git.repository_of(Path.cwd()) or Path.cwd()
     manifest = within(root, find_manifest(request.path))
@@ -95,7 +95,7 @@ def _validate(request: _Request, presenter: Presenter, console: Console) -> int:
     console.out.line(f"Validating workflow: {one_line(str(manifest))} (kdeps {workflow.edition.name})")
     for finding in presenter.run(run).findings:
         print_finding(console.out, finding)
-    annotate_findings(console.out, run.findings, presenter.masks)
+    annotate_findings(console.out, run.findings, presenter.secrets)
     if run.exit_code() == 0:
         console.out.line(("green", "Validation successful!"))
     return run.exit_code()
@@ -109,7 +109,7 @@ def _serve(request: _Request, presenter: Presenter, console: Console) -> int:
 
     prepare_environment(request.path)
     with suppress(Cancelled):
-        serve_workflow(request.path, request.port, request.edition, announce, presenter.masks.add)
+        serve_workflow(request.path, request.port, request.edition, announce, presenter.secrets.add)
     return 0
 
 

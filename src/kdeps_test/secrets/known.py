@@ -45,6 +45,12 @@ class Secrets:
         self._search = TextSearch()
         self._searching = threading.Lock()  # a server has a thread for each request
 
+    @classmethod
+    def of_environment(cls, variables: Mapping[str, str]) -> Secrets:
+        secrets = cls()
+        secrets.add_variables(variables)
+        return secrets
+
     def __len__(self) -> int:
         return len(self._values)
 
@@ -64,10 +70,13 @@ class Secrets:
         """Know the secrets among environment variables, or among settings that are named like them."""
         for name, value in variables.items():
             hint = names.hint_of_variable(name)
+            if names.is_switch_or_path(value):
+                continue
+            if hint is names.Hint.CERTAIN and "cookie" not in name.lower():
+                self.add(value)
             for start, end in spans_in_value(name, value, hint):
-                if not (value.isdigit() and len(value) < _SHORTEST_GUESSED):
-                    self.add(value[start:end])
-                    self._add_guess(value[start:end])
+                self.add(value[start:end])
+                self._add_guess(value[start:end])
             if not hint and names.is_unnamed_secret(name, value):
                 self.add(value)
             self.add_address(value)

@@ -42,10 +42,11 @@ _DESCRIPTIVE = re.compile(
 )
 _SET_BY_CI = ("GITHUB_", "RUNNER_", "CI_", "BUILD_", "GIT_", "SSH_", "XDG_", "LC_", "PYTEST_")
 
+_SWITCH = r"true|false|yes|no|on|off|null|nil|none"
+# What stands where a secret might: a word of a schema, a mark, a template, or the name of a header.
 _STANDS_IN = re.compile(
-    r"(?i)true|false|yes|no|on|off|null|nil|none|<nil>|undefined|string|required|optional|invalid|missing"
-    r"|[*x.•-]+|.*(_REDACTED_|\*\*\*|\{\{|\$\{|\$\().*|\$[a-z_]+|<[\w -]+>|%[sv]",
-    re.DOTALL,
+    rf"(?is){_SWITCH}|undefined|string|required|optional|invalid|missing|[*x.•$-]+|.*(_REDACTED_|\*\*\*).*"
+    r"|(?=.*\{\{).*\}\}.*|\$(\{.*\}|\(.*\)|[a-z_]+)|<[\w -]+>|%[sv]|(x-[a-z-]*)?(api|access|auth)[-_]?(key|token)"
 )
 _MESSAGE = re.compile(r"(?i)(.* )?(is|must|should|cannot|can't|not|too|required|invalid)( [\w ,.'-]*)?")
 _PATH = re.compile(r"(~|\.{1,2})?/([a-z0-9_/ -]*|[\w/ -]*\.[\w./ -]+)|[\w/-]+\.[a-z]{2,4}")
@@ -81,6 +82,7 @@ def hint_of_cookie(name: str) -> Hint:
     return Hint.CERTAIN if hint_of_field(name) or "sess" in name.lower() else Hint.LIKELY
 
 
+@lru_cache(maxsize=4096)
 def hint_of_variable(name: str) -> Hint:
     """The hint in the name of an environment variable, whose telling word may stand anywhere: `API_KEY_STAGING`."""
     words = _lower_case_words(name)
@@ -111,8 +113,7 @@ def is_secret(value: str, hint: Hint) -> bool:
     if hint is Hint.NONE or not value.strip() or _STANDS_IN.fullmatch(value):
         return False
     if hint is Hint.CERTAIN:
-        is_path = value.startswith(("/", "./", "~/")) and _PATH.fullmatch(value)
-        return not (is_path or (" " in value and _MESSAGE.fullmatch(value)))
+        return not (_is_path(value) or (" " in value and _MESSAGE.fullmatch(value)))
     if re.search(r"\s|://", value) or _PATH.fullmatch(value) or _CONTRACT_ADDRESS.fullmatch(value):
         return False
     if _looks_generated(value):
@@ -122,6 +123,11 @@ def is_secret(value: str, hint: Hint) -> bool:
     if _PLAIN_WORDS.fullmatch(value):
         return len(value) >= 8 and _words_are_secret(value)
     return len(value) >= (6 if re.search("[a-z].*[0-9]|[0-9].*[a-z]", value) else 8)
+
+
+def is_switch_or_path(value: str) -> bool:
+    """Whether a variable only turns something on, counts something or says where a secret is."""
+    return _is_path(value) or re.fullmatch(rf"(?i){_SWITCH}|\d{{0,5}}", value) is not None
 
 
 def is_unnamed_secret(name: str, value: str) -> bool:
@@ -143,6 +149,10 @@ def is_random(text: str) -> bool:
 def is_word(text: str) -> bool:
     """Whether a text could as well be an ordinary word or number."""
     return _WORD.fullmatch(text) is not None
+
+
+def _is_path(value: str) -> bool:
+    return value.startswith(("/", "./", "~/")) and _PATH.fullmatch(value) is not None
 
 
 def _looks_generated(value: str) -> bool:

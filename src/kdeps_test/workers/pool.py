@@ -47,7 +47,7 @@ class Workers:
             executions = []
             for number, suite in enumerate(suites):
                 job = _job(plan, suite, Path(shared, str(number)), overlay or {})
-                executions.append(Execution(suite, job, self._presenter.masks, self._tell, plan.options.debug))
+                executions.append(Execution(suite, job, self._presenter.secrets, self._tell, plan.options.debug))
             with processes.whole_run() as tag:
                 try:
                     scheduler.run(executions)
@@ -57,7 +57,7 @@ class Workers:
                             processes.stop(tag, grace=_SHUTDOWN_SECONDS)
 
     def _tell(self, message: str) -> None:
-        self._progress(self._presenter.masks.mask(message))
+        self._progress(self._presenter.secrets.remove(message))
 
 
 class _Unwatched:

@@ -27,6 +27,7 @@ from kdeps_test.workers.task import Ended, run_job
 _LENGTH = struct.Struct("I")
 _FILE_COMMANDS = (
     "GITHUB_ARTIFACTS",
+    "GITHUB_ARTIFACTS_LIST",
     "GITHUB_ENV",
     "GITHUB_OUTPUT",
     "GITHUB_PATH",
@@ -52,8 +53,10 @@ def prepare_environment(manifest: Path) -> None:
 
     They get neither the job's tokens and inputs nor the files that steer its later steps, and they can use git.
     """
-    for name in list(os.environ):
-        if name.startswith(("ACTIONS_", "INPUT_")) or name in _FILE_COMMANDS:
+    for name, value in list(os.environ.items()):
+        # GitHub keeps adding such files, but has them all in one folder.
+        is_command_file = name in _FILE_COMMANDS or os.path.dirname(value).endswith("file_commands")
+        if is_command_file or name.startswith(("ACTIONS_", "INPUT_")):
             del os.environ[name]
     git.trust_checkout(manifest, os.environ)
 

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from kdeps_test.errors import InputError
 from kdeps_test.results import Case, Finding, Location, Status, Suite
-from kdeps_test.secrets.masks import Masks
+from kdeps_test.secrets.known import Secrets
 from kdeps_test.suites import (
     Event,
     Finished,
@@ -34,7 +34,7 @@ GRACE_SECONDS = 3.0
 
 
 class Execution:
-    def __init__(self, found: Found, job: Job, masks: Masks, tell: Callable[[str], None], debug: bool) -> None:
+    def __init__(self, found: Found, job: Job, secrets: Secrets, tell: Callable[[str], None], debug: bool) -> None:
         """`tell` masks a line and shows it to the person who waits."""
         self.kind = found.kind
         self.job = job
@@ -46,7 +46,7 @@ class Execution:
         self.planned = self.done = self.had_children = False
         self.worker: Worker | None = None
         self.deadline = math.inf
-        self._masks = masks
+        self._secrets = secrets
         self._tell = tell
         self._debug_log = job.scratch.with_suffix(".log") if debug else None
         self._is_started = False
@@ -54,7 +54,7 @@ class Execution:
         self._running_since = 0.0
         self._temporary: list[Path] = []
         if variables := job.settings and job.settings.get("env"):
-            masks.add_variables({str(name): node.text for name, node in variables.children()})
+            secrets.add_variables({str(name): node.text for name, node in variables.children()})
         try:
             if found.error:
                 raise found.error
@@ -125,7 +125,7 @@ class Execution:
             case Inputs(paths):
                 self.inputs.update(paths)
             case Secret(value):
-                self._masks.add(value)
+                self._secrets.add(value)
             case Temporary(path):
                 self._temporary.append(path)
             case Progress(message):

@@ -5,6 +5,8 @@ import os
 import sys
 from http.server import HTTPServer, SimpleHTTPRequestHandler
 
+if "--nobrowser" in sys.argv:  # as llamafile does from 0.10
+    sys.exit("error: invalid argument: --nobrowser")
 PORT = int(sys.argv[sys.argv.index("--port") + 1]) if "--port" in sys.argv else 11434
 installed = []
 health = [503, 503]

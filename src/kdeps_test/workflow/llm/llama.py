@@ -42,7 +42,7 @@ def serve(backend: str, model: str, default_url: str, host: Host, why_no_downloa
 
 def _launch(backend: str, file: ModelFile, host: Host, why_no_downloads: str) -> int:
     # A llamafile starts as a shell script, which not every system's `exec` will take.
-    program = ["sh", str(file.path), "--server", "--nobrowser"] if backend == "file" else _llama_server(file, host)
+    program = ["sh", str(file.path), "--server"] if backend == "file" else _llama_server(file, host)
     files.obtain(file, host, why_no_downloads)
     size, port = host.environ.get("KDEPS_CTX_SIZE", ""), _free_port()
     size = size if size.isdecimal() and int(size) else _DEFAULT_CONTEXT_SIZE

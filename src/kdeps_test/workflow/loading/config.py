@@ -7,14 +7,14 @@ import re
 from collections.abc import Iterator, Mapping
 from decimal import Decimal
 from typing import Any
-from urllib.parse import unquote
 
 from kdeps_test.documents.reader import KDEPS, parse
 from kdeps_test.errors import InputError
 from kdeps_test.golang.json import encode
 from kdeps_test.golang.values import Struct
 from kdeps_test.results import Finding
-from kdeps_test.workflow.loading.config_keys import CONFIG, CONNECTION_VARIABLES, PROVIDER_KEYS, VARIABLES
+from kdeps_test.secrets.known import Secrets
+from kdeps_test.workflow.loading.config_keys import CONFIG, CONNECTION_VARIABLES, VARIABLES
 from kdeps_test.workflow.loading.config_references import ReferenceExpander
 from kdeps_test.workflow.loading.decoding import decode
 from kdeps_test.workflow.loading.sources import Source, read_source
@@ -29,14 +29,6 @@ _ROUTER_KEYS = (
     *("model", "backend", "base_url", "min_tokens", "max_tokens"),
     *("cost_per_input_token", "cost_per_output_token", "priority", "default"),
 )
-_SECRET_VARIABLES = (_TOKEN, "KDEPS_MANAGEMENT_TOKEN", *PROVIDER_KEYS.values())
-_SECRET_KEYS = frozenset(
-    (
-        *("api_auth_token", "password", "token", "value", "apiKey", *PROVIDER_KEYS),
-        *("botToken", "appToken", "signingSecret", "accessToken", "webhookSecret"),
-    )
-)
-_PASSWORD_IN_ADDRESS = re.compile(r"^(?:[\w+]+://)?[^:/@]*:(?!//)(.+)@|(?i:password|pwd)=(?:'([^']*)'|([^\s;&]+))")
 
 
 def api_token(environ: Mapping[str, str]) -> str:
@@ -107,19 +99,29 @@ def apply_profile(
 
 
 def secrets_in(data: Mapping[str, Any], *environments: Mapping[str, str]) -> tuple[str, ...]:
-    in_variables = [environment.get(name, "") for environment in environments for name in _SECRET_VARIABLES]
-    return tuple(dict.fromkeys(str(each.strip()) for each in (*_secret_values(data), *in_variables) if each.strip()))
+    """The secrets in the config's data and in these variables."""
+    found: list[str] = []
+    secrets = Secrets(announce=found.append)
+    for variables in environments:
+        secrets.add_variables(variables)
+    for key, text in _texts_in(data):
+        if key == "value":  # of an API key, whose `key` only names its header
+            secrets.add(text)
+        elif key != "key":
+            secrets.add_variables({key: text})
+    return tuple(found)
 
 
-def _secret_values(data: Mapping[str, Any]) -> Iterator[str]:
-    for key, value in data.items():
-        if isinstance(value, dict):
-            yield from _secret_values(value)
-        elif key in _SECRET_KEYS:
-            yield value
-        elif key in ("connection", "proxy", "base_url"):
-            for password in map("".join, _PASSWORD_IN_ADDRESS.findall(value)):
-                yield from (password, unquote(password))
+def _texts_in(value: Any, key: str = "") -> Iterator[tuple[str, str]]:
+    """Each text at any depth, with the key that holds it."""
+    if isinstance(value, str):
+        yield key, value
+    elif isinstance(value, dict):
+        for inner_key, item in value.items():
+            yield from _texts_in(item, inner_key)
+    elif isinstance(value, list):
+        for item in value:
+            yield from _texts_in(item, key)
 
 
 def _copied(data: Mapping[str, Any]) -> dict[str, Any]:
