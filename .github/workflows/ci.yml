@@ -59,3 +59,29 @@ jobs:
         with:
           paths: examples
           strict: true
+
+  windows:
+    runs-on: windows-2025
+    timeout-minutes: 15
+    defaults:
+      run:
+        shell: bash
+    steps:
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+        with:
+          persist-credentials: false
+      - run: python -m pip install .
+      - name: The policy commands work
+        run: |
+          policy=examples/policy/baseline.yaml
+          kdeps-test run examples --only policy --strict --base HEAD --json-file out/results.json --junit-file out/junit.xml
+          kdeps-test policy test --policy "$policy" --cases examples/policy/baseline.tests.yaml
+          kdeps-test policy check "$policy"
+          kdeps-test policy explain --policy "$policy" --read .env | grep DENY
+          kdeps-test policy diff "$policy" "$policy"
+      - name: A changed expectation fails
+        run: |
+          sed -i '0,/expect: deny/s//expect: allow/' examples/policy/baseline.tests.yaml
+          (kdeps-test run examples/policy || true) | grep '1 failed'
+      - name: A workflow says what it needs
+        run: (kdeps-test run examples/orders || true) | grep 'use the container or WSL'

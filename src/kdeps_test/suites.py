@@ -108,6 +108,7 @@ class Job(NamedTuple):
     recordings: Literal["auto", "record", "replay", "off"] = "auto"
     download_models: bool = False
     base_url: str | None = None
+    effects: bool = True  # if False, a case is stopped before it does anything outside our process
     first_case: int = 0  # the index in the plan to resume at, after a worker had to be killed
     overlay: Mapping[Path, str] = MappingProxyType({})  # texts that are read in place of these files
 

@@ -85,6 +85,18 @@ def test_base_works_on_a_checkout_that_another_user_owns(image, tmp_path):
     assert owners(tmp_path) == {OWNER}
 
 
+def test_resources_and_set_up_can_use_git_and_the_home_goes_back_to_its_owner(image, tmp_path):
+    checkout, home = tmp_path / "checkout", tmp_path / "home"
+    case = shell_case("reads the log", "git log -1 --format=%s", check="{status: 200, body: {contains: everything}}")
+    settings = "workflows:\n  .: {edition: v2.15, setup: [git status, mkdir -p ~/.cache/made]}\n"
+    commit_all(write(checkout, {"workflow.yaml": shell_workflow(case), "kdeps-test.yaml": settings}))
+    home.mkdir()
+    subprocess.run(["chown", OWNER, home], check=True)
+    done = in_image(image, checkout, "run", options=("-v", f"{home}:/github/home", "-e", "HOME=/github/home"))
+    assert done.returncode == 0, done.stdout
+    assert owners(home) == owners(checkout) == {OWNER}
+
+
 def test_as_process_one_it_answers_a_cancellation_with_reports(image, tmp_path):
     write(tmp_path, {"workflow.yaml": shell_workflow(shell_case("hangs", "touch started; sleep 600", timeout="2m"))})
     with subprocess.Popen(podman_run(image, tmp_path), stdout=subprocess.DEVNULL) as container:

@@ -24,6 +24,7 @@ class Plan:
     named: dict[Path, list[Found]] = field(default_factory=dict)  # what each path of `paths` yields
     left_out: dict[str, list[Candidate]] = field(default_factory=dict)  # by the settings key that hides them
     compat: bool = False  # `workflow test` or `policy test`: do as the real tool does, and no more
+    effects: bool = True  # False when `init` tries cases
 
     def policies(self) -> dict[Path, list[Found]]:
         """Each policy, with the suites that test it."""
