@@ -21,7 +21,7 @@ from kdeps_test.policy.platforms import posix
 from kdeps_test.policy.platforms.drives import has_drive
 from kdeps_test.policy.platforms.interface import SHELLS, ShellName
 from kdeps_test.report.terminal import Console, one_line
-from kdeps_test.secrets.masks import Masks
+from kdeps_test.secrets.known import Secrets
 
 COMMAND = Command(
     "cyberboar explain --policy FILE (--command LINE | --read PATH | --write PATH | --list PATH | --mcp CALL)",
@@ -61,7 +61,7 @@ def main(arguments: list[str], console: Console) -> int:
     if flags.get("platform", "") not in ("", "windows"):
         verdict = invalid_action(f"there is no platform {flags['platform']}")
     elif mistake := mixed_places(action) or stray_windows_path(action, verdict, engine.inspector):
-        raise _mixed_platforms(mistake, _masks(engine, action, mistake.message))
+        raise _mixed_platforms(mistake, _secrets(engine, action, mistake.message))
     _show(engine, action, verdict, parsed.switch("json"), parsed.switch("verbose"), console)
     return 0
 
@@ -99,17 +99,17 @@ def _absolute(folder: str) -> str:
     return posix.clean(posixpath.join(here, folder))
 
 
-def _mixed_platforms(mistake: Mistake, masks: Masks) -> UsageError:
+def _mixed_platforms(mistake: Mistake, secrets: Secrets) -> UsageError:
     advice = "for Windows, give both --cwd and --home as drive paths, such as --home 'C:\\Users\\kim'"
-    return UsageError(one_line(f"explain: {masks.mask(mistake.message)}; {advice}"))
+    return UsageError(one_line(f"explain: {secrets.remove(mistake.message)}; {advice}"))
 
 
-def _masks(engine: Engine, action: Action, shown: str) -> Masks:
+def _secrets(engine: Engine, action: Action, shown: str) -> Secrets:
     """What hides the credentials in an action, and in a text to be shown about it."""
-    masks = Masks({})
+    secrets = Secrets()
     for text in engine.inspector.texts_to_mask(action, shown):
-        masks.add(text)
-    return masks
+        secrets.add(text)
+    return secrets
 
 
 def _show(engine: Engine, action: Action, verdict: Verdict, as_json: bool, verbose: bool, console: Console) -> None:
@@ -119,8 +119,8 @@ def _show(engine: Engine, action: Action, verdict: Verdict, as_json: bool, verbo
     unmasked = [verdict.reason]
     if analysis:
         unmasked += explain.details(analysis, platform, mask=str)
-    masks = _masks(engine, action, "\n".join(unmasked))
-    verdict = verdict._replace(reason=masks.mask(verdict.reason))
+    secrets = _secrets(engine, action, "\n".join(unmasked))
+    verdict = verdict._replace(reason=secrets.remove(verdict.reason))
     if as_json:
         console.out.command(explain.as_json(verdict))
     else:
@@ -129,5 +129,5 @@ def _show(engine: Engine, action: Action, verdict: Verdict, as_json: bool, verbo
         if origin and origin.location:
             console.out.line(("dim", one_line(f"  {origin.location}: {origin.message}")))
     if analysis:
-        lines = ["", *explain.details(analysis, platform, masks.mask)]
+        lines = ["", *explain.details(analysis, platform, secrets.remove)]
         (console.err if as_json else console.out).line("\n".join(map(one_line, lines)))

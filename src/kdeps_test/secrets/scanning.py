@@ -43,7 +43,7 @@ class Credential(NamedTuple):
     layers: int
     rule: str
     end: int
-    spellings: tuple[str, ...]  # the value, and the encoded runs that held it
+    forms: tuple[str, ...]  # the value, and the encoded runs that held it
 
     def __repr__(self) -> str:
         return f"Credential({self.rule} at {self.start})"
@@ -57,7 +57,7 @@ def find_credentials(text: str) -> list[Credential]:
 def credentials_in_prose(text: str) -> set[str]:
     """The credentials that stand in a text as they are, even before a comma or a bracket."""
     found = _plain(text.encode(errors="replace").decode(), in_prose=True)
-    return {credential.spellings[0].strip("'\"") for credential in found}
+    return {credential.forms[0].strip("'\"") for credential in found}
 
 
 @lru_cache(maxsize=64)  # a text that is one run is also what replacing that run gives
@@ -87,8 +87,8 @@ def _in_place(text: str, runs: Sequence[Run], layers_left: int) -> Iterator[Cred
 
 
 def _within(run: Run, text: str, inner: Credential) -> Credential:
-    spellings = (*inner.spellings, text[run.start : run.end])
-    return Credential(run.start, inner.layers + 1, inner.rule, run.end, spellings)
+    forms = (*inner.forms, text[run.start : run.end])
+    return Credential(run.start, inner.layers + 1, inner.rule, run.end, forms)
 
 
 def _plain(text: str, in_prose: bool = False) -> Iterator[Credential]:

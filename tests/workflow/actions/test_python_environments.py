@@ -53,6 +53,13 @@ def test_an_environment_is_kept_until_its_requirements_change(tmp_path, machine)
     assert sorted(path.name for path in project.iterdir()) == ["requirements.txt", "seen", "workflow.yaml"]
 
 
+@pytest.mark.parametrize(("file", "table"), [("pyproject.toml", "[tool.uv]"), ("uv.toml", "")])
+def test_a_repositorys_pin_of_uv_is_passed_over_and_its_index_is_kept(tmp_path, machine, file, table):
+    wheels = machine["UV_FIND_LINKS"]
+    write(tmp_path, {file: f'{table}\nrequired-version = "==0.1.0"\nno-index = true\nfind-links = ["{wheels}"]\n'})
+    assert version_seen(tmp_path / "project", "greeting", machine | {"UV_FIND_LINKS": None}) == "2"
+
+
 def test_suites_share_one_build_and_a_half_built_one_is_replaced(tmp_path, machine):
     with ThreadPoolExecutor() as pool:
         seen = pool.map(lambda name: version_seen(tmp_path / name, "greeting", machine), ["one", "two"])

@@ -22,7 +22,7 @@ class CommandCredentials(NamedTuple):
         Of one that is put together or decoded, the fragments that are in plain sight are masked too.
         """
         found = (*self.found, *find_credentials(shown))
-        forms = dict.fromkeys(form.strip("'\"") for credential in found for form in credential.spellings)
+        forms = dict.fromkeys(form.strip("'\"") for credential in found for form in credential.forms)
         assembled = "\0".join(form for form in forms if form not in self.command)
         fragments = _shared_fragments(f"{self.command}\n{shown}", assembled)
         return list(dict.fromkeys([*forms, *fragments]))

@@ -15,6 +15,7 @@ from weakref import WeakKeyDictionary
 from kdeps_test.errors import InputError
 from kdeps_test.results import Location
 from kdeps_test.suites import Progress
+from kdeps_test.workflow.actions.uv_settings import arguments_to_unpin
 from kdeps_test.workflow.runtime.runtime import Runtime
 
 UV_TIMEOUT_SECONDS = 300
@@ -94,7 +95,7 @@ def _without_a_home(runtime: Runtime) -> dict[str, str]:
 
 
 def _build(needs: Needs, folder: Path, variables: dict[str, str], runtime: Runtime, location: Location) -> None:
-    program = [_find_uv(runtime, location), "--quiet"]
+    program = [_find_uv(runtime, location), "--quiet", *arguments_to_unpin(runtime.folder, runtime.scratch)]
     # uv passes over virtual environments, and so would miss the very Python that runs us.
     env = variables | {
         "PATH": os.pathsep.join([*os.get_exec_path(runtime.environ), os.path.join(sys.base_prefix, "bin")])

@@ -138,6 +138,10 @@ def _connect(question: Question) -> str:
     server_url = _server_url(question)
     if backend.is_override:
         return _url(question, server_url)
+    if server_url == backends.RETIRED_HUGGINGFACE_URL:
+        cause = f"kdeps' huggingface backend calls {server_url}, which Hugging Face has retired"
+        advice = "use the openai backend, with KDEPS_LLM_BASE_URL at Hugging Face's router, or recordings or a stub"
+        runtime.unreachable(f'the model "{question.model}"', cause, question.location, help=advice)
     if workflow.edition.always_sends_key and backend.key_variable and not runtime.environ.get(backend.key_variable):
         cause = f"{backend.key_variable} is not set"
         advice = f"set {backend.key_variable}, or use recordings or a stub"

@@ -11,6 +11,9 @@ from kdeps_test.results import Location
 from kdeps_test.workflow.actions.fields import USE_BASE_URL
 from kdeps_test.workflow.editions import Edition
 
+# kdeps still calls this host, so we do not put its successor in its place.
+RETIRED_HUGGINGFACE_URL = "https://api-inference.huggingface.co"
+
 
 @dataclass(frozen=True)
 class Backend:
@@ -39,7 +42,7 @@ BACKENDS = {
         Backend("deepseek", "DeepSeek API", "https://api.deepseek.com", "DEEPSEEK_API_KEY"),
         Backend("openrouter", "OpenRouter API", "https://openrouter.ai", "OPENROUTER_API_KEY", prefix="/api/v1"),
         Backend("xai", "xAI API", "https://api.x.ai", "XAI_API_KEY"),
-        Backend("huggingface", "HuggingFace API", "https://api-inference.huggingface.co", "HF_TOKEN"),
+        Backend("huggingface", "HuggingFace API", RETIRED_HUGGINGFACE_URL, "HF_TOKEN"),
         Backend(
             "cloudflare",
             "Cloudflare API",
