@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import cache
 from itertools import islice
 from typing import Any
@@ -15,8 +15,6 @@ from jsonschema.validators import extend
 from kdeps_test.documents.faults import Fault as Fault
 from kdeps_test.documents.faults import missing_key, unknown_key, wrong_value
 from kdeps_test.documents.nodes import Node
-from kdeps_test.typos import likely_meant
-from kdeps_test.typos import suggest as suggest
 
 MAX_FAULTS = 20  # in one list or map
 
@@ -65,10 +63,6 @@ def faults(name: str, root: Node, data: Any = ...) -> list[Fault]:
     errors = validator(name).iter_errors(root.plain() if data is ... else data)
     found = {fault: None for error in errors for fault in _explain(error, root)}
     return sorted(found, key=lambda fault: fault.location)
-
-
-def nearest(word: str, known: Iterable[str]) -> str | None:
-    return likely_meant(word, known)
 
 
 def _explain(error: ValidationError, root: Node) -> Iterator[Fault]:

@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from kdeps_test.discovery.plan import Plan
-from kdeps_test.documents.nodes import Node
 from kdeps_test.results import Finding, Location
 from kdeps_test.workflow.kind import WORKFLOW
 from kdeps_test.workflow.loading.manifest import manifest_in
+from kdeps_test.workflow.settings import SuiteSettings
 
 # For each option, whether going from one value to another asks less.
 _LOWERS: dict[str, Callable[[Any, Any], bool]] = {
@@ -44,18 +44,17 @@ def _of_workflows(then: Plan, now: Plan, today: Callable[[Path], Path]) -> Itera
     for earlier in (suite.file for suite in then.suites if suite.kind is WORKFLOW):
         file = today(earlier)
         if file.parent in tested:
-            switch = _unreachable_switch(now, tested[file.parent])
-            if switch and not _unreachable_switch(then, earlier):
-                yield Finding("error", "lowered-gate", "allow-unreachable is newly on", switch.entry_location)
+            manifest = tested[file.parent]
+            entry = now.settings.entry(WORKFLOW, manifest)
+            if entry and _allows_unreachable(now, manifest) and not _allows_unreachable(then, earlier):
+                where = entry.nearest(["allow-unreachable"]).entry_location
+                yield Finding("error", "lowered-gate", "allow-unreachable is newly on", where)
         elif file.exists() or manifest_in(file.parent, "workflow"):
             yield Finding("error", "excluded-suite", "this workflow is no longer tested", Location(str(file)))
 
 
-def _unreachable_switch(plan: Plan, manifest: Path) -> Node | None:
-    """`allow-unreachable`, if it is on."""
-    entry = plan.settings.entry(WORKFLOW, manifest)
-    switch = entry and entry.get("allow-unreachable")
-    return switch if switch and switch.value else None
+def _allows_unreachable(plan: Plan, manifest: Path) -> bool:
+    return SuiteSettings.read(plan.settings.entry(WORKFLOW, manifest)).allow_unreachable
 
 
 def _silenced(plan: Plan) -> set[str]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from kdeps_test.golang.printing import type_name
+from kdeps_test.typos import likely_meant
 from kdeps_test.workflow.expr.builtins import BUILTINS
 from kdeps_test.workflow.expr.errors import Fault
 from kdeps_test.workflow.expr.methods import THREE_RESULTS, methods_of
@@ -109,14 +110,12 @@ class _Checker:
         raise self.unknown_name(name, f"; a request field, a stored value or an output is read with get('{name}')")
 
     def unknown_name(self, name: str, advice: str = "") -> Fault:
-        from difflib import get_close_matches
-
         if name in _FOREIGN_WORDS:
             return Fault(f"unknown name {name}", f"`{name}` is not a name; write {_FOREIGN_WORDS[name]}")
-        near = get_close_matches(name, [*self.variables, *self.declared, *BUILTINS, *PREDICATE_FUNCTIONS], 1, 0.8)
-        return Fault(
-            f"unknown name {name}", f"`{name}` is not a name here" + (f"; did you mean {near[0]}?" if near else advice)
-        )
+        meant = likely_meant(name, [*self.variables, *self.declared, *BUILTINS, *PREDICATE_FUNCTIONS])
+        if meant:
+            advice = f"; did you mean {meant}?"
+        return Fault(f"unknown name {name}", f"`{name}` is not a name here{advice}")
 
     def environment_entry(self, key: Node, is_optional: bool) -> Type:
         name = _written_name(key)

@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import lru_cache
 
-from kdeps_test.documents.schema import nearest
 from kdeps_test.results import Finding
+from kdeps_test.typos import likely_meant
 from kdeps_test.workflow.lint.facts import Survey, warning
 from kdeps_test.workflow.loading.decoding import unknown_keys
 from kdeps_test.workflow.loading.edition_choice import FORMATS
 from kdeps_test.workflow.shapes import Section, Shape
 
-_nearest = lru_cache(maxsize=1024)(nearest)
+_likely_meant = lru_cache(maxsize=1024)(likely_meant)
 
 
 def misspelt_keys(survey: Survey) -> Iterator[Finding]:
@@ -22,7 +22,7 @@ def misspelt_keys(survey: Survey) -> Iterator[Finding]:
     for root, shape in (settings, *((resource.node, written_in.resource.shape) for resource in survey.resources)):
         for path, node, section in unknown_keys(root, shape):
             written = root.nearest(path[:-1]).value
-            match = _nearest(str(path[-1]), tuple(key for key in section.keys if key not in written))
+            match = _likely_meant(str(path[-1]), tuple(key for key in section.keys if key not in written))
             if match:
                 message = f"kdeps does not know the key `{path[-1]}` here, and ignores it"
                 yield warning("misspelt-key", node.entry_location, message, f"did you mean `{match}`?")
