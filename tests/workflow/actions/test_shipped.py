@@ -76,6 +76,89 @@ def test_each_adapts_its_action(tmp_path):
     assert played == steps
 
 
+def test_what_only_the_components_do(tmp_path):
+    files = {"a.txt": "1\n2\n3\n4\n", "docs/a.md": "tea", "docs/.git/b.md": "tea", "docs/vendor/c.md": "tea"}
+    write(tmp_path, files | {"docs/large.md": "tea" * 2**19})
+    page = "<title>Teas</title><script>x</script><h2>Green</h2><ul><li><a href='/s'>Sencha</a> is <b>mild</b></ul>"
+    with upstream({"/page": {"body": page}, "/up": {"body": "saved"}}) as (address, calls):
+        upload = (
+            "POST /up | content-type: multipart/form-data; boundary=kdeps-form-boundary | "
+            '--kdeps-form-boundary\r\nContent-Disposition: form-data; name="n"\r\n\r\n5\r\n'
+            '--kdeps-form-boundary\r\nContent-Disposition: form-data; name="doc"; filename="a.md"\r\n'
+            "Content-Type: application/octet-stream\r\n\r\ntea\r\n--kdeps-form-boundary--\r\n"
+        )
+        posted = {"url": f"http://{address}/up", "method": "POST", "data": {"n": "{{ n }}"}}
+        patch = "@@ -1 +1 @@\n-1\n+one\n@@ -3 +3 @@\n-3\n+three\n"
+        twiml = (
+            '<Response>\n  <Gather numDigits="1">\n    <Say>A &amp; B</Say>\n  </Gather>\n'
+            "  <Hangup></Hangup>\n</Response>"
+        )
+        steps = [
+            {
+                "run": call("http_request", **posted, files={"doc": "docs/a.md"}, saveTo="new/reply"),
+                "show": "[r.bytes, file(r.savedTo)]",
+                "gives": [5, "saved"],
+                "sends": [upload],
+            },
+            {
+                "run": call("http_request", url=f"http://{address}/no", saveTo="no"),
+                "show": "[r.savedTo, fileExists('no')]",
+                "gives": [None, False],
+            },
+            {
+                "run": call("web_scraper", url=f"http://{address}/page"),
+                "gives": "# Teas\n\n## Green\n\n- [Sencha](/s) is **mild**",
+            },
+            {"run": call("exec", command=" "), "fails": refused("exec", "exec: command is required")},
+            {
+                "run": call("exec", command="{{ repeat('a', 600000) }}{{ repeat('a', 600000) }}"),
+                "fails": refused("exec", "http: request body too large"),
+            },
+            {"run": call("calculator", expression="{{ n }} * 2 + 7 // 2"), "gives": "13"},
+            {"run": call("calculator", expression="sqrt(16) + 1 / 1"), "show": "[r]", "gives": ["5.0"]},
+            {
+                "run": call("twiml", verbs=[{"gather": {"numDigits": 1, "say": "A & B"}}, {"hangup": True}]),
+                "show": "split(r.twiml, '?>\\n')[1]",
+                "gives": twiml,
+            },
+            {"run": call("search_local", path="docs", query="tea"), "show": "map(r.results, .name)", "gives": ["a.md"]},
+            {
+                "run": call("file", operation="patch", path="a.txt", patch=patch),
+                "show": "file('a.txt')",
+                "gives": "one\n2\nthree\n4\n",
+            },
+            {
+                "run": call("file", operation="move", source="a.txt", path="x/y/b.txt"),
+                "show": "[r.moved, fileExists(r.dest)]",
+                "gives": [True, True],
+            },
+            {
+                "run": call("git", operation="checkout", paths="a b", dryRun=True),
+                "show": "r.paths",
+                "gives": ["a", "b"],
+            },
+            {
+                "run": call("embedding", operation="index", text="Brewing green teas"),
+                "show": "r.success",
+                "gives": True,
+            },
+            {"run": call("embedding", operation="search", text="tea brewed"), "show": "r.count", "gives": 1},
+            {"run": call("embedding", operation="search", text="tea black"), "show": "r.count", "gives": 0},
+            {
+                "run": sql(query="WITH t(a) AS (VALUES (1), (2)) SELECT a FROM t", maxRows=1),
+                "show": "len(r.data)",
+                "gives": 2,
+            },
+            {"run": sql(query="SELECT ?2 a", params="{{ json(get('l')) }}", timeout=30), "gives": {"a": "a"}},
+            {
+                "run": sql(query="SELECT ? a", params="{{ l }}"),
+                "fails": refused("sql", "sql: params must be a list or a JSON array"),
+            },
+        ]
+        played = play(tmp_path, steps, "v2", calls, KDEPS_SQL_CONNECTIONS_MAIN_CONNECTION="sqlite://shop.db")
+    assert played == steps
+
+
 def test_what_is_not_built_is_an_error(tmp_path):
     actions = [call("ocr_image"), call("task_list"), call("exec", command="ls", args="-l")]
     assert [(case["status"], case["message"]) for case in judge(tmp_path, actions)] == [

@@ -274,5 +274,6 @@ TYPE = ResourceType(
     "file",
     layout_of(File),
     run,
+    last_edition="v2",
     component=ShippedComponent("file", layout_of(File), run_component, required=("operation",)),
 )

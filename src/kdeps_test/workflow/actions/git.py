@@ -184,5 +184,6 @@ TYPE = ResourceType(
     "git",
     layout_of(Git),
     run,
+    last_edition="v2",
     component=ShippedComponent("git", layout_of(GitInputs), run_component, required=("operation",)),
 )

@@ -29,7 +29,7 @@ def _check_telephony(action: Action[Mapping[str, Any]]) -> None:
 
 
 _SEARCH_WEB = section(text="query provider connectionName", integer="maxResults timeout")
-SEARCH_WEB = ResourceType("searchWeb", _layout(_SEARCH_WEB, scanned="query"))
+SEARCH_WEB = ResourceType("searchWeb", _layout(_SEARCH_WEB, scanned="query"), last_edition="v2")
 
 _TELEPHONY = section(
     {"matches": ListOf(section(text="invoke", texts="keys expr"))},
@@ -40,7 +40,7 @@ _TELEPHONY = section(
     texts="to",
     text_map="headers",
 )
-TELEPHONY = ResourceType("telephony", _layout(_TELEPHONY), check=_check_telephony)
+TELEPHONY = ResourceType("telephony", _layout(_TELEPHONY), last_edition="v2", check=_check_telephony)
 
 _BROWSER = section(
     {
@@ -57,11 +57,13 @@ _BROWSER = section(
     optional_boolean="headless stealthMode",
 )
 BROWSER = ResourceType(
-    "browser", _layout(_BROWSER, scanned="url waitFor actions.url actions.selector actions.value actions.script")
+    "browser",
+    _layout(_BROWSER, scanned="url waitFor actions.url actions.selector actions.value actions.script"),
+    last_edition="v2",
 )
 
 _BOT_REPLY = section(text="text")
-BOT_REPLY = ResourceType("botReply", _layout(_BOT_REPLY))
+BOT_REPLY = ResourceType("botReply", _layout(_BOT_REPLY), last_edition="v2")
 
 _EMAIL = section(
     {
@@ -75,7 +77,7 @@ _EMAIL = section(
     boolean="html markRead",
     texts="to cc bcc attachments uids",
 )
-EMAIL = ResourceType("email", _layout(_EMAIL))
+EMAIL = ResourceType("email", _layout(_EMAIL), last_edition="v2")
 
 _CODE_INTELLIGENCE = section(
     text="operation path query symbol pattern language languageId topic graphDBPath",
@@ -83,7 +85,7 @@ _CODE_INTELLIGENCE = section(
     boolean="recursive",
     texts="include exclude extensions",
 )
-CODE_INTELLIGENCE = ResourceType("codeIntelligence", _layout(_CODE_INTELLIGENCE))
+CODE_INTELLIGENCE = ResourceType("codeIntelligence", _layout(_CODE_INTELLIGENCE), last_edition="v2")
 
 _VECTOR_STORE = section(
     {"documents": ListOf(section(text="content", free_map="metadata"))},
@@ -101,4 +103,6 @@ _TRANSCRIBE = section(
     number="temperature",
     texts="timestampGranularities",
 )
-TRANSCRIBE = ResourceType("transcribe", _layout(_TRANSCRIBE), component=ShippedComponent("transcribe_audio"))
+TRANSCRIBE = ResourceType(
+    "transcribe", _layout(_TRANSCRIBE), last_edition="v2", component=ShippedComponent("transcribe_audio")
+)

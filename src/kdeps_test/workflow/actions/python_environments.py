@@ -111,7 +111,7 @@ def _build(needs: Needs, folder: Path, variables: dict[str, str], runtime: Runti
         ["venv", "--python", needs.version, str(folder)],
         f"cannot make an environment for Python {needs.version}",
         f"install Python {needs.version} (uv python install {needs.version}), "
-        "or set agentSettings.pythonVersion to a version that is installed",
+        "or set pythonVersion to a version that is installed",
     )
     wanted = [*needs.packages, *(["-r", needs.requirements_file] if needs.requirements_file else [])]
     if wanted:

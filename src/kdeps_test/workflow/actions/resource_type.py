@@ -31,6 +31,7 @@ class ResourceType(Generic[Spec]):
     # The component that takes the type's place in later editions.
     component: ShippedComponent[Any] | None = None
     in_every_edition: bool = False  # a workflow's own resources may use it after v2.15 too
+    last_edition: Literal["v2.15", "v2", "v3"] = "v3"  # later ones ignore the key, even inside a component
 
 
 def require(action: Action[Any], *keys: str) -> None:

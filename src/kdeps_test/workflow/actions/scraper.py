@@ -73,4 +73,4 @@ def _select(page: str, action: Action[Scraper]) -> str:
     return "\n".join(map("".join, texts)).strip()
 
 
-TYPE = ResourceType("scraper", layout_of(Scraper), run)
+TYPE = ResourceType("scraper", layout_of(Scraper), run, last_edition="v2")

@@ -140,7 +140,7 @@ class State:
             raise CannotRun(
                 f"the request passes the limit of {MAX_ROUNDS:,} rounds, items and attempts",
                 self.visit.resource.location,
-                "lower loop.maxIterations, or give the case fewer items",
+                f"lower {self.shared.workflow.keys.flow}loop.maxIterations, or give the case fewer items",
             )
 
     def count_response(self, data: Any) -> None:

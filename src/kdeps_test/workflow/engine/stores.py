@@ -50,7 +50,7 @@ class Database:
         except (OSError, sqlite3.Error) as error:
             raise CannotRun(
                 f"cannot keep values in {self._path}: {error}",
-                help="check settings.session.path and KDEPS_MEMORY_DB_PATH, or remove the file",
+                help="check the session's path and KDEPS_MEMORY_DB_PATH, or remove the file",
             ) from error
 
 

@@ -134,7 +134,7 @@ V2_15 = Format(
     known_roots=KNOWN_ROOTS | {"telephony"},
 )
 
-_V2_RESOURCE = _resource_shape({key: shape for key, shape in _ACTIONS.items() if key != "sql"})
+_V2_RESOURCE = _resource_shape({key: shape for key, shape in _ACTIONS.items() if TYPES[key].last_edition != "v2.15"})
 V2 = replace(
     V2_15,
     edition=editions.V2,

@@ -24,12 +24,10 @@ LISTENERS = ("fifo", "file", "poll", "webhook", "websocket", "listener")
 
 # Resources
 
-# Any other resource type of v2 is an unknown key, which is ignored.
-_TYPES = ("agent", "component", "exec", "python", "searchLocal", "httpClient", "embedding", "loader", "vectorStore")
 _RESPONSE_META = section(text="model backend")
 _ACTIONS: dict[str, Shape] = {
+    **{key: each.layout.shape for key, each in TYPES.items() if each.last_edition == "v3"},
     "chat": v3_chat.SHAPE,
-    **{key: each.layout.shape for key, each in TYPES.items() if key in _TYPES},
     "apiResponse": section({"meta": _RESPONSE_META}, free="success response", integer="statusCode", text_map="headers"),
 }
 _MOVED_IN_RESOURCE = {

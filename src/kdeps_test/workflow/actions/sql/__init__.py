@@ -257,5 +257,6 @@ TYPE = ResourceType(
     layout_of(Sql),
     run,
     check=check,
+    last_edition="v2.15",
     component=ShippedComponent("sql", layout_of(SqlInputs), run_component, required=("connectionName",)),
 )

@@ -1,0 +1,90 @@
+"""A new resource type is one file and its line in the registry."""
+
+import json
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from support.command import cases_of, environment, findings_of, write
+from support.workflows import manifest
+
+import kdeps_test
+
+SHOUT = """
+from dataclasses import dataclass, replace
+from typing import Annotated
+
+from kdeps_test.workflow.actions.context import ShippedComponent
+from kdeps_test.workflow.actions.fields import evaluate_templates
+from kdeps_test.workflow.actions.layouts import Scanned, Template, layout_of
+from kdeps_test.workflow.actions.resource_type import ResourceType, require
+
+
+@dataclass(frozen=True)
+class Shout:
+    text: Annotated[str, Template("text"), Scanned()] = ""
+    extra_marks: int = 0
+
+
+def run(action, context):
+    return run_component(replace(action, spec=evaluate_templates(action.spec, context)), context)
+
+
+def run_component(action, context):
+    return action.spec.text.upper() + "!" * action.spec.extra_marks
+
+
+TYPE = ResourceType(
+    "shout",
+    layout_of(Shout),
+    run,
+    check=lambda action: require(action, "text"),
+    component=ShippedComponent("shout", layout_of(Shout), run_component),
+)
+"""
+CASE = """
+    - name: shouts
+      request: {path: /t, query: {q: tea}}
+      assert: {status: 200, body: {jsonPath: [{path: $.data, equals: TEA!!}]}}
+"""
+# The action, and whether the manifest is v3's.
+WORKFLOWS = {
+    "runs": ("""shout: {text: "{{ q }}", extraMarks: 2}""", False),
+    "shipped": ("""component: {name: shout, with: {text: "{{ q }}", extraMarks: 2}}""", True),
+    "replaced": ("shout: {text: tea}", True),
+    "typed": ("shout: {text: tea, extraMarks: many}", False),
+    "checked": ("shout: {extraMarks: 2}", False),
+    "scanned": ("""shout: {text: "{{ other.text }}"}""", False),
+    "warned": ("""shout: {text: "{{ nonesuch() }}"}""", False),
+}
+
+
+def test_it_loads_runs_is_checked_and_has_a_component(tmp_path):
+    package = tmp_path / "source" / "kdeps_test"
+    shutil.copytree(Path(kdeps_test.__file__).parent, package)
+    actions = package / "workflow" / "actions"
+    (actions / "shout.py").write_text(SHOUT)
+    registry = (actions / "registry.py").read_text()
+    assert registry.count("    scraper,\n") == registry.count("    scraper.TYPE,\n") == 1
+    registry = registry.replace("    scraper,\n", "    scraper,\n    shout,\n")
+    (actions / "registry.py").write_text(
+        registry.replace("    scraper.TYPE,\n", "    scraper.TYPE,\n    shout.TYPE,\n")
+    )
+
+    root = tmp_path / "project"
+    for name, (action, v3) in WORKFLOWS.items():
+        write(root / name, {"workflow.yaml": manifest(f"- {{actionId: out, name: Out, {action}}}", CASE, v3=v3)})
+    report_file = tmp_path / "report.json"
+    argv = [sys.executable, "-m", "kdeps_test", "run", "--json-file", str(report_file)]
+    subprocess.run(argv, cwd=root, env=environment(root, PYTHONPATH=str(package.parent)), capture_output=True)
+
+    report = json.loads(report_file.read_text())
+    cases = {Path(case["file"]).parent.name: case for case in cases_of(report)}
+    assert (cases["runs"]["status"], cases["shipped"]["status"]) == ("passed", "passed")
+    assert "uses shout directly; call the shout component instead" in cases["replaced"]["message"]
+    assert "extraMarks is text, but must be a whole number" in cases["typed"]["message"]
+    assert "shout.text is required" in cases["checked"]["message"]
+    assert 'references unknown actionId "other"' in cases["scanned"]["message"]
+    warned = [finding["file"] for finding in findings_of(report) if finding["code"] == "invalid-expression"]
+    assert warned == ["warned/workflow.yaml"]
