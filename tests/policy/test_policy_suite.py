@@ -168,6 +168,25 @@ def test_a_pin_states_an_odd_expectation_on_purpose(tmp_path, expect, action, ru
     assert result("rules: {a: 'files.deny[0]'}").status != "passed"
 
 
+@pytest.mark.parametrize(
+    ("pattern", "path", "decision", "status"),
+    [
+        ("a*[!x]c", "ab/c", "deny", "error"),
+        ("a*[!x]c", "abc", "deny", "passed"),
+        ("a*[!x/]c", "ab/c", "allow", "passed"),
+        ("a[!x]c", "a/c", "deny", "passed"),
+        ("{a/*,b}*", "a/b/c", "allow", "error"),
+        ("{a/*,b}*", "a/b", "deny", "passed"),
+        ("a*{,.bak}", "a", "allow", "error"),
+        ("a{,.*}", "a", "deny", "passed"),
+    ],
+)
+def test_a_decision_that_hangs_on_a_corner_of_the_glob_library_is_an_error(project, pattern, path, decision, status):
+    policy = policy_text({"files": {"deny": [pattern]}})
+    _, report = project.write({"p.yaml": policy, "p.tests.yaml": "tests:\n" + case(decision, read=path)}).run()
+    assert [(result["actual"], result["status"]) for result in cases_of(report)] == [(decision, status)]
+
+
 def test_a_cwd_from_the_settings_needs_its_workspace_too(tmp_path):
     relative = case("allow", read="a.pem", cwd="", workspace="")
     assert results_of(tmp_path, relative, settings="cwd: /work/repo")[0].status == "error"

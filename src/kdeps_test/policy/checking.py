@@ -9,6 +9,7 @@ from pathlib import Path
 from kdeps_test.documents.nodes import Node
 from kdeps_test.policy.engine.decisions import DEADLINE, INTERNAL, INVALID_ACTION, Engine
 from kdeps_test.policy.engine.inspector import Inspector
+from kdeps_test.policy.globs.corners import second_reading
 from kdeps_test.policy.loading.cases import PolicyCase, load_cases
 from kdeps_test.policy.loading.settings import SuiteSettings, process_places, read_settings
 from kdeps_test.policy.mixing import Mistake, mixed_places, stray_windows_path
@@ -109,13 +110,13 @@ def _error_help(rule: str) -> str:
 
 
 def _mistake(engine: Engine, trial: Trial, verdict: Verdict) -> Mistake | None:
-    """What makes the verdict an answer to another question than the case's author asked."""
+    """Find what keeps the verdict from answering the question that the case's author asked."""
     if verdict.origin == "error" or trial.action.kind == "mcp":
         return None
     # A command may hand a Windows path to another machine, so a pin can say that it is meant.
     is_meant = trial.action.kind == "command" and _is_pinned_to(trial, verdict)
     stray = None if is_meant else stray_windows_path(trial.action, verdict, engine.inspector)
-    return stray or _forgotten_place(engine, trial, verdict)
+    return stray or _forgotten_place(engine, trial, verdict) or _doubtful_pattern(engine, trial, verdict)
 
 
 def _forgotten_place(engine: Engine, trial: Trial, verdict: Verdict) -> Mistake | None:
@@ -134,3 +135,13 @@ def _forgotten_place(engine: Engine, trial: Trial, verdict: Verdict) -> Mistake 
         return None
     message = f"{given} is set but {missing} is not, and with the same {missing} the decision is {other.decision}"
     return Mistake(message, f"add `{missing}:` beside `{given}:`; its default is wherever the tests are started")
+
+
+def _doubtful_pattern(engine: Engine, trial: Trial, verdict: Verdict) -> Mistake | None:
+    """Find a decision that depends on a pattern which CyberBoar may match otherwise than we do."""
+    other = engine.with_second_readings
+    if other is None or other.decide(trial.action).decision == verdict.decision:
+        return None
+    doubtful = [str(rule) for rule in engine.policy.files.all() if second_reading(rule.pattern.text) is not None]
+    message = f"CyberBoar may match {' or '.join(doubtful)} otherwise than kdeps-test, and the decision depends on it"
+    return Mistake(message, "add `/` to a negated class, as in `[!a/]`, or write each alternative as its own pattern")

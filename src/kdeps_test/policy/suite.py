@@ -20,7 +20,7 @@ from kdeps_test.results import Case, Finding, Suite, Target
 from kdeps_test.suites import Emit, Finished, Job, Planned, Reached, Secret, Starting
 
 _EXPLAINING_SECONDS = 3
-_LONGEST_CASE_SECONDS = 2 * CASE_SECONDS + _EXPLAINING_SECONDS  # a case that leaves out a place is decided twice
+_LONGEST_CASE_SECONDS = 3 * CASE_SECONDS + _EXPLAINING_SECONDS  # `check` may decide two variants of the case too
 _OVERDUE = f"the evaluation ran over the limit of {CASE_SECONDS} s ({DEADLINE})"
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from functools import cache
+from functools import cache, cached_property
 from traceback import extract_tb
 
 from kdeps_test.policy.commands.analysis import Access, Refusal
@@ -16,7 +16,9 @@ from kdeps_test.policy.engine.inspector import Inspector
 from kdeps_test.policy.engine.machine import Machine
 from kdeps_test.policy.engine.mcp import judge_call
 from kdeps_test.policy.engine.verdicts import error_denial, refused_path
-from kdeps_test.policy.model import Action, Policy, Verdict
+from kdeps_test.policy.globs.corners import second_reading
+from kdeps_test.policy.globs.paths import PathPattern
+from kdeps_test.policy.model import Action, Policy, Rule, Rules, Verdict
 from kdeps_test.policy.platforms.interface import RefusedPath
 
 CASE_SECONDS = 5
@@ -47,6 +49,15 @@ class Engine:
             return error_denial(DEADLINE, f"the evaluation ran over the limit of {seconds:g} s: {DEADLINE}")
         except Exception as error:
             return error_denial(INTERNAL, f"kdeps-test itself failed with {_origin(error)}: {INTERNAL}")
+
+    @cached_property
+    def with_second_readings(self) -> Engine | None:
+        """An engine that takes each doubtful file pattern the other way, if the policy has one."""
+        rules = self.policy.files
+        if all(second_reading(rule.pattern.text) is None for rule in rules.all()):
+            return None
+        files = Rules(allow=_reread(rules.allow), ask=_reread(rules.ask), deny=_reread(rules.deny))
+        return Engine(self.policy._replace(files=files), self.inspector)
 
     def _new_file_judge(self, machine: Machine, home: str, workspace: str) -> FileJudge:
         return FileJudge(self.policy, machine, Anchors.resolving(machine.resolver, home, workspace))
@@ -86,6 +97,15 @@ class Engine:
                 rule = f"secrets.{credential.rule}"
                 return Verdict(decision, rule, f"the command holds a credential, which {rule} detects", "secrets")
         return _refused_command(credentials.refusal) if credentials.refusal else None
+
+
+def _reread(rules: tuple[Rule[PathPattern], ...]) -> tuple[Rule[PathPattern], ...]:
+    """The rules, with one for each pattern of a second reading."""
+    reread = []
+    for rule in rules:
+        patterns = second_reading(rule.pattern.text) or (rule.pattern,)
+        reread += [rule._replace(id=f"{rule.id}/{index}", pattern=pattern) for index, pattern in enumerate(patterns)]
+    return tuple(reread)
 
 
 def invalid_action(fault: str) -> Verdict:
