@@ -78,6 +78,8 @@ def _explain(engine: Engine, trial: Trial, judgement: Judgement, emit: Emit) -> 
                 result.notes += tuple(near_misses(engine, trial.action, verdict, trial.case.expect))
     except Overdue:
         secrets, result.notes = [], ()
+        if result.status == "error":
+            result.message = f"the case cannot pass, and explaining why took over {_EXPLAINING_SECONDS} s"
     for secret in secrets:
         emit(Secret(secret))
     return result

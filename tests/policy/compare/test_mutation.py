@@ -2,13 +2,14 @@ import random
 
 import pytest
 from support.command import findings_of, kdeps_test, run_report, write
-from support.policies import cases_text, policy_text
+from support.policies import PLACES, cases_text, policy_text
 from support.policy_edits import NOTHING_ON_DISK, policy, random_action, random_spec
 
 from kdeps_test.policy.checking import Trial
 from kdeps_test.policy.compare.mutation import survivors, without
 from kdeps_test.policy.engine.decisions import Engine
 from kdeps_test.policy.loading.cases import PolicyCase
+from kdeps_test.policy.model import Action
 from kdeps_test.results import Location
 
 PAIR = ("--policy", "baseline.yaml", "--cases", "baseline.tests.yaml")
@@ -87,3 +88,19 @@ def test_the_shortcuts_agree_with_trying_every_mutant_on_every_case(seed):
             if codes.get(rule.location) == "shadowed":
                 others = [random_action(draws) for _ in range(40)]
                 assert [a for a in others if mutant.decide(a).decision != engine.decide(a).decision] == []
+
+
+@pytest.mark.parametrize(("shell", "unguarded"), [("powershell", "del"), ("bash", "Remove-Item")])
+def test_a_case_is_judged_in_its_own_shell(project, shell, unguarded):
+    """`ri` is Remove-Item only in PowerShell, and `d\\el` is `del` only in Bash."""
+    case = {"name": "a", "action": {"command": "ri x; d\\el x", "shell": shell, **PLACES}, "expect": "deny"}
+    files = {"p.yaml": policy_text({"commands": {"deny": ["Remove-Item", "del"]}}), "p.tests.yaml": cases_text(case)}
+    _, report = project.write(files).run("--mutate")
+    messages = [finding["message"] for finding in findings_of(report) if finding["code"] == "unguarded"]
+    assert [message.split("`")[1] for message in messages] == [unguarded]
+    assert report["exitReasons"] == ["mutate"]
+
+
+def test_a_case_in_another_shell_is_another_case():
+    in_bash = Action("command", "ls", **PLACES)
+    assert trial_of(in_bash, "allow").identity != trial_of(in_bash._replace(shell="powershell"), "allow").identity

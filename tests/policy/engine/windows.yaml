@@ -139,9 +139,9 @@ groups:
       deny files.deny[1]: ["cd 'C:\\Users' && cat kim/.aws/x", 'cd && cat .aws/x']
       deny files.deny[2]:
         ['cd D: && cat vault/a', 'cd dotted. && cat vault/a', 'cd /d/work && cd .. && cat vault/a',
-         'cd / && cat d/vault/a', 'env -C /d ls vault']
+         'cd / && cd d && cat vault/a', 'env -C /d ls vault']
       deny files.deny[3]: ['cd /tmp && cat ../etc/passwd', 'cd /tmp/open && cd ../.. && cat etc/passwd']
-      deny files.deny[4]: ['cd /tmp && cat private/a', 'cd / && cat tmp/private/a']
+      deny files.deny[4]: ['cd /tmp && cat private/a', 'cd / && cd tmp && cat private/a']
   globs:
     kind: command
     verdicts:

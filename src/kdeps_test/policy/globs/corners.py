@@ -44,7 +44,8 @@ def _without_slash(opening: re.Match[str]) -> str:
 
 def _expand_braces(text: str) -> list[str]:
     """One text for each choice of alternatives. Past a limit, the remaining braces stay."""
-    expanded, pending = [], [text]
+    expanded: list[str] = []
+    pending = [text]
     while pending:
         current = pending.pop()
         braces = _INNERMOST_BRACES.search(current)

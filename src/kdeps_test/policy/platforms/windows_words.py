@@ -77,15 +77,12 @@ class GitBashNamespace:
         """Where a Windows program finds the word, and where Git Bash does if that may be another place."""
         if placed := _with_drive(word):
             return [placed]
-        if directory and not word.startswith("/"):
-            direct: Placed | None = Placed(directory.path, word)
-            may_differ = bool(directory.mounted) or ".." in word.split("/")
-        else:
-            direct = on_a_drive(word)
-            may_differ = direct is None or ".." in word.split("/")
+        direct = Placed(directory.path, word) if directory and not word.startswith("/") else on_a_drive(word)
+        if direct and ".." not in word.split("/"):
+            return [direct]
         readings = [direct] if direct else []
-        own_path = _in_own_tree(word, directory) if may_differ else ""
-        if own_path and own_path not in _DEVICES:
+        own_path = _in_own_tree(word, directory)
+        if own_path not in _DEVICES:
             readings.append(self._place(own_path))
         return readings
 
