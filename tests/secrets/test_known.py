@@ -49,6 +49,9 @@ Set-Cookie: JSESSIONID=@@; Path=/; Domain=shop.test
 X-Api-Key: @@
 Authorization: Bearer @@
 api_key: @@
+mysql --user kim --password @@ shop
+{"credentials": {"key": "@@"}, "session_id": "@@"}
+{"url": "https:\/\/kim:@@@db\/shop"}
 postgres://kim:@@@db/shop
 redis://:@@@cache:6379
 """
@@ -161,6 +164,12 @@ def test_a_known_secret_goes_in_every_encoding():
     escaped = [json.dumps(secret)[1:-1], html.escape(secret), quote(secret, safe=""), quote_plus(secret)]
     for text in (secret, *escaped, data.hex(), base64.b64encode(data).decode()):
         assert secrets.remove(f"[{text}]") == "[***]"
+
+
+@pytest.mark.parametrize("password", ["a(b)c,d;e'1", "$ecretword", "a"])
+@pytest.mark.parametrize("template", ["/a?password=@@&b=1", '{"password": "@@"}', "<password>@@</password>"])
+def test_an_odd_password_goes_whole(template, password):
+    assert Secrets().remove(template.replace("@@", password)) == template.replace("@@", "***")
 
 
 def test_a_password_that_is_a_word():

@@ -56,6 +56,8 @@ def decoded_layer(text: str, shortest: int = 24) -> str:
     if "%" in text:
         words = re.findall(r"""(?<![^\s"'&=])[^\s"'&=%]*+%[^\s"'&]++""", text)
         parts += [unquote_plus(word) for word in words if re.search("%(22|3[ADad])", word)]
+    if ":\\/\\/" in text:  # some encoders of JSON escape each slash
+        parts.append(text.replace("\\/", "/"))
     if "&quot;" in text or "&#34;" in text or "&lt;" in text:
         parts.append(html.unescape(text))
     return "\n".join(filter(None, parts))

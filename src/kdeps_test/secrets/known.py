@@ -16,6 +16,7 @@ from typing import Any
 from kdeps_test.secrets import names
 from kdeps_test.secrets.encoded_forms import decoded_layer, encoded_forms, unescaped_forms
 from kdeps_test.secrets.named_values import Span, secret_spans, spans_in_value
+from kdeps_test.secrets.patterns import lazy_pattern
 from kdeps_test.secrets.search import DISTINCTIVE_LENGTH, TextSearch
 from kdeps_test.secrets.shaped_values import shaped_secrets
 
@@ -31,8 +32,8 @@ _STOCK_PASSWORDS = frozenset(
     pass password postgres rabbitmq redis root secret test testing token unused user""".split()  # noqa: SIM905
 )
 # A database address may lack a scheme, and its password may hold any character.
-_PASSWORD_IN_ADDRESS = re.compile(r"(?:[\w+]+://)?[^\s:/@]*:(?!//|\d+/)(\S+)@[^@\s]*")
-_BARE_NUMBER = re.compile(r'(\\*")\s?:\s?$')
+_PASSWORD_IN_ADDRESS = lazy_pattern(r"(?:[\w+]+://)?[^\s:/@]*:(?!//|\d+/)(\S+)@[^@\s]*")
+_BARE_NUMBER = lazy_pattern(r'(\\*")\s?:\s?$')
 
 
 class Secrets:

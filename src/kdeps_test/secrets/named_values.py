@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from kdeps_test.secrets import names
 from kdeps_test.secrets.names import Hint
+from kdeps_test.secrets.patterns import lazy_pattern
 
 
 class Span(NamedTuple):
@@ -21,35 +22,37 @@ class Span(NamedTuple):
 
 
 _LONGEST_NAME = 64
-_ANY_NAME_PART = re.compile("|".join((*names.NAME_PARTS, rf"(?:{'|'.join(names.NAME_PARTS_AT_END)})\b")))
-_ESCAPE_BEFORE_NAME = re.compile(r"u00[0-9a-f]{2}|[nrt]")
+_ANY_NAME_PART = lazy_pattern("|".join((*names.NAME_PARTS, rf"(?:{'|'.join(names.NAME_PARTS_AT_END)})\b")))
+_ESCAPE_BEFORE_NAME = lazy_pattern(r"u00[0-9a-f]{2}|[nrt]")
 _NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyz0123456789_.-"
 
 # A quote has backslashes before it where JSON stands inside JSON. Go's JSON writes < and > as escapes.
 _QUOTE = r"""\\{0,15}["']"""
 _OPEN, _CLOSE = r"(?:<|\\+u003c)", r"(?:>|\\+u003e)"
-_ASSIGNED = re.compile(rf"(?P<closed>{_QUOTE})?(?:\]|%5[Dd])?(?P<sign>\s{{0,8}}(?::|=>|=(?!=))[ \t]{{0,8}})")
-_LABELLED = re.compile(rf"(?i){_QUOTE}[\s,]{{1,40}}(?:{_QUOTE})?(?:value|content)(?:{_QUOTE})?\s?[:=]\s?")
-_MULTIPART = re.compile(rf"{_QUOTE}(?:\r\n|\\+r\\+n){{2}}(?P<value>[^\r\n\\]+)")
-_ELEMENT = re.compile(
-    rf"(?:\s[^<>]{{0,300}}?)?{_CLOSE}\s*(?:{_OPEN}!\[CDATA\[)?(?P<value>[^<>\x22]{{1,8192}}?)(?:\]\]{_CLOSE})?\s*{_OPEN}/"
+_ASSIGNED = lazy_pattern(rf"(?P<closed>{_QUOTE})?(?:\]|%5[Dd])?(?P<sign>\s{{0,8}}(?::|=>|=(?!=))[ \t]{{0,8}})")
+_LABELLED = lazy_pattern(rf"(?i){_QUOTE}[\s,]{{1,40}}(?:{_QUOTE})?(?:value|content)(?:{_QUOTE})?\s?[:=]\s?")
+_MULTIPART = lazy_pattern(rf"{_QUOTE}(?:\r\n|\\+r\\+n){{2}}(?P<value>[^\r\n\\]+)")
+_ELEMENT = lazy_pattern(
+    rf"(?:\s[^<>]{{0,300}}?)?{_CLOSE}\s*(?:{_OPEN}!\[CDATA\[)?(?P<value>(?:[^<>\x22]|\x22(?![,:}}])){{1,8192}}?)(?:\]\]{_CLOSE})?\s*{_OPEN}/"
 )
-_OPENING_QUOTE = re.compile(rf"\s{{0,80}}({_QUOTE})")
-_END_OF_STRING = re.compile(rf"{_QUOTE}\s*[,:}}\]]")
-_LIST_START = re.compile(r"\s*\[")
-_LIST_COMMA = re.compile(rf"{_QUOTE}\s*,")
-_INNER_VALUE = re.compile(rf"\s*\{{[^{{}}]{{0,300}}?{_QUOTE}(?:value|data|text|plain|current|new){_QUOTE}\s*:")
-_NUMBER = re.compile(r"\d{4,}(?=\s*[,}])")
-_BARE_VALUE = re.compile(r"""(?:(?i:bearer|basic|token) )?[^\s&#;,"'`\\<>(){}\[\]]{1,4096}+(?!\()""")
-_REST_OF_LINE = re.compile(r"""[^\r\n"\\]{1,8192}""")
+_OPENING_QUOTE = lazy_pattern(rf"\s{{0,80}}({_QUOTE})")
+_END_OF_STRING = lazy_pattern(rf"{_QUOTE}\s*[,:}}\]]")
+_LIST_START = lazy_pattern(r"\s*\[")
+_LIST_COMMA = lazy_pattern(rf"{_QUOTE}\s*,")
+_INNER_VALUE = lazy_pattern(rf"\s*\{{[^{{}}]{{0,300}}?{_QUOTE}(?:value|key|data|text|plain|current|new){_QUOTE}\s*:")
+_NUMBER = lazy_pattern(r"\d{4,}(?=\s*[,}])")
+_BARE_VALUE = lazy_pattern(r"""(?:(?i:bearer|basic|token) )?[^\s&#;,"'`\\<>(){}\[\]]{1,4096}+(?!\()""")
+_QUERY_VALUE = lazy_pattern(r"""[^\s&#"\\<>]{0,4096}[^\s&#"\\<>')\],;]""")
+_REST_OF_LINE = lazy_pattern(r"""[^\r\n"\\]{1,8192}""")
 
-_SCHEME = re.compile(r"(?i)(bearer|basic|token|digest|apikey|api-key|bot|key|oauth|negotiate)( +|$)")
-_COOKIE = re.compile(r"""(?:^|[;,])\s*([^\s=;,]+)=\\*"?([^\s;,"\\]+)""")
+_SCHEME = lazy_pattern(r"(?i)(bearer|basic|token|digest|apikey|api-key|bot|key|oauth|negotiate)( +|$)")
+_COOKIE = lazy_pattern(r"""(?:^|[;,])\s*([^\s=;,]+)=\\*"?([^\s;,"\\]+)""")
 _COOKIE_ATTRIBUTES = ("path", "domain", "expires", "max-age", "samesite", "priority")
-_BEARER = re.compile(r"Bearer ([\w.~+/=-]+)")
-_USER_INFO = re.compile(r"""://([^\s/:@"'\\<>]{0,256})(?::([^\s/"\\<>]{1,256}))?@""")
-_URL = re.compile(r"""https?://[^\s/"'\\<>]+/([^\s"'\\<>#]{1,2048})""")
-_WEBHOOK_PATH = re.compile(
+_BEARER = lazy_pattern(r"Bearer ([\w.~+/=-]+)")
+_OPTION = lazy_pattern(r""" --([a-z-]{1,40}) ([^\s"'\\-][^\s"'\\]*)""")
+_USER_INFO = lazy_pattern(r"""://([^\s/:@"'\\<>]{0,256})(?::([^\s/"\\<>]{1,256}))?@""")
+_URL = lazy_pattern(r"""https?://[^\s/"'\\<>]+/([^\s"'\\<>#]{1,2048})""")
+_WEBHOOK_PATH = lazy_pattern(
     r"(?i)(?:://hooks?\.[\w.-]+(?::\d+)?/|/(?:web|incoming-?web)?hooks?(?:b2)?/|/bot(?=\d+:))([\w/@:.~-]{8,2048})"
 )
 
@@ -61,6 +64,8 @@ def secret_spans(text: str) -> Iterator[Span]:
     if "Bearer " in text:
         tokens = _BEARER.finditer(text)
         yield from (Span(*token.span(1)) for token in tokens if names.is_secret(token[1], Hint.LIKELY))
+    if " --" in text:
+        yield from _after_options(text)
     lowered = text.replace("İ", "i").lower()  # the one letter whose lower case is longer
     covered = 0  # a name inside a value that goes anyway is passed over, or long values would be read again and again
     for end in _name_ends(lowered):
@@ -121,6 +126,12 @@ def _in_addresses(text: str) -> Iterator[Span]:
         yield from (Span(*path.span(1)) for path in paths if names.is_secret(path[1], Hint.FAINT))
 
 
+def _after_options(text: str) -> Iterator[Span]:
+    for option in _OPTION.finditer(text):
+        if names.is_secret(option[2], min(names.hint_of_field(option[1]), Hint.LIKELY)):
+            yield Span(*option.span(2))
+
+
 def _after_name(text: str, name: str, position: int) -> Iterator[Span]:
     hint = names.hint_of_field(name)
     if assigned := _ASSIGNED.match(text, position):
@@ -134,8 +145,7 @@ def _after_name(text: str, name: str, position: int) -> Iterator[Span]:
             number = _NUMBER.match(text, assigned.end())
             values = [Span(*number.span())] if number and hint is Hint.CERTAIN else []
         elif not values:
-            pattern = _REST_OF_LINE if name.lower().endswith("cookie") else _BARE_VALUE
-            bare = pattern.match(text, assigned.end())
+            bare = _unquoted_value(text, name, position).match(text, assigned.end())
             values = [Span(*bare.span())] if bare else []
             if assigned["sign"] != "=":  # prose has colons too: "Forgot your password: click here"
                 hint = min(hint, Hint.LIKELY)
@@ -148,6 +158,14 @@ def _after_name(text: str, name: str, position: int) -> Iterator[Span]:
     for start, end in values:
         for inner in spans_in_value(name, text[start:end], hint):
             yield Span(start + inner.start, start + inner.end)
+
+
+def _unquoted_value(text: str, name: str, name_end: int) -> re.Pattern[str]:
+    """The pattern for a value with no quotes, whose end depends on where it stands."""
+    if name.lower().endswith("cookie"):
+        return _REST_OF_LINE
+    is_in_query = text.endswith(("?", "&"), 0, name_end - len(name))
+    return _QUERY_VALUE if is_in_query else _BARE_VALUE
 
 
 def _quoted_values(text: str, position: int) -> Iterator[Span]:

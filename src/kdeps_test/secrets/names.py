@@ -6,6 +6,8 @@ import re
 from enum import IntEnum
 from functools import lru_cache
 
+from kdeps_test.secrets.patterns import lazy_pattern
+
 
 class Hint(IntEnum):
     """How strongly a name says that its value is a secret."""
@@ -21,22 +23,22 @@ NAME_PARTS = ("token", "secret", "pass", "pw", "key", "auth", "credential", "coo
 NAME_PARTS_AT_END = ("pat", "pin", "otp", "sid", "appid", "srf", "bearer")
 
 # These patterns read a name in the form `lower_case_words`.
-_HARMLESS = re.compile(
+_HARMLESS = lazy_pattern(
     r"(page|next|prev|previous|continuation|pagination|cursor|sync|resume)_?tokens?$"
     r"|(sort|order|group|partition|cache|object|project|issue|public|publishable|primary|foreign|idempotency|routing"
     r"|row|range|hash|lookup|translation|message|s3)_?keys?$"
     r"|(^|_)(has|is|use|require|requires|show|allow)_|allow_credentials$"
 )
-_CERTAIN = re.compile(
-    r"(passw(or)?d|pass_?phrase|passcode|secret|authorization|(^|_)pwd?|(^|db|user|smtp|mail|admin|sql)_?pass"
+_CERTAIN = lazy_pattern(
+    r"(passw(or)?d|pass_?phrase|passcode|secret|authorization|(^|_)(pwd?|otp|pin)|(^|db|user|smtp|mail|admin|sql)_?pass"
     r"|(api|access|private|secret|signing|encryption|master|subscription)_?key"
     r"|(access|refresh|(^|_)id|auth|api|session|bearer|bot|[cx]srf|security|private)_?token)s?$"
 )
-_LIKELY = re.compile(r"(token|credential|jwt|cookie|[cx]srf|_key|(^|_)(pass|pat|pin|otp|auth|sig|appid|bearer))s?$")
-_FAINT = re.compile(r"(keys?|signature|session|sess(ion)?_?id|(^|_)sid|auth(orization)?_code)$")
-_NEUTRAL_ENDING = re.compile(r"(_(value|base|hash|string|text|b64|base64|hex|pem|confirm|confirmation|v?\d+))+$")
+_LIKELY = lazy_pattern(r"(token|credential|jwt|cookie|[cx]srf|_key|(^|_)(pass|pat|auth|sig|appid|bearer))s?$")
+_FAINT = lazy_pattern(r"(keys?|signature|session|sess(ion)?_?id|(^|_)sid|auth(orization)?_code)$")
+_NEUTRAL_ENDING = lazy_pattern(r"(_(value|base|hash|string|text|b64|base64|hex|pem|confirm|confirmation|v?\d+))+$")
 # The last word of a variable that tells of a secret, or of something else that looks generated, and holds none.
-_DESCRIPTIVE = re.compile(
+_DESCRIPTIVE = lazy_pattern(
     r"(^|_)(file|path|dir|home|name|id|type|kind|mode|method|header|prefix|ttl|timeout|limit|length|size|count|region"
     r"|host|sock|url|uri|endpoint|user|username|model|version|sha|sha256|commit|ref|digest|checksum|enabled|owner)s?$"
 )
@@ -44,16 +46,20 @@ _SET_BY_CI = ("GITHUB_", "RUNNER_", "CI_", "BUILD_", "GIT_", "SSH_", "XDG_", "LC
 
 _SWITCH = r"true|false|yes|no|on|off|null|nil|none"
 # What stands where a secret might: a word of a schema, a mark, a template, or the name of a header.
-_STANDS_IN = re.compile(
+_STANDS_IN = lazy_pattern(
     rf"(?is){_SWITCH}|undefined|string|required|optional|invalid|missing|[*x.•$-]+|.*(_REDACTED_|\*\*\*).*"
-    r"|(?=.*\{\{).*\}\}.*|\$(\{.*\}|\(.*\)|[a-z_]+)|<[\w -]+>|%[sv]|(x-[a-z-]*)?(api|access|auth)[-_]?(key|token)"
+    r"|(?=.*\{\{).*\}\}.*|\$(\{.*\}|\(.*\)|(?-i:[A-Z_]+))|<[\w -]+>|%[sv]|(x-[a-z-]*)?(api|access|auth)[-_]?(key|token)"
 )
-_MESSAGE = re.compile(r"(?i)(.* )?(is|must|should|cannot|can't|not|too|required|invalid)( [\w ,.'-]*)?")
-_PATH = re.compile(r"(~|\.{1,2})?/([a-z0-9_/ -]*|[\w/ -]*\.[\w./ -]+)|[\w/-]+\.[a-z]{2,4}")
-_PLAIN_WORDS = re.compile(r"(?:(?:[A-Z]?[a-z]++|[A-Z]++|\d++)(?:[-_./:]|$))++|(?:[A-Z]?[a-z]{3,}+)++")
-_WORD = re.compile(r"[A-Z]?[a-z]{1,15}|[A-Z]{1,15}|\d{1,15}")
-_CONTRACT_ADDRESS = re.compile("0x[0-9A-Fa-f]{40}")
-_CHUNK = re.compile("[A-Za-z0-9]{12,}")
+_MESSAGE = lazy_pattern(
+    r"(?i)((the|this|your|a|an|password|secret|token|api|key|field|value) )*"
+    r"(is|must|should|cannot|can't|does|not|too|required|invalid|incorrect|missing|wrong)( [\w ,.'-]*)?"
+)
+_PATH = lazy_pattern(r"(~|\.{1,2})?/([a-z0-9_/ -]*|[\w/ -]*\.[\w./ -]+)|[\w/-]+\.[a-z]{2,4}")
+_PLAIN_WORDS = lazy_pattern(r"(?:(?:[A-Z]?[a-z]++|[A-Z]++|\d++)(?:[-_./:]|$))++|(?:[A-Z]?[a-z]{3,}+)++")
+_WORD = lazy_pattern(r"[A-Z]?[a-z]{1,15}|[A-Z]{1,15}|\d{1,15}")
+_NUMBERED_WORD = lazy_pattern(r"[A-Za-z]+\d+|\d+[A-Za-z]+")
+_CONTRACT_ADDRESS = lazy_pattern("0x[0-9A-Fa-f]{40}")
+_CHUNK = lazy_pattern("[A-Za-z0-9]{12,}")
 
 
 @lru_cache(maxsize=4096)
@@ -121,7 +127,7 @@ def is_secret(value: str, hint: Hint) -> bool:
     if hint is Hint.FAINT or not value.isascii():
         return False
     if _PLAIN_WORDS.fullmatch(value):
-        return len(value) >= 8 and _words_are_secret(value)
+        return len(value) >= 6 and _words_are_secret(value)
     return len(value) >= (6 if re.search("[a-z].*[0-9]|[0-9].*[a-z]", value) else 8)
 
 
@@ -156,14 +162,23 @@ def _is_path(value: str) -> bool:
 
 
 def _looks_generated(value: str) -> bool:
-    return any(not (chunk.isalpha() or chunk.isdigit()) or len(chunk) >= 24 for chunk in _CHUNK.findall(value))
+    """Whether a value holds a run of letters and digits that nobody would choose as a name."""
+    for chunk in re.findall("[A-Za-z0-9]{8,}", value):
+        is_mixed = not (chunk.isalpha() or chunk.isdigit())
+        if len(chunk) >= 24 or (is_mixed and (len(chunk) >= 12 or not _NUMBERED_WORD.fullmatch(chunk))):
+            return True
+    return False
 
 
 def _words_are_secret(value: str) -> bool:
     """`wrapped-bitcoin` and `PROJ-1234` name things, while `my-secret-token` and `tok-48213977` were made up."""
     says_so = re.search("(?i)secret|token|pass|key", value) and not is_word(value)
     has_serial = re.search(r"[a-z].*\d{4}|\d{9}", value)
-    return bool(says_so or has_serial) or len(value) >= 20 or len(re.findall("[a-z]+[-_]", value)) >= 2
+    return (
+        bool(says_so or has_serial)
+        or len(value) >= (14 if value.isalpha() else 20)
+        or len(re.findall("[a-z]+[-_]", value)) >= 2
+    )
 
 
 def _lower_case_words(name: str) -> str:

@@ -6,14 +6,15 @@ import re
 from collections.abc import Iterator
 
 from kdeps_test.secrets.named_values import Span
+from kdeps_test.secrets.patterns import lazy_pattern
 
 # A shorter text may be part of an ordinary word by chance.
 DISTINCTIVE_LENGTH = 8
 # `str.find` is about this many times faster than a loop over every position.
 _FIND_ADVANTAGE = 200
 _WORD_KEY_LENGTH = 3
-_ESCAPE_AT_END = re.compile(r"(\\[nrt]|\\u00[0-9a-f]{2}|%[0-9A-Fa-f]{2})$")
-_END_OF_FIELD_NAME = re.compile(r'\\*"\s?:')
+_ESCAPE_AT_END = lazy_pattern(r"(\\[nrt]|\\u00[0-9a-f]{2}|%[0-9A-Fa-f]{2})$")
+_END_OF_FIELD_NAME = lazy_pattern(r'\\*"\s?:')
 
 
 class TextSearch:

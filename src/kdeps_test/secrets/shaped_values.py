@@ -5,12 +5,14 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-_JWT = re.compile(r"eyJ(?:(?<![\w-]eyJ)|(?<=%..eyJ))[\w-]{8,}+(?:\.[\w-]*+){2}(?:(?:\.[\w-]++){2})?", re.ASCII)
-_PRIVATE_KEY = re.compile(r"PRIVATE KEY(?: BLOCK)?-----(?:\s|\\+[nr])*+((?:[\w+/=\s:,\\]|-(?!-)){40,}+)")
+from kdeps_test.secrets.patterns import lazy_pattern
+
+_JWT = lazy_pattern(r"eyJ(?:(?<![\w-]eyJ)|(?<=%..eyJ))[\w-]{8,}+(?:\.[\w-]*+){2}(?:(?:\.[\w-]++){2})?", re.ASCII)
+_PRIVATE_KEY = lazy_pattern(r"PRIVATE KEY(?: BLOCK)?-----(?:\s|\\+[nr])*+((?:[\w+/=\s:,\\]|-(?!-)){40,}+)")
 # Nearly every key holds a long run with a digit in it. Most short texts have none, and are spared the rules.
-_MAY_HOLD_KEY = re.compile(r"[A-Za-z][\w+/=-]{7}\d|\d[\w+/=-]{7}[A-Za-z]|[A-Za-z0-9]{16}|curl ", re.ASCII)
+_MAY_HOLD_KEY = lazy_pattern(r"[A-Za-z][\w+/=-]{7}\d|\d[\w+/=-]{7}[A-Za-z]|[A-Za-z0-9]{16}|curl ", re.ASCII)
 # An escape glues its last letter to a key that follows it, where a rule wants the start of a word.
-_ESCAPE = re.compile(r"""\\{1,16}+(?:[nrt]|u00[0-9a-f]{2}|(?=["']))""")
+_ESCAPE = lazy_pattern(r"""\\{1,16}+(?:[nrt]|u00[0-9a-f]{2}|(?=["']))""")
 
 
 def shaped_secrets(text: str) -> Iterator[str]:
