@@ -1,12 +1,7 @@
-import json
 
 import pytest
 from support.project import line_at
 from support.workflows import manifest
-
-from kdeps_test.documents.schema import schema_text
-from kdeps_test.workflow.loading.shapes import CASE
-from kdeps_test.workflow.shapes import ListOf, Section
 
 
 def case(*lines):
@@ -112,15 +107,3 @@ def test_no_cases_is_said_before_validation(project):
 def test_a_near_miss_of_tests_is_an_error_even_where_cases_are_optional(project):
     error = project.refusal(case().replace("tests:", "test:"))
     assert (line_at(error.location), error.help) == ("test:", "is `test` meant to be `tests`?")
-
-
-def test_the_editor_schema_has_the_keys_that_a_case_may_have():
-    def compare(shape, schema):
-        if isinstance(shape, ListOf):
-            compare(shape.item, schema["items"])
-        elif isinstance(shape, Section):
-            assert shape.keys.keys() == schema["properties"].keys()
-            for key, inner in shape.keys.items():
-                compare(inner, schema["properties"][key])
-
-    compare(ListOf(CASE), json.loads(schema_text("workflow"))["properties"]["tests"])

@@ -14,7 +14,7 @@ from kdeps_test.workflow.shapes import AUTO, ListOf, MapOf, Section, Shape
 
 Path = tuple[str | int, ...]
 
-_BOOLEAN_WORDS = {
+BOOLEAN_WORDS = {
     spelling: word in ("y", "yes", "on")
     for word in ("y", "yes", "on", "n", "no", "off")
     for spelling in (word, word.title(), word.upper())
@@ -69,8 +69,8 @@ def _scalar(node: Node, kind: str, path: Path) -> Any:
     if kind == "text":
         return _text(node)
     if kind == "boolean":
-        if isinstance(value, bool) or value in _BOOLEAN_WORDS:
-            return _BOOLEAN_WORDS.get(value, value)
+        if isinstance(value, bool) or value in BOOLEAN_WORDS:
+            return BOOLEAN_WORDS.get(value, value)
     elif type(value) in (int, float):
         if kind == "number":
             return float(value)
