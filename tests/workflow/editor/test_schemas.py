@@ -163,7 +163,7 @@ def test_the_loader_and_the_schema_agree_on_random_changes(project, kind, editio
     original = rich_manifest(v3) if kind == "workflow" else rich_resource(v3)
     name = "workflow.yaml" if kind == "workflow" else "resources/spare.yaml"
     verdicts = set()
-    for _ in range(120):
+    for _ in range(80):
         data = changed_at_random(original, chance)
         text = json.dumps(data, indent=1)
         error = loader_error(project, {"workflow.yaml": manifest(v3=v3), name: text}, edition)

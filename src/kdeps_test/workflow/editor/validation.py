@@ -90,6 +90,7 @@ def resource_rules(written_in: Format) -> Schema:
         {"if": no_type, "then": {"anyOf": [has("apiResponse"), _has_any(("before", "after"), _FILLED)]}},
         _at(f"{written_in.keys.flow}loop", _unless_null(has("while", _FILLED), _at("maxIterations", {"minimum": 0}))),
         _at("chat", _unless_null(prompt)),
+        _at("chat.guardrails.judges", {"items": _JUDGE}) if "flow" in known else {},
         *(_at(key, rule) for key, rule in _ACTIONS.items() if key in known),
     )
 
