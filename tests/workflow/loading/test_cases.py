@@ -1,4 +1,3 @@
-
 import pytest
 from support.project import line_at
 from support.workflows import manifest

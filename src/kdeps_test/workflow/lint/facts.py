@@ -1,4 +1,4 @@
-"""What the traps know of a workflow, gathered once."""
+"""What the checks know of a workflow, gathered once."""
 
 from __future__ import annotations
 
@@ -16,7 +16,9 @@ def warning(code: str, location: Location, message: str, help: str) -> Finding:
     return Finding("warning", code, message, location, help)
 
 
-class Survey:
+class Facts:
+    """A workflow with its graph, its expressions and the names that they read and write."""
+
     def __init__(self, workflow: Workflow) -> None:
         self.workflow = workflow
         self.graph = Graph(workflow)
@@ -61,11 +63,16 @@ class Survey:
         return name in reader.validations.required or self.graph.follows(reader, self._requirers.get(name, 0))
 
     @cached_property
+    def evaluated_texts(self) -> set[int]:
+        """The `id()` of each text that holds an expression."""
+        return {id(expression.site.text) for expression in self.expressions}
+
+    @cached_property
     def request_fields(self) -> set[str]:
-        """The names that the gates declare or the cases send."""
+        """The names that the validations declare or the cases send."""
         names: set[str] = set()
-        for gates in (resource.validations for resource in self.resources):
-            names.update(gates.required, gates.params, (rule.field for rule in gates.rules))
+        for validations in (resource.validations for resource in self.resources):
+            names.update(validations.required, validations.params, (rule.field for rule in validations.rules))
         for request in (case.request for case in self.workflow.cases):
             names.update(request.query, request.body if isinstance(request.body, dict) else ())
             names.update(pair.partition("=")[0] for pair in request.path.partition("?")[2].split("&"))

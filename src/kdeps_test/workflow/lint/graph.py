@@ -22,11 +22,14 @@ class Graph:
         self._methods = {method for route in workflow.routes for method in route.methods}
         self._paths = [route.path for route in workflow.routes]
         self._bits: dict[str, int] = {resource.id: 1 << position for position, resource in enumerate(self.running)}
-        self._earlier: dict[str, int] = {}
+        self._required: dict[str, int] = {}
         for resource in self.running:
-            self._earlier[resource.id] = self.set_of(resource.requires)
+            self._required[resource.id] = self.set_of(resource.requires)
             for required in resource.requires:
-                self._earlier[resource.id] |= self._earlier[required]
+                self._required[resource.id] |= self._required[required]
+        self._earlier = self._required
+        if workflow.edition.fixed_order:
+            self._earlier = {resource_id: bit - 1 for resource_id, bit in self._bits.items()}
 
     def runs(self, resource: Resource) -> bool:
         """Whether it is part of a request. A component's resource may share its id with one that is."""
@@ -38,6 +41,10 @@ class Graph:
         for each in ids:
             found |= self._bits.get(each, 0)
         return found
+
+    def requires(self, resource: Resource, other: Resource) -> bool:
+        """Whether it requires the other, directly or not."""
+        return bool(self._required.get(resource.id, 0) & self.set_of([other.id]))
 
     def follows(self, resource: Resource, others: int) -> bool:
         """Whether it always runs after at least one of the others."""
@@ -52,7 +59,7 @@ class Graph:
             yield self.running[position]
 
     def may_run_without(self, resource: Resource, other: Resource) -> bool:
-        """Whether the other's gates can skip it in a request for which the resource runs."""
+        """Whether the other's validations can skip it in a request for which the resource runs."""
         own, theirs = resource.validations, other.validations
         return bool(
             set(theirs.skip) - set(own.skip)

@@ -7,7 +7,7 @@ from typing import Any
 
 from kdeps_test.results import Finding, Location
 from kdeps_test.workflow.lint.expressions import Write, named_read
-from kdeps_test.workflow.lint.facts import Survey, warning
+from kdeps_test.workflow.lint.facts import Facts, warning
 from kdeps_test.workflow.lint.sites import texts_in
 from kdeps_test.workflow.model import Resource
 
@@ -35,10 +35,10 @@ def _changes_database(fields: dict[str, Any]) -> bool:
     return any(text.lstrip().upper().startswith(_CHANGING_STATEMENTS) for text in texts)
 
 
-def shadowed_fields(survey: Survey) -> Iterator[Finding]:
-    read_first = {read.name for read in survey.reads if not read.source and not survey.follows_a_write(read)}
-    for write in survey.writes:
-        is_field = write.name in read_first and (write.name in survey.request_fields or _cleans_up_itself(write))
+def shadowed_fields(facts: Facts) -> Iterator[Finding]:
+    read_first = {read.name for read in facts.reads if not read.source and not facts.follows_a_write(read)}
+    for write in facts.writes:
+        is_field = write.name in read_first and (write.name in facts.request_fields or _cleans_up_itself(write))
         if write.store == "memory" and is_field:
             message = (
                 f"`{write.name}` stays in memory after this request, "
@@ -55,20 +55,23 @@ def _cleans_up_itself(write: Write) -> bool:
     return not grows and any(named_read(node) == (write.name, "") for node in nodes)
 
 
-def lasting_state(survey: Survey) -> Iterator[tuple[str, Location]]:
+def lasting_state(facts: Facts) -> Iterator[tuple[str, Location]]:
     """Each way in which one case can change the answer to a later one."""
-    workflow = survey.workflow
+    workflow = facts.workflow
     lasting = ("memory", "session") if workflow.session and workflow.session.type != "memory" else ("memory",)
     read_first = {
-        read.name for read in survey.reads if read.source in ("", *lasting) and not survey.follows_a_write(read)
+        read.name for read in facts.reads if read.source in ("", *lasting) and not facts.follows_a_write(read)
     }
-    for write in survey.writes:
+    for write in facts.writes:
         if write.store in lasting and (write.name is None or write.name in read_first):
             yield "this `set()`", write.location
-    for resource in survey.resources:
+    for resource in facts.resources:
         yield from ((store, location) for store, changes, location in stores_used(resource) if changes)
-    for action in survey.actions:
+    for action in facts.actions:
         if "cache" in action.fields.get("with", action.fields):
             yield "this request's cache", action.location
     if workflow.api_server and workflow.api_server.requests_per_minute > 0:
         yield "the rate limit", workflow.api_server.rate_limit_location
+
+
+CHECKS = (shadowed_fields,)

@@ -6,19 +6,14 @@ from collections.abc import Iterator
 
 from kdeps_test.results import Finding, Location
 from kdeps_test.workflow.engine.values import is_truthy
+from kdeps_test.workflow.lint.envelopes import answering_response, keeps_wrapper
 from kdeps_test.workflow.lint.expressions import Read, named_read
-from kdeps_test.workflow.lint.facts import Survey, warning
+from kdeps_test.workflow.lint.facts import Facts, warning
 from kdeps_test.workflow.model import Action, Resource
 
 _REFUSING = "to answer with an error, use `validations.check` with `error: {code: ..., message: ...}`"
 _OUTPUTS_WITH_SUCCESS = ("exec", "file", "git")
 _ENVELOPE = ("success", "data", "_meta")
-
-
-def answering_response(survey: Survey) -> Action | None:
-    """The target's `apiResponse`, if there is a server and it is built once."""
-    target = survey.target
-    return target.response if target and survey.workflow.api_server and not (target.loop or target.items) else None
 
 
 def has_telling_headers(response: Action) -> bool:
@@ -27,41 +22,40 @@ def has_telling_headers(response: Action) -> bool:
     return any((name.lower(), value) != ("content-type", "application/json") for name, value in headers.items())
 
 
-def keeps_wrapper(survey: Survey, response: Action) -> bool:
-    return survey.workflow.edition.response_headers and bool(response.fields.get("headers"))
-
-
-def dropped_fields(survey: Survey) -> Iterator[Finding]:
-    for action in survey.actions:
+def dropped_fields(facts: Facts) -> Iterator[Finding]:
+    for action in facts.actions:
         if (status := action.fields.get("statusCode", 200)) != 200:
             message = f"kdeps never reads `statusCode`, so this does not make the answer a {status}"
             yield warning("status-code-ignored", action.locate("statusCode"), message, _REFUSING)
-    response, edition = answering_response(survey), survey.workflow.edition
-    if not response or keeps_wrapper(survey, response):
+    response, edition = answering_response(facts), facts.workflow.edition
+    if not response or keeps_wrapper(facts, response):
         return
     if not is_truthy(response.fields.get("success", True)):
         when = " of a response without `headers`" if edition.response_headers else ""
         message = f'kdeps {edition.name} drops the `success`{when}: even if it is false, the answer says "success":true'
         yield warning("success-ignored", response.locate("success"), message, _REFUSING)
+    if response.node.get("meta") and (response.fields.get("model") or response.fields.get("backend")):
+        message = f"kdeps {edition.name} drops the `meta` of a response without `headers`"
+        yield warning("meta-dropped", response.locate("meta"), message, "add a header, or put the values in `response`")
     if has_telling_headers(response):
         message = f"kdeps {edition.name} does not send the `headers` of an `apiResponse`"
         advice = "write `response: {success: true, data: ..., _meta: {headers: ...} }`, or use the edition v2"
         yield warning("headers-dropped", response.locate("headers"), message, advice)
 
 
-def success_keys(survey: Survey) -> Iterator[Finding]:
-    target, response = survey.target, answering_response(survey)
-    if target and target.action and survey.workflow.api_server and _has_success_key(survey, target):
+def success_keys(facts: Facts) -> Iterator[Finding]:
+    target, response = facts.target, answering_response(facts)
+    if target and target.action and facts.workflow.api_server and _has_success_key(facts, target):
         yield _returned_whole(target, target.action.location)
-    if not response or keeps_wrapper(survey, response):
+    if not response or keeps_wrapper(facts, response):
         return
     data = response.fields.get("response")
     if isinstance(data, dict) and "success" in data and (lost := [key for key in data if key not in _ENVELOPE]):
         message = f"kdeps takes a response with a `success` key for the envelope, and drops its `{'`, `'.join(lost)}`"
         yield warning("success-key", response.locate("response", "success"), message, "rename the key, to `ok` say")
-    for read in survey.reads:
-        expression, other = read.expression, survey.workflow.resources.get(read.name)
-        if expression.site.text is data and other and _has_success_key(survey, other) and _is_whole(read):
+    for read in facts.reads:
+        expression, other = read.expression, facts.workflow.resources.get(read.name)
+        if expression.site.text is data and other and _has_success_key(facts, other) and _is_whole(read):
             yield _returned_whole(other, read.location)
 
 
@@ -74,11 +68,11 @@ def _is_whole(read: Read) -> bool:
     return tree is None or (named_read(tree) is not None and tree.children[0].kind == "name")
 
 
-def _has_success_key(survey: Survey, resource: Resource) -> bool:
+def _has_success_key(facts: Facts, resource: Resource) -> bool:
     action = resource.action
     if not action or resource.response or resource.loop or resource.items:
         return False
-    component = survey.workflow.components.get(action.fields.get("name", ""))
+    component = facts.workflow.components.get(action.fields.get("name", ""))
     return (component.name if component and component.shipped else action.kind) in _OUTPUTS_WITH_SUCCESS
 
 
@@ -86,3 +80,9 @@ def _returned_whole(resource: Resource, location: Location) -> Finding:
     message = f'the output of `{resource.id}` has a `success` key, so returned whole it answers with "data":null'
     advice = "return one of its fields from an `apiResponse`, or put it under a key of the `response`"
     return warning("success-key", location, message, advice)
+
+
+CHECKS = (
+    dropped_fields,
+    success_keys,
+)

@@ -10,12 +10,13 @@ from kdeps_test.workflow.expr.guess import expression_sign
 from kdeps_test.workflow.expr.strings import split_blocks
 from kdeps_test.workflow.expr.syntax import Node
 from kdeps_test.workflow.lint.expressions import Expression, compiled
-from kdeps_test.workflow.lint.facts import Survey, warning
+from kdeps_test.workflow.lint.facts import Facts, warning
 from kdeps_test.workflow.lint.sites import Site
 
 _LOOKS_LIKE_CODE = re.compile(
     r"""\b(?:get|set|file|info|len|env|output)\((?:['"]|\w+[(.])|^(?:request|input|item|loop)\."""
 )
+_INPUT_FIELD = re.compile(r"(?<![\w.'\"])input\??\.(\w+)")
 _FILE_EXTENSIONS = ("txt", "json", "yaml", "yml", "csv", "md", "html", "xml", "pdf", "png")
 _VALUE_TEMPLATES = ("with", "prompt", "url", "params", "headers")  # where a lone call can hardly be meant as text
 _PARAMETER_ADVICE = "a parameter is evaluated only if it holds `get(`: write it with `get('name')`"
@@ -23,18 +24,26 @@ _STEPS = ("before", "after", "onError")
 _NAMESPACES = ("config", "workflow", "resource", "component", "loop")
 
 
-def faulty_expressions(survey: Survey) -> Iterator[Finding]:
-    for expression in survey.expressions:
+def faulty_expressions(facts: Facts) -> Iterator[Finding]:
+    for expression in facts.expressions:
         site, error = expression.site, expression.error
         is_bare = site.reading == "guessed" and "{{" not in site.text and site.field not in _STEPS
         if is_bare and (not _LOOKS_LIKE_CODE.search(site.text) if error else _is_data(expression.tree)):
             if site.field != "fallback" or not error:  # a fallback that fails is used as written
                 yield _text_as_expression(expression)
         elif error:
-            word = re.match(r"\w*", expression.source[error.offset :])
-            advice = "write `nil`" if word and word[0] == "null" else "correct it; it fails whenever it is reached"
+            advice = _correction(facts, expression.source, error.offset)
             message = f"this expression cannot compile: {error.explanation}"
             yield warning("invalid-expression", expression.locate(error.offset), message, advice)
+
+
+def _correction(facts: Facts, source: str, offset: int) -> str:
+    if re.match(r"null\b", source[offset:]):
+        return "write `nil`"
+    field = _INPUT_FIELD.search(source)
+    if field and facts.workflow.edition.input_is_function:
+        return f"in kdeps {facts.workflow.edition.name}, `input` is a function: write `input('{field[1]}')`"
+    return "correct it; it fails whenever it is reached"
 
 
 def _is_data(tree: Node | None) -> bool:
@@ -56,12 +65,12 @@ def _text_as_expression(expression: Expression) -> Finding:
     return warning("text-as-expression", expression.locate(), message, advice)
 
 
-def unevaluated_text(survey: Survey) -> Iterator[Finding]:
-    for site in survey.sites:
+def unevaluated_text(facts: Facts) -> Iterator[Finding]:
+    for site in facts.sites:
         if site.reading == "verbatim" and re.search(r"\{\{ *(?:get|output|request|input|env|item)\b", site.text):
-            if site.field == "params" or not survey.workflow.edition.shipped_components:
+            if site.field == "params" or not facts.workflow.edition.shipped_components:
                 yield _unevaluated_block(site)
-        elif "{{" not in site.text and "(" in site.text and _stays_text(site) and _is_call(survey, site):
+        elif "{{" not in site.text and "(" in site.text and _stays_text(site) and _is_call(facts, site):
             message = "kdeps takes this call for plain text, and does not evaluate it"
             advice = _PARAMETER_ADVICE if site.reading == "verbatim" else "put it inside `{{ }}`"
             yield warning("call-as-text", site.text.location, message, advice)
@@ -80,8 +89,8 @@ def _stays_text(site: Site) -> bool:
     return site.field in _VALUE_TEMPLATES
 
 
-def _is_call(survey: Survey, site: Site) -> bool:
-    tree = compiled(str(site.text), site, survey.workflow, survey.workflow.edition)
+def _is_call(facts: Facts, site: Site) -> bool:
+    tree = compiled(str(site.text), site, facts.workflow, facts.workflow.edition)
     return isinstance(tree, Node) and any(node.kind in ("call", "builtin") for node in tree.walk())
 
 
@@ -98,9 +107,9 @@ def _is_script_argument(site: Site) -> bool:
     return site.field == "args" and "\n" in site.text
 
 
-def misread_braces(survey: Survey) -> Iterator[Finding]:
-    edition = survey.workflow.edition
-    for site in survey.sites:
+def misread_braces(facts: Facts) -> Iterator[Finding]:
+    edition = facts.workflow.edition
+    for site in facts.sites:
         opened, closed = site.text.count("{{"), site.text.count("}}")
         counts_braces = site.reading == "guessed" or (site.reading == "template" and opened)
         if opened != closed and counts_braces and site.field != "fallback" and not _is_script_argument(site):
@@ -115,24 +124,34 @@ def misread_braces(survey: Survey) -> Iterator[Finding]:
             yield warning("two-blocks", site.text.location, message, advice)
 
 
-def empty_blocks(survey: Survey) -> Iterator[Finding]:
-    for expression in survey.expressions:
-        is_unknown = expression.is_lookup and not survey.is_stored(expression.source)
-        if is_unknown and (fix := _working_form(survey, expression)):
+def empty_blocks(facts: Facts) -> Iterator[Finding]:
+    for expression in facts.expressions:
+        is_unknown = expression.is_lookup and not facts.is_stored(expression.source)
+        if is_unknown and (fix := _working_form(facts, expression)):
             message = (
                 f"`{{{{ {expression.source} }}}}` is not evaluated but looked up as one name, and so comes out empty"
             )
             yield warning("empty-block", expression.locate(), message, f"write `{{{{ {fix} }}}}`")
 
 
-def _working_form(survey: Survey, expression: Expression) -> str | None:
+def _working_form(facts: Facts, expression: Expression) -> str | None:
     root, *keys = expression.source.split(".")
     if root == "request" and len(keys) == 2 and keys[0] in ("query", "headers"):
         return f"request.{keys[0]}['{keys[1]}']"
+    if root == "input" and keys and facts.workflow.edition.input_is_function:
+        return ".".join([f"input('{keys[0]}')", *keys[1:]])
     if expression.source in ("true", "false") or expression.source.isdigit():
         return f"({expression.source})"
-    other = survey.workflow.resources.get(root)
-    is_reserved = root in expression.site.place.makers or root in (*_NAMESPACES, *survey.workflow.components)
+    other = facts.workflow.resources.get(root)
+    is_reserved = root in expression.site.place.makers or root in (*_NAMESPACES, *facts.workflow.components)
     if other and keys and not is_reserved and not (other.action and other.action.kind == "component"):
         return ".".join([f"output('{root}')", *keys])
     return None
+
+
+CHECKS = (
+    faulty_expressions,
+    unevaluated_text,
+    misread_braces,
+    empty_blocks,
+)

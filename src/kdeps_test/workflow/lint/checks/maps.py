@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from kdeps_test.results import Finding
 from kdeps_test.workflow.expr.syntax import Node
-from kdeps_test.workflow.lint.facts import Survey, warning
+from kdeps_test.workflow.lint.facts import Facts, warning
 
 _LISTING = ("keys", "values", "toPairs")
 _KEEPING_ORDER = ("map", "filter", "flatten", "uniq", "concat", "reverse")
@@ -16,8 +16,8 @@ _IGNORING_ORDER = (
 )
 
 
-def random_orders(survey: Survey) -> Iterator[Finding]:
-    for expression in survey.expressions:
+def random_orders(facts: Facts) -> Iterator[Finding]:
+    for expression in facts.expressions:
         if expression.tree and any(name in expression.source for name in _LISTING):
             for node in _listings(expression.tree, order_shows=True):
                 message = f"kdeps gives `{node.value}()` in a random order, while here it is always sorted by key"
@@ -35,3 +35,6 @@ def _listings(node: Node, order_shows: bool) -> Iterator[Node]:
         else:
             is_searched = (node.kind, node.value, position) == ("binary", "in", 1)
             yield from _listings(child, not is_searched)
+
+
+CHECKS = (random_orders,)

@@ -1,0 +1,4 @@
+"""The checks, by subject. Each module lists its own in `CHECKS`, and every module in this folder is used.
+
+A check is a function from `Facts` to findings. So a new warning takes a file here, and a line for its code in `codes.py`.
+"""

@@ -1,0 +1,83 @@
+"""Inputs that do not reach a component as their author expects, in the editions that give a call its own scope."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+from kdeps_test.results import Finding
+from kdeps_test.workflow.expr.guess import expression_sign
+from kdeps_test.workflow.expr.strings import split_blocks
+from kdeps_test.workflow.expr.syntax import Node
+from kdeps_test.workflow.lint.facts import Facts, warning
+from kdeps_test.workflow.model import Action, Component, Text
+
+_TEXT_MAKERS = ("json", "toJSON", "string", "join")
+
+
+def inputs_read_by_bare_name(facts: Facts) -> Iterator[Finding]:
+    if not facts.workflow.edition.scoped_component_calls:
+        return
+    for read in facts.reads:
+        component = facts.workflow.components.get(read.expression.site.resource.component or "")
+        if read.source or component is None or facts.is_stored(read.name):
+            continue
+        if any(declared.name == read.name for declared in component.inputs):
+            message = f"this does not read the component's input `{read.name}`, but the memory and then the request"
+            yield warning("input-not-read", read.location, message, f"write `input('{read.name}')`")
+
+
+def collections_passed_as_text(facts: Facts) -> Iterator[Finding]:
+    makes_text = {id(expression.site.text) for expression in facts.expressions if _makes_text(expression.tree)}
+    for call, component in _scoped_calls(facts):
+        for declared in component.inputs:
+            value = call.fields.get("with", {}).get(declared.name)
+            if declared.type in ("array", "object") and _is_one_block(value) and id(value) not in makes_text:
+                printed = "[a b]" if declared.type == "array" else "map[a:1]"
+                message = (
+                    f"a block that is a whole input is printed, so `{declared.name}` arrives as text like `{printed}`"
+                )
+                advice = "write the list or map out, with blocks inside it; those keep their types"
+                yield warning("input-as-text", value.location, message, advice)
+
+
+def request_data_guessed_again(facts: Facts) -> Iterator[Finding]:
+    for call, component in _scoped_calls(facts):
+        if not (component.shipped and component.name == "http_request"):
+            continue
+        for text in _texts_outside_lists(call.fields.get("with", {}).get("data")):
+            sign = None if "{{" in text else expression_sign(str(text))
+            if sign and "(" not in sign:  # a call that lacks its braces has a warning of its own
+                message = f"because of `{sign}`, http_request takes this text for an expression, and evaluates it"
+                yield warning("text-as-expression", text.location, message, "word it otherwise, or put it in a list")
+
+
+def _scoped_calls(facts: Facts) -> Iterator[tuple[Action, Component]]:
+    workflow = facts.workflow
+    if not workflow.edition.scoped_component_calls:
+        return
+    for action in facts.actions:
+        if action.kind == "component" and action.fields.get("name") in workflow.components:
+            yield action, workflow.components[action.fields["name"]]
+
+
+def _makes_text(tree: Node | None) -> bool:
+    match tree:
+        case Node("call", _, [Node("name", function), *_]) | Node("builtin", function):
+            return function in _TEXT_MAKERS
+    return False
+
+
+def _is_one_block(value: Any) -> bool:
+    return isinstance(value, Text) and "{{" in value and split_blocks(str(value), True).is_single
+
+
+def _texts_outside_lists(value: Any) -> Iterator[Text]:
+    if isinstance(value, Text):
+        yield value
+    elif isinstance(value, dict):
+        for inner in value.values():
+            yield from _texts_outside_lists(inner)
+
+
+CHECKS = (inputs_read_by_bare_name, collections_passed_as_text, request_data_guessed_again)
