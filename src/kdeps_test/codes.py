@@ -74,6 +74,7 @@ _WARNINGS = {
     # A workflow's responses
     "headers-dropped": "A response's headers are not sent",
     "status-code-ignored": "A response's statusCode is never read",
+    "meta-dropped": "A response's `meta` is dropped",
     "success-ignored": "A response's `success: false` is dropped",
     "success-key": "A result with a `success` key is taken for the envelope",
     # A workflow's strings and expressions
@@ -84,6 +85,9 @@ _WARNINGS = {
     "map-order": "A result depends on the random order of a map",
     "text-as-expression": "Ordinary text is evaluated as an expression",
     "two-blocks": "Two blocks in one string are read as one",
+    # A workflow's components
+    "input-as-text": "A list or map reaches a component as its printed text",
+    "input-not-read": "get() of an input's bare name does not read the input",
     # A workflow's files
     "accidental-jinja": "A file is rendered by Jinja2, which changes its text",
     "config-ignored": "kdeps' config file is malformed, so none of it applies",
@@ -93,9 +97,15 @@ _WARNINGS = {
     # A workflow's cases
     "body-equals-envelope": "`body.equals` is compared with an envelope, which changes on each request",
     "equals-never-matches": "An `equals` value has a type that no answer can have",
+    "grader-always-passes": "A grader passes on any answer",
+    "grader-never-passes": "A grader can pass on no answer",
+    "retries-outlast-timeout": "A chat's retries take longer than any case waits",
+    "threshold-rounded-up": "A threshold is just above the share of runs that it seems to mean",
     "filter-with-state": "A filter leaves out cases whose state the others may need",
     # Editions
     "edition-guessed": "No edition is pinned, and the editions differ on this line",
+    "action-ignored": "A resource type that this edition no longer has is never run",
+    "other-edition-key": "A key belongs to another edition, and this one ignores it",
     "native-action": "A built-in resource type that later kdeps refuses decides the edition",
 }
 

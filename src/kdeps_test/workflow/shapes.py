@@ -34,7 +34,6 @@ class Section(NamedTuple):
     keys: dict[str, Shape]
     always_present: bool = False  # when absent it reads as its zero values, and not as nil
     shorthand: str = ""  # the key that a bare scalar in its place stands for
-    descriptions: Mapping[str, str] = {}  # one sentence for each key, which an editor shows
     own_keys: Mapping[str, Shape] = {}  # keys that kdeps-test reads though kdeps does not decode them
     auto_keys: frozenset[str] = frozenset()  # the word `auto` may stand for these, which leaves them unset
     moved: Mapping[str, Moved] = {}  # keys whose mere presence fails the load

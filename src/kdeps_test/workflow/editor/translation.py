@@ -83,7 +83,7 @@ class ShapeTranslator:
             subject = "chatGroups"
         elif f"{shape.group}.{key}" in _FLAT_CHAT_FIELDS:
             subject, key = "chat", _FLAT_CHAT_FIELDS[f"{shape.group}.{key}"]
-        return shape.descriptions.get(key) or self._descriptions.get(subject, {}).get(key, "")
+        return self._descriptions.get(subject, {}).get(key, "")
 
 
 def demand_schema(demand: Demand) -> Schema:

@@ -7,11 +7,10 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
+from kdeps_test.workflow.actions.registry import ACTION_TYPES
 from kdeps_test.workflow.editor.translation import Schema
 from kdeps_test.workflow.loading import shapes
-from kdeps_test.workflow.loading.action_shapes import ACTIONS
 from kdeps_test.workflow.loading.formats import Format
-from kdeps_test.workflow.loading.validation import TYPES_OF_EVERY_EDITION
 from kdeps_test.workflow.model import METHODS
 from kdeps_test.workflow.shapes import ListOf, Section, Shape
 
@@ -81,7 +80,7 @@ def resource_rules(written_in: Format) -> Schema:
     prompt = _FILLED
     for key in reversed(written_in.keys.in_chat("prompt").split(".")):
         prompt = has(key, prompt)
-    types = [key for key in ACTIONS if key in known]
+    types = [key for key in ACTION_TYPES if key in known]
     no_type = {"not": _has_any(types)}
     return _unless_null(
         has("actionId", _FILLED),
@@ -98,7 +97,7 @@ def resource_rules(written_in: Format) -> Schema:
 def uses_earlier_type(written_in: Format) -> Schema:
     """A resource with an action, its own or a step's, that only v2.15 allows outside a component."""
     known = written_in.resource.shape.keys
-    own = _has_any(key for key in ACTIONS if key in known and key not in TYPES_OF_EVERY_EDITION)
+    own = _has_any(key for key, each in ACTION_TYPES.items() if key in known and not each.in_every_edition)
     return {"anyOf": [own, _has_any(("before", "after"), {"type": "array", "contains": own})]}
 
 

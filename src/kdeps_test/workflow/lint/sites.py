@@ -32,11 +32,11 @@ def texts_in(value: Any, enter_lists: bool = True) -> Iterator[Text]:
 
 
 def sites_of(resource: Resource) -> Iterator[Site]:
-    gates, on_error = resource.validations, resource.on_error
-    yield from _sites(resource, "skip", gates.skip, "condition")
-    yield from _sites(resource, "check", gates.check, "condition")
-    yield from _sites(resource, "message", [gates.error.message] if gates.error else (), "template")
-    yield from _sites(resource, "expr", gates.expr, "condition")
+    validations, on_error = resource.validations, resource.on_error
+    yield from _sites(resource, "skip", validations.skip, "condition")
+    yield from _sites(resource, "check", validations.check, "condition")
+    yield from _sites(resource, "message", [validations.error.message] if validations.error else (), "template")
+    yield from _sites(resource, "expr", validations.expr, "condition")
     yield from _sites(resource, "while", [resource.loop.condition] if resource.loop else (), "condition")
     yield from _sites(resource, "items", resource.items, "guessed")
     yield from _step_sites(resource, "before", resource.before)

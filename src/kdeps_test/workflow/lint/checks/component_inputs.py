@@ -10,6 +10,7 @@ from kdeps_test.workflow.expr.guess import expression_sign
 from kdeps_test.workflow.expr.strings import split_blocks
 from kdeps_test.workflow.expr.syntax import Node
 from kdeps_test.workflow.lint.facts import Facts, warning
+from kdeps_test.workflow.lint.sites import texts_in
 from kdeps_test.workflow.model import Action, Component, Text
 
 _TEXT_MAKERS = ("json", "toJSON", "string", "join")
@@ -45,7 +46,7 @@ def request_data_guessed_again(facts: Facts) -> Iterator[Finding]:
     for call, component in _scoped_calls(facts):
         if not (component.shipped and component.name == "http_request"):
             continue
-        for text in _texts_outside_lists(call.fields.get("with", {}).get("data")):
+        for text in texts_in(call.fields.get("with", {}).get("data"), enter_lists=False):
             sign = None if "{{" in text else expression_sign(str(text))
             if sign and "(" not in sign:  # a call that lacks its braces has a warning of its own
                 message = f"because of `{sign}`, http_request takes this text for an expression, and evaluates it"
@@ -70,14 +71,6 @@ def _makes_text(tree: Node | None) -> bool:
 
 def _is_one_block(value: Any) -> bool:
     return isinstance(value, Text) and "{{" in value and split_blocks(str(value), True).is_single
-
-
-def _texts_outside_lists(value: Any) -> Iterator[Text]:
-    if isinstance(value, Text):
-        yield value
-    elif isinstance(value, dict):
-        for inner in value.values():
-            yield from _texts_outside_lists(inner)
 
 
 CHECKS = (inputs_read_by_bare_name, collections_passed_as_text, request_data_guessed_again)

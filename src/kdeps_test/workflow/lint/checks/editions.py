@@ -19,6 +19,8 @@ from kdeps_test.workflow.lint.facts import Facts, warning
 from kdeps_test.workflow.loading.edition_choice import PINNING_ADVICE
 from kdeps_test.workflow.model import Action
 
+_GUESSES = (V2_15, V2)
+
 
 def guessed_behaviours(facts: Facts) -> Iterator[Finding]:
     """Only `v2` is a mere guess: the keys of a v3 manifest, and a type that only v2.15 allows, leave no choice."""
@@ -59,7 +61,7 @@ def _depends_on_edition(facts: Facts, expression: Expression) -> bool:
     source, site = expression.source, expression.site
     if _disputed_names().isdisjoint(re.findall(r"\w+", source)):
         return "request.rawBody" in source
-    results = (compiled(source, site, facts.workflow, edition) for edition in (V2_15, V2))
+    results = (compiled(source, site, facts.workflow, edition) for edition in _GUESSES)
     return len({isinstance(result, ExpressionError) for result in results}) > 1
 
 
@@ -68,7 +70,7 @@ def _disputed_names() -> set[str]:
     """Those that are not the same in every edition."""
     scopes = [
         set(names_in(ENGINE, edition.later_functions, not edition.input_is_function, False).types.items())
-        for edition in (V2_15, V2)
+        for edition in _GUESSES
     ]
     return {name for name, _ in set.union(*scopes) - set.intersection(*scopes)}
 

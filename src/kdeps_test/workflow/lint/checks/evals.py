@@ -11,7 +11,7 @@ from kdeps_test.workflow.model import Grader
 
 _ESCAPES = {"<": r"\u003c", ">": r"\u003e", "&": r"\u0026", "\n": r"\n"}
 _ROUNDING = 0.005  # of a share that is written with two decimals
-_DEFAULT_RETRIES = 3
+_MOST_RETRIES_COUNTED = 30
 _FIRST_WAIT_SECONDS = 2
 
 
@@ -68,14 +68,14 @@ def rounded_thresholds(facts: Facts) -> Iterator[Finding]:
 def retries_that_outlast_a_case(facts: Facts) -> Iterator[Finding]:
     """Only where a resource has `onError`, which shows that its author plans for a model that fails."""
     workflow = facts.workflow
-    if "retries" not in workflow.keys.chat or not workflow.cases:
+    if not (workflow.edition.chat_retries and workflow.cases):
         return
     longest = max(case.timeout for case in workflow.cases) / 10**9
     for resource in facts.graph.running:
         chat = resource.action
         if not (chat and chat.kind == "chat" and resource.on_error):
             continue
-        retries = min(chat.fields.get("retries", _DEFAULT_RETRIES), 30)
+        retries = min(chat.fields.get("retries", workflow.edition.chat_retries), _MOST_RETRIES_COUNTED)
         waits = sum(_FIRST_WAIT_SECONDS * 2**attempt for attempt in range(retries))
         if waits >= longest:
             message = (
