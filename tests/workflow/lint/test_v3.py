@@ -20,7 +20,8 @@ resources:
 
 def out(*lines, others="", tests="", v3=True):
     own = "- actionId: out\n  name: Out\n" + "".join(f"  {line}\n" for line in lines)
-    return {"workflow.yaml": manifest(others + own, tests, v3=v3), "components/greet/component.yaml": GREET}
+    components = {"components/greet/component.yaml": GREET} if v3 else {}
+    return {"workflow.yaml": manifest(others + own, tests, v3=v3), **components}
 
 
 def evaluating(*lines):
@@ -129,7 +130,7 @@ def test_a_warning_and_its_correction(project, code, files, words, wrong, right)
         ("empty-comparison", [{"validations": {"check": ["get('q') != ''"]}}]),
         ("edition-guessed", [{"apiResponse": {"headers": {"A": "b"}}}]),
         ("order-matters", [{"requires": ["r1", "r2"]}, {"before": ["set('k', 1)"]}, {"before": ["set('k', 2)"]}]),
-        ("read-without-requires", [{"requires": ["r1", "r2"]}, {}, {"before": ["output('r1')"]}]),
+        ("read-without-requires", [{"requires": ["r1", "r2"]}, {}, {"before": ["get('r1')"]}]),
     ],
 )
 def test_a_warning_that_is_true_of_v2_alone(project, code, resources):
