@@ -1,4 +1,4 @@
-"""Rewrite the parts of committed files that follow from the table of options. With --check, only compare."""
+"""Rewrite the parts of committed files that follow from tables in the source. With --check, only compare."""
 
 import json
 import re
@@ -9,6 +9,7 @@ from pathlib import Path
 from kdeps_test.config.options import OPTIONS, Option
 from kdeps_test.report.outputs import OUTPUTS
 from kdeps_test.workflow.editions import EDITIONS
+from kdeps_test.workflow.editor.schemas import DESCRIPTIONS, editor_schema
 
 ROOT = Path(__file__).resolve().parent.parent
 SCHEMAS = ROOT / "src/kdeps_test/schemas"
@@ -73,6 +74,8 @@ def filled(file: str, **parts: Iterator[str]) -> tuple[Path, str]:
 
 def generated() -> Iterator[tuple[Path, str]]:
     yield SCHEMAS / "settings.json", settings_schema()
+    for kind in DESCRIPTIONS:
+        yield SCHEMAS / f"{kind}.json", editor_schema(kind)
     yield filled("action.yml", interface=action_interface(composite=False))
     yield filled("native/action.yml", interface=action_interface(composite=True), variables=input_variables())
     yield filled("docs/options.md", options=options_table())

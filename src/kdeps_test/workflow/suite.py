@@ -7,7 +7,6 @@ from collections.abc import Callable, Sequence
 from functools import cache, partial
 from importlib import import_module
 
-from kdeps_test.documents.schema import validator
 from kdeps_test.results import Case, Finding, Suite
 from kdeps_test.suites import Emit, Finished, Job, Planned
 from kdeps_test.workflow.cases.coverage import SuiteCoverage
@@ -40,8 +39,6 @@ def preload() -> None:
 
     for name in _COMMON_MODULES:
         import_module(f"kdeps_test.workflow.{name}")
-    for kind in ("workflow", "resource", "component"):
-        validator(kind)
     codecs.lookup("utf-8-sig")
     parse("get('text') + 1.5")
     email_fault("kim@example.com")
