@@ -39,7 +39,7 @@ def archive(files):
 @pytest.mark.parametrize("winner", range(5))
 def test_the_first_spelling_wins(project, winner):
     names = spellings("workflow")[winner:]
-    assert project.load(dict.fromkeys(names, manifest())).manifest.name == names[0]
+    assert project.load(dict.fromkeys(names, manifest()), "serve").manifest.name == names[0]
 
 
 def test_resource_files_follow_the_inline_ones_in_name_order(project):

@@ -19,6 +19,7 @@ DESCRIPTIONS = {
     "resource": "One file under resources/. kdeps checks it more strictly than an inline resource.",
     "component": "A component's manifest.",
 }
+_SUBJECTS = {"workflow": "workflow", "resource": "resource", "component": "componentFile"}  # in descriptions.yaml
 _INDENTED_LEVELS = 4  # down to the keys of a definition, each of which then takes one line
 _IS_V3_RESOURCE = {
     "anyOf": [has("flow", {}), has("chat", has("context", {})), has("chat", has("model", {"type": "object"}))]
@@ -34,10 +35,22 @@ def editor_schema(kind: str, edition: str | None = None) -> str:
         "$comment": "Generated from the loader's own description of these files.",
         "title": f"kdeps {edition} {kind}" if edition else f"kdeps {kind}",
         "description": DESCRIPTIONS[kind],
+        "properties": _overview(translator.definitions, kind),
         **rules,
         "$defs": translator.definitions,
     }
     return _json_text(schema, level=0) + "\n"
+
+
+def _overview(definitions: dict[str, Schema], kind: str) -> Schema:
+    """The described top-level keys of all the editions, for a tool that does not follow `if` and `allOf`."""
+    overview = {}
+    for name, definition in definitions.items():
+        if name.partition("-")[0] == _SUBJECTS[kind]:
+            for key, rule in definition["properties"].items():
+                if "description" in rule and "not" not in rule:
+                    overview[key] = {"description": rule["description"]}
+    return overview
 
 
 def _one_edition(kind: str, written_in: Format, translator: ShapeTranslator) -> Schema:
@@ -52,7 +65,7 @@ def _one_edition(kind: str, written_in: Format, translator: ShapeTranslator) -> 
     name = written_in.edition.name
     return {
         "allOf": [
-            translator.translate(file_format.shape, "componentFile" if kind == "component" else kind),
+            translator.translate(file_format.shape, _SUBJECTS[kind]),
             translator.define(f"{name}-schema-step", demand_schema(file_format.schema)),
             translator.define(f"{name}-checks", checks),
         ]
