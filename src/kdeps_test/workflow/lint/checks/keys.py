@@ -43,7 +43,7 @@ def _ignored_in(root: Node, shape: Section, written_in: Format) -> Iterator[Find
 def _spelling_advice(key: str, holder: Node, section: Section) -> str:
     unused = tuple(known for known in (*section.keys, *section.moved) if known not in holder.value)
     match = _likely_meant(key, unused)
-    if match in section.moved:
+    if match and match in section.moved:
         return f"did you mean `{match}`? In v3, {section.moved[match].message}"
     return f"did you mean `{match}`?" if match else ""
 
