@@ -157,7 +157,7 @@ def test_nothing_hides_a_workflows_cases(tmp_path):
         "later-document/workflow.yaml": f"{bare}---\ntests:{tests}",
         "later-kind/flow.yaml": f"{failing}---\nkind: Resource\n",
         "link/README": "",
-        "rendered/workflow.yaml": failing,
+        "rendered/workflow.yaml": failing.removesuffix("\n"),  # as it is rendered
         "rendered/workflow.yaml.j2": failing,
     }
     write(tmp_path, files)

@@ -133,7 +133,7 @@ def test_a_removed_case_is_named_without_its_credential(tmp_path):
     write(tmp_path, {POLICY: policy_text(SPEC), CASES: cases_text(ENV, ("command", f"echo {token}", "deny"))})
     change(commit_all(tmp_path), {CASES: cases_text(ENV)})
     output = kdeps_test(tmp_path, "run", "--base", "main").stdout
-    line = line_of(git(tmp_path, "show", f"main:{CASES}"), "echo")
+    line = line_of(git(tmp_path, "show", f"main:{CASES}"), "echo") + 2  # its `expect`
     assert f'the case "command echo ***" (main:{CASES}:{line}) is gone' in output
     assert token not in output
 
