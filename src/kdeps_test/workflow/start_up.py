@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -39,14 +39,21 @@ def open_runtime(
     around = Surroundings(own_environment(), Path.cwd() if job.as_upstream else job.file.parent)
     download_models = job.download_models or job.as_upstream
     with Runtime(around, job.scratch, job.shared, emit, upstreams, download_models=download_models) as runtime:
-        try:
-            if job.settings:
-                fixtures.export_variables(settings, runtime)
-            if not job.base_url:  # that server was set up by whoever started it
-                fixtures.set_up(settings, runtime)
-        except InputError as error:  # loading, which announces the secrets, is yet to come
-            raise InputError(runtime.outbound.scrub(error.message), error.location, error.help) from None
+        if replay:
+            _supply_missing_keys(replay.file.variables, runtime.environ)
+        if job.settings:
+            fixtures.export_variables(settings, runtime)
+        runtime.secrets.add_variables(runtime.environ)
+        if not job.base_url:  # that server was set up by whoever started it
+            fixtures.set_up(settings, runtime)
         yield runtime
+
+
+def _supply_missing_keys(stand_ins: Mapping[str, str], environ: dict[str, str]) -> None:
+    """With a stand-in for each key that is not set, a replay needs no key, and an empty credential is a fault."""
+    for name, stand_in in stand_ins.items():
+        if not environ.get(name):
+            environ[name] = stand_in
 
 
 def _stubs(job: Job, settings: SuiteSettings, emit: Emit) -> Stubs:
@@ -62,11 +69,11 @@ def _stubs(job: Job, settings: SuiteSettings, emit: Emit) -> Stubs:
 def load_workflow(path: Path, purpose: Purpose, edition: str | None, runtime: Runtime) -> Workflow:
     """Render, parse and validate, and then give the runtime the environment that the workflow asks for."""
     workflow = load(path, runtime.environ, purpose, runtime.scratch, edition, runtime.emit, runtime.folder)
+    runtime.given_environ = workflow.environ
     runtime.environ.clear()
     runtime.environ.update(workflow.environ)
     export_agent_environment(workflow, runtime.environ)
-    runtime.secret(api_token(runtime.environ))
-    runtime.secret(runtime.environ.get("KDEPS_MANAGEMENT_TOKEN", "").strip())
+    runtime.secrets.add_variables(runtime.environ)
     return workflow
 
 

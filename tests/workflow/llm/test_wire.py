@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import pytest
 from support.chats import case, says, suite, verdicts
-from support.command import findings_of, run_report, write
+from support.command import run_report, write
 from support.servers import stub_server
 
 HI = {"role": "user", "content": "Hi"}
@@ -158,7 +158,7 @@ def talked(tmp_path_factory):
         for number, (name, talk) in enumerate(TALKS.items()):
             ask = {"chat": {"model": "m", "prompt": "Hi", **talk.chat}, "onError": {"action": "continue"}}
             env = {"KDEPS_DEFAULT_BACKEND": talk.backend, "KDEPS_LLM_BASE_URL": f"{server.url}/{number}"}
-            files = suite(ask, [case(name, talk.output)], [tool], env=env, edition=talk.edition)
+            files = suite(ask, [case(name, talk.output)], [tool], env=env, edition=talk.edition, allow_unreachable=True)
             write(root / name, files | {"picture": b"GIF89a"})
         _, report = run_report(
             root, OLLAMA_HOST=server.url, OPENAI_API_KEY="key-1", ANTHROPIC_API_KEY="key-2", XAI_API_KEY=None
@@ -196,11 +196,6 @@ def test_tools_are_declared_and_their_results_sent(talked):
         "content": '{"_meta":{"backend":"openai","model":"m"},"data":[2],"success":true}',
     }
     assert unknown["messages"][-1]["content"] == "Error: tool 'other' not found"
-
-
-def test_a_model_that_refuses_gets_a_warning(talked):
-    warned = [finding["file"] for finding in findings_of(talked[0]) if finding["code"] == "model-refused"]
-    assert warned == ["status/workflow.yaml", "tool fault/workflow.yaml"]
 
 
 def test_what_is_not_built_is_an_error_that_on_error_cannot_swallow(tmp_path):

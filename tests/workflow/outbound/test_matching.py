@@ -1,14 +1,18 @@
-"""The matcher, and what is taken for a credential."""
+"""The matcher, and the index of recordings."""
 
 import base64
 import json
-from urllib.parse import quote
+import random
+from dataclasses import replace
 
 import pytest
 
+from kdeps_test.documents import reader
 from kdeps_test.workflow.outbound.calls import Call
-from kdeps_test.workflow.outbound.credentials import Credentials
-from kdeps_test.workflow.outbound.matching import Sent, differences
+from kdeps_test.workflow.outbound.exchanges import Exchange
+from kdeps_test.workflow.outbound.index import Index
+from kdeps_test.workflow.outbound.matching import differences
+from kdeps_test.workflow.outbound.sent import Sent
 
 BODY = rb'{"n": 1, "on": true, "to": {"city": "Lyon", "note": "a \u003c b"}, "tags": ["x"]}'
 SENT = Sent.of(Call("POST", "http://ann:pw@shop.test/a?key=&q=1#part", {"x-team": "blue"}, BODY, 1))
@@ -38,7 +42,7 @@ def test_differences(pattern, expected):
 
 def test_a_long_text_is_shown_around_its_change():
     words = [str(number) for number in range(30)]
-    sent = SENT._replace(body=" ".join(words))
+    sent = replace(SENT, body=" ".join(words))
     [difference] = differences({"body": " ".join(words).replace("15", "fifteen")}, sent)
     assert difference.describe(str) == (
         'the body is "... 9 10 11 12 13 14 15 16 17 18 19 20 21 ...", '
@@ -47,34 +51,45 @@ def test_a_long_text_is_shown_around_its_change():
 
 
 def test_many_wildcards_do_not_backtrack():
-    assert len(list(differences({"url": "*a" * 60 + "b"}, SENT._replace(url="a" * 5000)))) == 1
+    assert len(list(differences({"url": "*a" * 60 + "b"}, replace(SENT, url="a" * 5000)))) == 1
 
 
 @pytest.mark.parametrize(
-    ("value", "expected"),
+    ("pattern", "url", "fits"),
     [
-        ("/a?api_key=x&monkey=1&sig=y#z", "/a?api_key=_REDACTED_&monkey=1&sig=_REDACTED_#z"),
-        ("/a?key=colour&b=1&key=0123456789", "/a?key=colour&b=1&key=_REDACTED_"),
-        ({"nextPageToken": "a", "next_secret": "b"}, {"nextPageToken": "a", "next_secret": "_REDACTED_"}),
-        ("user=ann&password=x", "user=ann&password=_REDACTED_"),
-        ('{ "accessToken": "a\\"b", "n": "1" }', '{ "accessToken": "_REDACTED_", "n": "1" }'),
-        (
-            {"max_tokens": 5, "key": "a", "client_secret": "b"},
-            {"max_tokens": 5, "key": "a", "client_secret": "_REDACTED_"},
-        ),
-        ("a test of the latest", "a _REDACTED_ of the latest"),
-        ("echo: from-a-header, from-a-query", "echo: _REDACTED_, _REDACTED_"),
+        ("/a?b=1&c=2", "/a?c=2&b=1", True),
+        ("*/a?c=*&b=1", "/a?b=1&c=2", True),
+        ("/a?b=1&b=2", "/a?b=2&b=1", False),
+        ("/a?b=1&key=_REDACTED_", "/a?key=k&b=1", True),
+        ("/a?b=1&key=_REDACTED_", "/a?key=&b=1", False),
+        ("/a?key=_REDACTED_", "/a?key=%3Cnil%3E", False),
     ],
 )
-def test_scrubbing(value, expected):
-    request = Call("GET", "http://shop.test/?token=from-a-query", {"Authorization": "Bearer from-a-header"}, None, 1)
-    credentials = Credentials({})
-    credentials.add("test")
-    credentials.learn_request(request)
-    assert credentials.scrub(value) == expected
+def test_the_order_of_parameters_is_free_but_a_credential_must_be_there(pattern, url, fits):
+    assert any(differences({"url": pattern}, replace(SENT, url=url), needs_credentials=True)) != fits
 
 
-def test_a_known_secret_goes_in_every_encoding():
-    secret = 'p@ss "wörd"/1'
-    for text in (secret, json.dumps(secret)[1:-1], quote(secret, safe=""), base64.b64encode(secret.encode()).decode()):
-        assert Credentials({"A_TOKEN": secret}).scrub(f"<{text}>") == "<_REDACTED_>"
+def test_the_index_finds_all_that_a_scan_finds():
+    chance = random.Random(3)
+    words = ["a", "b", "cd", "7", "/", "-", "?", "&", "=", " "]
+
+    def text(pieces):
+        return "".join(chance.choices(pieces, k=chance.randint(1, 4)))
+
+    patterns = [{"url": text([*words, "*", "_REDACTED_"]), "json": [chance.choice([1, 2.0, "a"])]} for _ in range(300)]
+    nodes = reader.parse(json.dumps([{"request": each} for each in patterns]), "f", reader.OUR_FILES).root.value
+    exchanges = [Exchange(node, version=1) for node in nodes]
+    index, fitting = Index(exchanges), 0
+    for _ in range(150):
+        sent = replace(SENT, url=text(words), headers={}, json=[chance.choice([1.0, 2, "a"])])
+        found = {exchange for exchange in exchanges if not any(exchange.differences(sent))}
+        assert found <= {exchange for group in index.candidates(sent) for exchange in group}
+        fitting += len(found)
+    assert fitting > 100
+
+
+def test_the_index_narrows_many_recordings_to_one():
+    entries = [{"request": {"url": f"http://a/items/v{number}?key=_REDACTED_"}} for number in range(500)]
+    nodes = reader.parse(json.dumps(entries), "f", reader.OUR_FILES).root.value
+    [[candidate]] = Index(Exchange(node) for node in nodes).candidates(replace(SENT, url="http://a/moved/v77"))
+    assert "/v77?" in candidate.request["url"]

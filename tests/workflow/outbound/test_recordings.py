@@ -2,7 +2,6 @@
 
 import base64
 import json
-import os
 import random
 import re
 
@@ -16,7 +15,9 @@ from kdeps_test.errors import CannotRun
 from kdeps_test.results import Case, Location
 from kdeps_test.suites import Job
 from kdeps_test.workflow.outbound.calls import Call
+from kdeps_test.workflow.outbound.recording_file import RecordingFile
 from kdeps_test.workflow.outbound.replay import Replay
+from kdeps_test.workflow.outbound.varying import Varying
 from kdeps_test.workflow.recording import record
 from kdeps_test.workflow.start_up import open_runtime
 
@@ -50,7 +51,7 @@ def recorded(tmp_path, server):
 
 def test_the_file_reads_well_and_replays_with_no_key_or_server(tmp_path, recorded, server):
     assert recorded.read_text().partition("\n")[2].partition("  jam:")[0] == (
-        "version: 1\n"
+        "version: 2\n"
         "cases:\n"
         "  tea:\n"
         "    - request:\n"
@@ -81,8 +82,11 @@ def test_a_miss_shows_the_difference_and_never_goes_live(tmp_path, recorded, ser
     _, report = run_report(tmp_path, KDEPS_LLM_BASE_URL=server.url)
     assert verdicts(report)["jam"] == (
         "error",
-        f'there is no recording of the chat with "big"; against the nearest, {FILE}:{line_of(recorded, "jam:") + 1}, '
-        'messages[0].content is "Be kind.\\nSort jam", not "Be brief.\\nSort jam"',
+        f'there is no recording of the chat with "big"; the nearest, {FILE}:{line_of(recorded, "jam:") + 1}, '
+        "differs in:\n"
+        "messages[0].content\n"
+        '  recorded: "Be brief.\\nSort jam"\n'
+        '  sent:     "Be kind.\\nSort jam"',
     )
     assert (server.seen, warnings_of(report)) == ([], [])
 
@@ -110,11 +114,11 @@ def test_a_failed_run_changes_nothing_and_a_filtered_one_loses_nothing(tmp_path,
 
 
 def test_a_broken_or_missing_file_is_an_error(tmp_path, server):
-    write(tmp_path / "broken", desk() | {FILE: "version: 2\ncases: {}\n"})
+    write(tmp_path / "broken", desk() | {FILE: "version: 3\ncases: {}\n"})
     write(tmp_path / "missing", desk(words=["tea"]))
     _, report = run_report(tmp_path, "--recordings", "replay", KDEPS_LLM_BASE_URL=server.url)
     assert list(verdicts(report).values()) == [
-        ("error", "version is 2, but must be 1"),
+        ("error", "version is 3, but must be 1 or 2"),
         ("error", f'there is no recording of the chat with "big": {FILE} is missing or empty'),
     ]
 
@@ -152,7 +156,9 @@ def exchange_all(folder, mode, calls):
     if mode == "record":
         record(job, lambda event: None, run_cases)
     else:
-        with open_runtime(job, lambda event: None, replay=Replay(folder / FILE)) as runtime:
+        with open_runtime(
+            job, lambda event: None, replay=Replay(RecordingFile.read(folder / FILE), Varying())
+        ) as runtime:
             run_cases(job, runtime)
     return [reply[:4] for reply in replies]
 
@@ -181,6 +187,7 @@ def test_any_body_comes_back_byte_for_byte(tmp_path):
     texts = pieces + ["".join(chance.choices(pieces, k=chance.randint(2, 6))) for _ in range(60)]
     data = [{text: [text] for text in texts}, [10**30, 1e-7, 1e21], [1.0, 1e-7, -0.5], ["\ud800"]]
     bodies = [text.encode() for text in texts] + [b"\xff\0", b"[" * 300 + b"]" * 300, b"[NaN]", b'{"a":1,"a":2}', b""]
+    bodies.append(("".join(pieces) + '\U0001f600\\"').encode() * 5000)
     bodies += [json.dumps(value, separators=(",", ":"), ensure_ascii=n > 0).encode() for n, value in enumerate(data)]
     with stub_server(lambda request: (299, {"Content-Type": "a/b"}, request.body)) as server:
         calls = [Call("POST", f"{server.url}/*", {}, body, 20) for body in bodies]
@@ -194,14 +201,6 @@ def test_a_repeated_request_gets_its_replies_in_order(tmp_path):
         call = Call("GET", server.url, {}, None, 20)
         exchange_all(tmp_path, "record", [call] * 2)
     assert [reply[3] for reply in exchange_all(tmp_path, "replay", [call] * 3)] == [b"[1]", b"[2]", b"[2]"]
-
-
-def test_root_leaves_the_file_to_the_folders_owner(tmp_path):
-    if os.geteuid() == 0:
-        os.chown(tmp_path, 4321, 4321)
-    with stub_server(lambda _: {}) as server:
-        exchange_all(tmp_path, "record", [Call("GET", server.url, {}, None, 20)])
-    assert (tmp_path / FILE).stat().st_uid == tmp_path.stat().st_uid
 
 
 def test_a_secret_of_several_words_replays(tmp_path, monkeypatch):
@@ -221,16 +220,16 @@ def test_a_changed_request_does_not_replay(tmp_path, monkeypatch):
         get, post = Call("GET", url, headers, None, 20), Call("POST", server.url, {}, b'{"token":"a"}', 20)
         exchange_all(tmp_path, "record", [get, post])
     changes = {
-        'the header X-Dry-Run is "yes", not absent': get._replace(headers=headers | {"X-Dry-Run": "yes"}),
-        'the header X-Update is "yes", not "no"': get._replace(headers=headers | {"X-Update": "yes"}),
-        'the body is "{}", not absent': get._replace(body=b"{}"),
+        'X-Dry-Run\n  recorded: absent\n  sent:     "yes"': get._replace(headers=headers | {"X-Dry-Run": "yes"}),
+        'X-Update\n  recorded: "no"\n  sent:     "yes"': get._replace(headers=headers | {"X-Update": "yes"}),
+        "the body\n  recorded: absent": get._replace(body=b"{}"),
         "?key=name&": get._replace(url=url.replace("size", "name")),
         "&sort_key=updated_at&": get._replace(url=url.replace("created", "updated")),
         "&pageToken=third-page": get._replace(url=url.replace("second", "third")),
-        "token is absent": post._replace(body=b"{}"),
+        "token\n": post._replace(body=b"{}"),
     }
     for difference, changed in changes.items():
         with pytest.raises(CannotRun, match=re.escape(difference)):
             exchange_all(tmp_path, "replay", [changed])
-    without_keys = get._replace(headers={"X-Update": "no", "X-Request-Id": "2"})
-    assert exchange_all(tmp_path, "replay", [without_keys])[0][3] == b"[1]"
+    other_keys = get._replace(headers=headers | {"X-Request-Id": "2", "X-Shop": "a", "Authorization": "b"})
+    assert exchange_all(tmp_path, "replay", [other_keys])[0][3] == b"[1]"

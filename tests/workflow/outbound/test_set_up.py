@@ -46,7 +46,7 @@ def test_a_failed_set_up_is_told_at_its_line(tmp_path):
     assert done.returncode == 1
     assert [(one["message"], one["line"]) for one in cases_of(report)] == [
         (
-            "the set-up command failed with exit status 3:\nno table in postgres://ann:_REDACTED_@db/shop",
+            "the set-up command failed with exit status 3:\nno table in postgres://ann:***@db/shop",
             line_of(tmp_path / "a/kdeps-test.yaml", "exit 3"),
         ),
         (

@@ -1,8 +1,11 @@
 """One exchange on a real socket."""
 
 import gzip
+import select
+import socket
 import ssl
 import subprocess
+import threading
 import time
 
 import pytest
@@ -136,6 +139,70 @@ def test_a_proxy_gets_the_whole_url():
 def test_which_urls_use_the_environments_proxy(url, is_proxied):
     environ = {"http_proxy": "http://proxy.test", "https_proxy": "", "no_proxy": "inside.test, 192.0.2.0/24"}
     assert transport.proxies_for(url, environ) == ({"all": "http://proxy.test"} if is_proxied else {})
+
+
+def test_a_query_that_is_not_ascii_goes_as_bytes():
+    with stub_server(lambda _: {}) as server:
+        get(f"{server.url}/?q=é")
+    assert server.seen[0].path.encode("latin-1") == "/?q=é".encode()
+
+
+@pytest.fixture(scope="module")
+def authority(tmp_path_factory):
+    """A folder with a plain `openssl req -x509` authority in `trusted/`, and a server's context that it signed."""
+    folder = tmp_path_factory.mktemp("authority")
+    (folder / "trusted").mkdir()
+    (folder / "trusted/notes.txt").write_text("no certificate")
+    (folder / "names").write_text("subjectAltName=IP:127.0.0.1\n")
+    new_key = "-newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes"
+    for command in (
+        f"req -x509 {new_key} -subj /CN=authority -keyout ca.key -out trusted/ca.pem",
+        f"req {new_key} -subj /CN=localhost -keyout server.key -out server.csr",
+        "x509 -req -in server.csr -CA trusted/ca.pem -CAkey ca.key -set_serial 1 -extfile names -out server.pem",
+    ):
+        subprocess.run([need_program("openssl"), *command.split()], cwd=folder, check=True, capture_output=True)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(folder / "server.pem", folder / "server.key")
+    return folder, context
+
+
+@pytest.mark.parametrize(
+    "variables",
+    [
+        {"SSL_CERT_FILE": "{}/trusted/ca.pem"},
+        {"SSL_CERT_FILE": "{}/server.pem"},
+        {"SSL_CERT_DIR": "{0}/missing:{0}/trusted"},
+        {"SSL_CERT_FILE": "{}/missing", "SSL_CERT_DIR": "{}/trusted"},
+    ],
+)
+def test_authorities_are_trusted_as_in_go(authority, variables):
+    folder, context = authority
+    environ = {name: value.format(folder) for name, value in variables.items()}
+    with stub_server(lambda _: {}, context) as server:
+        assert transport.exchange(Call("GET", server.url, {}, None, 20), environ).status == 200
+        assert "unknown authority" in failure_of(server.url).cause
+        by_common_name = Call("GET", server.url.replace("127.0.0.1", "localhost"), {}, None, 20)
+        with pytest.raises(TransportError, match="not valid for this host name"):
+            transport.exchange(by_common_name, environ)
+
+
+def test_a_proxy_gives_a_tunnel_for_https(authority):
+    folder, context = authority
+
+    def tunnel(listener, port):
+        client, _ = listener.accept()
+        with client, socket.create_connection(("127.0.0.1", port)) as upstream:
+            asked.append(client.recv(4096).split()[:2])
+            client.sendall(b"HTTP/1.1 200 OK\r\n\r\n")
+            while data := (source := select.select([client, upstream], [], [])[0][0]).recv(4096):
+                (upstream if source is client else client).sendall(data)
+
+    asked = []
+    with stub_server(lambda _: {}, context) as server, socket.create_server(("127.0.0.1", 0)) as listener:
+        threading.Thread(target=tunnel, args=(listener, server.server_port), daemon=True).start()
+        call = Call("GET", f"{server.url}/a?b=|", {}, None, 20, proxy=f"http://127.0.0.1:{listener.getsockname()[1]}")
+        assert transport.exchange(call, {"SSL_CERT_DIR": str(folder / "trusted")}).status == 200
+    assert (asked, server.seen[0].path) == ([[b"CONNECT", server.address.encode()]], "/a?b=|")
 
 
 @pytest.mark.filterwarnings("ignore:Unverified HTTPS")

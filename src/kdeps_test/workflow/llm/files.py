@@ -141,10 +141,13 @@ def stream(method: str, url: str, environ: Mapping[str, str], json: Any = None) 
     """A request of our own, which passes no stub or recorder and may be large and slow. Raises `OSError`."""
     import requests
 
-    from kdeps_test.workflow.outbound.transport import proxies_for, trusted_certificates
+    from kdeps_test.workflow.outbound.tls import TrustingAdapter
+    from kdeps_test.workflow.outbound.transport import proxies_for
 
     with requests.Session() as session:
-        session.trust_env, session.verify, session.proxies = False, trusted_certificates(), proxies_for(url, environ)
+        session.trust_env = False
+        session.proxies = proxies_for(url, environ)
+        session.mount("https://", TrustingAdapter(environ))
         with session.request(method, url, json=json, stream=True, timeout=STALL_SECONDS) as response:
             response.raise_for_status()
             yield response

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import base64
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
-from urllib.parse import urlsplit
+from urllib.parse import unquote_to_bytes, urlsplit
 
 from kdeps_test.results import Location
 
@@ -130,6 +131,19 @@ def address(url: str) -> str:
     parts = urlsplit(url)
     host = parts.netloc.rpartition("@")[2]
     return host if parts.port is not None else f"{host.rstrip(':')}:{_DEFAULT_PORTS[parts.scheme]}"
+
+
+def without_user_info(url: str) -> str:
+    return re.sub(r"(?<=://)[^/?#\s\"]*@", "", url, count=1)
+
+
+def basic_authorization(url: str) -> dict[str, str]:
+    """The header that a URL's user and password become, if it has any."""
+    user_info = urlsplit(url).netloc.rpartition("@")[0]
+    if not user_info:
+        return {}
+    pair = unquote_to_bytes(user_info if ":" in user_info else f"{user_info}:")
+    return {"Authorization": f"Basic {base64.b64encode(pair).decode()}"}
 
 
 def is_loopback(host: str) -> bool:

@@ -13,14 +13,15 @@ from urllib.parse import urlsplit
 from kdeps_test.documents.nodes import Node
 from kdeps_test.errors import CannotRun
 from kdeps_test.results import Location
+from kdeps_test.secrets.known import Secrets
+from kdeps_test.suites import Emit, Secret
 from kdeps_test.workflow.clock import Clock
 from kdeps_test.workflow.outbound import calls
 from kdeps_test.workflow.outbound.calls import Call, Chat, NoAddress, Outgoing, Reply, Source, TransportError
-from kdeps_test.workflow.outbound.credentials import Credentials, without_user_info
 from kdeps_test.workflow.outbound.exchanges import Exchange
-from kdeps_test.workflow.outbound.matching import Sent
 from kdeps_test.workflow.outbound.recorder import Recorder
 from kdeps_test.workflow.outbound.replay import Replay
+from kdeps_test.workflow.outbound.sent import Sent
 from kdeps_test.workflow.outbound.stubs import Demand, Stubs
 
 OR_ALLOW = "to let the workflow see this failure, set `allow-unreachable` in the settings"
@@ -45,10 +46,11 @@ class Upstreams:
 class Client:
     """Sends one workflow's calls, from any thread."""
 
-    def __init__(self, upstreams: Upstreams, environ: Mapping[str, str], clock: Clock) -> None:
+    def __init__(self, upstreams: Upstreams, environ: Mapping[str, str], clock: Clock, emit: Emit) -> None:
         self.upstreams = upstreams
-        self.credentials = Credentials(environ)
-        self.declared_secrets: set[str] = set()
+        self.secrets = Secrets(lambda value: emit(Secret(value)))
+        self.declared_secrets: set[str] = set()  # those that were configured, and not found in an exchange
+        self.last_source: Source = "live"  # who answered the latest call
         self._environ = environ
         self._clock = clock
         self._lock = threading.Lock()
@@ -60,11 +62,11 @@ class Client:
 
     def declare_secret(self, value: str) -> None:
         self.declared_secrets.add(value)
-        self.credentials.add(value)
+        self.secrets.add(value)
 
     def scrub(self, value: Any) -> Any:
         """Text or JSON data, with each credential replaced."""
-        return self.credentials.scrub(value)
+        return self.secrets.remove(value)
 
     def start_case(self, name: str) -> None:
         """Put the case's own stubs and recordings first."""
@@ -91,10 +93,16 @@ class Client:
         try:
             calls.check(call)
         except NoAddress as error:
-            shown = self.scrub(without_user_info(call.url))
+            shown = self.scrub(calls.without_user_info(call.url))
             self.unreachable(f'"{shown}"', error.cause, call.location, help=_NO_ADDRESS)
             raise
+        with self._lock:
+            self.secrets.learn_exchange(call.url, call.headers, call.body)
         outgoing = self._answer(call)
+        self.last_source = outgoing.source
+        if outgoing.reply:
+            with self._lock:
+                self.secrets.learn_exchange(headers=outgoing.reply.headers, body=outgoing.reply.body)
         if self._calls is not None:
             self._calls.append(outgoing)
         if outgoing.source != "stub":  # a stub's failure was asked for
@@ -129,11 +137,10 @@ class Client:
         """The stub or recording for the call, or None if it is to go live. A replay's miss raises `CannotRun`."""
         if not self.has_stand_ins:
             return None
-        self.credentials.learn_request(call)
         stub = self.upstreams.stubs.find(call, Sent.of(call)) if self.upstreams.stubs.has_any else None
         if stub or not self.upstreams.replay:
             return stub
-        return self.upstreams.replay.find(call, self.scrub)
+        return self.upstreams.replay.find(call, self.secrets)
 
     def _go_live(self, call: Call) -> Outgoing:
         from kdeps_test.workflow.outbound import transport
@@ -146,7 +153,7 @@ class Client:
             outgoing = Outgoing(call, "live", error=error)
         if self.upstreams.recorder:
             with self._lock:
-                return self.upstreams.recorder.add(outgoing)
+                return self.upstreams.recorder.add(outgoing, self.secrets)
         return outgoing
 
     def _refuse_dead_upstream(self, outgoing: Outgoing) -> None:

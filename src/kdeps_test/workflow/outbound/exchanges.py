@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import base64
-import json
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from http import HTTPStatus
 from typing import Any, TypeVar
 
@@ -14,7 +13,8 @@ from kdeps_test.golang.durations import parse_duration
 from kdeps_test.workflow.clock import Clock
 from kdeps_test.workflow.outbound import calls
 from kdeps_test.workflow.outbound.calls import Call, Reply, TransportError
-from kdeps_test.workflow.outbound.matching import Difference, Sent, additions, differences
+from kdeps_test.workflow.outbound.matching import Difference, additions, differences
+from kdeps_test.workflow.outbound.sent import Sent, compact_json
 
 T = TypeVar("T")
 
@@ -23,8 +23,9 @@ _OUTCOMES = ("json", "body", "base64", "refused", "error")
 
 
 class Exchange:
-    def __init__(self, node: Node, *, recorded: bool = False) -> None:
-        """The node has passed the schema. Raises `InputError`."""
+    def __init__(self, node: Node, *, version: int | None = None) -> None:
+        """The node has passed the schema. `version` is that of its recordings file, if any. Raises `InputError`."""
+        recorded = version is not None
         self.node = node
         self.written: dict[str, Any] = node.plain()
         self.response: dict[str, Any] = self.written.get("response", {})
@@ -34,6 +35,8 @@ class Exchange:
         self.turns = 1 if recorded else self.times  # then it gives way to a later one; None or 0 is never
         self.uses = 0
         self.recorded = recorded
+        self._is_exact = version is not None and version > 1  # version 1 left out credential headers
+        self.needs_credentials = self._is_exact and not self.written.get("keyless")
         self._check()
         self._delay = self._parsed("delay", parse_duration, "0s") / 1e9
         self._bytes = self._parsed("base64", base64.b64decode, "")
@@ -62,14 +65,13 @@ class Exchange:
         return not _MODEL_KEYS.isdisjoint(self.request)
 
     def differences(self, sent: Sent) -> Iterator[Difference]:
-        """None for a request that it answers."""
-        yield from differences(self.request, sent)
+        """How a request differs from those that it answers."""
+        yield from differences(self.request, sent, needs_credentials=self.needs_credentials)
         if self.recorded:
             yield from additions(self.request, sent)
 
     def answer(self, call: Call, clock: Clock) -> Reply:
         """Raises `TransportError` if it stands for a failure."""
-        self.uses += 1
         if 0 < call.timeout <= self._delay:
             clock.skip(call.timeout)
             raise calls.timed_out(call)
@@ -79,7 +81,9 @@ class Exchange:
         if "error" in self.response:
             raise TransportError(call, self.response["error"])
         status, body = int(self.response.get("status", HTTPStatus.OK)), self._body(call)
-        headers = {"Content-Type": "application/json"} if self.speaks or "json" in self.response else {}
+        has_all_headers = self._is_exact and "headers" in self.response
+        is_json = self.speaks or "json" in self.response
+        headers = {"Content-Type": "application/json"} if is_json and not has_all_headers else {}
         headers |= {calls.canonical_name(name): value for name, value in self.response.get("headers", {}).items()}
         reason = self.response.get("reason", usual_reason(status))
         return Reply(status, reason, headers, body[: call.max_bytes + 1] if call.max_bytes else body)
@@ -94,18 +98,19 @@ class Exchange:
 
 
 def choose(exchanges: Sequence[Exchange], sent: Sent) -> Exchange | None:
-    """The first that fits and has turns left; when all that fit are spent, the last of them."""
-    last = None
-    for exchange in exchanges:
-        if not any(exchange.differences(sent)):
-            if not exchange.turns or exchange.uses < exchange.turns:
-                return exchange
-            last = exchange
-    return last
+    """The one of these that answers the request, if any fits."""
+    return take_turn(exchange for exchange in exchanges if not any(exchange.differences(sent)))
 
 
-def compact_json(value: Any) -> str:
-    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+def take_turn(fitting: Iterable[Exchange]) -> Exchange | None:
+    """Use the first that has turns left, or the last when all are spent."""
+    chosen = None
+    for chosen in fitting:
+        if not chosen.turns or chosen.uses < chosen.turns:
+            break
+    if chosen:
+        chosen.uses += 1
+    return chosen
 
 
 def usual_reason(status: int) -> str:

@@ -7,96 +7,81 @@ import json
 import operator
 import re
 from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
 from itertools import takewhile
-from typing import Any, NamedTuple
+from typing import Any
 
 from kdeps_test.documents.nodes import dotted
-from kdeps_test.workflow.outbound.calls import Call, canonical_name
-from kdeps_test.workflow.outbound.credentials import REDACTED, is_credential, without_user_info
+from kdeps_test.secrets.known import REDACTED
+from kdeps_test.secrets.names import is_credential_header
+from kdeps_test.workflow.outbound.calls import canonical_name
+from kdeps_test.workflow.outbound.sent import ABSENT, Sent, compact_json
 
-ABSENT: Any = object()
+Scrub = Callable[[Any], Any]
+
 _CONTEXT_WORDS = 6
 _BODY_KEYS = ("json", "body", "base64", "fields", "contains")
-_VARYING_HEADERS = r"(?i)user-agent|referer|(.*-)?date|.*(request-?id|correlation|trace|idempotency|timestamp|nonce).*"
+_ANY_WORD_OR_NONE = r"[^\s&]*?"
+# Go prints a missing value as `<nil>`, and a quote at the start is the end of an empty JSON string.
+_ANY_WORD = r"""(?!<nil>|%3Cnil%3E|["';])[^\s&]+?"""
 
 
-class Sent(NamedTuple):
-    """A request, under the names that a pattern uses."""
+@dataclass(frozen=True)
+class Difference:
+    """One part of a request that is not as wanted."""
 
-    method: str
-    url: str
-    headers: dict[str, str]
-    body: str
-    json: Any  # ABSENT if the body is not JSON
-    backend: Any = ABSENT  # these three are text for a call to a model
-    model: Any = ABSENT
-    prompt: Any = ABSENT
-
-    @classmethod
-    def of(cls, call: Call) -> Sent:
-        url = without_user_info(call.url).partition("#")[0].replace("*", "%2A")
-        headers = {canonical_name(name): value for name, value in call.headers.items()}
-        body = (call.body or b"").decode(errors="surrogateescape")
-        chat = (call.chat.backend, call.chat.model, call.chat.prompt) if call.chat else ()
-        return cls(call.method, url, headers, body, json_of(body), *chat)
-
-    @property
-    def steady_headers(self) -> dict[str, str]:
-        """Those that a recording keeps: no credential, and none that changes with each request."""
-        return {
-            name: value
-            for name, value in self.headers.items()
-            if not (is_credential(name) or re.fullmatch(_VARYING_HEADERS, name))
-        }
-
-    @property
-    def title(self) -> str:
-        return f"{self.method} {self.url}" if self.model is ABSENT else f'the chat with "{self.model}"'
-
-
-class Difference(NamedTuple):
     subject: str
     wanted: Any
     sent: Any
     is_phrase: bool = False  # `wanted` had only to be somewhere in `sent`
 
-    def describe(self, scrub: Callable[[Any], Any]) -> str:
-        wanted, sent = scrub(self.wanted), scrub(self.sent)
+    def describe(self, scrub: Scrub) -> str:
+        """As a sentence."""
+        wanted, sent = self._sides(scrub)
         if self.is_phrase:
-            return f"{self.subject} lacks {_shown(wanted)}: it is {_shown(sent)}"
-        if isinstance(wanted, str) and isinstance(sent, str):
+            return f"{self.subject} lacks {wanted}: it is {sent}"
+        return f"{self.subject} is {sent}, not {wanted}"
+
+    def labelled_lines(self, scrub: Scrub) -> list[str]:
+        """As a diff against a recording."""
+        wanted, sent = self._sides(scrub)
+        return [self.subject, f"  recorded: {wanted}", f"  sent:     {sent}"]
+
+    def _sides(self, scrub: Scrub) -> tuple[str, str]:
+        wanted, sent = scrub(self.wanted), scrub(self.sent)
+        if isinstance(wanted, str) and isinstance(sent, str) and not self.is_phrase:
             wanted, sent = _around_the_change(wanted, sent)
-        return f"{self.subject} is {_shown(sent)}, not {_shown(wanted)}"
+        return _shown(wanted), _shown(sent)
 
 
-def json_of(text: str) -> Any:
-    try:
-        return json.loads(text)
-    except (ValueError, RecursionError):
-        return ABSENT
+def differences(pattern: Mapping[str, Any], sent: Sent, *, needs_credentials: bool = False) -> Iterator[Difference]:
+    """The ways in which a request does not fit a pattern.
 
-
-def differences(pattern: Mapping[str, Any], sent: Sent) -> Iterator[Difference]:
+    The mark of a removed credential stands for any one word. Without `needs_credentials` it may be empty too.
+    """
+    matcher = _Matcher(needs_credentials)
     for key, wanted in pattern.items():
         match key:
-            case "method" | "url" | "backend" | "model":
-                yield from _text_differences(f"the {key}", wanted, getattr(sent, key), stars=True)
+            case "method" | "backend" | "model":
+                yield from matcher.text(f"the {key}", wanted, getattr(sent, key), stars=True)
+            case "url":
+                yield from matcher.url(wanted, sent.url)
             case "headers":
-                for name, value in wanted.items():
-                    given = sent.headers.get(canonical_name(name), "" if value == REDACTED else ABSENT)
-                    yield from _text_differences(f"the header {name}", value, given, stars=True)
+                yield from matcher.headers(wanted, sent.headers)
+            case "connection":
+                # A proxy sees no connection's name, but only the header that it supplied.
+                if wanted != sent.connection and not any(map(is_credential_header, sent.headers)):
+                    yield Difference("the connection", wanted, sent.connection or ABSENT)
             case "prompt":
                 yield from _missing_phrases("the prompt", wanted, sent.prompt)
             case "contains":  # Go escapes <, > and & in JSON, which nobody would think to write in a phrase
-                unescaped = (
-                    "" if sent.json is ABSENT else json.dumps(sent.json, ensure_ascii=False, separators=(",", ":"))
-                )
+                unescaped = "" if sent.json is ABSENT else compact_json(sent.json)
                 missing = _missing_phrases("the body", wanted, sent.body)
                 yield from (difference for difference in missing if difference.wanted not in unescaped)
             case "json" | "fields":
-                yield from _json_differences((), wanted, sent.json, whole=key == "json")
+                yield from matcher.json((), wanted, sent.json, whole=key == "json")
             case "body":
-                yield from _text_differences("the body", wanted, sent.body)
+                yield from matcher.text("the body", wanted, sent.body)
             case "base64":
                 given = base64.b64encode(sent.body.encode(errors="surrogateescape")).decode()
                 if "".join(wanted.split()) != given:
@@ -104,54 +89,83 @@ def differences(pattern: Mapping[str, Any], sent: Sent) -> Iterator[Difference]:
 
 
 def additions(recorded: Mapping[str, Any], sent: Sent) -> Iterator[Difference]:
-    """A recording of an API call is the whole request, so what was sent beyond it is a difference too."""
+    """What was sent beyond a recording of an API call, which is the whole request but for its credentials."""
     if "url" not in recorded:
         return
     known = set(map(canonical_name, recorded.get("headers", ())))
     for name, value in sent.steady_headers.items():
-        if name not in known:
+        if name not in known and not is_credential_header(name):
             yield Difference(f"the header {name}", ABSENT, value)
     if sent.body and recorded.keys().isdisjoint(_BODY_KEYS):
         yield Difference("the body", ABSENT, sent.body)
 
 
+@dataclass(frozen=True)
+class _Matcher:
+    needs_credentials: bool
+
+    def url(self, wanted: str, sent: str) -> Iterator[Difference]:
+        if not self._fits(_with_sorted_query(wanted), _with_sorted_query(sent), stars=True):
+            yield from self.text("the url", wanted, sent, stars=True)
+
+    def headers(self, wanted: Mapping[str, str], sent: Mapping[str, str]) -> Iterator[Difference]:
+        for name, value in wanted.items():
+            given = sent.get(canonical_name(name), ABSENT)
+            may_be_missing = REDACTED in value and not self.needs_credentials
+            if not (given is ABSENT and may_be_missing):
+                yield from self.text(f"the header {name}", value, given, stars=True)
+
+    def text(self, subject: str, wanted: str, sent: Any, *, stars: bool = False) -> Iterator[Difference]:
+        if not (isinstance(sent, str) and self._fits(wanted, sent, stars=stars)):
+            yield Difference(subject, wanted, sent)
+
+    def json(self, path: tuple[str | int, ...], wanted: Any, sent: Any, *, whole: bool) -> Iterator[Difference]:
+        if isinstance(wanted, dict) and isinstance(sent, dict):
+            keys = wanted | sent if whole else wanted
+            for key in keys:
+                yield from self.json((*path, key), wanted.get(key, ABSENT), sent.get(key, ABSENT), whole=whole)
+        elif isinstance(wanted, list) and isinstance(sent, list):
+            for index in range(max(len(wanted), len(sent))):
+                yield from self.json((*path, index), _item(wanted, index), _item(sent, index), whole=whole)
+        elif not self._value_fits(wanted, sent):
+            yield Difference(dotted(path) or "the JSON body", wanted, sent)
+
+    def _value_fits(self, wanted: Any, sent: Any) -> bool:
+        if wanted == REDACTED:
+            return sent not in (ABSENT, None, "", "<nil>") if self.needs_credentials else sent is not ABSENT
+        if isinstance(wanted, str):
+            return isinstance(sent, str) and self._fits(wanted, sent, stars=False)
+        return bool(wanted == sent) and isinstance(wanted, bool) == isinstance(sent, bool)
+
+    def _fits(self, pattern: str, text: str, *, stars: bool) -> bool:
+        if pattern == text:
+            return True
+        first, *rest = re.split(rf"({REDACTED}|\*)" if stars else f"({REDACTED})", pattern)
+        if not rest or not text.startswith(first):
+            return False
+        credential = _ANY_WORD if self.needs_credentials else _ANY_WORD_OR_NONE
+        gaps = [".*?" if wildcard == "*" else credential for wildcard in rest[::2]]
+        *middle, last = (gap + re.escape(literal) for gap, literal in zip(gaps, rest[1::2], strict=True))
+        atomic = "".join(f"(?>{piece})" for piece in middle)  # as in fnmatch, against exponential backtracking
+        return re.fullmatch(atomic + last, text[len(first) :], re.DOTALL) is not None
+
+
+def _with_sorted_query(url: str) -> str:
+    """The URL with its parameters in the order of their names. The values of one name keep their order."""
+    address, mark, query = url.partition("?")
+    return address + mark + "&".join(sorted(query.split("&"), key=lambda pair: pair.partition("=")[0]))
+
+
+def _item(items: list[Any], index: int) -> Any:
+    return items[index] if index < len(items) else ABSENT
+
+
 def _missing_phrases(subject: str, phrases: str | list[str], text: Any) -> Iterator[Difference]:
-    for phrase in [phrases] if isinstance(phrases, str) else phrases:
+    if isinstance(phrases, str):
+        phrases = [phrases]
+    for phrase in phrases:
         if text is ABSENT or phrase not in text:
             yield Difference(subject, phrase, text, is_phrase=True)
-
-
-def _text_differences(subject: str, wanted: str, sent: Any, *, stars: bool = False) -> Iterator[Difference]:
-    if not (isinstance(sent, str) and _text_fits(wanted, sent, stars)):
-        yield Difference(subject, wanted, sent)
-
-
-def _text_fits(pattern: str, text: str, stars: bool) -> bool:
-    """A removed credential stands for any one word, even an empty one, so that a replay needs no key."""
-    first, *rest = re.split(rf"({REDACTED}|\*)" if stars else f"({REDACTED})", pattern)
-    if not rest:
-        return pattern == text
-    gaps = [".*?" if wildcard == "*" else r"[^\s&]*?" for wildcard in rest[::2]]
-    *middle, last = (gap + re.escape(literal) for gap, literal in zip(gaps, rest[1::2], strict=True))
-    atomic = "".join(f"(?>{piece})" for piece in middle)  # as in fnmatch, against exponential backtracking
-    return re.fullmatch(re.escape(first) + atomic + last, text, re.DOTALL) is not None
-
-
-def _json_differences(path: tuple[str | int, ...], wanted: Any, sent: Any, *, whole: bool) -> Iterator[Difference]:
-    subject = dotted(path) or "the JSON body"
-    if wanted == REDACTED and sent is not ABSENT:
-        return
-    if isinstance(wanted, dict) and isinstance(sent, dict):
-        for key in wanted | sent if whole else wanted:
-            yield from _json_differences((*path, key), wanted.get(key, ABSENT), sent.get(key, ABSENT), whole=whole)
-    elif isinstance(wanted, list) and isinstance(sent, list):
-        for index in range(max(len(wanted), len(sent))):
-            pair = [items[index] if index < len(items) else ABSENT for items in (wanted, sent)]
-            yield from _json_differences((*path, index), *pair, whole=whole)
-    elif isinstance(wanted, str):
-        yield from _text_differences(subject, wanted, sent)
-    elif wanted != sent or isinstance(wanted, bool) != isinstance(sent, bool):
-        yield Difference(subject, wanted, sent)
 
 
 def _around_the_change(*texts: str) -> list[str]:

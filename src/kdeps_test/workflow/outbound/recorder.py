@@ -1,113 +1,141 @@
-"""Keep the live exchanges of a run, and save them without their credentials."""
+"""Keep the live exchanges of a run, and turn them into recordings without their credentials."""
 
 from __future__ import annotations
 
 import base64
-import os
 import re
-from collections.abc import Mapping, Sequence
-from pathlib import Path
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
+from urllib.parse import quote, quote_plus
 
-import yaml
+from kdeps_test.secrets.known import REDACTED, Secrets
+from kdeps_test.workflow.outbound.calls import Outgoing, Reply
+from kdeps_test.workflow.outbound.exchanges import usual_reason
+from kdeps_test.workflow.outbound.recording_file import LARGE_TEXT, Entry, RecordingFile
+from kdeps_test.workflow.outbound.replay import Replay
+from kdeps_test.workflow.outbound.sent import ABSENT, Sent, compact_json, header_without_secrets, json_of, scalars_in
+from kdeps_test.workflow.outbound.varying import Varying
 
-from kdeps_test.documents import reader
-from kdeps_test.documents.scalars import cyberboar_scalar
-from kdeps_test.errors import InputError
-from kdeps_test.results import Location
-from kdeps_test.suites import Emit, Temporary
-from kdeps_test.workflow.outbound.calls import Outgoing, Reply, TransportError
-from kdeps_test.workflow.outbound.credentials import REDACTED, Credentials, is_credential
-from kdeps_test.workflow.outbound.exchanges import compact_json, usual_reason
-from kdeps_test.workflow.outbound.matching import ABSENT, Sent, json_of
-from kdeps_test.workflow.outbound.replay import read_recordings
-
-_HEADING = "# Written by `kdeps-test run --recordings record`, with credentials removed.\n"
 _MAX_JSON_DEPTH = 100  # deeper data is kept as text, since the YAML reader limits nesting
+_NOT_TEXT = re.compile("[\ud800-\udfff]")
+
+
+@dataclass(frozen=True)
+class Credentials:
+    """The secrets of a recorded run, and where they came from."""
+
+    secrets: Secrets
+    variables: Mapping[str, str]  # those that the caller gave, and that a machine which replays may lack
+    from_files: Iterable[str]  # values from kdeps' config or a `.env`, for which no variable can stand in
+
+
+@dataclass(frozen=True)
+class Recorded:
+    """One case's recordings, and a stand-in for each variable whose credential they need."""
+
+    entries: list[Entry]
+    variables: dict[str, str]
 
 
 class Recorder:
-    def __init__(self, path: Path, *, partial: bool) -> None:
-        """A partial run keeps what other cases have recorded, so the old file must load: raises `InputError`."""
-        self._path = path
-        self._kept = {name: node.plain() for name, node in read_recordings(path).items()} if partial else {}
+    def __init__(self, earlier: RecordingFile, varying: Varying) -> None:
+        """Raises `InputError` for a faulty earlier recording."""
+        self._earlier = Replay(earlier, varying)
+        self._varying = varying
         self._by_case: dict[str, list[Outgoing]] = {}
         self._of_case: list[Outgoing] = []
 
     def start_case(self, name: str) -> None:
-        self._of_case = self._by_case.setdefault(str(name), [])
+        self._of_case = self._by_case.setdefault(name, [])
+        self._earlier.start_case(name)
 
-    def add(self, outgoing: Outgoing) -> Outgoing:
+    def add(self, outgoing: Outgoing, secrets: Secrets) -> Outgoing:
+        """Keep a live exchange, and give it back as the workflow is to see it."""
+        if outgoing.reply and "Date" in outgoing.reply.headers and not outgoing.call.chat:
+            outgoing = replace(outgoing, reply=self._with_earlier_date(outgoing, outgoing.reply, secrets))
         self._of_case.append(outgoing)
         return outgoing
 
-    def has_work(self) -> bool:
-        return any(self._by_case.values()) or self._path.exists()
+    def recorded(self, case: str, credentials: Credentials) -> Recorded:
+        """Call it after the last case, because a secret may become known only after it was first sent."""
+        recorded = Recorded([], {})
+        for outgoing in self._by_case.get(case, ()):
+            guidance = outgoing.call.chat.guidance if outgoing.call.chat else ""
+            sent = self._varying.in_request(Sent.of(outgoing.call).without_guidance(guidance))
+            cleaned = sent.without_secrets(credentials.secrets)
+            entry: Entry = {"request": _request(cleaned), "response": _response(outgoing, credentials.secrets)}
+            before, after = _matched_text(sent), _matched_text(cleaned)
+            if before != after:
+                for name, value in credentials.variables.items():
+                    if _was_removed(value, before, after):
+                        recorded.variables[name] = _stand_in(value, credentials.secrets)
+                if any(_was_removed(value, before, after) for value in credentials.from_files):
+                    entry["keyless"] = True
+            recorded.entries.append(entry)
+        return recorded
 
-    def save(self, credentials: Credentials, emit: Emit) -> None:
-        """Raises `InputError`. Scrubbing waits until here, because a reply may hold a token that is used later."""
-        for exchanges in self._by_case.values():
-            for seen in exchanges:
-                credentials.learn_request(seen.call)
-                if seen.reply:
-                    credentials.learn_reply(seen.reply)
-        cases = self._kept | {
-            name: [_exchange(seen, credentials) for seen in exchanges] for name, exchanges in self._by_case.items()
-        }
-        data = (
-            _HEADING + _dump({"version": 1, "cases": {name: kept for name, kept in cases.items() if kept}})
-        ).encode()
-        where = Location(str(self._path))
-        if len(data) > reader.OUR_FILES.max_bytes:
-            message = f"the recordings are over the limit of {reader.OUR_FILES.max_bytes:,} bytes"
-            raise InputError(message, where, "stub the largest replies")
-        try:
-            _replace(self._path, data, emit)
-        except OSError as error:
-            raise InputError(f"cannot write the recordings: {error.strerror}", where, "check the folder") from None
+    def _with_earlier_date(self, outgoing: Outgoing, reply: Reply, secrets: Secrets) -> Reply:
+        """A tool hands a whole reply to the model, so a new `Date` alone would change the next chat's recording."""
+        earlier = self._earlier.find_in_case(outgoing.call, secrets)
+        if earlier is None:
+            return reply
+        date = earlier.response.get("headers", {}).get("Date")
+        return reply._replace(headers={**reply.headers, "Date": date}) if date else reply
 
 
-def _exchange(seen: Outgoing, credentials: Credentials) -> dict[str, Any]:
-    sent, outcome = Sent.of(seen.call), seen.reply or seen.error
-    assert outcome
-    is_chat = sent.model is not ABSENT
-    # A model's address is left out: a local one changes with each run, and a replay has none.
+def _request(sent: Sent) -> dict[str, Any]:
+    """A model's address is left out: a local one changes with each run, and a replay has none."""
     request: dict[str, Any] = {"backend": sent.backend}
-    if not is_chat:
-        request = {"method": sent.method, "url": credentials.scrub(sent.url)}
-        if headers := sent.steady_headers:
-            request["headers"] = _headers(headers, credentials)
-    if sent.body or sent.method != "GET":
-        request |= _body(sent.body, credentials, exact=False)
-    if isinstance(outcome, TransportError):
-        return {"request": request, "response": {"error": credentials.scrub(outcome.cause)}}
-    return {"request": request, "response": _response(outcome, credentials, is_chat)}
+    if not sent.is_chat:
+        request = {"method": sent.method, "url": _valid_text(sent.url)}
+        if sent.connection:
+            request["connection"] = sent.connection
+        if sent.steady_headers:
+            request["headers"] = _headers(sent.steady_headers)
+    if _is_readable(sent.json):
+        request["json"] = sent.json
+    elif sent.body or sent.method != "GET":
+        request |= _text_body(sent.body)
+    return request
 
 
-def _response(reply: Reply, credentials: Credentials, is_chat: bool) -> dict[str, Any]:
-    """A workflow sees all of an API's reply, but only the data in a model's."""
+def _response(outgoing: Outgoing, secrets: Secrets) -> dict[str, Any]:
+    """A workflow sees every byte of an API's reply, but only the data in a model's."""
+    reply, is_chat = outgoing.reply, outgoing.call.chat is not None
+    if reply is None:
+        assert outgoing.error
+        return {"error": secrets.remove(outgoing.error.cause, REDACTED)}
     response: dict[str, Any] = {"status": reply.status}
     if not is_chat:
         if reply.reason != usual_reason(reply.status):
             response["reason"] = reply.reason
-        response["headers"] = _headers({n: value for n, value in reply.headers.items() if n != "Date"}, credentials)
-    return response | _body(reply.body.decode(errors="surrogateescape"), credentials, exact=not is_chat)
+        cleaned = {name: header_without_secrets(name, value, secrets) for name, value in reply.headers.items()}
+        response["headers"] = _headers(cleaned)
+    text = reply.body.decode(errors="surrogateescape")
+    data = json_of(text) if len(text) <= LARGE_TEXT else ABSENT
+    if _is_readable(data) and (is_chat or compact_json(data) == text):
+        return response | {"json": secrets.remove(data, REDACTED)}
+    return response | _text_body(secrets.remove(text, REDACTED))
 
 
-def _headers(headers: Mapping[str, str], credentials: Credentials) -> dict[str, str]:
-    printable = {name: value.encode(errors="replace").decode() for name, value in sorted(headers.items())}
-    return {name: REDACTED if is_credential(name) else credentials.scrub(value) for name, value in printable.items()}
+def _headers(headers: Mapping[str, str]) -> dict[str, str]:
+    return {name: _valid_text(value) for name, value in sorted(headers.items())}
 
 
-def _body(text: str, credentials: Credentials, *, exact: bool) -> dict[str, Any]:
-    """JSON reads best as YAML, but where every byte counts, only compact JSON can be rebuilt from that."""
-    data = json_of(text)
-    if isinstance(data, dict | list) and _fits_yaml(data) and (not exact or compact_json(data) == text):
-        return {"json": credentials.scrub(data)}
-    text = credentials.scrub(text)
-    if _fits_yaml(text):
-        return {"body": text}
-    return {"base64": base64.encodebytes(text.encode(errors="surrogateescape")).decode()}
+def _valid_text(text: str) -> str:
+    return text.encode(errors="replace").decode()
+
+
+def _text_body(text: str) -> dict[str, str]:
+    if _NOT_TEXT.search(text):
+        return {"base64": base64.encodebytes(text.encode(errors="surrogateescape")).decode()}
+    return {"body": text}
+
+
+def _is_readable(data: Any) -> bool:
+    """Whether a JSON body is best written as YAML."""
+    return isinstance(data, dict | list) and _fits_yaml(data)
 
 
 def _fits_yaml(value: Any, depth: int = 0) -> bool:
@@ -116,42 +144,32 @@ def _fits_yaml(value: Any, depth: int = 0) -> bool:
         parts: Sequence[Any] = [*value, *value.values()] if isinstance(value, dict) else value
         return depth < _MAX_JSON_DEPTH and all(_fits_yaml(part, depth + 1) for part in parts)
     if isinstance(value, str):
-        return re.search("[\ud800-\udfff]", value) is None
+        return _NOT_TEXT.search(value) is None
     return not isinstance(value, int | float) or abs(value) < 2**63
 
 
-class _Dumper(yaml.SafeDumper):
-    def ignore_aliases(self, data: Any) -> bool:
-        return True
-
-    def increase_indent(self, flow: bool = False, indentless: bool = False) -> None:
-        super().increase_indent(flow, indentless=False)
-
-    def represent_text(self, text: str) -> yaml.ScalarNode:
-        """Lines stay lines, and text that our reader would take for a number, or YAML would fold, is quoted."""
-        style = "|" if "\n" in text else None
-        if not isinstance(cyberboar_scalar(text), str) or re.search("[\x85\u2028\u2029]", text):
-            style = '"'
-        return self.represent_scalar("tag:yaml.org,2002:str", str(text), style)
+def _matched_text(sent: Sent) -> str:
+    """All the text of a request that a replay compares."""
+    parts = [sent.body] if sent.json is ABSENT else [str(value) for value in scalars_in(sent.json)]
+    if not sent.is_chat:
+        parts += [sent.url, *sent.steady_headers.values()]
+    return "\n".join(parts)
 
 
-_Dumper.add_multi_representer(str, _Dumper.represent_text)
-_Dumper.add_representer(str, _Dumper.represent_text)
+def _was_removed(value: str, before: str, after: str) -> bool:
+    """Whether the value, as it is or escaped for a URL, is in a request less often once credentials are out."""
+    if len(value) < 2:
+        return False
+    escaped = value.encode(errors="surrogateescape")
+    for form in {value, quote(escaped, safe=""), quote_plus(escaped)}:
+        # A short value may be part of a longer credential by chance.
+        stands_alone = len(form) >= 8 or re.search(rf"(?<![^\W_]){re.escape(form)}(?![^\W_])", before)
+        if stands_alone and before.count(form) > after.count(form):
+            return True
+    return False
 
 
-def _dump(data: Any) -> str:
-    return yaml.dump(data, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=float("inf"))
-
-
-def _replace(path: Path, data: bytes, emit: Emit) -> None:
-    """The old file stays whole until the new one is. Root, in a container, leaves it to the folder's owner."""
-    draft = path.with_name(f".{path.name}.{os.getpid()}")
-    emit(Temporary(draft))
-    with draft.open("xb") as stream:
-        stream.write(data)
-        stream.flush()
-        os.fsync(stream.fileno())
-    if os.geteuid() == 0:
-        folder = path.parent.stat()
-        os.chown(draft, folder.st_uid, folder.st_gid)
-    draft.replace(path)
+def _stand_in(value: str, secrets: Secrets) -> str:
+    """What a replay gives a variable that is not set. The address of a webhook stays an address."""
+    cleaned: str = secrets.remove(value, REDACTED)
+    return _valid_text(cleaned) if REDACTED in cleaned else REDACTED

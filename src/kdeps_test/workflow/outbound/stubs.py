@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from kdeps_test.documents.nodes import Node
 from kdeps_test.results import Finding, Location, Note
 from kdeps_test.workflow.outbound.calls import Call
 from kdeps_test.workflow.outbound.exchanges import Exchange, choose
-from kdeps_test.workflow.outbound.matching import Sent, differences
-
-Scrub = Callable[[Any], Any]
+from kdeps_test.workflow.outbound.matching import Scrub, differences
+from kdeps_test.workflow.outbound.sent import Sent
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,6 @@ The adapter is used without a session, so there are no redirects, cookies, defau
 
 from __future__ import annotations
 
-import base64
 import ipaddress
 import os
 import socket
@@ -15,17 +14,17 @@ import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
 from typing import Any
-from urllib.parse import unquote_to_bytes, urlsplit
+from urllib.parse import urlsplit
 from urllib.request import proxy_bypass_environment  # type: ignore[attr-defined]
 
 import requests
 import urllib3
-from requests.adapters import HTTPAdapter
 from requests.structures import CaseInsensitiveDict
 
 from kdeps_test.errors import CannotRun
 from kdeps_test.workflow.outbound import calls
 from kdeps_test.workflow.outbound.calls import Call, Reply, TransportError
+from kdeps_test.workflow.outbound.tls import TrustingAdapter
 
 MAX_BODY_BYTES = 64 * 2**20
 _CHUNK_BYTES = 2**16
@@ -44,14 +43,12 @@ warnings.simplefilter("ignore", urllib3.exceptions.InsecureRequestWarning)  # th
 def exchange(call: Call, environ: Mapping[str, str]) -> Reply:
     """Raises `TransportError`, or `CannotRun` for a body past our limit."""
     asks_for_gzip = not {"accept-encoding", "range"} & {name.lower() for name in call.headers}
-    with closing(_Adapter(call)) as adapter, adapter.deadline():
+    with closing(_Adapter(call, environ)) as adapter, adapter.deadline():
         try:
             response = adapter.send(
                 _prepared(call, asks_for_gzip),
                 stream=True,
                 timeout=adapter.seconds,
-                verify=call.tls.verify and (call.tls.ca_file or trusted_certificates()),
-                cert=(call.tls.cert_file, call.tls.key_file) if call.tls.cert_file else None,
                 proxies={"all": call.proxy} if call.proxy else proxies_for(call.url, environ),
             )
         except _FAILURES as error:
@@ -85,11 +82,6 @@ def _proxy_setting(kind: str, environ: Mapping[str, str]) -> str:
     return environ.get(f"{kind.upper()}_PROXY") or environ.get(f"{kind}_proxy", "")
 
 
-def trusted_certificates() -> str | bool:
-    """The system's bundle, as in Go; without one, that of requests."""
-    return ssl.get_default_verify_paths().cafile or True
-
-
 def _in_network(host: str, network: str) -> bool:
     try:
         return ipaddress.ip_address(host) in ipaddress.ip_network(network.strip(), strict=False)
@@ -99,16 +91,14 @@ def _in_network(host: str, network: str) -> bool:
 
 def _prepared(call: Call, asks_for_gzip: bool) -> requests.PreparedRequest:
     url = urlsplit(call.url)
-    credentials, _, host = url.netloc.rpartition("@")
+    host = url.netloc.rpartition("@")[2]
     headers: CaseInsensitiveDict[Any] = CaseInsensitiveDict(
         {
             "User-Agent": urllib3.util.SKIP_HEADER,
             "Accept-Encoding": "gzip" if asks_for_gzip else urllib3.util.SKIP_HEADER,
         }
     )
-    if credentials:
-        pair = unquote_to_bytes(credentials if ":" in credentials else f"{credentials}:")
-        headers["Authorization"] = b"Basic " + base64.b64encode(pair)
+    headers.update(calls.basic_authorization(call.url))
     for name, value in call.headers.items():
         if (name := calls.canonical_name(name)) not in _COMPUTED_HEADERS:
             headers[name] = value.strip(" \t").encode(errors="surrogateescape")
@@ -143,11 +133,11 @@ def _read(call: Call, raw: urllib3.BaseHTTPResponse, asks_for_gzip: bool) -> Rep
     return Reply(raw.status, raw.reason or "", shown, bytes(body), keeps_alive)
 
 
-class _Adapter(HTTPAdapter):
+class _Adapter(TrustingAdapter):
     """Serves one call. requests bounds each read and not their sum, and re-escapes the URL; this mends both."""
 
-    def __init__(self, call: Call) -> None:
-        super().__init__()
+    def __init__(self, call: Call, environ: Mapping[str, str]) -> None:
+        super().__init__(environ, call.tls)
         self.call = call
         self.seconds = min(call.timeout, _LONGEST_WAIT) if call.timeout > 0 else _LONGEST_WAIT
         self.expired = False
@@ -170,6 +160,12 @@ class _Adapter(HTTPAdapter):
         if self.expired:
             raise calls.timed_out(self.call, reading=reading)
 
+    def watch(self, connected: socket.socket) -> None:
+        """Have the deadline shut this connection. A copy is kept, since TLS lets no other thread touch the original."""
+        self.sockets.append(socket.socket(fileno=os.dup(connected.fileno())))
+        if self.expired:
+            self._expire()
+
     def _expire(self) -> None:
         self.expired = True
         for watched in self.sockets:
@@ -178,18 +174,21 @@ class _Adapter(HTTPAdapter):
 
     def get_connection_with_tls_context(self, *arguments: Any, **options: Any) -> Any:
         pool: Any = super().get_connection_with_tls_context(*arguments, **options)
-        sockets, url = self.sockets, urlsplit(self.call.url)
-        target = (url.path or "/") + ("?" if "?" in self.call.url.partition("#")[0] else "") + url.query
+        adapter = self
 
         class Connection(pool.ConnectionCls):  # type: ignore[misc]
-            def _new_conn(self) -> Any:
-                made = super()._new_conn()
-                sockets.append(made.dup())  # TLS takes the original over
-                return made
+            has_sent_head = False
 
-            def _encode_request(self, line: str) -> bytes:
-                method, root, version = line.split(" ")
-                return f"{method} {root.removesuffix('/')}{target} {version}".encode(errors="surrogateescape")
+            def connect(self) -> None:
+                super().connect()
+                adapter.watch(self.sock)
+
+            def send(self, data: Any) -> None:
+                """The first data that is no request to a proxy for a tunnel is the head of ours."""
+                if not self.has_sent_head and not data.startswith(b"CONNECT "):
+                    self.has_sent_head = True
+                    data = _with_target(data, adapter.call.url)
+                super().send(data)
 
         pool.ConnectionCls = Connection
         return pool
@@ -204,15 +203,23 @@ class _Adapter(HTTPAdapter):
             return TransportError(
                 call, f"dial tcp: lookup {urlsplit(call.url).hostname}: no such host", unreachable=True
             )
-        if unconnected:
+        if isinstance(cause, ssl.SSLError) and not reading:
+            return TransportError(call, _tls_fault(cause), unreachable=True)
+        if unconnected and not isinstance(cause, ConnectionResetError):
             return TransportError(
                 call, f"dial tcp {calls.address(call.url)}: connect: {_words(cause)}", unreachable=True
             )
-        if isinstance(cause, ssl.SSLError) and not reading:
-            return TransportError(call, _tls_fault(cause), unreachable=True)
         if isinstance(cause, ConnectionResetError) and cause.errno:
             return TransportError(call, f"read tcp {calls.address(call.url)}: read: {_words(cause)}", reading=reading)
         return TransportError(call, "unexpected EOF" if reading else "EOF", reading=reading)
+
+
+def _with_target(head: bytes, url: str) -> bytes:
+    """Put the URL's path and query in a request for `/`, byte for byte: Go sends what Python would refuse."""
+    parts = urlsplit(url)
+    query = f"?{parts.query}" if "?" in url.partition("#")[0] else ""
+    target = ((parts.path or "/") + query).encode(errors="surrogateescape")
+    return head.replace(b"/ HTTP/1.1\r\n", target + b" HTTP/1.1\r\n", 1)
 
 
 def _root_cause(error: BaseException) -> BaseException:

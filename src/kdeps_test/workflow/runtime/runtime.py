@@ -39,12 +39,14 @@ class Runtime:
         download_models: bool = False,
     ) -> None:
         self.environ = dict(around.environ)  # what the workflow and its children see
+        self.given_environ: Mapping[str, str] = around.environ  # the same, without what the manifest sets
         self.folder = around.folder  # its working directory
         self.scratch = scratch
         self.shared = shared
         self.serving = serving
         self.clock = Clock(emit)
-        self.outbound = Client(upstreams or Upstreams(), self.environ, self.clock)
+        self.outbound = Client(upstreams or Upstreams(), self.environ, self.clock, emit)
+        self.secrets = self.outbound.secrets
         self.cleanup = ExitStack()  # actions register here what must be closed when the suite ends
         self._download_models = download_models
         self._models: LocalModels | None = None
@@ -117,13 +119,14 @@ class Runtime:
 
     def emit(self, event: Event) -> None:
         if isinstance(event, Secret):
-            self.outbound.declare_secret(event.value)
-        self._emit(event)
+            self.outbound.declare_secret(event.value)  # which tells the runner of a new one
+        else:
+            self._emit(event)
 
     def secret(self, value: str) -> None:
         """Keep a credential out of reports and recordings."""
-        if value and value not in self.outbound.declared_secrets:
-            self.emit(Secret(str(value)))
+        if value:
+            self.outbound.declare_secret(str(value))
 
     def warn_once(self, finding: Finding) -> None:
         if finding not in self._warned:
