@@ -110,9 +110,20 @@ def decode(data: str | bytes, first_only: bool = False) -> Any:
             raise CannotRun("a JSON text is nested more deeply than this version of Python can read") from None
         raise JsonError(str(error)) from None
     trailing = not first_only and readable[end:].strip(_SPACE)
-    if trailing or text.count("[") + text.count("{") > MAX_DEPTH:
+    if trailing or (text.count("[") + text.count("{") > MAX_DEPTH and _depth(value) > MAX_DEPTH):
         _check_syntax(text, first_only)
     return _replace_surrogates(value) if _SURROGATE_ESCAPE.search(text) else value
+
+
+def _depth(value: Any) -> int:
+    """How many lists and maps lie inside each other, at most."""
+    depth = 0
+    level = [value] if isinstance(value, list | dict) else []
+    while level:
+        depth += 1
+        contents = (holder.values() if type(holder) is dict else holder for holder in level)
+        level = [member for members in contents for member in members if type(member) in (list, dict)]
+    return depth
 
 
 def _check_syntax(text: str, first_only: bool) -> None:

@@ -97,7 +97,8 @@ class Client:
             self.unreachable(f'"{shown}"', error.cause, call.location, help=_NO_ADDRESS)
             raise
         with self._lock:
-            self.secrets.learn_exchange(call.url, call.headers, call.body)
+            # A chat's key is declared, and a word that stands in for one must not be taken for a secret.
+            self.secrets.learn_exchange(call.url, {} if call.chat else call.headers, call.body)
         outgoing = self._answer(call)
         self.last_source = outgoing.source
         if outgoing.reply:
