@@ -6,6 +6,7 @@ import base64
 import json
 import math
 import re
+from collections.abc import Iterator
 from json.encoder import encode_basestring
 from typing import Any
 
@@ -21,6 +22,8 @@ _PLAIN_POWERS = range(-6, 21)
 _FURTHER_ESCAPES = [(character, f"\\u{ord(character):04x}") for character in "<>&\u2028\u2029"]
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
+_DECODED_TYPES = {dict, list, str, float, bool, type(None)}
+_SHALLOW = 200
 _SPACE = " \t\r\n"
 
 
@@ -37,7 +40,7 @@ def encode(value: Any, indent: str = "") -> str:
         raise CannotRun("a value is nested too deeply to be written as JSON") from None
     if indent and sum(map(len, pieces)) > MAX_INDENTED_SIZE:
         raise CannotRun(f"indented JSON is past the limit of {MAX_INDENTED_SIZE:,} characters")
-    return "".join(pieces)
+    return _with_go_escapes("".join(pieces))
 
 
 def _write(value: Any, pieces: list[str], indent: str, margin: str) -> None:
@@ -47,21 +50,27 @@ def _write(value: Any, pieces: list[str], indent: str, margin: str) -> None:
     if isinstance(value, dict) and value:
         colon, brackets = ": " if indent else ":", "{}"
         keys = value if isinstance(value, Struct) else sorted(value, key=to_bytes)
-        members = [(_encode_text(key) + colon, value[key]) for key in keys]
+        members = [(encode_basestring(key) + colon, value[key]) for key in keys]
     elif isinstance(value, list) and value:
         members, brackets = [("", element) for element in value], "[]"
     else:
-        pieces.append(_encode_text(value) if isinstance(value, str) else _encode_scalar(value))
+        pieces.append(encode_basestring(value) if isinstance(value, str) else _encode_scalar(value))
         return
-    opener, inner = brackets[0], margin + indent
+    inner = margin + indent
+    opener, comma = brackets[0] + inner, "," + inner
     for label, member in members:
-        pieces += (opener, inner, label)
-        _write(member, pieces, indent, inner)
-        opener = ","
-    pieces += (margin, brackets[1])
+        if type(member) is str:  # the commonest kind is spared a call
+            pieces.append(opener + label + encode_basestring(member))
+        else:
+            pieces.append(opener + label)
+            _write(member, pieces, indent, inner)
+        opener = comma
+    pieces.append(margin + brackets[1])
 
 
 def _encode_scalar(value: Any) -> str:
+    if type(value) is float and 1e-4 <= abs(value) < 1e16:  # here Python too writes no exponent
+        return repr(value).removesuffix(".0")
     if value is None or isinstance(value, NilList | NilMap):
         return "null"
     if isinstance(value, bool):
@@ -81,8 +90,7 @@ def _encode_scalar(value: Any) -> str:
     raise JsonError(f"json: unsupported type: {type_name(value)}")
 
 
-def _encode_text(text: str) -> str:
-    encoded = encode_basestring(text)
+def _with_go_escapes(encoded: str) -> str:
     for character, escape in _FURTHER_ESCAPES:
         encoded = encoded.replace(character, escape)
     return encoded if encoded.isascii() else _SURROGATE.sub(r"\\ufffd", encoded)
@@ -110,20 +118,44 @@ def decode(data: str | bytes, first_only: bool = False) -> Any:
             raise CannotRun("a JSON text is nested more deeply than this version of Python can read") from None
         raise JsonError(str(error)) from None
     trailing = not first_only and readable[end:].strip(_SPACE)
-    if trailing or (text.count("[") + text.count("{") > MAX_DEPTH and _depth(value) > MAX_DEPTH):
+    if trailing or (text.count("[") + text.count("{") > MAX_DEPTH and sum(1 for _ in _levels(value)) > MAX_DEPTH):
         _check_syntax(text, first_only)
     return _replace_surrogates(value) if _SURROGATE_ESCAPE.search(text) else value
 
 
-def _depth(value: Any) -> int:
-    """How many lists and maps lie inside each other, at most."""
-    depth = 0
+def round_trip(value: Any) -> Any:
+    """`decode(encode(value))`. A map's members that would come back as they are, such as a large reply, are shared."""
+    if type(value) is not dict:
+        return decode(encode(value))
+    shared = {key for key, member in value.items() if key.isascii() and _is_as_decoded(member)}
+    copy = decode(encode({key: None if key in shared else member for key, member in value.items()}))
+    return copy | {str(key): value[key] for key in shared}
+
+
+def _is_as_decoded(value: Any) -> bool:
+    """Whether it holds only what `decode` gives."""
+    for depth, holders in enumerate(_levels([value])):
+        for holder in holders:
+            members = [*holder, *holder.values()] if type(holder) is dict else holder
+            for member in members:
+                kind = type(member)
+                if kind is str:
+                    if not member.isascii() and _SURROGATE.search(member):
+                        return False
+                elif kind not in _DECODED_TYPES or (kind is float and not math.isfinite(member)):
+                    return False
+        if depth > _SHALLOW:
+            return False
+    return True
+
+
+def _levels(value: Any) -> Iterator[list[Any]]:
+    """The plain lists and maps in a value, one depth at a time."""
     level = [value] if isinstance(value, list | dict) else []
     while level:
-        depth += 1
+        yield level
         contents = (holder.values() if type(holder) is dict else holder for holder in level)
         level = [member for members in contents for member in members if type(member) in (list, dict)]
-    return depth
 
 
 def _check_syntax(text: str, first_only: bool) -> None:

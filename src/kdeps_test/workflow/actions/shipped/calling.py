@@ -58,7 +58,11 @@ def call_tool(
         raise ResourceError("http: request body too large", location, explanation)
     fields = _fitted(json.decode(posted), component.inputs.shape, "with", location)
     action = Action(component.name, component.inputs.build(fields), fields, location, node)
-    return json.decode(_encoded(component.run(action, context), "result"))
+    result = component.run(action, context)
+    try:
+        return json.round_trip(result)
+    except ValueError as error:
+        raise ResourceError(f"failed to marshal result: {error}") from error
 
 
 def _encoded(value: Any, what: str) -> str:
