@@ -19,7 +19,9 @@ from kdeps_test.workflow.expr.parser import parse
 from kdeps_test.workflow.lint import filter_warning, find_traps
 from kdeps_test.workflow.model import Workflow
 from kdeps_test.workflow.outbound.client import Upstreams
-from kdeps_test.workflow.outbound.replay import RECORDINGS, Replay
+from kdeps_test.workflow.outbound.recording_file import RECORDINGS, RecordingFile
+from kdeps_test.workflow.outbound.replay import Replay
+from kdeps_test.workflow.outbound.varying import Varying
 from kdeps_test.workflow.recording import record
 from kdeps_test.workflow.runtime.runtime import Runtime
 from kdeps_test.workflow.settings import SuiteSettings
@@ -51,7 +53,9 @@ def run(job: Job, emit: Emit) -> None:
         record(job, emit, _run_cases)
         return
     path = job.file.with_name(RECORDINGS)
-    replay = Replay(path) if mode == "replay" or (mode == "auto" and path.exists()) else None
+    replay = None
+    if mode == "replay" or (mode == "auto" and path.exists()):
+        replay = Replay(RecordingFile.read(path), Varying(SuiteSettings.read(job.settings).vary))
     with open_runtime(job, emit, replay=replay) as runtime:
         _run_cases(job, runtime)
 
@@ -107,7 +111,7 @@ def _upstream_labels(job: Job, upstreams: Upstreams) -> tuple[str, ...]:
     applies = {
         "live": job.base_url,
         "recorded": upstreams.recorder,
-        "replayed": upstreams.replay and upstreams.replay.has_file,
+        "replayed": upstreams.replay and upstreams.replay.file.exists,
         "stubbed": upstreams.stubs.has_any,
     }
     return tuple(label for label, is_used in applies.items() if is_used)

@@ -64,7 +64,7 @@ def _ask_once(question: Question, *, may_retry: bool) -> Any:
     try:
         return _output(question, text)
     except ResourceError as error:
-        if not question.runtime.clock.faces_stand_in:
+        if question.runtime.outbound.last_source != "stub":
             question.runtime.unreachable(f'the model "{question.model}"', error.message, question.location)
         raise _CallFailed(error.message, error.message) from None
 
