@@ -34,7 +34,7 @@ keyword:
   - throw <expression>
   - exit <pipeline>
   - class Box { [int]$n = <operand>; static [void] Run($a) { <command> } }
-  - enum Colour { Red; Green = 2 }
+  - '[Flags()] enum Colour { Red; Green = 2 }'
   - data words { 'a' }
 pipeline:
   - <command>

@@ -5,10 +5,12 @@ from dataclasses import dataclass
 from kdeps_test.policy.powershell.cmdlets import Cmdlet, CmdletParameter, find_parameter
 from kdeps_test.policy.powershell.syntax import tree
 
+_END_OF_PARAMETERS = CmdletParameter("-", (), is_switch=True)
+
 
 @dataclass(frozen=True)
 class BoundArgument:
-    """`value` is None for a switch that is given none."""
+    """`value` is None for a switch that is given none, and for `--`."""
 
     parameter: CmdletParameter
     value: tree.Syntax | None
@@ -65,9 +67,7 @@ def _read_named(cmdlet: Cmdlet, arguments: tuple[tree.Syntax, ...]) -> list[Boun
         if not isinstance(node, tree.NamedArgument):
             read.append(node)
             continue
-        if node.ends_parameters:
-            continue
-        parameter = find_parameter(cmdlet.parameters, node.name)
+        parameter = _END_OF_PARAMETERS if node.ends_parameters else find_parameter(cmdlet.parameters, node.name)
         if not parameter:
             return None
         value = node.value

@@ -15,7 +15,7 @@ from kdeps_test.policy.powershell.syntax import tree
 from kdeps_test.policy.powershell.words import bound_words, cmdlet_word, cmdlet_words, program_words
 
 _TEXT_SOURCES = ("Get-Content", "Out-String", "Select-String")
-_PIPED_INPUT = "its piped input"
+_PIPED_INPUT = "piped input"
 
 
 def record_call(node: tree.CommandCall, previous: tree.Syntax | None, scope: Scope) -> CmdletCall | None:

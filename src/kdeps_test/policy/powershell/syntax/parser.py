@@ -21,9 +21,10 @@ from kdeps_test.policy.powershell.syntax.tree import (
 _NAMED_BLOCKS = ("begin", "process", "end")
 _REFUSED_BLOCKS = ("clean", "dynamicparam")
 _REFUSED_STATEMENTS = ("using", "configuration")
-_RESERVED = ("from", "define", "var", "workflow", "parallel", "sequence", "inlinescript")
+_RESERVED = ("from", "define", "var", "workflow", "parallel", "sequence")
 _SWITCH_OPTIONS = ("regex", "wildcard", "exact", "casesensitive")
 _LABEL = re.compile(r":[^\W\d]\w*+\s*+(?:for|foreach|while|do|switch)\b", re.IGNORECASE)
+_ATTRIBUTED_TYPE = re.compile(r"(?:\[[\w.]++\([^()\[\]]*+\)\]\s*+)++(?:class|enum)\s", re.IGNORECASE)
 _OPTION = re.compile(f"[{DASHES}][A-Za-z]+")
 
 
@@ -33,6 +34,8 @@ def parse(text: str, budget: Budget) -> ScriptBlock:
         text.encode()
     except UnicodeEncodeError:
         raise Unparseable("not valid PowerShell: the text is not UTF-8") from None
+    if "\0" in text:
+        raise Unparseable("not valid PowerShell: the text holds a NUL")
     budget.spend(STEPS_PER_PARSED_CHARACTER * len(text))
     parser = _Parser(text, budget)
     statements = parser.script_body()
@@ -114,6 +117,7 @@ class _Parser(PipelineParser):
     def statement(self) -> Syntax:
         self.descend()
         start = self.position
+        attributes = self._attributes() if self.sees(_ATTRIBUTED_TYPE) else []
         keyword = self.keyword()
         if keyword in _REFUSED_STATEMENTS:
             self.refuse(f"`{keyword}`")
@@ -122,13 +126,15 @@ class _Parser(PipelineParser):
         if self.sees(_LABEL):
             self.refuse("a loop with a label")
         node: Syntax
-        if keyword in ("function", "filter"):
+        if keyword in ("function", "filter") and not attributes:
             self.position += len(keyword)
             node = self._function(start)
         elif keyword in _READERS:
             self.position += len(keyword)
-            parts = tuple(_READERS[keyword](self))
+            parts = (*attributes, *_READERS[keyword](self))
             node = Compound(self.source(start), keyword, parts)
+        elif attributes:
+            self.fail("`class` or `enum`")
         else:
             node = self.chain()
         self.ascend()
