@@ -1,35 +1,12 @@
 """Commands inside compound commands, the directory that each runs in, and who feeds whom."""
 
-import pytest
-from support.shell_findings import commands, findings, show_reference
+from pathlib import Path
 
-# Where `cat f` finds its file, at the end of each line or in the place of `@`.
-DIRECTORIES = {
-    "/repo/sub/f": ["cd sub && @", "cd -P -- sub && @", "sudo cd sub && @", "! pushd sub && @", "time cd sub && @"],
-    "/repo/f": [
-        *["(cd sub) && @", "cd sub & @", "cd sub | @", "ls | cd sub && @", "x=$(cd sub); @", "coproc cd sub; @"],
-        *["cd /repo; @", "$cd sub; @", "sh -c 'cd sub'; @", "g() { cd sub; }; @", "while a; do @; done", "eval ls; @"],
-        *["case a in a) cd sub;; b) @;; esac", "if a; then b; else c; fi; @", "for a in b; do @; (cd c); done"],
-    ],
-    "/home/dev/f": ["cd && @", "pushd && @", "cd $x; cd ~ && @", "ssh host '@'", "cd ~ && sh -c '@'"],
-    "/x/f": ["if cd /x; then @; fi", "cd /x || cd /x && @", "{ a; cd /x; } && @", "cd a/../../x && @"],
-    "/repo/./a/f": ["CDPATH=/x; cd ./a && @"],
-    "/repo/a/b/f": ["env -C a env -C b sh -c '@'"],
-    "/repo/f|/repo/link/../f": ["cd link/.. && @"],
-    "/repo/a/f|/repo/link/../a/f": ["cd link/.. && cd a && @"],
-    ".../f": [
-        *["cd sub; @", "cd .; @", "cd sub || exit; @", "cd - && @", 'cd "$x" && @', "popd && @", "source a && @"],
-        *["CDPATH=/x; cd a && @", "HOME=/x; cd && @", "cd link/.. && cd .. && @", "g() { @; }", "su - -c '@'"],
-        *["g() { cd a; }; g && @", "eval 'cd a' && @", "alias g='cd a'; g && @", "shopt -s lastpipe; a | cd b && @"],
-        *[
-            "while a; do @; cd b; done",
-            "until @; do cd b; done",
-            "if cd a; then b; else @; fi",
-            "if a; then cd b; fi && @",
-        ],
-        *["case a in a) cd b;& c) ;; d) @;; esac", "case a in $(@)) esac", "case a in a) cd b;; esac; @"],
-    ],
-}
+import pytest
+import yaml
+from support.shell_analysis import analysis_of, commands, show_reference
+
+DIRECTORIES = yaml.safe_load(Path(__file__).with_name("directories.yaml").read_text())
 
 FEEDS = {
     "a | b |& c; d": "a>b a>c b>c",
@@ -47,13 +24,13 @@ FEEDS = {
 
 @pytest.mark.parametrize(("line", "path"), [(line, path) for path, lines in DIRECTORIES.items() for line in lines])
 def test_working_directory(line, path):
-    references = findings(line.replace("@", "cat f")).references
+    references = analysis_of(line.replace("@", "cat f")).references
     assert [show_reference(each) for each in references if each.source == "f"] == [path]
 
 
 @pytest.mark.parametrize("line", FEEDS)
 def test_feeds(line):
-    found = findings(line).commands
+    found = analysis_of(line).commands
     names = [command.layers[0][0].text for command in found]
     pairs = [f"{name}>{names[sink]}" for name, command in zip(names, found, strict=True) for sink in command.feeds]
     assert " ".join(sorted(pairs)) == FEEDS[line]
@@ -76,7 +53,7 @@ def test_commands_are_found_wherever_they_stand():
     ],
 )
 def test_commands_are_listed_from_the_outside_in(line, order):
-    assert [command.layers[0][0].text for command in findings(line).commands] == order.split()
+    assert [command.layers[0][0].text for command in analysis_of(line).commands] == order.split()
 
 
 def test_backquotes_nest():

@@ -5,7 +5,7 @@ import random
 import sys
 
 import pytest
-from support.shell_findings import commands, findings
+from support.shell_analysis import analysis_of, commands
 from support.shell_lines import damage, generate
 
 from kdeps_test.policy.bash.secret_texts import secret_texts
@@ -36,51 +36,51 @@ def recursion_limit():
 def test_a_limit_is_reached_and_not_passed(name, recursion_limit):
     recursion_limit(20_000)
     line, limit, refusal = LIMITS[name]
-    findings(line(limit))
+    analysis_of(line(limit))
     with pytest.raises(refusal, match=f"{limit:,}|{limit}"):
-        findings(line(limit + 1))
+        analysis_of(line(limit + 1))
 
 
 def test_a_shallow_stack_is_a_refusal_too(recursion_limit):
     recursion_limit(1000)
-    for read in (findings, secret_texts):
+    for read in (analysis_of, secret_texts):
         with pytest.raises(OverBudget, match="too deeply"):
             read("x=$(" * 500 + ")" * 500)
 
 
 def test_deep_nesting_does_not_copy_the_text_at_every_level(recursion_limit):
     recursion_limit(20_000)
-    found = findings("a $(" * 250 + "b " + "c" * 60_000 + ")" * 250)
+    found = analysis_of("a $(" * 250 + "b " + "c" * 60_000 + ")" * 250)
     assert found.commands[-1].layers[0][1].text == "c" * 60_000
     assert sum(len(command.source) for command in found.commands) < 20 * 65_536
 
 
 def test_a_fault_in_nested_code_names_its_host():
     with pytest.raises(Unparseable, match="the code given to bash -c is not valid Bash at 1:1"):
-        findings("bash -c fi")
+        analysis_of("bash -c fi")
 
 
 def test_braces_give_up_to_16384_words():
-    assert len(findings("echo {1..128}{1..128}").commands[0].layers[0]) == 16_385
+    assert len(analysis_of("echo {1..128}{1..128}").commands[0].layers[0]) == 16_385
     assert commands("echo {1..128}{1..129}") == "echo [*]"
 
 
 def test_only_eight_unknown_words_are_candidates():
-    assert len(findings("npx " + "$x " * 20 + "a").commands[0].layers) == 1 + 8 + 1 + 1
+    assert len(analysis_of("npx " + "$x " * 20 + "a").commands[0].layers) == 1 + 8 + 1 + 1
 
 
 def test_only_sixteen_readings_of_ssh_are_followed():
-    assert len(findings("ssh " + "$x " * 20 + "a $y").inline_code) == 16
+    assert len(analysis_of("ssh " + "$x " * 20 + "a $y").inline_code) == 16
 
 
 @pytest.mark.parametrize(
     "line",
     [DOUBLING, "cat " + "@" * 65_000, "cat {1..9999}" + "x" * 60_000, "cat " + "{" * 30_000 + "}" * 30_000],
-    ids=["variables", "spellings", "long braces", "nested braces"],
+    ids=["variables", "embedded paths", "long braces", "nested braces"],
 )
 def test_a_line_that_expands_without_bound_is_refused(line):
     with pytest.raises(OverBudget, match="3,000,000 steps"):
-        findings(line)
+        analysis_of(line)
 
 
 def test_so_is_one_whose_words_are_parsed_again_and_again():
@@ -90,13 +90,13 @@ def test_so_is_one_whose_words_are_parsed_again_and_again():
 
 def test_nested_loops_that_move_do_not_multiply_the_work():
     line = "".join(f"cd /{number} && while a; do " for number in range(30)) + "cd b; done; " * 30
-    assert len(findings(line).commands) == 90
+    assert len(analysis_of(line).commands) == 90
 
 
 def test_a_glob_with_many_stars_does_not_backtrack():
     tree = MemoryTree()
     tree.add("/repo/" + "a" * 200, "file")
-    assert findings("cat " + "*a" * 50 + "b", tree).references[0].path.endswith("*ab")
+    assert analysis_of("cat " + "*a" * 50 + "b", tree).references[0].path.endswith("*ab")
 
 
 def test_any_text_gives_findings_or_a_refusal():
@@ -106,6 +106,6 @@ def test_any_text_gives_findings_or_a_refusal():
         line = damage(generator, generate(generator, depth=7))
         with contextlib.suppress(Refusal):
             secret_texts(line)
-            assert all(layer for command in findings(line).commands for layer in command.layers), line
+            assert all(layer for command in analysis_of(line).commands for layer in command.layers), line
             analysed += 1
     assert analysed > 200

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 import yaml
-from support.shell_findings import commands, launched
+from support.shell_analysis import commands, launched
 
 FAMILIES = yaml.safe_load(Path(__file__).with_name("programs.yaml").read_text())
 CASES = [(line, result) for family in FAMILIES.values() for result, lines in family.items() for line in lines]

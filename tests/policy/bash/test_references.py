@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 from support.command import need_program
-from support.shell_findings import findings, paths
+from support.shell_analysis import analysis_of, paths
 
 from kdeps_test.policy.bash.analyser import analyse
 from kdeps_test.policy.commands.analysis import Access, Certainty
@@ -120,17 +120,17 @@ def test_paths(line):
 
 @pytest.mark.parametrize("line", EMBEDDED)
 def test_paths_inside_an_argument(line):
-    plain = len(findings("x " + line.partition(" ")[2]).references)
-    assert [reference.path for reference in findings(line).references[plain:]] == EMBEDDED[line]
+    plain = len(analysis_of("x " + line.partition(" ")[2]).references)
+    assert [reference.path for reference in analysis_of(line).references[plain:]] == EMBEDDED[line]
 
 
 @pytest.mark.parametrize(("line", "access"), [(line, access) for access, lines in ACCESS.items() for line in lines])
 def test_access(line, access):
-    assert {each.access for each in findings(line).references if each.path == "/repo/f"} == {access}
+    assert {each.access for each in analysis_of(line).references if each.path == "/repo/f"} == {access}
 
 
 def test_a_reference_remembers_what_it_came_from():
-    references = findings("""grep -r "$HOME" -e p 2> 'log'; rg p""").references
+    references = analysis_of("""grep -r "$HOME" -e p 2> 'log'; rg p""").references
     assert [each.source for each in references] == ["> 'log'", "-r", '"$HOME"', "rg p"]
 
 
@@ -152,6 +152,6 @@ def test_a_glob_with_more_than_ten_thousand_matches_is_unresolved():
     tree = MemoryTree()
     for number in range(10_000):
         tree.add(f"/repo/{number}", "file")
-    assert len(findings("cat *", tree).references) == 10_000
+    assert len(analysis_of("cat *", tree).references) == 10_000
     tree.add("/repo/one-more", "file")
-    assert [each.certainty for each in findings("cat *", tree).references] == [Certainty.UNRESOLVED]
+    assert [each.certainty for each in analysis_of("cat *", tree).references] == [Certainty.UNRESOLVED]

@@ -1,4 +1,4 @@
-"""What is known of a word: quotes, braces, tildes, variables, and the doubts that a line casts on them."""
+"""What is known of a word: quotes, braces, tildes, variables, and the shell state that changes them."""
 
 import os
 import pwd
@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 from support.command import need_program
-from support.shell_findings import commands, findings
+from support.shell_analysis import analysis_of, commands
 
 from kdeps_test.policy.filesystem import Disk
 
@@ -36,28 +36,49 @@ RESOLVED = [
     "f=a; g='*'; printf %s $1; command -v ls; cat $f",
 ]
 UNRESOLVED = [
-    *["f=a; f=a", "f=a; f=b ls", "f=a; export f", "f+=a", "f=a >x", "! f=a", "f=a & true", "{ f=a; }", "f=a | true"],
-    *[
-        "true && f=a",
-        "f=a || true",
-        "f=a && true & true",
-        "f=$x",
-        "f==a",
-        "f='a b'",
-        "f=",
-        "f=a; for f in 1; do :; done",
-    ],
+    "f=a; f=a",
+    "f=a; f=b ls",
+    "f=a; export f",
+    "f+=a",
+    "f=a >x",
+    "! f=a",
+    "f=a & true",
+    "{ f=a; }",
+    "f=a | true",
+    "true && f=a",
+    "f=a || true",
+    "f=a && true & true",
+    "f=$x",
+    "f==a",
+    "f='a b'",
+    "f=",
+    "f=a; for f in 1; do :; done",
     *[f"f=a; {other}" for other in ("g() { :; }", "coproc x", "let 1", "((1))", ": $((1))", "[[ a ]]", ": {fd}>x")],
     *[f"f=a; {other}" for other in ("local b", "export -p", ": ${x:-y}", ': "$~"', ": $x[1]", ': "$x:r"', "b=()")],
     *[f"f=a; {other}" for other in ("LC_ALL=C ls", "IFS=:", "HISTSIZE=1", "rc=$?", "b=$(ls *)", "repeat 1 x", "$x")],
     *[f"f=a; {other}" for other in ("test 1 -eq 1", "[ a ]", "read b", "printf -v b c", "wait $!", "print -u 2 -v b")],
-    *["f=a; command -p builtin unset b", "f=a; for ((;;)); do :; done", "f=a;" + ";".join(["b=1"] * 256)],
+    "f=a; command -p builtin unset b",
+    "f=a; for ((;;)); do :; done",
+    "f=a;" + ";".join(["b=1"] * 256),
 ]
 
-HOME_IN_DOUBT = [
-    *["JAVA_HOME=/x make", "sh -c 'ls $HOME'", 'grep -v "$p" f', 'cp "$f" .', "echo HO''ME", ": ${HOME:-x}"],
-    *["cat <<E\nHOME\nE", ". ./env", "export A$x=1", "echo BASHOPTS", r"echo $'\u41'", "shopt -s $x", "bash -O $x f"],
-    *["for HOME in a; do :; done", r"""sh -c "HO"'ME'=1""", r"sh -c 'sh -c \. a'"],
+MAY_CHANGE_HOME = [
+    "JAVA_HOME=/x make",
+    "sh -c 'ls $HOME'",
+    'grep -v "$p" f',
+    'cp "$f" .',
+    "echo HO''ME",
+    ": ${HOME:-x}",
+    "cat <<E\nHOME\nE",
+    ". ./env",
+    "export A$x=1",
+    "echo BASHOPTS",
+    r"echo $'\u41'",
+    "shopt -s $x",
+    "bash -O $x f",
+    "for HOME in a; do :; done",
+    r"""sh -c "HO"'ME'=1""",
+    r"sh -c 'sh -c \. a'",
 ]
 HOME_KNOWN = ["echo $JAVA_HOME ${HOME/a/b}", "grep -v p f", "export A=$x", "shopt -s dotglob", r"echo $'\0'a # HOME"]
 
@@ -69,11 +90,11 @@ def test_words(words):
 
 def test_a_users_home_comes_from_the_account_database_except_in_a_fixture():
     account = pwd.getpwuid(os.getuid())
-    assert findings(f"cat ~{account.pw_name}/a", Disk()).references[0].path == f"{account.pw_dir}/a"
+    assert analysis_of(f"cat ~{account.pw_name}/a", Disk()).references[0].path == f"{account.pw_dir}/a"
     assert commands(f"cat ~{account.pw_name}/a") == "cat <*/a>"
 
 
-def test_a_program_is_known_by_its_folded_base_name_and_keeps_its_spelling():
+def test_a_program_is_known_by_its_folded_base_name_and_keeps_its_letter_case():
     assert commands("/usr/bin/SU\u200bDO ./bin/ls a/b") == "SU\u200bDO ./bin/ls a/b > ls a/b"
 
 
@@ -82,7 +103,7 @@ def test_a_program_is_known_by_its_folded_base_name_and_keeps_its_spelling():
     [("/proc/$p/environ", ("/proc/", "/environ")), ('~/"$x*"', ("/home/dev/", "*")), ("/a/$x*", ()), ("{a,b}$x", ())],
 )
 def test_the_shape_is_the_text_around_the_unknown_parts(word, shape):
-    assert findings(f"cat {word}").references[0].shape == shape
+    assert analysis_of(f"cat {word}").references[0].shape == shape
 
 
 def test_braces_expand_as_in_bash():
@@ -112,8 +133,8 @@ def test_a_variable_is_known_only_later_and_in_its_own_script():
     assert commands("""cat $f; f='a b'; cat "$f"; sh -c 'cat $f'""") == "cat [*]; cat 'a b'; sh -c 'cat $f'; cat [*]"
 
 
-@pytest.mark.parametrize("trigger", HOME_IN_DOUBT)
-def test_a_doubt_reaches_back_over_the_whole_line(trigger):
+@pytest.mark.parametrize("trigger", MAY_CHANGE_HOME)
+def test_a_change_of_state_reaches_back_over_the_whole_line(trigger):
     assert commands(f'cat ~/a "$HOME" $HOME ~/*; {trigger}').startswith("cat <*/a> <*> [*] (/home/dev/*)")
 
 

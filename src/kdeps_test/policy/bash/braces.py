@@ -65,7 +65,8 @@ def _close(alternatives: list[_Factors], budget: Budget) -> list[str]:
 
 def _sequence(sequence: re.Match[str], budget: Budget) -> list[str]:
     first, last, first_letter, last_letter, step = sequence.groups()
-    start, stop = (int(first), int(last)) if first else (ord(first_letter), ord(last_letter))
+    start = int(first) if first else ord(first_letter)
+    stop = int(last) if first else ord(last_letter)
     stride = abs(int(step or 1)) or 1
     if abs(stop - start) // stride >= MAX_RESULTS:
         raise _TooMany
@@ -74,13 +75,15 @@ def _sequence(sequence: re.Match[str], budget: Budget) -> list[str]:
     if not first:
         return [chr(number) for number in numbers]
     padded = any(re.match(r"-?0.", end) for end in (first, last))
-    return [str(number).zfill(max(len(first), len(last)) if padded else 0) for number in numbers]
+    width = max(len(first), len(last)) if padded else 0
+    return [str(number).zfill(width) for number in numbers]
 
 
 def _product(factors: _Factors, budget: Budget) -> list[str]:
     count = 1
     for choices in factors:
-        if (count := count * len(choices)) > MAX_RESULTS:
+        count *= len(choices)
+        if count > MAX_RESULTS:
             raise _TooMany
     results = [""]
     for choices in factors:

@@ -75,7 +75,8 @@ class Expander:
 
     def expand(self, word: tree.WrittenWord) -> list[Word]:
         """Expand a word into any number of fixed words, or into one that is not fixed."""
-        if (text := word.unquoted) and _SPECIAL.isdisjoint(text):
+        text = word.unquoted
+        if text and _SPECIAL.isdisjoint(text):
             return [Word(Kind.FIXED, text, word.source)]
         reading = _Reading()
         user, parts = _split_tilde(word.parts)
@@ -159,9 +160,10 @@ class Expander:
         mvdan.cc/sh expands `{~/x,y}`, but not `{~,.}/x`.
         """
         user, slash, rest = result[1:].partition("/")
-        if result.startswith("~") and f"~{user}/" in word.source and (home := self._home_of(user)) is not None:
-            return home.translate(_ESCAPES) + slash + rest
-        return result
+        if not result.startswith("~") or f"~{user}/" not in word.source:
+            return result
+        home = self._home_of(user)
+        return result if home is None else home.translate(_ESCAPES) + slash + rest
 
     def _home_of(self, user: str) -> str | None:
         if not user:
@@ -174,7 +176,8 @@ class Expander:
 
 def _split_tilde(parts: tuple[tree.Part, ...]) -> tuple[str | None, tuple[tree.Part, ...]]:
     """The user name after a leading tilde, and the parts that follow it."""
-    if isinstance(first := parts[0], tree.Literal) and first.text.startswith("~"):
+    first = parts[0]
+    if isinstance(first, tree.Literal) and first.text.startswith("~"):
         user, slash, rest = first.text[1:].partition("/")
         if (slash or len(parts) == 1) and "\\" not in user and "$" not in user:
             return user, (tree.Literal(slash + rest), *parts[1:])

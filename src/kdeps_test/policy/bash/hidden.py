@@ -56,6 +56,13 @@ def _is_suspect(name: Word) -> bool:
     return not name.fixed or "[" in name.text
 
 
+def _writes_element(left: tree.WrittenWord | str, right: tree.WrittenWord | str) -> bool:
+    """Whether two neighbours in arithmetic assign to an element of an array, or step one."""
+    if isinstance(right, str):
+        return is_element(left) and (right in STEP_OPERATORS or right in ASSIGNMENT_OPERATORS)
+    return left in STEP_OPERATORS and is_element(right)
+
+
 class _Search:
     def __init__(self, index: ScriptIndex) -> None:
         self._index = index
@@ -72,8 +79,8 @@ class _Search:
             yield from self._arithmetic([item for item in expression.items if isinstance(item, tree.WrittenWord)])
         for condition in index.all(tree.Condition):
             yield from self._test(condition.operator, condition.operands)
-        for call, _ in index.calls:
-            yield from self._call(call)
+        for call in index.calls:
+            yield from self._call(call.node)
         for declaration in index.all(tree.Declaration):
             yield from self._declaration(declaration)
         for assignment in index.all(tree.Assignment):
@@ -90,7 +97,8 @@ class _Search:
         name, arguments = call.words[0].unquoted, call.words[1:]
         if name in ("test", "["):
             for position, word in enumerate(arguments):
-                operator, following = self._expand(word).value, arguments[position + 1 : position + 2]
+                operator = self._expand(word).value
+                following = arguments[position + 1 : position + 2]
                 preceding = arguments[max(position - 1, 0) : position] if operator in NUMERIC_COMPARISONS else ()
                 yield from self._test(operator, preceding + following)
         elif name in ("printf", "print"):
@@ -154,14 +162,7 @@ class _Search:
     def _distrusts_all_names(self) -> bool:
         index = self._index
         pairs = [pair for expression in index.all(tree.Arithmetic) for pair in pairwise(expression.items)]
-        writes_element = any(
-            (
-                is_element(left)
-                and (right in STEP_OPERATORS or (isinstance(right, str) and right in ASSIGNMENT_OPERATORS))
-            )
-            or (left in STEP_OPERATORS and is_element(right))
-            for left, right in pairs
-        )
+        writes_element = any(_writes_element(left, right) for left, right in pairs)
         return writes_element or index.has(tree.Declaration) or may_write_any_variable(index)
 
     @cached_property

@@ -1,5 +1,6 @@
 """An index of one script, for the checks that look at all of it at once."""
 
+from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from kdeps_test.policy.bash.expansion import Expander
@@ -7,6 +8,12 @@ from kdeps_test.policy.bash.syntax import tree
 from kdeps_test.policy.commands.analysis import Layer
 
 Node = TypeVar("Node")
+
+
+@dataclass(frozen=True)
+class ExpandedCall:
+    node: tree.Call
+    words: Layer
 
 
 class ScriptIndex:
@@ -17,9 +24,7 @@ class ScriptIndex:
         self._nodes: dict[type, list[Any]] = {}
         for node in tree.walk(statements):
             self._nodes.setdefault(type(node), []).append(node)
-        self.calls: list[tuple[tree.Call, Layer]] = [
-            (call, expander.expand_all(call.words)) for call in self.all(tree.Call) if call.words
-        ]
+        self.calls = [ExpandedCall(call, expander.expand_all(call.words)) for call in self.all(tree.Call) if call.words]
         self.declared = [argument for declaration in self.all(tree.Declaration) for argument in declaration.arguments]
 
     def all(self, kind: type[Node]) -> list[Node]:

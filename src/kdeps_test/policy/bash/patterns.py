@@ -21,7 +21,8 @@ class InvalidPattern(ValueError):
 
 def read_pattern(pattern: str) -> tuple[tuple[str, ...], ...]:
     """The stages of a pattern, each with the globs of its words. What was quoted is escaped with backslashes."""
-    if _PLAIN_WORDS.fullmatch(pattern) and (words := pattern.split(" "))[0] not in RESERVED_WORDS:
+    words = pattern.split(" ")
+    if _PLAIN_WORDS.fullmatch(pattern) and words[0] not in RESERVED_WORDS:
         return (tuple(words),)  # most patterns, at a tenth of the parser's cost
     try:
         statements = parse(pattern)

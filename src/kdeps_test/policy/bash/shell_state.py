@@ -34,8 +34,8 @@ def state_changed_by(index: ScriptIndex) -> set[str]:
     for variable, settings in _VARIABLES.items():
         if variable in text:
             changed |= settings
-    for _, arguments in index.calls:
-        changed |= state_changed_by_options(_after("shopt", arguments))
+    for call in index.calls:
+        changed |= state_changed_by_options(_after("shopt", call.words))
     return changed
 
 
@@ -51,8 +51,8 @@ def state_changed_by_options(options: Iterable[Word]) -> set[str]:
 
 def aliases_in(index: ScriptIndex) -> Iterator[tuple[str, str]]:
     """The name and the body of each alias that the script defines."""
-    for _, arguments in index.calls:
-        for text in values(_after("alias", arguments)):
+    for call in index.calls:
+        for text in values(_after("alias", call.words)):
             name, equals, body = text.partition("=")
             if equals:
                 yield name, body
@@ -66,7 +66,7 @@ def _after(keyword: str, words: tuple[Word, ...]) -> tuple[Word, ...]:
 def _may_change_everything(index: ScriptIndex) -> bool:
     return (
         any(map(is_unportable, index.all(tree.SingleQuoted)))
-        or any(_may_set_anything(call.words) for call, _ in index.calls)
+        or any(_may_set_anything(call.node.words) for call in index.calls)
         or any(isinstance(argument, tree.WrittenWord) and tree.has_expansion(argument) for argument in index.declared)
     )
 
@@ -87,7 +87,7 @@ def _literal_texts(index: ScriptIndex) -> list[str]:
         *[node.variable for node in index.all(tree.Loop)],
         *[node.descriptor for node in index.all(tree.Redirect)],
         *[node.name for node in index.all(tree.Parameter) if _exposes_name(node)],
-        *[word.value for _, arguments in index.calls for word in arguments],
+        *[word.value for call in index.calls for word in call.words],
         *values(index.expander.expand_all(declared)),
     ]
 

@@ -59,7 +59,7 @@ def _is_simple(index: ScriptIndex) -> bool:
         or not all(parameter.bare for parameter in index.all(tree.Parameter))
         or any(has_zsh_flag(literal.text) for literal in index.all(tree.Literal))
         or any(_is_modified(*pair) for parts in sequences for pair in pairwise(parts))
-        or any(_evaluates_words(call.words) for call, _ in index.calls)
+        or any(_evaluates_words(call.node.words) for call in index.calls)
         or may_write_any_variable(index)
     )
 

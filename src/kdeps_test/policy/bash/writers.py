@@ -9,12 +9,12 @@ _WRITERS = """
     read readarray mapfile getopts let source . eval alias trap enable declare typeset local export readonly unset
     coproc vared zparseopts zstyle getln integer float private zmodload emulate autoload functions noglob"""
 
-# The options of each command, and the one among them that names a variable to set.
-_WRITING_OPTIONS = {"printf": (Grammar("v"), "v"), "print": (Grammar("vCufxX"), "v"), "wait": (Grammar("p"), "p")}
+_GRAMMARS = {"printf": Grammar("v"), "print": Grammar("vCufxX"), "wait": Grammar("p")}
+_OPTION_THAT_NAMES_A_VARIABLE = {"printf": "v", "print": "v", "wait": "p"}
 
 
 def read_writing_options(name: str, arguments: Layer) -> Reading:
-    return _WRITING_OPTIONS[name][0].read(arguments)
+    return _GRAMMARS[name].read(arguments)
 
 
 def may_write_any_variable(index: ScriptIndex) -> bool:
@@ -22,7 +22,8 @@ def may_write_any_variable(index: ScriptIndex) -> bool:
         index.has(tree.Function)
         or any(prefixed.keyword == "coproc" for prefixed in index.all(tree.Prefixed))
         or any(redirect.descriptor.startswith("{") for redirect in index.all(tree.Redirect))
-        or any(not index.expander.expand_one(call.words[0]).fixed or _is_writer(words) for call, words in index.calls)
+        or not all(index.expander.expand_one(call.node.words[0]).fixed for call in index.calls)
+        or any(_is_writer(call.words) for call in index.calls)
     )
 
 
@@ -36,7 +37,7 @@ def _is_writer(words: Layer) -> bool:
 
 
 def _writes(program: Word, arguments: Layer) -> bool:
-    if program.value in _WRITING_OPTIONS:
+    if program.value in _GRAMMARS:
         reading = read_writing_options(program.text, arguments)
-        return reading.unknown_operand or reading.has(_WRITING_OPTIONS[program.text][1])
+        return reading.unknown_operand or reading.has(_OPTION_THAT_NAMES_A_VARIABLE[program.text])
     return not program.fixed or program.text in names(_WRITERS)

@@ -25,7 +25,7 @@ class TooComplex(Refusal):
 
 
 class OverBudget(Refusal):
-    """A limit of ours. CyberBoar has none there, and works on until it finishes or its deadline passes."""
+    """The line passes a limit of ours. CyberBoar has no such limit, and works on until its deadline."""
 
     rule = "error.deadline"
 

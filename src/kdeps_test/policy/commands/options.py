@@ -48,6 +48,10 @@ def after_dashes(words: Layer) -> Layer:
     return words[len(before_dashes(words)) + 1 :]
 
 
+def without_leading(text: str, words: Layer) -> Layer:
+    return words[1:] if words and words[0].value == text else words
+
+
 def with_text(word: Word, text: str) -> Word:
     """A fixed word that was cut out of another."""
     return Word(Kind.FIXED, text, word.source)
@@ -206,7 +210,8 @@ def search(words: Layer, wanted: str, end: int | None = None) -> Iterator[Option
     letters = [name for name in wanted.split() if len(name) == 1]
     end = len(words) if end is None else min(end, len(words))
     position = 0
-    while position < end and (text := words[position].value) != "--":
+    while position < end and words[position].value != "--":
+        text = words[position].value
         name, equals, value = text[2:].partition("=")
         long = text.startswith("--") and len(name) > 1 and name in names(wanted)
         letter = next((letter for letter in letters if letter in text), "") if is_cluster(text) else ""

@@ -27,9 +27,8 @@ def is_name(text: str) -> bool:
 
 def is_element(operand: WrittenWord | str) -> bool:
     """Whether an operand is `name[subscript]`."""
-    if isinstance(operand, str) or not isinstance(part := operand.parts[0], Parameter):
-        return False
-    return not part.braced and part.subscript is not None
+    part = None if isinstance(operand, str) else operand.parts[0]
+    return isinstance(part, Parameter) and not part.braced and part.subscript is not None
 
 
 def _is_assignable(operand: WrittenWord | str) -> bool:
@@ -39,10 +38,10 @@ def _is_assignable(operand: WrittenWord | str) -> bool:
 class ArithmeticParser(BashCursor):
     @abstractmethod
     def word_of(self, literal: re.Pattern[str]) -> WrittenWord | None:
-        """A word whose unquoted text is what the pattern matches."""
+        """Read a word whose unquoted text is what the pattern matches."""
 
     def arithmetic(self, text: str = _FREE_TEXT, *, compact: bool = False) -> Arithmetic:
-        """One expression. A blank outside parentheses ends a `compact` one."""
+        """Read one expression. A blank outside parentheses ends a `compact` one."""
         literal = re.compile(text)
         items: list[WrittenWord | str] = []
         awaited: list[str] = []  # the `)` and `:` that are still to come
@@ -69,9 +68,10 @@ class ArithmeticParser(BashCursor):
         return Arithmetic(tuple(items))
 
     def subscript(self) -> Arithmetic:
-        """What follows a `[`, with its `]`."""
+        """Read what follows a `[`, with its `]`."""
         self.skip_blanks(comments=False)
-        if (whole := self.peek()) in ("*", "@"):
+        whole = self.peek()
+        if whole in ("*", "@"):
             self.position += 1
             self.skip_blanks(comments=False)
             expression = Arithmetic((WrittenWord((Literal(whole),), whole),))
@@ -89,7 +89,10 @@ class ArithmeticParser(BashCursor):
     def _prefixes(self, items: list[WrittenWord | str], awaited: list[str], compact: bool) -> int:
         """Read what stands before an operand, and count the parentheses that it opens."""
         opened = 0
-        while (operator := self._next_operator(compact and not opened)) in _SIGNS or operator == "(":
+        while True:
+            operator = self._next_operator(compact and not opened)
+            if operator not in _SIGNS and operator != "(":
+                break
             items.append(self.take(_OPERATOR))
             if operator == "(":
                 awaited.append(")")

@@ -22,7 +22,7 @@ class ConditionalParser(SimpleCommandParser):
         items: list[Condition | str] = []
         unclosed = 0
         while True:
-            while opener := self._next_of("(") or ("!" if self.accept_keyword("!") else ""):
+            while opener := self._opener():
                 items.append(opener)
                 unclosed += opener == "("
             items.append(self._condition())
@@ -38,12 +38,19 @@ class ConditionalParser(SimpleCommandParser):
         self.enclosed = enclosed
         return Conditional(tuple(items))
 
+    def _opener(self) -> str:
+        """Read a `(` or a `!` before a condition, if one is there."""
+        if self._next_of("("):
+            return "("
+        return "!" if self.accept_keyword("!") else ""
+
     def _next_of(self, *tokens: str) -> str:
         self.skip_newlines()
         return next((token for token in tokens if self.accept(token)), "")
 
     def _condition(self) -> Condition:
-        if (keyword := self.keyword()) in _UNARY:
+        keyword = self.keyword()
+        if keyword in _UNARY:
             return Condition(self.take_keyword(), (self.required_word(),))
         if keyword == "]]":
             self.fail("a condition")
@@ -54,17 +61,18 @@ class ConditionalParser(SimpleCommandParser):
         return Condition(operator, (left, self._regex() if operator == "=~" else self.required_word()))
 
     def _regex(self) -> WrittenWord:
-        """A word in which `|` and parentheses are text, and so are blanks between parentheses."""
+        """Read a word in which `|` and parentheses are text, and so are blanks between parentheses."""
         self.skip_blanks(comments=False)
         start, unclosed = self.position, 0
         parts: list[Part] = []
         while True:
             append_text(parts, join_lines(self.take(re.compile(_REGEX_TEXT))))
-            if self.at(("'", '"', "`", "$")):
+            character = self.peek()
+            if character in ("'", '"', "`", "$"):
                 self.read_part(parts)
                 if self.at(_REGEX_ENDS):
                     break
-            elif (character := self.peek()) == "(" or (unclosed and character):
+            elif character == "(" or (unclosed and character):
                 unclosed += (character == "(") - (character == ")")
                 append_text(parts, character)
                 self.position += 1

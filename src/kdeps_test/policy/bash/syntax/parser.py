@@ -66,7 +66,7 @@ class _Parser(ConditionalParser):
         return statements
 
     def _enclosed(self, keywords: tuple[str, ...] = (), closers: tuple[str, ...] = ()) -> Statements:
-        """Statements whose lines do not start the here-documents that were opened before them."""
+        """Read statements in brackets. A here-document that was opened outside them does not start inside."""
         heredocs, enclosed = self.heredocs, self.enclosed
         self.heredocs, self.enclosed = [], True
         statements = self._statements(keywords, closers)
@@ -173,7 +173,7 @@ class _Parser(ConditionalParser):
         return Group(self._block("{", "}"), subshell=False)
 
     def _function(self, name: str, parenthesised: bool) -> Function:
-        """As in mvdan.cc/sh, and unlike Bash, the body runs on through `|`, `&&` and `||`."""
+        """Read a function after its name. As in mvdan.cc/sh, and unlike Bash, its body goes on past `|` and `&&`."""
         if parenthesised:
             self.skip_blanks()
             self.expect(")")
@@ -201,21 +201,25 @@ class _Parser(ConditionalParser):
         return If(tuple(clauses), otherwise)
 
     def _while(self) -> Loop:
-        return Loop(self.take_keyword(), "", None, self._body("do"), self._block("do", "done"))
+        keyword = self.take_keyword()
+        condition = self._body("do")
+        return Loop(keyword, variable="", items=None, condition=condition, body=self._block("do", "done"))
 
     def _for(self) -> Loop:
         keyword = self.take_keyword()
         self.skip_blanks()
         items: tuple[WrittenWord | Arithmetic, ...] | None
         if keyword == "for" and self.accept("(("):
-            variable, items = "", (*self._counter(";"), *self._counter(";"), *self._counter("))"))
+            variable = ""
+            items = (*self._counter(";"), *self._counter(";"), *self._counter("))"))
             self._accept_semicolon()
         else:
             variable = self.take_keyword() or self.fail("a name")
             items = None if self._accept_semicolon() else self._items()
         self.skip_newlines()
         braced = keyword == "for" and self.keyword() == "{"
-        return Loop(keyword, variable, items, (), self._block("{", "}") if braced else self._block("do", "done"))
+        body = self._block("{", "}") if braced else self._block("do", "done")
+        return Loop(keyword, variable, items, condition=(), body=body)
 
     def _counter(self, closer: str) -> tuple[Arithmetic, ...]:
         self.skip_space()
@@ -281,8 +285,11 @@ class _Parser(ConditionalParser):
             return Prefixed("coproc", None, self._pipeline())
         start = self.position
         name = self.word()
-        statement = self._pipeline() or (Statement(Call((), (), "")) if name else self.fail("a command"))
-        if name and isinstance(call := statement.command, Call):
+        statement = self._pipeline()
+        if not statement:
+            statement = Statement(Call((), (), "")) if name else self.fail("a command")
+        call = statement.command
+        if name and isinstance(call, Call):
             whole = Call(call.assignments, (name, *call.words), self.source(start).rstrip())
             return Prefixed("coproc", None, statement._replace(command=whole))
         return Prefixed("coproc", name, statement)

@@ -24,6 +24,7 @@ _REDIRECT = re.compile(
     r"([0-9]++|\{[A-Za-z_]\w*+(?:\[[^ \t\n<>]+\])?\}|)(<<<|<<-?|<[>&]|>[>&|]|[<>](?!\())|()(&>>?)", re.ASCII
 )
 ASSIGNED_NAME = re.compile(r"[A-Za-z_](?:\w+|\\\n)*+(?=\+?=|\[)", re.ASCII)
+_ASSIGNMENT_OPERATOR = re.compile(r"\+?=")
 _HEREDOC_TEXT = r"(?:[^\\$`\n]+|\\[^\n]|\\\Z)*+"
 
 
@@ -38,9 +39,11 @@ def _delimiter(word: WrittenWord) -> tuple[str, bool]:
             text += re.sub(r"\\(.?)", r"\1", part.text)
             quoted = "\\" in part.text
         elif isinstance(part, SingleQuoted):
-            text, quoted = text + part.text, True
+            text += part.text
+            quoted = True
         elif isinstance(part, DoubleQuoted):
-            text, quoted = text + "".join(inner.text for inner in part.parts if isinstance(inner, Literal)), True
+            text += "".join(inner.text for inner in part.parts if isinstance(inner, Literal))
+            quoted = True
     return text, quoted
 
 
@@ -50,7 +53,7 @@ class SimpleCommandParser(WordParser):
         self.heredocs: list[Redirect] = []  # those whose body starts on the next line
 
     def call(self, redirects: list[Redirect]) -> Call | None:
-        """Assignments and words; the redirections among them are added to the list."""
+        """Read assignments and words. The redirections among them are added to the list."""
         start = end = self.position
         assignments: list[Assignment] = []
         words: list[WrittenWord] = []
@@ -76,15 +79,17 @@ class SimpleCommandParser(WordParser):
         while True:
             end = self.position
             self.skip_blanks()
-            if _REDIRECT.match(self.text, self.position) or not (argument := self._assignment() or self._declared()):
+            argument = None if self.sees(_REDIRECT) else self._assignment() or self._declared()
+            if not argument:
                 return Declaration(keyword, tuple(arguments), self.source(start, end))
             arguments.append(argument)
 
     def _declared(self) -> Assignment | WrittenWord | None:
         word = self.word()
         if word and is_name(word.unquoted):
-            return Assignment(word.unquoted, None, "", None, None, word.source)
-        if word and isinstance(first := word.parts[0], Literal) and re.match(r"[^={$\\][^={\[$\\]*=", first.text):
+            return Assignment(word.unquoted, subscript=None, operator="", value=None, array=None, source=word.source)
+        first = word and word.parts[0]
+        if isinstance(first, Literal) and re.match(r"[^={$\\][^={\[$\\]*=", first.text):
             self.reject("this is not a name that can be assigned")
         return word
 
@@ -93,7 +98,7 @@ class SimpleCommandParser(WordParser):
         if not (name := self.take(ASSIGNED_NAME)):
             return None
         subscript = self.subscript() if self.accept("[") else None
-        operator = "=" if self.accept("=") else "+=" if self.accept("+=") else ""
+        operator = self.take(_ASSIGNMENT_OPERATOR)
         value = self.word()
         if value and not operator:
             self.fail("`=`")

@@ -93,7 +93,7 @@ class Assignment(NamedTuple):
 
 
 class Redirect(NamedTuple):
-    """A here-document's `body` is a list because it is filled in later, when the line ends."""
+    """A redirection. The `body` of a here-document is a list because it is filled in later, when the line ends."""
 
     descriptor: str
     operator: str
@@ -147,8 +147,9 @@ class If(NamedTuple):
 
 
 class Loop(NamedTuple):
-    """`while` and `until` have a condition; `for` and `select` a variable, with a list of items or without.
+    """A loop of any kind.
 
+    `while` and `until` have a condition. `for` and `select` have a variable, and may have a list of items.
     A C-style `for` has neither, and its items are its expressions.
     """
 

@@ -36,7 +36,8 @@ _TRANSFORMATION = r"[akuAEKLPQU]"
 
 
 def append_text(parts: list[Part], text: str) -> None:
-    if parts and isinstance(last := parts[-1], Literal):
+    last = parts[-1] if parts else None
+    if isinstance(last, Literal):
         parts[-1] = Literal(last.text + text)
     elif text:
         parts.append(Literal(text))
@@ -168,7 +169,15 @@ class WordParser(ArithmeticParser):
         operands = [] if lists_names or not operator else self._operands(operator)
         self.expect("}")
         self.ascend()
-        return Parameter(name, self.source(start), True, prefix, subscript, operator, tuple(filter(None, operands)))
+        return Parameter(
+            name=name,
+            source=self.source(start),
+            braced=True,
+            prefix=prefix,
+            subscript=subscript,
+            operator=operator,
+            operands=tuple(filter(None, operands)),
+        )
 
     def _operands(self, operator: str) -> list[WrittenWord | Arithmetic | None]:
         if operator == ":":

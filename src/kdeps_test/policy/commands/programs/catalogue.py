@@ -33,6 +33,7 @@ _PROGRAMS["bun"] = _bun
 def find_handler(name: str) -> Handler | None:
     if name in _PROGRAMS:
         return _PROGRAMS[name]
-    if (unversioned := name.rstrip("0123456789.")) in interpreters.VERSIONED:
+    unversioned = name.rstrip("0123456789.")
+    if unversioned in interpreters.VERSIONED:
         return _PROGRAMS[unversioned]
     return runners.DYNAMIC_LOADER if name.startswith("ld") and re.fullmatch(_DYNAMIC_LOADER, name) else None

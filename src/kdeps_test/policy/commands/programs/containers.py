@@ -90,7 +90,8 @@ def _after_options(call: Invocation, grammar: Grammar, words: Layer) -> Layer:
 def _exec(call: Invocation, grammar: Grammar, words: Layer) -> None:
     starts = call.candidates(grammar, words)
     names_container = not any(search(words, "l latest" if call.name == "podman" else "latest", starts[-1]))
-    call.run(*(words[start + names_container :] for start in starts))
+    skipped = 1 if names_container else 0
+    call.run(*(words[start + skipped :] for start in starts))
 
 
 def _run(call: Invocation, words: Layer) -> None:
@@ -104,7 +105,7 @@ def _run(call: Invocation, words: Layer) -> None:
 
 
 def _volume_path(volume: Word) -> str:
-    """Empty for a named volume."""
+    """The folder on this machine that `-v` mounts; empty for a named volume."""
     source = volume.text.partition(":")[0]
     return source if "/" in source or source.startswith((".", "~")) else ""
 

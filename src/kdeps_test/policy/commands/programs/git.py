@@ -34,7 +34,8 @@ _KEYS_THAT_RUN = """
 def _git(call: Invocation) -> None:
     words, position = call.arguments, 0
     directories: list[Word] = []
-    while position < len(words) and (text := words[position].value).startswith("-"):
+    while position < len(words) and words[position].value.startswith("-"):
+        text = words[position].text
         if text.startswith(("-c", "--config-env=", "--exec-path=")) or text == "--config-env":
             call.wildcard()
         if text == "-C":

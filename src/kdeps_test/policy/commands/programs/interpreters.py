@@ -10,7 +10,7 @@ VERSIONED = ("python", "pypy", "node", "nodejs", "ruby", "perl", "php", "lua", "
 
 
 class _Interpreter(NamedTuple):
-    """`code` options carry code, and with `quiet` ones it does not read its standard input."""
+    """An interpreter. Its `code` options carry code, and with a `quiet` one it does not read its standard input."""
 
     grammar: Grammar
     code: str = ""
@@ -20,7 +20,9 @@ class _Interpreter(NamedTuple):
 
     def __call__(self, call: Invocation) -> None:
         reading = call.read(self.grammar)
-        reads_stdin = (self.dash_is_stdin and reading.first_operand == "-") if reading.operands else self.has_prompt
+        reads_stdin = self.has_prompt
+        if reading.operands:
+            reads_stdin = self.dash_is_stdin and reading.first_operand == "-"
         if code := reading.named(self.code):
             call.opaque(("--" if code[0].long else "-") + code[0].name)
         elif reads_stdin and not reading.has(self.quiet, exact=True):

@@ -1,6 +1,6 @@
 """Shells, and the built-in commands that take Bash text."""
 
-from kdeps_test.policy.commands.options import Grammar, is_cluster, values, with_text
+from kdeps_test.policy.commands.options import Grammar, is_cluster, values, with_text, without_leading
 from kdeps_test.policy.commands.programs.invocation import Handler, Invocation, by_name, joined
 
 _SHELL = Grammar("oO", "rcfile init-file", signs="-+")
@@ -20,7 +20,7 @@ def _shell(call: Invocation) -> None:
 
 
 def _eval(call: Invocation) -> None:
-    if words := call.arguments[values(call.arguments[:1]) == ["--"] :]:
+    if words := without_leading("--", call.arguments):
         call.script(joined(words))
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from kdeps_test.policy.commands.analysis import Layer, Word
+from kdeps_test.policy.commands.analysis import Word
 from kdeps_test.policy.commands.options import Grammar, with_text
 from kdeps_test.policy.commands.programs.invocation import Handler, Invocation, by_name, joined
 
@@ -41,33 +41,37 @@ def _readings(call: Invocation) -> Iterator[_Reading]:
 
 
 def _read_on(call: Invocation, reading: _Reading, pending: list[_Reading]) -> _Reading:
-    words: Layer = call.arguments
-    position, letters, has_destination, options_ended = reading
-    while position < len(words):
-        word = words[position]
+    """Continue a reading up to the remote command. For each unknown word, queue a reading that skips it."""
+    words = call.arguments
+    while reading.position < len(words):
+        word = words[reading.position]
+        past_word = reading._replace(position=reading.position + 1)
         if not word.fixed:
             call.wildcard()
-            pending.append(_Reading(position + 1, letters, has_destination, options_ended))
-        if not options_ended and word.value == "--":
-            position, options_ended = position + 1, True
-        elif not options_ended and _GRAMMAR.is_option(word):
-            options = _GRAMMAR.cluster_at(words, position)
-            position, letters = options[-1].end, letters | {each.name for each in options if each.name.isascii()}
-        elif has_destination:
+            pending.append(past_word)
+        if not reading.options_ended and word.value == "--":
+            reading = past_word._replace(options_ended=True)
+        elif not reading.options_ended and _GRAMMAR.is_option(word):
+            options = _GRAMMAR.cluster_at(words, reading.position)
+            letters = {option.name for option in options if option.name.isascii()}
+            reading = reading._replace(position=options[-1].end, letters=reading.letters | letters)
+        elif reading.has_destination:
             break
         else:
-            position, has_destination = position + 1, True
-    return _Reading(position, letters, has_destination, options_ended)
+            reading = past_word._replace(has_destination=True)
+    return reading
 
 
 def _options(call: Invocation, logs_in: bool = False) -> None:
-    """The options that run something, sought even among the words of the remote command."""
+    """Find the options that run something, even among the words of the remote command."""
     words, position = call.arguments, 0
     while position < len(words) and words[position].value != "--":
         if not _GRAMMAR.is_option(words[position]):
             position += 1
             continue
-        letter, _, value, _, position = _GRAMMAR.cluster_at(words, position)[-1]
+        option = _GRAMMAR.cluster_at(words, position)[-1]
+        letter, value = option.name, option.value
+        position = option.end
         if not value or position > len(words):
             continue
         if letter == "o":

@@ -68,7 +68,11 @@ def _sed_paths(text: str) -> list[str | None] | None:
 
 
 class _TextTool(NamedTuple):
-    """`paths_in` gives the files that a program names, with None for an unknown one; or None if it may run anything."""
+    """A tool that takes a small program as text.
+
+    `paths_in` lists the files that a program names, with None for an unknown one. It returns None for a program that
+    may run anything. The other fields name the tool's options.
+    """
 
     grammar: Grammar
     paths_in: Callable[[str], list[str | None] | None]
@@ -81,17 +85,24 @@ class _TextTool(NamedTuple):
         reading = call.read(self.grammar)
         if reading.has(self.sandbox, exact=True):
             return
-        texts = reading.values(self.text) or ([] if reading.has(self.file, exact=True) else reading.operands[:1])
-        found = [self.paths_in(text.text) if text.fixed else None for text in texts]
-        if None in found or reading.has(self.loads):
+        texts = reading.values(self.text)
+        if not texts and not reading.has(self.file, exact=True):
+            texts = list(reading.operands[:1])
+        if reading.has(self.loads):
             call.opaque("program")
             return
-        for text, paths in zip(texts, found, strict=True):
-            call.effects.embedded += [
-                Word(Kind.SINGLE, "*", text.source) if path is None else with_text(text, path)
-                for path in paths or ()
-                if path not in _STREAMS
-            ]
+        embedded = []
+        for text in texts:
+            paths = self.paths_in(text.text) if text.fixed else None
+            if paths is None:
+                call.opaque("program")
+                return
+            embedded += [_path_word(path, text) for path in paths if path not in _STREAMS]
+        call.effects.embedded += embedded
+
+
+def _path_word(path: str | None, program: Word) -> Word:
+    return Word(Kind.SINGLE, "*", program.source) if path is None else with_text(program, path)
 
 
 PROGRAMS: dict[str, Handler] = by_name(

@@ -1,4 +1,4 @@
-"""`cmd` and PowerShell, as a Bash line may start them."""
+"""`cmd` and PowerShell, as a command line may start them."""
 
 from kdeps_test.policy.commands.options import values
 from kdeps_test.policy.commands.programs.invocation import Handler, Invocation, by_name
@@ -29,9 +29,9 @@ def _powershell(call: Invocation) -> None:
     texts = [text.strip().lower() for text in values(call.arguments)]
     position = _after_settings(call, texts, _WITH_VALUE if is_core else f"{_WITH_VALUE} v[ersion]")
     text, *following = texts[position : position + 2] or ["-"]
-    if text == "-" or (_spells(text, "f[ile]") and following == ["-"]):
+    if text == "-" or (_is_one_of(text, "f[ile]") and following == ["-"]):
         call.foreign_stdin()
-    elif not (_spells(text, "f[ile] h[elp] ?") or (is_core and _is_harmless_in_core(text))):
+    elif not (_is_one_of(text, "f[ile] h[elp] ?") or (is_core and _is_harmless_in_core(text))):
         call.opaque("-Command")
 
 
@@ -39,9 +39,9 @@ def _after_settings(call: Invocation, texts: list[str], with_value: str) -> int:
     position = 0
     while position < len(texts):
         has_value = position + 1 < len(texts) and call.arguments[position + 1].fixed
-        if _spells(texts[position], _FLAGS):
+        if _is_one_of(texts[position], _FLAGS):
             position += 1
-        elif has_value and _spells(texts[position], with_value):
+        elif has_value and _is_one_of(texts[position], with_value):
             position += 2
         else:
             break
@@ -49,13 +49,13 @@ def _after_settings(call: Invocation, texts: list[str], with_value: str) -> int:
 
 
 def _is_harmless_in_core(text: str) -> bool:
-    """`pwsh` takes an operand for the name of a script, where `powershell` takes it for code."""
+    """Whether `pwsh` runs no inline code for this word. Unlike `powershell`, it takes an operand for a script."""
     if text.startswith("/"):
-        return not _spells(text, f"{_CODE} {_WITH_VALUE}")
-    return _spells(text, "v[ersion]") or (bool(text) and not text.startswith(_PARAMETER_SIGNS))
+        return not _is_one_of(text, f"{_CODE} {_WITH_VALUE}")
+    return _is_one_of(text, "v[ersion]") or (bool(text) and not text.startswith(_PARAMETER_SIGNS))
 
 
-def _spells(text: str, parameters: str) -> bool:
+def _is_one_of(text: str, parameters: str) -> bool:
     forms = (parameter.rstrip("]").partition("[") for parameter in parameters.split())
     name = text[1:] if text.startswith(_PARAMETER_SIGNS) else ""
     return any(name.startswith(least) and (least + rest).startswith(name) for least, _, rest in forms)

@@ -4,7 +4,15 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from kdeps_test.policy.commands.analysis import ANY_WORD, ANY_WORDS, Kind, Layer, Word, fixed_word
-from kdeps_test.policy.commands.options import Grammar, Reading, after_dashes, before_dashes, names, values
+from kdeps_test.policy.commands.options import (
+    Grammar,
+    Reading,
+    after_dashes,
+    before_dashes,
+    names,
+    values,
+    without_leading,
+)
 from kdeps_test.policy.commands.programs.environment import assign_leading
 from kdeps_test.policy.commands.programs.invocation import Handler, Invocation, by_name, joined
 
@@ -14,7 +22,7 @@ def _abbreviable(short: str, long: str) -> Grammar:
 
 
 class _Wrapper(NamedTuple):
-    """Runs its operands, unless it has one of the `idle` options. An `open_ended` one may run something else too."""
+    """A program that runs its operands, unless it has an `idle` option. An `open_ended` one may run more."""
 
     grammar: Grammar = Grammar()
     skips_operand: bool = False
@@ -44,7 +52,8 @@ def _sudo(call: Invocation) -> None:
     if reading.has("e edit", exact=True):
         return
     command = assign_leading(reading.operands, call.effects)
-    call.move(reading.last("D chdir") or (ANY_WORD if reading.has("i login") else None))
+    login_directory = ANY_WORD if reading.has("i login") else None
+    call.move(reading.last("D chdir") or login_directory)
     if not reading.has("s shell i login"):
         call.run(command)
     elif command:
@@ -140,11 +149,7 @@ def _perf(call: Invocation) -> None:
 
 
 def _run_arguments(call: Invocation) -> None:
-    call.run(_without_leading("--", call.arguments))
-
-
-def _without_leading(text: str, words: Layer) -> Layer:
-    return words[1:] if words and words[0].value == text else words
+    call.run(without_leading("--", call.arguments))
 
 
 def _find(call: Invocation) -> None:
@@ -160,16 +165,17 @@ def _with_found_file(word: Word) -> Word:
 
 
 def _sg(call: Invocation) -> None:
-    words = _without_leading("-", call.arguments)
+    words = without_leading("-", call.arguments)
     if len(words) > 1:
-        call.script(joined(_without_leading("-c", words[1:])))
+        call.script(joined(without_leading("-c", words[1:])))
     elif words and not words[0].fixed:
         call.wildcard()
 
 
 def _arch(call: Invocation) -> None:
     words, position = call.arguments, 0
-    while position < len(words) and (text := words[position].value).startswith("-"):
+    while position < len(words) and words[position].value.startswith("-"):
+        text = words[position].text
         if text == "--":
             call.run(after_dashes(words[position:]))
             return

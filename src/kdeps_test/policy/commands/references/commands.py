@@ -69,6 +69,7 @@ def _implied(effective: Layer, access: Access, source: str, finder: PathFinder) 
     found = [finder.path(".", access, source)] if reads_working_directory(effective) else []
     if fold(effective[0].text) == "git":
         for word in effective[1:]:
-            if "://" not in word.value and (path := word.value.partition(":")[2]):
+            path = word.value.partition(":")[2]
+            if path and "://" not in word.value:
                 found.append(finder.path(path, access, word.source))
     return found

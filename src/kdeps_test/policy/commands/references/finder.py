@@ -12,6 +12,8 @@ from kdeps_test.policy.commands.references.globs import GlobDialect, expand_glob
 from kdeps_test.policy.filesystem import FileSystem
 from kdeps_test.policy.platforms.interface import Directory, Namespace, RefusedPath
 
+_FILE_URL = re.compile(r"file:(?://[^/?#]*)?+(/[^?#]*)", re.IGNORECASE | re.ASCII)
+
 
 class PathFinder(NamedTuple):
     """Turns words into references, as seen from one directory."""
@@ -95,6 +97,7 @@ def embedded_paths(text: str) -> Iterator[str]:
 
 def file_url_path(url: str) -> str:
     """The path in a `file:` URL; empty for any other text."""
-    if url[:5].lower() != "file:" or not (match := re.match(r"(?://[^/?#]*)?+(/[^?#]*)", url[5:])):
+    match = _FILE_URL.match(url)
+    if not match:
         return ""
     return reassemble(re.sub(r"%([0-9A-Fa-f]{2})", lambda escape: byte(int(escape[1], 16)), match[1]))

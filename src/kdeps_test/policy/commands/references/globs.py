@@ -152,7 +152,7 @@ def _translate(segment: str) -> str:
 def _bracket(body: str) -> str:
     negated = body.startswith(("!", "^"))
     members = ""
-    for member in re.finditer(_MEMBER, body[negated:]):
+    for member in re.finditer(_MEMBER, body[1:] if negated else body):
         class_name, collating, first, last = member.groups()
         if collating or not (first or class_name in _CLASSES):
             raise UndecidableGlob
@@ -160,4 +160,5 @@ def _bracket(body: str) -> str:
             members += _CLASSES[class_name]
         elif first <= (last or first):
             members += f"{re.escape(first)}-{re.escape(last or first)}"
-    return f"[{'^' * negated}\\0{members}]"  # no name holds a NUL, and it keeps the class from being empty
+    opener = "[^" if negated else "["
+    return f"{opener}\\0{members}]"  # no name holds a NUL, and it keeps the class from being empty

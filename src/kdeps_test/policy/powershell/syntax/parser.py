@@ -59,14 +59,15 @@ class _Parser(PipelineParser):
         self.skip_separators()
         if self.keyword() not in _NAMED_BLOCKS + _REFUSED_BLOCKS:
             return (*parts, *self.statements())
-        while (keyword := self.keyword()) in _NAMED_BLOCKS:
+        while self.keyword() in _NAMED_BLOCKS:
+            keyword = self.keyword()
             start = self.position
             self.position += len(keyword)
             body = tuple(self._body())
             parts.append(Compound(self.source(start), keyword, body))
             self.skip_separators()
-        if keyword in _REFUSED_BLOCKS:
-            self.refuse(f"a `{keyword}` block")
+        if self.keyword() in _REFUSED_BLOCKS:
+            self.refuse(f"a `{self.keyword()}` block")
         return tuple(parts)
 
     def _param_block(self) -> list[Syntax]:

@@ -60,17 +60,16 @@ class PipelineParser(ExpressionParser):
         return Stages(self.source(start), tuple(stages))
 
     def _accept_pipe(self) -> bool:
-        """Read a `|`, which may also start the next line that is no comment."""
+        """Read a `|`. Both it and `||` may also start the next line that is no comment."""
         start = self.position
         while self.take(NEWLINE):
             line_start = self.position
             self.skip_blanks()
             if "#" not in self.since(line_start):
                 break
-        if not self.at("||") and self.accept("|"):
-            return True
-        self.position = start
-        return False
+        if not self.at("|"):
+            self.position = start
+        return not self.at("||") and self.accept("|")
 
     def _expression_stage(self, start: int, expression: Syntax) -> CommandCall | ExpressionStage:
         redirections = []

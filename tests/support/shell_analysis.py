@@ -1,4 +1,4 @@
-"""The findings for a command line, as short texts that tests can compare."""
+"""The analysis of a command line, as short texts that tests can compare."""
 
 from kdeps_test.policy.bash.analyser import analyse
 from kdeps_test.policy.commands.analysis import WILDCARD, Certainty, Kind
@@ -18,7 +18,7 @@ def project():
     return tree
 
 
-def findings(command, filesystem=None):
+def analysis_of(command, filesystem=None):
     return analyse(command, Host(Posix(), filesystem or project(), "/repo", "/home/dev"))
 
 
@@ -31,14 +31,14 @@ def commands(command):
     """Commands with `;` between them, and their layers with `>`. The wildcard is `ANY`."""
     return "; ".join(
         " > ".join("ANY" if layer == WILDCARD else " ".join(map(show_word, layer)) for layer in each.layers)
-        for each in findings(command).commands
+        for each in analysis_of(command).commands
     )
 
 
 def launched(command):
     """The same without the first layer, followed by `+analysed` or `+opaque` for each piece of inline code."""
     first, separator, others = commands(command).partition("; ")
-    code = ["+analysed" if entry.analysed else "+opaque" for entry in findings(command).inline_code]
+    code = ["+analysed" if entry.analysed else "+opaque" for entry in analysis_of(command).inline_code]
     return " ".join([first.partition(" > ")[2] + separator + others, *code]).strip()
 
 
@@ -50,4 +50,4 @@ def show_reference(reference):
 
 def paths(command):
     """Paths below /repo are shown relative to it."""
-    return " ".join(show_reference(each).removeprefix("/repo/") for each in findings(command).references)
+    return " ".join(show_reference(each).removeprefix("/repo/") for each in analysis_of(command).references)
