@@ -38,13 +38,15 @@ def open_runtime(
     upstreams = Upstreams(_stubs(job, settings, emit), replay, recorder, settings.allow_unreachable)
     around = Surroundings(own_environment(), Path.cwd() if job.as_upstream else job.file.parent)
     download_models = job.download_models or job.as_upstream
-    with Runtime(around, job.scratch, job.shared, emit, upstreams, download_models=download_models) as runtime:
+    with Runtime(
+        around, job.scratch, job.shared, emit, upstreams, download_models=download_models, effects=job.effects
+    ) as runtime:
         if replay:
             _supply_missing_keys(replay.file.variables, runtime.environ)
         if job.settings:
             fixtures.export_variables(settings, runtime)
         runtime.secrets.add_variables(runtime.environ)
-        if not job.base_url:  # that server was set up by whoever started it
+        if job.effects and not job.base_url:  # a live server was set up by whoever started it
             fixtures.set_up(settings, runtime)
         yield runtime
 

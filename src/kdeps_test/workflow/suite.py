@@ -17,6 +17,7 @@ from kdeps_test.workflow.cases.script import Script, script_of
 from kdeps_test.workflow.engine.core import Engine
 from kdeps_test.workflow.expr.parser import parse
 from kdeps_test.workflow.lint import filter_warning, find_traps
+from kdeps_test.workflow.loading.loader import Purpose
 from kdeps_test.workflow.model import Workflow
 from kdeps_test.workflow.outbound.client import Upstreams
 from kdeps_test.workflow.outbound.recording_file import RECORDINGS, RecordingFile
@@ -62,7 +63,7 @@ def run(job: Job, emit: Emit) -> None:
 
 def _run_cases(job: Job, runtime: Runtime) -> list[Case]:
     """Load the workflow and run the selected cases. Gives them with their verdicts."""
-    workflow = load_workflow(job.file, "test" if job.as_upstream else "run", job.edition, runtime)
+    workflow = load_workflow(job.file, _purpose(job), job.edition, runtime)
     if not job.as_upstream:
         runtime.folder = workflow.manifest.parent  # another folder, if a package was unpacked
     scripts = list(map(script_of, workflow.cases))
@@ -92,6 +93,12 @@ def _run_cases(job: Job, runtime: Runtime) -> list[Case]:
     if not job.base_url:  # what a live server ran cannot be seen
         runtime.emit(coverage.reached())
     return suite.cases
+
+
+def _purpose(job: Job) -> Purpose:
+    if not job.effects:
+        return "validate"  # which keeps the outputs of templates in memory
+    return "test" if job.as_upstream else "run"
 
 
 def _report_unused(job: Job, cases: Sequence[Case], runtime: Runtime) -> None:
@@ -142,6 +149,7 @@ def _connect(job: Job, workflow: Workflow, runtime: Runtime) -> tuple[Sender, st
     if not job.as_upstream:
         supply_token(workflow, runtime)
     engine = Engine(workflow, runtime, None if job.as_upstream else job.scratch / "kdeps-home")
-    engine.prepare()
+    if job.effects:
+        engine.prepare()
     token = require_token(workflow, runtime, _NO_TOKEN)
     return InProcess(workflow, token, engine, runtime), token

@@ -12,6 +12,7 @@ from kdeps_test.workflow.actions.api_response import ApiResponse
 from kdeps_test.workflow.actions.chat.spec import Chat
 from kdeps_test.workflow.actions.component import ComponentCall
 from kdeps_test.workflow.actions.fields import not_built
+from kdeps_test.workflow.effects import refuse_effects
 from kdeps_test.workflow.engine import components, evaluation, repetition, responses
 from kdeps_test.workflow.engine.context import Context
 from kdeps_test.workflow.engine.failures import Prefixed
@@ -97,6 +98,8 @@ def _run_action(state: State, action: Action[Any], caller_id: str) -> Any:
         resource_type = registry.TYPES[action.kind]
         if resource_type.run is None:
             raise not_built(f"{action.kind} resources", action.location)
+        if not state.shared.runtime.effects:
+            refuse_effects(action.kind, action.fields, action.location)
         return resource_type.run(action, Context(state, resource_type.scope, execute))
     except (ResourceError, CannotRun) as error:
         error.location = error.location or action.location

@@ -16,6 +16,7 @@ from kdeps_test.results import Location
 from kdeps_test.secrets.known import Secrets
 from kdeps_test.suites import Emit, Secret
 from kdeps_test.workflow.clock import Clock
+from kdeps_test.workflow.effects import stopped
 from kdeps_test.workflow.outbound import calls
 from kdeps_test.workflow.outbound.calls import Call, Chat, NoAddress, Outgoing, Reply, Source, TransportError
 from kdeps_test.workflow.outbound.exchanges import Exchange
@@ -46,7 +47,10 @@ class Upstreams:
 class Client:
     """Sends one workflow's calls, from any thread."""
 
-    def __init__(self, upstreams: Upstreams, environ: Mapping[str, str], clock: Clock, emit: Emit) -> None:
+    def __init__(
+        self, upstreams: Upstreams, environ: Mapping[str, str], clock: Clock, emit: Emit, may_go_live: bool = True
+    ) -> None:
+        self._may_go_live = may_go_live
         self.upstreams = upstreams
         self.secrets = Secrets(lambda value: emit(Secret(value)))
         self.declared_secrets: set[str] = set()  # those that were configured, and not found in an exchange
@@ -146,6 +150,9 @@ class Client:
     def _go_live(self, call: Call) -> Outgoing:
         from kdeps_test.workflow.outbound import transport
 
+        if not self._may_go_live:
+            effect = f'ask the model "{call.chat.model}"' if call.chat else f"call {calls.address(call.url)}"
+            raise stopped(effect, call.location)
         if call.chat:
             call = call._replace(url=call.chat.connect())
         try:

@@ -14,6 +14,7 @@ from kdeps_test.results import Finding, Location
 from kdeps_test.suites import Emit, Event, Secret, Starting
 from kdeps_test.system import children
 from kdeps_test.workflow.clock import Clock, Timer
+from kdeps_test.workflow.effects import stopped
 from kdeps_test.workflow.llm.files import Host
 from kdeps_test.workflow.llm.local import LocalModels
 from kdeps_test.workflow.outbound.calls import Call, Reply
@@ -37,6 +38,7 @@ class Runtime:
         *,
         serving: bool = False,
         download_models: bool = False,
+        effects: bool = True,
     ) -> None:
         self.environ = dict(around.environ)  # what the workflow and its children see
         self.given_environ: Mapping[str, str] = around.environ  # the same, without what the manifest sets
@@ -44,8 +46,9 @@ class Runtime:
         self.scratch = scratch
         self.shared = shared
         self.serving = serving
+        self.effects = effects  # if False, a case is stopped before it does anything outside our process
         self.clock = Clock(emit)
-        self.outbound = Client(upstreams or Upstreams(), self.environ, self.clock, emit)
+        self.outbound = Client(upstreams or Upstreams(), self.environ, self.clock, emit, may_go_live=effects)
         self.secrets = self.outbound.secrets
         self.cleanup = ExitStack()  # actions register here what must be closed when the suite ends
         self._download_models = download_models
@@ -84,6 +87,8 @@ class Runtime:
         location: Location | None = None,
     ) -> children.Ended:
         """Run a program in the workflow's folder, or in `cwd`, with `env` added to the workflow's environment."""
+        if not self.effects:
+            raise stopped("run a command", location)
         self.clock.faces_stand_in = False
         folder = self.folder / (cwd or "")
         ended = children.run(

@@ -13,6 +13,7 @@ from kdeps_test.golang.values import to_bytes
 from kdeps_test.results import Location
 from kdeps_test.workflow.actions.context import ActionContext, ShippedComponent
 from kdeps_test.workflow.actions.fields import not_built
+from kdeps_test.workflow.effects import refuse_effects
 from kdeps_test.workflow.model import Action
 from kdeps_test.workflow.shapes import ListOf, MapOf, Section, Shape
 
@@ -52,6 +53,8 @@ def call_tool(
     """The result of the tool behind the component. Whole numbers go in and come out as floats."""
     if component.inputs is None or component.run is None:
         raise not_built(f"the {component.name} component", location)
+    if not context.runtime.effects:
+        refuse_effects(component.name, inputs, location)
     posted = _encoded(inputs, "inputs")
     if len(to_bytes(posted)) > MAX_INPUT_BYTES:
         explanation = f"kdeps takes at most {MAX_INPUT_BYTES >> 20} MiB of inputs for a shipped component"
