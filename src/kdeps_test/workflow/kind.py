@@ -13,9 +13,9 @@ from kdeps_test.errors import InputError
 from kdeps_test.results import Kind
 from kdeps_test.suites import Candidate, Emit, Found, Job, Repository
 from kdeps_test.workflow.loading.hidden_cases import has_cases_key, hidden_cases, lists_cases
-from kdeps_test.workflow.loading.manifest import PACKAGE_SUFFIX, manifest_in, spellings
+from kdeps_test.workflow.loading.manifest import PACKAGE_SUFFIX, manifest_in, manifest_names
 
-_MANIFESTS = spellings("workflow")
+_MANIFESTS = manifest_names("workflow")
 _OTHER_KINDS = ("Agency", "Component", "Resource")
 
 

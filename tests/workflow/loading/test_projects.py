@@ -12,7 +12,7 @@ from support.workflows import COMPONENT, manifest
 
 from kdeps_test.golang.json import encode
 from kdeps_test.workflow.loading import archives
-from kdeps_test.workflow.loading.manifest import spellings
+from kdeps_test.workflow.loading.manifest import manifest_names
 from kdeps_test.workflow.loading.namespaces import namespace
 
 
@@ -37,8 +37,8 @@ def archive(files):
 
 
 @pytest.mark.parametrize("winner", range(5))
-def test_the_first_spelling_wins(project, winner):
-    names = spellings("workflow")[winner:]
+def test_the_first_name_wins(project, winner):
+    names = manifest_names("workflow")[winner:]
     assert project.load(dict.fromkeys(names, manifest()), "serve").manifest.name == names[0]
 
 

@@ -56,7 +56,7 @@ def test_the_edition_is_told_from_the_keys(project, files, edition):
     assert project.load(files).edition.name == edition
 
 
-OLD_SPELLINGS = [
+OLD_KEYS = [
     (manifest().replace("settings:", "settings: # here") + "evals: []\n", "workflow.settings is now deploy, session"),
     (manifest().replace("settings:", "settings: # here") + "repl: {}\n", "workflow.settings is now deploy, session"),
     (V3 + "tests: # here\n", "workflow.tests is now evals"),
@@ -80,6 +80,7 @@ OLD_SPELLINGS = [
     (chat(ASKS, "fewShotSelectK: 1 # here"), "chat.fewShotSelectK moved to chat.context.fewShot.selectK"),
     (chat(ASKS, "judges: [] # here"), "chat.judges moved to chat.guardrails.judges"),
     (chat(ASKS, "harness: {output: {jsn: true}} # here"), "unknown key chat.harness.output.jsn"),
+    (chat(ASKS, "model: {thinking: {mood: low}} # here"), "unknown key chat.model.thinking.mood"),
     (chat(ASKS, "loop: {while: a} # here"), "unknown key chat.loop.while"),
     (in_file("before: [a]", "requires: [] # here"), "resource.requires moved to resource.flow.requires"),
     (in_file("chat:", "  prompt: a # here"), "chat.prompt moved to chat.context.prompt"),
@@ -88,14 +89,14 @@ OLD_SPELLINGS = [
 ]
 
 
-@pytest.mark.parametrize(("files", "message"), OLD_SPELLINGS, ids=[message for _, message in OLD_SPELLINGS])
-def test_an_old_spelling_is_refused_with_its_line_and_the_new_one(project, files, message):
+@pytest.mark.parametrize(("files", "message"), OLD_KEYS, ids=[message for _, message in OLD_KEYS])
+def test_an_old_key_is_refused_with_its_line_and_its_new_place(project, files, message):
     error = project.refusal(files)
     assert f"line {error.location.line}: {message}" in error.message
     assert line_at(error.location).endswith("# here")
 
 
-def test_the_advice_names_the_other_old_spellings_of_the_file(project):
+def test_the_advice_names_the_other_old_keys_of_the_file(project):
     error = project.refusal(responding("requires: []", "items: [] # here"))
     assert error.help.endswith(f"then see line {project.marked_line()} too")
 
@@ -126,6 +127,7 @@ REFUSALS = [
         chat(ASKS, "guardrails: {judges: [{name: j, criteria: a, allowedTools: [t]}]} # here"),
         'chat.judges[0]: tool "t" is not one of this chat\'s tools or componentTools',
     ),
+    (chat(ASKS, "loop: {maxRounds: -1} # here"), "chat.loop.maxRounds must be non-negative"),
     (in_file("chat:", f"  {ASKS}", "  note: a # here"), "unknown key `chat.note`"),
     (in_file("chat:", f"  {ASKS}", "  model: {temperature: 3} # here"), "chat.model.temperature is 3, but must be"),
     (in_file("chat:", f"  {ASKS}", "  loop: {maxRounds: -1} # here"), "chat.loop.maxRounds is -1"),
@@ -224,6 +226,12 @@ def test_late_v2_has_a_closed_schema_and_v2_15_has_not(project, text):
     assert line_at(error.location).endswith("# here")
     assert "if you deploy kdeps v2.15" in error.help
     assert project.load(text, edition="v2.15").edition.name == "v2.15"
+
+
+@pytest.mark.parametrize("fields", ["model: {name: a}", "context: {prompt: a}"])
+def test_a_v3_chat_in_a_v2_workflow_is_explained(project, fields):
+    error = project.refusal({"resources/b.yaml": f"actionId: b\nname: B\nchat:\n  {fields}\n"})
+    assert error.help.startswith("this chat has v3's groups")
 
 
 def test_late_v2_does_not_know_the_key_sql(project):

@@ -14,6 +14,8 @@ def check_chat(chat: Action, keys: KeyNames) -> None:
     if not fields.get("prompt"):
         advice = f"add `{keys.in_chat('prompt')}:` under `chat:`"
         raise InputError("chat.prompt is required", chat.locate("prompt"), advice)
+    if fields.get("loop", {}).get("maxRounds", 0) < 0:
+        raise InputError("chat.loop.maxRounds must be non-negative", chat.locate("loop", "maxRounds"), "use 0 or more")
     has_judges = fields.get("judges") or "judges" in fields.get("auto", ())
     if has_judges and fields.get("judgePreset"):
         raise InputError("chat: set judges or judgePreset, not both", chat.locate("judgePreset"), "remove one of them")

@@ -14,7 +14,7 @@ from kdeps_test.workflow.editions import Edition
 from kdeps_test.workflow.loading.faults import prefixed
 from kdeps_test.workflow.loading.files import ProjectFiles, list_folder
 from kdeps_test.workflow.loading.formats import Format
-from kdeps_test.workflow.loading.manifest import spellings
+from kdeps_test.workflow.loading.manifest import manifest_names
 from kdeps_test.workflow.loading.resources import build_resource
 from kdeps_test.workflow.model import Component, ComponentInput, Fields, Resource, Text
 
@@ -28,7 +28,7 @@ def load_components(
         for entry in list_folder(parent):
             with prefixed(f"failed to process component {entry.name}: "):
                 folder = _component_folder(entry, scratch)
-                manifests = [folder / name for name in spellings("component")] if folder else []
+                manifests = [folder / name for name in manifest_names("component")] if folder else []
                 if path := next(filter(files.exists, manifests), None):
                     yield _load_component(path, files, written_in)
 
@@ -66,7 +66,7 @@ def _component_folder(entry: os.DirEntry[str], scratch: Path) -> Path | None:
         return Path(entry.path)
     if not entry.name.endswith(".komponent"):
         return None
-    from kdeps_test.workflow.loading.archives import unpack
+    from kdeps_test.workflow.loading.archives import unpack  # tarfile is slow to import, and seldom needed
 
     return unpack(Path(entry.path), scratch)
 

@@ -9,6 +9,8 @@ from typing import Any
 from kdeps_test.documents.nodes import Node, dotted
 from kdeps_test.documents.scalars import Timestamp
 from kdeps_test.errors import InputError
+from kdeps_test.golang.time_layouts import RFC3339
+from kdeps_test.golang.time_parsing import parse_time
 from kdeps_test.workflow.model import Fields, Text
 from kdeps_test.workflow.shapes import AUTO, ListOf, MapOf, Section, Shape
 
@@ -23,6 +25,7 @@ _WANTED = {"text": "text", "integer": "a whole number", "number": "a number", "b
 
 
 def decode(node: Node, shape: Section, path: Path = ()) -> Fields:
+    """The known keys of a map, as their types. `path` is where the map stands, for messages."""
     fields = Fields(node)
     if isinstance(node.value, dict):
         for key, child in node.value.items():
@@ -88,15 +91,13 @@ def _key(key: str, child: Node) -> Text:
 
 
 def free_value(node: Node) -> Any:
+    """A value that has no declared type, as plain data in which every string knows its line."""
     value = node.value
     if isinstance(value, dict):
         return {_key(key, child): free_value(child) for key, child in value.items()}
     if isinstance(value, list):
         return [free_value(child) for child in value]
     if isinstance(value, Timestamp):
-        from kdeps_test.golang.time_layouts import RFC3339
-        from kdeps_test.golang.time_parsing import parse_time
-
         return parse_time(RFC3339, value)
     return _text(node) if isinstance(value, str) else value
 
@@ -116,13 +117,18 @@ def check_encodable(root: Node) -> None:
         value = node.value
         if isinstance(value, dict):
             pending.extend(reversed(value.values()))
-            for key in () if node is root else (child.key for child in value.values()):
-                if key and type(key.value) is not str:
-                    raise InputError(f"the key `{key.text}` is not text", key.location, "put it in quotes", "type")
+            if node is not root:
+                _check_keys_are_text(value)
         elif isinstance(value, list):
             pending.extend(reversed(value))
         elif isinstance(value, float) and not math.isfinite(value):
             raise InputError(f"`{node.text}` is no number that JSON can hold", node.location, "quote it", "type")
+
+
+def _check_keys_are_text(entries: dict[str, Node]) -> None:
+    for entry in entries.values():
+        if entry.key and type(entry.key.value) is not str:
+            raise InputError(f"the key `{entry.key.text}` is not text", entry.key.location, "put it in quotes", "type")
 
 
 def unknown_keys(node: Node, shape: Shape, path: Path = ()) -> Iterator[tuple[Path, Node, Section]]:

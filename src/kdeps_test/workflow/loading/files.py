@@ -17,7 +17,8 @@ from kdeps_test.workflow.loading.demands import first_fault
 from kdeps_test.workflow.loading.faults import prefixed
 from kdeps_test.workflow.loading.formats import FileFormat
 from kdeps_test.workflow.loading.layout import layout_errors
-from kdeps_test.workflow.loading.sources import TEMPLATE_SUFFIX, Source, has_tags, read_source, rendered
+from kdeps_test.workflow.loading.sources import TEMPLATE_SUFFIX, Source, read_source
+from kdeps_test.workflow.loading.templates import has_tags, rendered
 from kdeps_test.workflow.model import Fields
 from kdeps_test.workflow.surroundings import Surroundings
 
@@ -71,6 +72,10 @@ class ProjectFiles:
         names = {entry.name for entry in list_folder(folder) if not entry.is_dir(follow_symlinks=False)}
         names.update(output.name for output in self.outputs if output.parent == folder)
         return [folder / name for name in sorted(names) if self._is_resource_file(folder / name)]
+
+    def parsed_roots(self) -> list[Node]:
+        """Of every file that was read so far."""
+        return list(self._roots.values())
 
     def resources_beside(self, manifest: Path, file_format: FileFormat) -> Iterator[Fields]:
         for path in self.resource_paths(manifest):

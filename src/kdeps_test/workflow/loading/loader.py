@@ -21,9 +21,11 @@ from kdeps_test.workflow.loading.faults import prefixed
 from kdeps_test.workflow.loading.files import ProjectFiles
 from kdeps_test.workflow.loading.formats import Format, SettingsSections
 from kdeps_test.workflow.loading.manifest import PACKAGE_SUFFIX, find_manifest
+from kdeps_test.workflow.loading.other_editions import explaining_v3_chats
 from kdeps_test.workflow.loading.references import check_references
 from kdeps_test.workflow.loading.resources import build_resource
-from kdeps_test.workflow.loading.sources import render_folder, shown_name, write_outputs
+from kdeps_test.workflow.loading.sources import shown_name
+from kdeps_test.workflow.loading.templates import render_folder, write_outputs
 from kdeps_test.workflow.model import Component, Config, Fields, Resource, Workflow
 from kdeps_test.workflow.surroundings import Surroundings
 from kdeps_test.workflow.vault import Vault
@@ -83,13 +85,13 @@ def load(
     if purpose != "validate":
         with prefixed("failed to preprocess .j2 files: "):
             write_outputs(project.files.outputs, announce=emit if purpose == "run" else None)
-    with prefixed("failed to parse workflow: "):
+    with prefixed("failed to parse workflow: "), explaining_v3_chats(project.files, project.written_in):
         parsed = _parse(project, scratch)
     profile = _apply_profile(project, parsed)
     _announce_secrets(profile.secrets, emit)
     if runs_cases and not parsed.cases:
         _check_absent_cases(project, parsed.fields.node, required=purpose == "test")
-    with prefixed("workflow validation failed: "):
+    with prefixed("workflow validation failed: "), explaining_v3_chats(project.files, project.written_in):
         _validate(parsed, project.written_in, runs_cases)
     return _assemble(project, parsed, profile, runs_cases, edition_guessed=edition is None)
 

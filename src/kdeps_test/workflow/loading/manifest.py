@@ -12,13 +12,13 @@ PACKAGE_SUFFIX = ".kdeps"
 _SUFFIXES = (".yaml", ".yaml.j2", ".yml", ".yml.j2", ".j2")
 
 
-def spellings(stem: str) -> tuple[str, ...]:
+def manifest_names(stem: str) -> tuple[str, ...]:
     """The names of a `workflow`, `component` or `agency` manifest, the winning one first."""
     return tuple(stem + suffix for suffix in _SUFFIXES)
 
 
 def manifest_in(folder: Path, stem: str) -> Path | None:
-    return next((folder / name for name in spellings(stem) if (folder / name).exists()), None)
+    return next((folder / name for name in manifest_names(stem) if (folder / name).exists()), None)
 
 
 def find_manifest(path: Path) -> Path:
@@ -35,7 +35,7 @@ def find_manifest(path: Path) -> Path:
         if manifest_in(path, "component"):
             advice = "this is a component, which has no cases: test a workflow that calls it"
         raise InputError(f"workflow.yaml not found in directory: {path}", Location(str(path)), advice)
-    if manifest.name in spellings("agency") or manifest.suffix == ".kagency":
+    if manifest.name in manifest_names("agency") or manifest.suffix == ".kagency":
         message = f"kdeps test runs workflow tests: {manifest} is an agency"
         raise InputError(message, Location(str(manifest)), "name the folder of its entry-point agent")
     return manifest

@@ -74,9 +74,12 @@ def _group(name: str, paths: Mapping[str, str], flat_shapes: Mapping[str, Shape]
 
 def _chat_shape() -> Section:
     flat = TYPES["chat"].layout.shape.keys
-    loop = flat["loop"]
-    assert isinstance(loop, Section)
-    groups = _group("chat", PATHS, flat | {"loop": loop._replace(group="chat.loop")}).keys
+    closed: dict[str, Shape] = {}
+    for field in ("loop", "thinking"):  # each is one field, and a group as well
+        inner = flat[field]
+        assert isinstance(inner, Section)
+        closed[field] = inner._replace(group=f"chat.{PATHS[field]}")
+    groups = _group("chat", PATHS, flat | closed).keys
     moved = {
         field: Moved(f"chat.{field} moved to chat.{path}", f"write it as `{path}` under `chat:`")
         for field, path in PATHS.items()
