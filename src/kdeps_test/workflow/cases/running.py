@@ -67,6 +67,7 @@ class CaseRunner:
             for step in script.steps(self._token):
                 attempt.step, attempt.step_title = step, step.title
                 self._runtime.outbound.add_stubs(step.stubs)
+                self._runtime.secrets.learn_exchange(step.request.target, step.request.headers, step.request.body)
                 answer = self._send(position, step, attempt)
                 if answer:
                     self._check(position, script, step, answer, attempt)
@@ -103,6 +104,8 @@ class CaseRunner:
         # Captures come first, so that a captured credential is masked even in the report of a failure.
         missing = [capture(answer) for capture in step.captures]
         mismatches = list(filter(None, (check(answer) for check in step.checks)))
+        if mismatches:  # a message may show a value apart from the name that gives it away
+            self._runtime.secrets.learn_exchange(headers=answer.headers, body=answer.body)
         unexpected = None
         if not mismatches:
             unexpected = unexpected_error(answer, [*step.checks, *self._judges.grader_checks(step)], step.location)

@@ -11,6 +11,7 @@ from typing import Any
 from kdeps_test.errors import ResourceError
 from kdeps_test.golang import json
 from kdeps_test.golang.printing import plain_print, quote
+from kdeps_test.secrets.known import Secrets
 from kdeps_test.workflow.actions import registry
 from kdeps_test.workflow.actions.component import ComponentCall
 from kdeps_test.workflow.actions.fields import not_built
@@ -142,6 +143,7 @@ def _entered(state: State, component: Component, inputs: dict[str, Any]) -> Iter
     readable = {str(name): _as_read_back(value) for name, value in inputs.items()}
     qualified = {f"{component.name}.{name}": value for name, value in readable.items()}
     state.call = Call(str(component.name), _variables(component), readable, {**outer.qualified_inputs, **qualified})
+    Secrets(announce=state.shared.runtime.secret).add_variables(state.call.variables)
     try:
         _set_up(state, component)
         try:
