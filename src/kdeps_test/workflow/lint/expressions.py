@@ -20,8 +20,20 @@ from kdeps_test.workflow.model import Workflow
 
 SOURCES = frozenset(
     (
-        *("item", "loop", "memory", "session", "output", "param", "query"),
-        *("header", "file", "info", "data", "body", "filepath", "filetype"),
+        "item",
+        "loop",
+        "memory",
+        "session",
+        "output",
+        "param",
+        "query",
+        "header",
+        "file",
+        "info",
+        "data",
+        "body",
+        "filepath",
+        "filetype",
     )
 )
 
@@ -34,6 +46,11 @@ class Expression(NamedTuple):
     is_lookup: bool  # a block that is looked up as a name or path, and not compiled
     tree: Node | None
     error: ExpressionError | None
+
+    def nodes(self) -> Iterator[Node]:
+        """Every node of its tree; none if it is a lookup or does not compile."""
+        if self.tree:
+            yield from self.tree.walk()
 
     def locate(self, offset: int = 0) -> Location:
         return self.site.text.at(self.start + offset)
@@ -119,7 +136,7 @@ def accesses(expression: Expression) -> Iterator[Read | Write]:
         root, *keys = expression.source.split(".")
         name, source = (keys[0], "output") if root == "outputs" and keys else (expression.source, "")
         yield Read(name, source, expression, expression.locate())
-    for node in expression.tree.walk() if expression.tree else ():
+    for node in expression.nodes():
         if read := named_read(node):
             yield Read(*read, expression, expression.locate(node.offset))
         match node:

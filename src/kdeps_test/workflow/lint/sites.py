@@ -26,8 +26,11 @@ class Site(NamedTuple):
 def texts_in(value: Any, enter_lists: bool = True) -> Iterator[Text]:
     if isinstance(value, Text):
         yield value
-    elif isinstance(value, dict) or (enter_lists and isinstance(value, list | tuple)):
-        for inner in value.values() if isinstance(value, dict) else value:
+    elif isinstance(value, dict):
+        for inner in value.values():
+            yield from texts_in(inner, enter_lists)
+    elif enter_lists and isinstance(value, list | tuple):
+        for inner in value:
             yield from texts_in(inner, enter_lists)
 
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from contextlib import AbstractContextManager
 
 from kdeps_test.documents.nodes import Node, dotted
 from kdeps_test.errors import InputError
@@ -14,7 +13,6 @@ from kdeps_test.results import Location
 from kdeps_test.workflow.loading.chats import check_judge
 from kdeps_test.workflow.loading.decoding import unknown_keys
 from kdeps_test.workflow.loading.demands import misplaced_key_advice
-from kdeps_test.workflow.loading.faults import prefixed
 from kdeps_test.workflow.loading.formats import Format
 from kdeps_test.workflow.loading.shapes import CASE, CASE_KEY_HOMES, EVAL
 from kdeps_test.workflow.model import (
@@ -31,6 +29,7 @@ from kdeps_test.workflow.model.judges import build_judge
 
 DEFAULT_TIMEOUT = 30 * 10**9
 _PATH_STEP = re.compile(r"\.([^.\[]+)|\[(\+?0*[0-9]{1,18}|-0{1,18})\]")
+_WILDCARD_STEP = re.compile(r"\.\*(?![^.\[])")
 _PATH_ADVICE = "write it like `$.data.items[0].name`; there are no wildcards, filters or quoted keys"
 
 
@@ -39,38 +38,39 @@ def check_cases(cases: Sequence[Fields], keys: KeyNames, with_details: bool) -> 
         if not case.get("name"):
             message = f"{keys.cases}[{index}]: name is required"
             raise InputError(message, case.node.location, _advice(case, "add `name:`"))
-        with _naming(case, keys):
+        try:
             _check_request_and_status(case)
             if with_details:
                 _check_timeout(case)
                 for entry in _path_entries(case):
                     _check_path_entry(case, entry)
             _check_judges(case)
+        except InputError as error:
+            raise _named(error, case, keys) from None
 
 
 def refuse_silent_passes(cases: Sequence[Fields], written_in: Format) -> None:
     """What kdeps accepts and then does not check, so that a case could pass by accident."""
     for case in cases:
-        with _naming(case, written_in.keys):
+        try:
             if not written_in.closes_cases:
                 _refuse_unknown_keys(case)
             for entry in _path_entries(case):
-                if "*" in (_path_steps(entry.text("path")) or ()):
+                if _WILDCARD_STEP.search(entry["path"]):
                     raise _invalid_path(entry)
+        except InputError as error:
+            raise _named(error, case, written_in.keys) from None
 
 
 def _refuse_unknown_keys(case: Fields) -> None:
     for path, node, section in unknown_keys(case.node, CASE):
-        raise InputError(
-            f"unknown key `{dotted(path)}`",
-            node.entry_location,
-            misplaced_key_advice(str(path[-1]), section.keys, CASE_KEY_HOMES),
-        )
+        advice = misplaced_key_advice(str(path[-1]), section.keys, CASE_KEY_HOMES)
+        raise InputError(f"unknown key `{dotted(path)}`", node.entry_location, advice)
 
 
-def _naming(case: Fields, keys: KeyNames) -> AbstractContextManager[None]:
-    """Put the case's name before the message of any error."""
-    return prefixed(f"{keys.case} {quote(case.text('name'))}: ")
+def _named(error: InputError, case: Fields, keys: KeyNames) -> InputError:
+    """The error with the case's name before its message."""
+    return InputError(f"{keys.case} {quote(case['name'])}: {error}", error.location, error.help, error.code)
 
 
 def build_case(case: Fields) -> WorkflowCase:

@@ -28,9 +28,12 @@ def load_components(
         for entry in list_folder(parent):
             with prefixed(f"failed to process component {entry.name}: "):
                 folder = _component_folder(entry, scratch)
-                manifests = [folder / name for name in manifest_names("component")] if folder else []
-                if path := next(filter(files.exists, manifests), None):
-                    yield _load_component(path, files, written_in)
+                if folder is None:
+                    continue
+                candidates = [folder / name for name in manifest_names("component")]
+                manifests = [path for path in candidates if files.exists(path)]
+                if manifests:
+                    yield _load_component(manifests[0], files, written_in)
 
 
 def shipped_components(callers: Iterable[Resource]) -> dict[str, Component]:

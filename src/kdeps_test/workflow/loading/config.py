@@ -26,8 +26,15 @@ _TOKEN = "KDEPS_API_AUTH_TOKEN"
 _ROUTER = "KDEPS_LLM_ROUTER"
 _NEVER_OVERRIDDEN = "KDEPS_CTX_SIZE"
 _ROUTER_KEYS = (
-    *("model", "backend", "base_url", "min_tokens", "max_tokens"),
-    *("cost_per_input_token", "cost_per_output_token", "priority", "default"),
+    "model",
+    "backend",
+    "base_url",
+    "min_tokens",
+    "max_tokens",
+    "cost_per_input_token",
+    "cost_per_output_token",
+    "priority",
+    "default",
 )
 
 

@@ -6,8 +6,9 @@ They are checked here and not by jsonschema, which would take longer than the ru
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 from kdeps_test.documents import faults
@@ -36,6 +37,10 @@ class Demand:
     closed: bool = False  # a map may have no key but `keys`
     homes: Mapping[str, str] = field(default_factory=dict)  # where keys belong that are unknown here
     advice: str = ""
+
+    @cached_property
+    def allows_any_text(self) -> bool:
+        return self.type in ("", "string") and not (self.choices or self.pattern or self.filled)
 
     def where(self, changes: Mapping[str, Demand]) -> Demand:
         """A copy with other demands at these dotted paths, which pass through lists."""
@@ -85,29 +90,30 @@ def _first_fault(node: Node, demand: Demand, path: KeyPath) -> Fault | None:
         return None
     if broken := _broken_keyword(value, demand):
         return faults.wrong_value(node, path, value, *broken, demand.advice)
-    if isinstance(value, list | dict):
-        return min(_inner_faults(node, demand, path), key=lambda fault: fault.location, default=None)
-    return None
+    if not isinstance(value, (list, dict)):
+        return None
+    first = _first_faulty_entry(node, demand, path)
+    for key in demand.required:
+        if isinstance(value, dict) and key not in value:
+            missing = faults.missing_key(node, path, key, demand.keys)
+            if first is None or missing.location < first.location:
+                first = missing
+    return first
 
 
-def _inner_faults(node: Node, demand: Demand, path: KeyPath) -> Iterator[Fault]:
-    """Each missing key, and the first entry that is at fault."""
-    if isinstance(node.value, dict):
-        for key in demand.required:
-            if key not in node.value:
-                yield faults.missing_key(node, path, key, demand.keys)
+def _first_faulty_entry(node: Node, demand: Demand, path: KeyPath) -> Fault | None:
     if not (demand.each or demand.keys):
-        return
+        return None
     for step, child in node.children():
         inner = demand.each or demand.keys.get(str(step))
         if inner is None and demand.closed:
             advice = misplaced_key_advice(str(step), demand.keys, demand.homes)
-            yield faults.unknown_key(node, path, str(step), demand.keys)._replace(help=advice)
-            return
-        fault = inner and _first_fault(child, inner, (*path, step))
-        if fault:
-            yield fault
-            return
+            return faults.unknown_key(node, path, str(step), demand.keys)._replace(help=advice)
+        if inner is None or (inner.allows_any_text and type(child.value) is str):
+            continue  # most values of a large file are such text
+        if fault := _first_fault(child, inner, (*path, step)):
+            return fault
+    return None
 
 
 def misplaced_key_advice(key: str, known: Collection[str], homes: Mapping[str, str]) -> str:

@@ -31,8 +31,9 @@ def choose_format(manifest: Path, files: ProjectFiles, pinned: str | None, runs_
         return V3 if is_half_moved and runs_cases else FORMATS[pinned]
     if not root.get("settings") or any(root.get(key) for key in ("deploy", "evals", "session", "repl")):
         return V3
+    inline = root.get("resources")
+    resources = [node for _, node in inline.children()] if inline else []
     try:
-        resources = [node for _, node in root.nearest(["resources"]).children()] if root.get("resources") else []
         resources += [files.parse(path, "resource") for path in files.resource_paths(manifest)]
     except InputError:
         return V2_15  # the more lenient one, so that the next error is this one again

@@ -37,10 +37,11 @@ class _Problem(NamedTuple):
 def check_references(resources: Sequence[Resource], components: Mapping[str, Component], written_in: Format) -> None:
     ids = {resource.id for resource in resources}
     known = written_in.known_roots | ids | components.keys()
-    problems = [
-        *(problem for resource in resources for problem in _unknown_references(resource, known, written_in)),
-        *(problem for resource in resources for problem in _missing_inputs(resource, components, written_in)),
-    ]
+    problems: list[_Problem] = []
+    for resource in resources:
+        problems.extend(_unknown_references(resource, known, written_in))
+    for resource in resources:
+        problems.extend(_missing_inputs(resource, components, written_in))
     if problems:
         first = problems[0]
         advice = _reference_advice(first.unknown_id, ids) if first.unknown_id else "add it under `with:`"

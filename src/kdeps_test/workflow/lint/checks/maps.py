@@ -11,8 +11,20 @@ from kdeps_test.workflow.lint.facts import Facts, warning
 _LISTING = ("keys", "values", "toPairs")
 _KEEPING_ORDER = ("map", "filter", "flatten", "uniq", "concat", "reverse")
 _IGNORING_ORDER = (
-    *("len", "sort", "sortBy", "fromPairs", "all", "any", "none", "one", "count"),
-    *("sum", "mean", "median", "max", "min"),
+    "len",
+    "sort",
+    "sortBy",
+    "fromPairs",
+    "all",
+    "any",
+    "none",
+    "one",
+    "count",
+    "sum",
+    "mean",
+    "median",
+    "max",
+    "min",
 )
 
 

@@ -93,9 +93,9 @@ def input_defaults(facts: Facts) -> Iterator[Finding]:
     if not facts.workflow.edition.input_is_function:
         return
     for expression in facts.expressions:
-        if expression.tree is None or "input" not in expression.source:
+        if "input" not in expression.source:
             continue
-        for node in expression.tree.walk():
+        for node in expression.nodes():
             match node:
                 case Node("call", _, [Node("name", "input"), _, Node("literal", str(source))]):
                     if source not in _INPUT_SOURCES:
@@ -125,10 +125,12 @@ def empty_comparisons(facts: Facts) -> Iterator[Finding]:
 
 def _compared_with(expression: Expression, constant: str | None) -> Iterator[tuple[str, Node]]:
     """Each request field that is compared with the constant, and the comparison."""
-    for node in expression.tree.walk() if expression.tree else ():
+    for node in expression.nodes():
         if node.kind == "binary" and node.value in ("==", "!="):
             for operand, other in (node.children, reversed(node.children)):
-                if other.kind == "literal" and other.value == constant and (name := _field_or_nil(operand)):
+                is_constant = other.kind == "literal" and other.value == constant
+                name = _field_or_nil(operand) if is_constant else None
+                if name:
                     yield name, node
 
 

@@ -50,7 +50,9 @@ def success_keys(facts: Facts) -> Iterator[Finding]:
     if not response or keeps_wrapper(facts, response):
         return
     data = response.fields.get("response")
-    if isinstance(data, dict) and "success" in data and (lost := [key for key in data if key not in _ENVELOPE]):
+    looks_like_envelope = isinstance(data, dict) and "success" in data
+    lost = [key for key in response.fields["response"] if key not in _ENVELOPE] if looks_like_envelope else []
+    if lost:
         message = f"kdeps takes a response with a `success` key for the envelope, and drops its `{'`, `'.join(lost)}`"
         yield warning("success-key", response.locate("response", "success"), message, "rename the key, to `ok` say")
     for read in facts.reads:
