@@ -158,6 +158,9 @@ def _check_path_entry(case: Fields, entry: Fields) -> None:
 
 
 def _nanoseconds(text: str) -> int:
+    """0 for text that is no duration."""
+    if not text:
+        return 0  # the usual case, for which wording an error would be slow
     try:
         return int(parse_duration(text))
     except ValueError:
