@@ -25,6 +25,23 @@ def settings_schema() -> str:
     return json.dumps(schema, indent=2) + "\n"
 
 
+def scenarios_schema() -> str:
+    """A scenario's stubs are those of the settings, except that a placeholder may stand for a number or a boolean."""
+    schema = json.loads((SCHEMAS / "scenarios.json").read_text())
+    stub_parts = json.loads((SCHEMAS / "recordings.json").read_text())["$defs"]
+    for part in stub_parts.values():
+        for key, rule in part.get("properties", {}).items():
+            if rule.get("type") in ("integer", "boolean"):
+                description = rule.pop("description")
+                part["properties"][key] = {
+                    "description": description,
+                    "if": {"$ref": "#/$defs/placeholder"},
+                    "else": rule,
+                }
+    schema["$defs"] |= stub_parts
+    return json.dumps(schema, indent=2) + "\n"
+
+
 def described(option: Option) -> str:
     values = f" ({option.form.wanted})" if "enum" in option.form.schema else ""
     return f"{option.help}{values}." + (f" Default: {option.default}" if option.default else "")
@@ -76,6 +93,7 @@ def generated() -> Iterator[tuple[Path, str]]:
     yield SCHEMAS / "settings.json", settings_schema()
     for kind in DESCRIPTIONS:
         yield SCHEMAS / f"{kind}.json", editor_schema(kind)
+    yield SCHEMAS / "scenarios.json", scenarios_schema()
     yield filled("action.yml", interface=action_interface(composite=False))
     yield filled("native/action.yml", interface=action_interface(composite=True), variables=input_variables())
     yield filled("docs/options.md", options=options_table())

@@ -62,3 +62,10 @@ def test_a_value_that_cannot_be_masked_is_refused():
 def test_a_secret_that_is_one_of_our_words_changes_no_verdict():
     case = presenter("failed").case(Case("it failed", Location("a.yaml"), "failed", message="it failed"))
     assert (case.name, case.status, case.message) == ("it failed", "failed", "it ***")
+
+
+def test_a_secret_that_becomes_known_later_is_masked_in_a_text_that_was_shown_before():
+    shown, case = presenter(), Case("name", Location("a.yaml"), "failed", message=f"got {SECRET}")
+    assert shown.case(case).message == f"got {SECRET}"
+    shown.secrets.add(SECRET)
+    assert shown.case(case).message == "got ***"

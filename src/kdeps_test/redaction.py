@@ -28,9 +28,14 @@ class Presenter:
         self.secrets = Secrets.of_environment(os.environ) if secrets is None else secrets
         self._paths: dict[str, str] = {}
         self._roots = [os.path.join(form, "") for form in (root, root.resolve())]
+        self._remember_afresh()
+
+    def _remember_afresh(self) -> None:
+        """Most texts come up many times. What became of one holds only until another secret is known."""
+        self._secrets_known = len(self.secrets)
         self._treatments: dict[TextKind, Callable[[str], str]] = {
-            TextKind.TEXT: self.text,
-            TextKind.NAME: self._name,
+            TextKind.TEXT: cache(self.text),
+            TextKind.NAME: cache(self._name),
             TextKind.PATH: self.path,
             TextKind.KEYWORD: str,
         }
@@ -48,16 +53,19 @@ class Presenter:
 
     def record(self, record: Record) -> Record:
         """A copy of a dataclass or named tuple, in which every text at any depth is fit to be shown."""
-        known = len(self.secrets)
         presented = self._record(record)
-        if len(self.secrets) > known:  # a later field gave away a secret that an earlier one may hold
+        if len(self.secrets) > self._secrets_known:  # a text that was already done may hold the new one
+            self._remember_afresh()
             return self._record(record)
         return presented
 
     def _record(self, record: Record) -> Record:
         record_type: Any = type(record)
         read_fields, kinds = _layout(record_type)
-        values = [value and self._value(value, kind) for value, kind in zip(read_fields(record), kinds, strict=False)]
+        values = list(read_fields(record)[:-1])
+        for position, kind in kinds:
+            if values[position]:
+                values[position] = self._value(values[position], kind)
         presented: Record = record_type(*values)
         return presented
 
@@ -93,13 +101,14 @@ class Presenter:
 
 
 @cache
-def _layout(record_type: type) -> tuple[Callable[[Any], tuple[Any, ...]], list[TextKind]]:
-    """How to read the fields of a record in their order, and the kind of text in each."""
+def _layout(record_type: type) -> tuple[Callable[[Any], tuple[Any, ...]], list[tuple[int, TextKind]]]:
+    """How to read a record's fields in order, and the position and kind of each that may hold a user's text."""
     if not (is_dataclass(record_type) or hasattr(record_type, "_fields")):
         raise TypeError(f"a result cannot hold a {record_type.__name__}, since it could not be masked")
     hints = get_type_hints(record_type, include_extras=True)
+    kinds = [TextKind.KEYWORD if hint in (int, float, bool) else _kind_of(hint) for hint in hints.values()]
     # The extra name makes the getter give a tuple even for a record of one field.
-    return attrgetter(*hints, "__class__"), [_kind_of(hint) for hint in hints.values()]
+    return attrgetter(*hints, "__class__"), [entry for entry in enumerate(kinds) if entry[1] is not TextKind.KEYWORD]
 
 
 def _kind_of(hint: Any) -> TextKind:

@@ -59,6 +59,7 @@ class Candidate:
     kind: SuiteKind
     path: Path
     is_policy: bool = False  # its cases are in another file
+    is_part: bool = False  # it holds more cases of a suite that has another file
     error: InputError | None = None
     template: Path | None = None  # the `.j2` file that this one was rendered from
 
@@ -109,6 +110,8 @@ class Job(NamedTuple):
     download_models: bool = False
     base_url: str | None = None
     effects: bool = True  # if False, a case is stopped before it does anything outside our process
+    is_named: bool = False  # the user named this very file, and not a folder that holds it
+    excluded: frozenset[Path] = frozenset()  # the files that `exclude` hides, some of which may be parts of this suite
     first_case: int = 0  # the index in the plan to resume at, after a worker had to be killed
     overlay: Mapping[Path, str] = MappingProxyType({})  # texts that are read in place of these files
 

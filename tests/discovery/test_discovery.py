@@ -171,7 +171,7 @@ def test_nothing_hides_a_workflows_cases(tmp_path):
         ("later-document/workflow.yaml", 15, "error"),
         ("later-kind/flow.yaml", 18, "failed"),
         ("link/workflow.yaml", 1, "error"),
-        ("rendered/workflow.yaml", 18, "failed"),
+        ("rendered/workflow.yaml.j2", 18, "failed"),
     ]
 
 

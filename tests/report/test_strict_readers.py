@@ -66,3 +66,12 @@ def test_sarif_doubles_braces():
     run = Run(findings=[Finding("error", "invalid", "{{ x }} {0}", Location("a.yaml"))])
     (result,) = json.loads(sarif.render(run, Path()))["runs"][0]["results"]
     assert "{{{{ x }}}} {{0}}" in result["message"]["text"]
+
+
+def test_a_report_of_the_first_release_merges_whole(project):
+    """Its example suites ran with one fault each, so it holds failures, causes, findings, coverage and a graph."""
+    path = Path(__file__).with_name("version-1-report.json")
+    done = project.command("merge", path, "--json-file=merged.json")
+    old, merged = json.loads(path.read_text()), json.loads(project.read("merged.json"))
+    assert (done.returncode, merged["totals"]) == (1, old["totals"])
+    assert merged["suites"] == old["suites"]

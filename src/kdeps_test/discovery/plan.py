@@ -63,7 +63,8 @@ def plan_run(flags: Options, root: Path, start: Path) -> Plan:
     hidden = {"exclude": [candidate for folder in searched for candidate in search.excluded(folder)]}
     selector = next((name for name in ("paths", "policy") if name in options.from_settings), None)
     if selector:
-        hidden[selector] = search.scan(start).candidates
+        # A part runs whenever its suite does, so only the suite can be left out in this way.
+        hidden[selector] = [candidate for candidate in search.scan(start).candidates if not candidate.is_part]
     return Plan(flags, options, settings, suites, named, _not_among(suites, hidden))
 
 

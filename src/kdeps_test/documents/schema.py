@@ -58,9 +58,13 @@ def _unique_items(_validator: Any, wanted: bool, instance: Any, _parent: Any) ->
             yield ValidationError("an item is repeated")
 
 
-def faults(name: str, root: Node, data: Any = ...) -> list[Fault]:
-    """The faults in file order. `data` stands in for the node's own value when the caller has normalised it."""
-    errors = validator(name).iter_errors(root.plain() if data is ... else data)
+def faults(name: str, root: Node, data: Any = ..., definition: str = "") -> list[Fault]:
+    """The faults in file order. `data` stands in for the node's own value when the caller has normalised it.
+
+    With a `definition`, the node is only a part of a document, and is held to that entry of the schema's `$defs`.
+    """
+    checker = validator(name).evolve(schema={"$ref": f"#/$defs/{definition}"}) if definition else validator(name)
+    errors = checker.iter_errors(root.plain() if data is ... else data)
     found = {fault: None for error in errors for fault in _explain(error, root)}
     return sorted(found, key=lambda fault: fault.location)
 

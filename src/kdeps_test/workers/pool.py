@@ -83,5 +83,7 @@ def _job(plan: Plan, suite: Found, scratch: Path, overlay: Mapping[Path, str]) -
         recordings=options.recordings,
         download_models=options.download_models,
         base_url=options.base_url,
+        is_named=suite.file in plan.named,
+        excluded=frozenset(hidden.path for hidden in plan.left_out.get("exclude", ())),
         overlay=overlay,
     )

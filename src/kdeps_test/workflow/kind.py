@@ -3,19 +3,22 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 from kdeps_test.documents.nodes import Node
 from kdeps_test.documents.sniffing import AFTER_KEY, RawFile
 from kdeps_test.errors import InputError
-from kdeps_test.results import Kind
+from kdeps_test.results import Kind, Location
 from kdeps_test.suites import Candidate, Emit, Found, Job, Repository
 from kdeps_test.workflow.loading.hidden_cases import has_cases_key, hidden_cases, lists_cases
 from kdeps_test.workflow.loading.manifest import PACKAGE_SUFFIX, manifest_in, manifest_names
+from kdeps_test.workflow.scenarios.files import is_scenarios_file, reads_like_scenarios, scenario_files
 
 _MANIFESTS = manifest_names("workflow")
+_SCENARIOS_ADVICE = "name it NAME.scenarios.yaml, and keep it in its workflow's folder or below"
 _OTHER_KINDS = ("Agency", "Component", "Resource")
 
 
@@ -45,6 +48,11 @@ class WorkflowKind:
 
     def _candidate(self, file: RawFile, is_manifest: bool) -> Candidate | None:
         """Under another name than a manifest's, a workflow counts when it has cases or is broken."""
+        if is_scenarios_file(file):
+            return Candidate(self, file.path, is_part=True)
+        if file.tool is None and reads_like_scenarios(file):
+            message = "under this name the file is not taken for scenarios, so they would never run"
+            return Candidate(self, file.path, error=InputError(message, Location(file.file), _SCENARIOS_ADVICE))
         if file.error:
             return Candidate(self, file.path, error=file.error) if file.name in _MANIFESTS else None
         if not _is_workflow(file, is_manifest):
@@ -61,10 +69,30 @@ class WorkflowKind:
         return ()
 
     def suites(self, found: Sequence[Candidate], repository: Repository) -> list[Found]:
-        return [Found(self, candidate.path, error=candidate.error) for candidate in found]
+        """A scenarios file brings its workflow along, which may stand above the folder that was searched."""
+        workflows = {candidate.path: candidate for candidate in found if not candidate.is_part}
+        files_of = cache(scenario_files)
+        for file in [candidate.path for candidate in found if candidate.is_part]:
+            if _owner(file, workflows.values(), files_of):
+                continue
+            owner = _owner(file, repository.candidates_around(file, self), files_of) or self._stray(file)
+            if owner:
+                workflows[owner.path] = owner
+        return [Found(self, candidate.path, error=candidate.error) for candidate in workflows.values()]
+
+    def _stray(self, file: Path) -> Candidate | None:
+        """An error for scenarios of no workflow. Those of one that is excluded or ignored are left out with it."""
+        manifests = filter(None, (manifest_in(folder, "workflow") for folder in file.parents))
+        has_workflow = any(RawFile(manifest).tool == "kdeps" for manifest in manifests)
+        if has_workflow or not reads_like_scenarios(RawFile(file)):
+            return None
+        message = "there is no workflow in this file's folder or above it, so its scenarios would never run"
+        return Candidate(self, file, error=InputError(message, Location(str(file)), _SCENARIOS_ADVICE))
 
     def may_hold_cases(self, suite: Found) -> bool:
-        return bool(suite.error) or suite.file.suffix == PACKAGE_SUFFIX or lists_cases(RawFile(suite.file))
+        if suite.error or suite.file.suffix == PACKAGE_SUFFIX:
+            return True
+        return lists_cases(RawFile(suite.file)) or bool(scenario_files(suite.file))
 
     def entry_paths(self, file: Path) -> Sequence[Path]:
         return (file, file.parent)
@@ -86,6 +114,17 @@ class WorkflowKind:
 
 
 WORKFLOW = WorkflowKind()
+
+
+def _owner(file: Path, candidates: Iterable[Candidate], files_of: Callable[[Path], list[Path]]) -> Candidate | None:
+    """The workflow that runs a scenarios file."""
+    above = [each for each in candidates if not each.is_part and each.path.parent in file.parents]
+    return next((each for each in above if _is_manifest(each) and file in files_of(each.path)), None)
+
+
+def _is_manifest(candidate: Candidate) -> bool:
+    """A workflow's candidate may also be a file of scenarios that has the wrong name."""
+    return candidate.path.name in _MANIFESTS or RawFile(candidate.path).tool == "kdeps"
 
 
 def _is_workflow(file: RawFile, is_manifest: bool) -> bool:

@@ -9,11 +9,12 @@ from importlib import import_module
 
 from kdeps_test.results import Case, Finding, Suite
 from kdeps_test.suites import Emit, Finished, Job, Planned
+from kdeps_test.workflow.case_list import list_cases
 from kdeps_test.workflow.cases.coverage import SuiteCoverage
 from kdeps_test.workflow.cases.in_process import InProcess
 from kdeps_test.workflow.cases.observation import Sender
 from kdeps_test.workflow.cases.running import CaseRunner
-from kdeps_test.workflow.cases.script import Script, script_of
+from kdeps_test.workflow.cases.script import Script
 from kdeps_test.workflow.engine.core import Engine
 from kdeps_test.workflow.expr.parser import parse
 from kdeps_test.workflow.lint import filter_warning, find_traps
@@ -66,12 +67,12 @@ def _run_cases(job: Job, runtime: Runtime) -> list[Case]:
     workflow = load_workflow(job.file, _purpose(job), job.edition, runtime)
     if not job.as_upstream:
         runtime.folder = workflow.manifest.parent  # another folder, if a package was unpacked
-    scripts = list(map(script_of, workflow.cases))
+    scripts = list_cases(job, workflow, runtime)
     SuiteSettings.read(job.settings).check_case_names(script.name for script in scripts)
     selected = [script for script in scripts if job.name_filter in script.name]
     traps = cache(partial(find_traps, workflow))
     if job.first_case == 0:
-        for warning in _warnings(job, workflow, traps):
+        for warning in _warnings(job, workflow, selected, traps):
             runtime.emit(warning)
     suite = _plan(job, workflow, selected, runtime)
     planned = Planned(suite, job.filtered_out(script.name for script in scripts))
@@ -124,8 +125,11 @@ def _upstream_labels(job: Job, upstreams: Upstreams) -> tuple[str, ...]:
     return tuple(label for label, is_used in applies.items() if is_used)
 
 
-def _warnings(job: Job, workflow: Workflow, traps: Callable[[], Sequence[Finding]]) -> list[Finding]:
-    about_filter = filter_warning(workflow) if job.name_filter else None
+def _warnings(
+    job: Job, workflow: Workflow, selected: Sequence[Script], traps: Callable[[], Sequence[Finding]]
+) -> list[Finding]:
+    only_scenarios = selected and all(script.is_scenario for script in selected)  # each of which starts afresh
+    about_filter = filter_warning(workflow) if job.name_filter and not only_scenarios else None
     return [*(() if job.as_upstream else traps()), *filter(None, [about_filter])]
 
 

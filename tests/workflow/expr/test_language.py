@@ -95,7 +95,6 @@ def test_a_constant_list_is_not_shared_between_evaluations():
 @pytest.mark.parametrize(
     "source",
     [
-        "hmacSHA256('a', 'b')",
         "htmlText('a')",
         "now().ZoneBounds()",
         "string(timezone('UTC'))",

@@ -25,6 +25,8 @@ _PEER = ("192.0.2.1", 1234)  # what Go's test requests claim; nothing connects t
 
 
 class InProcess:
+    sees_calls = True
+
     def __init__(self, workflow: Workflow, token: str, engine: Engine, runtime: Runtime) -> None:
         async def handle(request: Request, trace: Trace) -> Outcome:
             return engine.handle(request, trace)

@@ -24,6 +24,8 @@ _UNASKED_HEADERS = {"User-Agent": SKIP_HEADER, "Accept-Encoding": SKIP_HEADER}
 
 
 class Live:
+    sees_calls = False
+
     def __init__(self, base_url: str, runtime: Runtime) -> None:
         self._base_url = base_url.rstrip("/")
         self._runtime = runtime

@@ -37,6 +37,8 @@ class Observation:
 class Sender(Protocol):
     """Takes requests to one engine: ours in this process, or a server."""
 
+    sees_calls: bool  # whether the workflow's outgoing calls come through us, so that stubs can answer them
+
     def turn(self) -> AbstractContextManager[None]:
         """Held around each case. The wait for it is not on the case's clock."""
 

@@ -6,6 +6,7 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from kdeps_test.documents.nodes import Node
 from kdeps_test.errors import CannotRun, InputError, TimedOut, crash
 from kdeps_test.golang.durations import Duration
 from kdeps_test.results import Case, Finding
@@ -51,13 +52,17 @@ class CaseRunner:
         if script.repeat > MAX_REPEAT:
             error = CannotRun(f"`repeat` is over the limit of {MAX_REPEAT:,} runs", help="lower it")
             return CaseRun(verdict(script, [Attempt(error=error)], (), self._traps), ())
-        outbound.add_stubs(script.stubs)
+        self._add_stubs(script.stubs)
         with self._sender.turn():
             attempts = [self._attempt(position, script) for _ in range(script.repeat)]
         # A stub's `times` counts over all the attempts, so its demands are checked once.
         demands = [Mismatch(each.message, each.location, cause=each.cause) for each in outbound.unmet_demands()]
         observations = [observation for attempt in attempts for observation in attempt.observations]
         return CaseRun(verdict(script, attempts, demands, self._traps), observations)
+
+    def _add_stubs(self, stubs: Sequence[Node]) -> None:
+        if stubs and self._sender.sees_calls:
+            self._runtime.outbound.add_stubs(stubs)
 
     def _attempt(self, position: int, script: Script) -> Attempt:
         attempt = Attempt()
@@ -66,7 +71,7 @@ class CaseRunner:
                 self._sender.forget()
             for step in script.steps(self._token):
                 attempt.step, attempt.step_title = step, step.title
-                self._runtime.outbound.add_stubs(step.stubs)
+                self._add_stubs(step.stubs)
                 self._runtime.secrets.learn_exchange(step.request.target, step.request.headers, step.request.body)
                 answer = self._send(position, step, attempt)
                 if answer:

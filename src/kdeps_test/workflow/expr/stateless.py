@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hmac
 from collections.abc import Callable
 from typing import Any
 
@@ -10,7 +11,7 @@ from kdeps_test.golang import json
 from kdeps_test.golang.numbers import parse_float
 from kdeps_test.golang.printing import plain_print, type_name
 from kdeps_test.golang.urls import query_escape
-from kdeps_test.golang.values import Struct
+from kdeps_test.golang.values import Struct, to_bytes
 from kdeps_test.workflow.expr.scope import ANY, MAP, STRING, Function, Signature
 
 _LIST = "[]interface {}"
@@ -62,6 +63,10 @@ def _where(rows: Any, key: str, minimum: Any) -> Any:
     return [row for row in rows if type_name(score := walk(row, [key])) in _NUMBERS and not score < threshold]
 
 
+def _hmac_sha256(key: Any, data: Any) -> str:
+    return hmac.new(to_bytes(plain_print(key)), to_bytes(plain_print(data)), "sha256").hexdigest()
+
+
 def _function(call: Callable[..., Any], *parameters: str) -> Function:
     return Function(Signature(parameters), call)
 
@@ -85,4 +90,5 @@ FUNCTIONS = {
     "default": _function(lambda value, fallback: fallback if value is None or value == "" else value, ANY, ANY),
 }
 # Later kdeps has these, so they compile, but no document that we could read says what they take and give.
-LATER_FUNCTIONS = {name: _unsupported(name) for name in ("hmacSHA256", "htmlText", "htmlFind")}
+LATER_FUNCTIONS = {name: _unsupported(name) for name in ("htmlText", "htmlFind")}
+LATER_FUNCTIONS["hmacSHA256"] = _function(_hmac_sha256, ANY, ANY)

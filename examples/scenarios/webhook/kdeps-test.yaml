@@ -1,0 +1,4 @@
+version: 1
+workflows:
+  .:
+    env: {WEBHOOK_SECRET: only-for-tests}

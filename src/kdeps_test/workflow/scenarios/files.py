@@ -1,0 +1,47 @@
+"""Which scenario files belong to a workflow: those in its folder and below, down to the next workflow."""
+
+from __future__ import annotations
+
+import os
+import re
+from pathlib import Path
+
+from kdeps_test.documents.sniffing import AFTER_KEY, RawFile
+from kdeps_test.workflow.loading.manifest import manifest_names
+
+SUFFIXES = (".scenarios.yaml", ".scenarios.yml")
+
+_MANIFESTS = frozenset(manifest_names("workflow"))
+_PASSED_OVER = frozenset((".git", "node_modules"))
+_ENVIRONMENT_MARKS = frozenset(("pyvenv.cfg", "conda-meta"))
+
+
+def scenario_files(manifest: Path) -> list[Path]:
+    """In path order. A workflow under an unusual name has none if an ordinary manifest stands beside it."""
+    found = []
+    for folder, subfolders, names in os.walk(manifest.parent):
+        is_top = Path(folder) == manifest.parent
+        is_own = is_top and manifest.name in _MANIFESTS
+        is_environment = not is_top and not _ENVIRONMENT_MARKS.isdisjoint([*names, *subfolders])
+        if is_environment or (not is_own and _holds_workflow(folder, names)):
+            subfolders.clear()
+            continue
+        subfolders[:] = [name for name in subfolders if name not in _PASSED_OVER]
+        found += [Path(folder, name) for name in names if name.endswith(SUFFIXES)]
+    return sorted(found)
+
+
+def is_scenarios_file(file: RawFile) -> bool:
+    return file.name.endswith(SUFFIXES)
+
+
+def reads_like_scenarios(file: RawFile) -> bool:
+    """Whether the text is that of our scenarios, and not of another tool's that has the same word."""
+    keys = (r"(?m)^version", r"(?m)^scenarios", r"\bsteps", r"\brequest", r"\bpath")
+    return "scenarios" in file.text and all(re.search(key + AFTER_KEY, file.text) for key in keys)
+
+
+def _holds_workflow(folder: str, names: list[str]) -> bool:
+    """Other tools have a `workflow.yaml` too."""
+    manifests = (RawFile(os.path.join(folder, name)) for name in names if name in _MANIFESTS)
+    return any(manifest.tool == "kdeps" for manifest in manifests)
