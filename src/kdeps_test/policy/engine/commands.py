@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from kdeps_test.policy.commands.analysis import WILDCARD, Analysis, Certainty, Layer, Word
 from kdeps_test.policy.engine.files import FileJudge
-from kdeps_test.policy.engine.matching import Meeting, covers, find
+from kdeps_test.policy.engine.matching import Meeting, candidate_rules, covers, find
 from kdeps_test.policy.engine.verdicts import matched, not_covered, unopposed
 from kdeps_test.policy.model import CommandPattern, Decision, Policy, Rule, Verdict
 
@@ -41,9 +41,9 @@ def _shown_word(word: Word) -> str:
 
 
 def _first_match(
-    decision: Decision, rules: Iterable[Rule[CommandPattern]], analysis: Analysis, guessing: bool
+    decision: Decision, rules: Sequence[Rule[CommandPattern]], analysis: Analysis, guessing: bool
 ) -> Verdict | None:
-    for rule in rules:
+    for rule in candidate_rules(rules, analysis.commands):
         if chain := find(rule.pattern, analysis.commands, guessing):
             certain = find(rule.pattern, analysis.commands, guessing=False) if guessing else chain
             subject = " feeding ".join(map(_named, certain or chain))

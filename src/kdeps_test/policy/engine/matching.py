@@ -11,7 +11,7 @@ from kdeps_test.policy.deadline import check_deadline
 from kdeps_test.policy.folding import fold
 from kdeps_test.policy.globs.automaton import InvalidGlob
 from kdeps_test.policy.globs.words import WordPattern
-from kdeps_test.policy.model import CommandPattern, Stage
+from kdeps_test.policy.model import CommandPattern, Rule, Stage
 
 
 class Meeting(NamedTuple):
@@ -48,6 +48,15 @@ def find(pattern: CommandPattern, commands: Sequence[Command], guessing: bool) -
             return ()
         chains = extended
     return chains[min(chains)]
+
+
+def candidate_rules(rules: Sequence[Rule[CommandPattern]], commands: Sequence[Command]) -> list[Rule[CommandPattern]]:
+    """The rules whose first program may be among the commands. Most rules are about others, and need no search."""
+    programs = [layer[0] for command in commands for layer in command.layers]
+    if not all(program.fixed for program in programs):
+        return list(rules)
+    names = {fold(program.text) for program in programs}
+    return [rule for rule in rules if rule.pattern[0][0].literal is None or rule.pattern[0][0].folded_literal in names]
 
 
 def _meets(stage: Stage, layer: Layer, guessing: bool) -> bool:

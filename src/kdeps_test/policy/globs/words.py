@@ -16,17 +16,17 @@ _SPECIAL = frozenset("*?[\\")
 class WordPattern:
     """A glob over one word, ready to match. Making one raises `InvalidGlob`.
 
-    `literal` is the one text that it matches, if it has no wildcard.
+    `literal` is the one text that it matches, if it has no wildcard. `folded_literal` is that text folded.
     """
 
-    __slots__ = ("_exact", "_folded", "_folded_literal", "literal")
+    __slots__ = ("_exact", "_folded", "folded_literal", "literal")
 
     def __init__(self, glob: str) -> None:
         self._exact = self._folded = None
         tokens = word_tokens(glob)
         characters = [token for token in tokens if isinstance(token, str)]
         self.literal = "".join(characters) if len(characters) == len(tokens) else None
-        self._folded_literal = None if self.literal is None else fold(self.literal)
+        self.folded_literal = None if self.literal is None else fold(self.literal)
         if self.literal is None:
             self._exact = Glob(tokens)
             self._folded = self._exact.folded(glob, word_tokens)
@@ -37,7 +37,7 @@ class WordPattern:
     def matches_loosely(self, text: str, folded: str) -> bool:
         """Whether it matches as written or folded. Both are tried, because folding alters a range such as `[A-z]`."""
         if not self._exact:
-            return folded == self._folded_literal
+            return folded == self.folded_literal
         return self._exact.matches(text) or (self._folded is not None and self._folded.matches(folded))
 
 
