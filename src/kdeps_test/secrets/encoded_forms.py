@@ -51,6 +51,8 @@ def unescaped_forms(written: str) -> set[str]:
 
 def decoded_layer(text: str, shortest: int = 24) -> str:
     """What the encoded parts of a text stand for, a line each: Base64, and the text of a URL or of HTML."""
+    if len(text) < shortest:
+        return ""
     runs = dict.fromkeys(re.findall(rf"(?<![A-Za-z0-9+/_-])[A-Za-z0-9+/_-]{{{shortest},}}+", text))
     parts = [_from_base64(run) for run in runs]
     if "%" in text:

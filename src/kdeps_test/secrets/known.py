@@ -26,6 +26,8 @@ REDACTED = "_REDACTED_"  # and in recordings: no escaping changes it, so a repla
 _SHORTEST = 3
 _SHORTEST_GUESSED = 6
 _ENCODING_LAYERS = 2
+_MOST_REMEMBERED = 20_000
+_LONGEST_REMEMBERED = 2000
 # Passwords that protect nothing and are common as data. They are removed only where a name marks them.
 _STOCK_PASSWORDS = frozenset(
     """admin changeme default demo dev dummy example fake guest key local localhost mariadb minio mongo mysql ollama
@@ -44,6 +46,7 @@ class Secrets:
         self._values: set[str] = set()
         self._waiting: deque[str] = deque()  # not yet in the search, since a run that shows no text needs none
         self._search = TextSearch()
+        self._learned: dict[str | tuple[str, str], list[Span]] = {}  # texts and headers that were read already
         self._searching = threading.Lock()  # a server has a thread for each request
 
     @classmethod
@@ -97,15 +100,15 @@ class Secrets:
     def learn_exchange(self, url: str = "", headers: Mapping[str, str] | None = None, body: bytes | None = b"") -> None:
         """Know the secrets in an HTTP request or reply."""
         for name, value in (headers or {}).items():
-            for start, end in spans_in_value(name, value, names.hint_of_header(name)):
-                self._add_guess(value[start:end])
-            if value[:6].lower() == "basic ":
-                self._add_guess(decoded_layer(value, shortest=8).partition(":")[2])
-        self.learn("\n".join([url, *(headers or {}).values()]))
+            if (name, value) not in self._learned:
+                self._learn_header(name, value)
+        self.learn(url)
         self.learn((body or b"").decode(errors="surrogateescape"))
 
     def learn(self, text: str, layers: int = _ENCODING_LAYERS) -> list[Span]:
         """Know the secrets that a name or a shape gives away in a text. Gives the places of the named ones."""
+        if (spans := self._learned.get(text)) is not None:
+            return spans
         spans = list(secret_spans(text))
         for value in dict.fromkeys(text[start:end] for start, end in spans):
             self._add_guess(value)
@@ -113,6 +116,7 @@ class Secrets:
             self.add(value)
         if layers and (decoded := decoded_layer(text)):
             self.learn(decoded, layers - 1)
+        self._remember(text, spans)
         return spans
 
     def remove(self, value: Any, mark: str = MASK, name: str = "") -> Any:
@@ -130,6 +134,20 @@ class Secrets:
         """As `remove`, but words stay: a password `orders` must not rename every case that has that word."""
         self.learn(name)
         return self._replace(name, [], MASK, words=False)
+
+    def _learn_header(self, name: str, value: str) -> None:
+        for start, end in spans_in_value(name, value, names.hint_of_header(name)):
+            self._add_guess(value[start:end])
+        if value[:6].lower() == "basic ":
+            self._add_guess(decoded_layer(value, shortest=8).partition(":")[2])
+        self._remember((name, value), self.learn(value))
+
+    def _remember(self, read: str | tuple[str, str], spans: list[Span]) -> None:
+        """Cases repeat their headers and messages, and each text is shown on the console and again in reports."""
+        if len(self._learned) >= _MOST_REMEMBERED:
+            self._learned.clear()
+        if len(read) <= _LONGEST_REMEMBERED:
+            self._learned[read] = spans
 
     def _add_guess(self, written: str) -> None:
         """Know a value that was found by its name, unless it is so short that it would turn up by chance."""

@@ -110,7 +110,9 @@ class CaseRunner:
         missing = [capture(answer) for capture in step.captures]
         mismatches = list(filter(None, (check(answer) for check in step.checks)))
         if mismatches:  # a message may show a value apart from the name that gives it away
-            self._runtime.secrets.learn_exchange(headers=answer.headers, body=answer.body)
+            told = " ".join(mismatch.message for mismatch in mismatches).lower()
+            shown = {name: value for name, value in answer.headers.items() if name in told}
+            self._runtime.secrets.learn_exchange(headers=shown, body=answer.body)
         unexpected = None
         if not mismatches:
             unexpected = unexpected_error(answer, [*step.checks, *self._judges.grader_checks(step)], step.location)
