@@ -9,6 +9,7 @@ from importlib import import_module
 
 from kdeps_test.results import Case, Finding, Suite
 from kdeps_test.suites import Emit, Finished, Job, Planned
+from kdeps_test.workflow.actions import registry
 from kdeps_test.workflow.case_list import list_cases
 from kdeps_test.workflow.cases.coverage import SuiteCoverage
 from kdeps_test.workflow.cases.in_process import InProcess
@@ -32,7 +33,8 @@ from kdeps_test.workflow.start_up import TOKEN_VARIABLE, load_workflow, open_run
 _NO_TOKEN = f"set {TOKEN_VARIABLE} to any text (in the action, `api-auth-token`), or let `kdeps-test run` make one"
 _NO_LIVE_TOKEN = f"set {TOKEN_VARIABLE} (in the action, `api-auth-token`) to the token of the server at `base-url`"
 _COMMON_MODULES = (
-    *("engine.components", "engine.rules", "loading.jinja.rendering"),
+    "engine.rules",
+    "loading.jinja.rendering",
     "outbound.transport",
 )
 
@@ -43,6 +45,8 @@ def preload() -> None:
 
     for name in _COMMON_MODULES:
         import_module(f"kdeps_test.workflow.{name}")
+    for entry in registry.TYPES.values():
+        entry.load()
     codecs.lookup("utf-8-sig")
     parse("get('text') + 1.5")
     email_fault("kim@example.com")

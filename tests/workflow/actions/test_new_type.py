@@ -10,6 +10,7 @@ from support.command import cases_of, environment, findings_of, write
 from support.workflows import manifest
 
 import kdeps_test
+from kdeps_test.workflow.actions import registry
 
 SHOUT = """
 from dataclasses import dataclass, replace
@@ -36,7 +37,6 @@ def run_component(action, context):
 
 
 TYPE = ResourceType(
-    "shout",
     layout_of(Shout),
     run,
     check=lambda action: require(action, "text"),
@@ -65,12 +65,9 @@ def test_it_loads_runs_is_checked_and_has_a_component(tmp_path):
     shutil.copytree(Path(kdeps_test.__file__).parent, package)
     actions = package / "workflow" / "actions"
     (actions / "shout.py").write_text(SHOUT)
-    registry = (actions / "registry.py").read_text()
-    assert registry.count("    scraper,\n") == registry.count("    scraper.TYPE,\n") == 1
-    registry = registry.replace("    scraper,\n", "    scraper,\n    shout,\n")
-    (actions / "registry.py").write_text(
-        registry.replace("    scraper.TYPE,\n", "    scraper.TYPE,\n    shout.TYPE,\n")
-    )
+    listed = (actions / "registry.py").read_text()
+    line = '    Entry("shout", "shout.TYPE", component="shout"),\n'
+    (actions / "registry.py").write_text(listed.replace("_ACTIONS = (\n", "_ACTIONS = (\n" + line))
 
     root = tmp_path / "project"
     for name, (action, v3) in WORKFLOWS.items():
@@ -88,3 +85,16 @@ def test_it_loads_runs_is_checked_and_has_a_component(tmp_path):
     assert 'references unknown actionId "other"' in cases["scanned"]["message"]
     warned = [finding["file"] for finding in findings_of(report) if finding["code"] == "invalid-expression"]
     assert warned == ["warned/workflow.yaml"]
+
+
+def test_each_line_of_the_registry_names_its_own_component():
+    for entry in registry.TYPES.values():
+        component = entry.load().component
+        assert (component.name if component else "") == entry.component
+
+
+def test_a_type_is_not_imported_until_a_workflow_uses_it():
+    script = "import sys, kdeps_test.workflow.suite; print(*sys.modules)"
+    imported = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
+    modules = {f"{registry.__package__}.{entry.declaration.rpartition('.')[0]}" for entry in registry.TYPES.values()}
+    assert {name.rpartition(".")[2] for name in modules.intersection(imported)} == {"api_response", "component"}

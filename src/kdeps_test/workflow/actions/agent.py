@@ -25,4 +25,4 @@ def run(action: Action[AgentCall], context: ActionContext) -> NoReturn:
     )
 
 
-TYPE = ResourceType("agent", layout_of(AgentCall), run, scope="engine", in_every_edition=True)
+TYPE = ResourceType(layout_of(AgentCall), run, scope="engine")

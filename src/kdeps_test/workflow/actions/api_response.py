@@ -8,7 +8,7 @@ from kdeps_test.workflow.actions.layouts import Evaluated, layout_of
 from kdeps_test.workflow.actions.resource_type import ResourceType
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class ApiResponse:
     response: Annotated[Any, Evaluated("guessed")] = None
     success: Annotated[Any, Evaluated("guessed")] = True
@@ -18,4 +18,4 @@ class ApiResponse:
     status_code: int = 200  # kdeps never reads it
 
 
-TYPE = ResourceType("apiResponse", layout_of(ApiResponse), scope="engine", in_every_edition=True)
+TYPE = ResourceType(layout_of(ApiResponse), scope="engine")

@@ -11,7 +11,8 @@ _BOUNDARIES = ("\n\n", "\n", " ", "")
 
 def split(text: str, size: int, overlap: int) -> Iterator[str]:
     boundary = next(boundary for boundary in _BOUNDARIES if boundary in text)
-    for short, pieces in groupby(text.split(boundary) if boundary else text, key=lambda piece: len(piece) < size):
+    parts = text.split(boundary) if boundary else text
+    for short, pieces in groupby(parts, key=lambda piece: len(piece) < size):
         if short:
             yield from filter(None, map(str.strip, _pack(pieces, boundary, size, overlap)))
         elif boundary:

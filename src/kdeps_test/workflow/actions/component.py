@@ -8,11 +8,11 @@ from kdeps_test.workflow.actions.layouts import Evaluated, Key, layout_of
 from kdeps_test.workflow.actions.resource_type import ResourceType
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class ComponentCall:
     name: str = ""
     version: str = ""
     inputs: Annotated[Mapping[str, Any], Key("with"), Evaluated()] = field(default_factory=dict)
 
 
-TYPE = ResourceType("component", layout_of(ComponentCall), scope="engine", in_every_edition=True)
+TYPE = ResourceType(layout_of(ComponentCall), scope="engine")

@@ -12,7 +12,7 @@ from kdeps_test.workflow.model import Action, Workflow
 from kdeps_test.workflow.runtime.runtime import Runtime
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Upload:
     """A file that came with the request."""
 
@@ -22,7 +22,7 @@ class Upload:
     path: str  # a file that holds the content until the request ends
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class ShippedComponent(Generic[Spec]):
     """A component that comes with later kdeps. `run` gets inputs that are evaluated already."""
 
@@ -81,4 +81,4 @@ class ActionContext(Protocol):
         """The component of this name that comes with kdeps, if there is one."""
 
     def run_tool(self, resource_id: str) -> Any:
-        """Run a resource without its gates, `requires` or `onError`, and do not store its output."""
+        """Run a resource without its `validations`, `requires` or `onError`, and do not store its output."""

@@ -125,7 +125,6 @@ def _delete(database: sqlite3.Connection, spec: Embedding) -> Output:
 _OPERATIONS: dict[str, Operation] = {"index": _store, "search": _search, "upsert": _store, "delete": _delete}
 
 TYPE = ResourceType(
-    "embedding",
     layout_of(Embedding),
     run,
     component=ShippedComponent("embedding", layout_of(Embedding), run_component, required=("operation",)),

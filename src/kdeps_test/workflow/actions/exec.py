@@ -107,9 +107,9 @@ def _fill_script(script: str, context: ActionContext) -> str:
 
 
 TYPE = ResourceType(
-    "exec",
     layout_of(Exec),
     run,
+    has_success_key=True,
     scope="command",
     component=ShippedComponent("exec", layout_of(Exec), run_component, required=("command",)),
 )

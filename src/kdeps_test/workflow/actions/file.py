@@ -271,9 +271,8 @@ def _back_up(disk: Disk, path: str) -> str:
 
 
 TYPE = ResourceType(
-    "file",
     layout_of(File),
     run,
-    last_edition="v2",
+    has_success_key=True,
     component=ShippedComponent("file", layout_of(File), run_component, required=("operation",)),
 )

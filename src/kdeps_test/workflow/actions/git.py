@@ -181,9 +181,8 @@ def _counted(name: str, entries: list[Fields]) -> Fields:
 
 
 TYPE = ResourceType(
-    "git",
     layout_of(Git),
     run,
-    last_edition="v2",
+    has_success_key=True,
     component=ShippedComponent("git", layout_of(GitInputs), run_component, required=("operation",)),
 )

@@ -298,7 +298,6 @@ def _component_output(spec: HttpRequestInputs, disk: Disk, reply: Reply) -> Fiel
 
 
 TYPE = ResourceType(
-    "httpClient",
     layout_of(HttpClient),
     run,
     scope="command",

@@ -8,6 +8,7 @@ annotations, since they are read when it is imported.
 from __future__ import annotations
 
 import dataclasses
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -22,44 +23,45 @@ KeyPath = tuple[str, ...]  # the keys on the way to a field; it passes through l
 # A template is evaluated only if it has `{{`. A guessed text is literal, an expression or a template, as it looks.
 # A body is guessed at outside its lists, and a parameter only if it calls `get()` or one of its kin.
 Reading = Literal["template", "guessed", "body", "parameter"]
+EVALUATED_PARAMETER = re.compile(r"(get|set|file|info|len)\(")
 
 _SCALARS: dict[Any, Scalar] = {str: "text", int: "integer", float: "number", bool: "boolean", Any: "any"}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Key:
     """The field's YAML key, where that is not its name in camel case."""
 
     name: str
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Template:
     """`fields.evaluate_templates` evaluates this field. `what` is kdeps' name for it, and may hold `{key}`."""
 
     what: str
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Evaluated:
     """The type's own `run` evaluates this field, when and as kdeps does."""
 
     reading: Reading = "template"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Scanned:
     """kdeps searches this field for references to unknown resources when it loads the workflow."""
 
     in_steps: bool = False
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class NewInV3:
     """Earlier editions do not know this key, and ignore it."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Decoded:
     """The field's entries are sections of a shape that is declared elsewhere."""
 
@@ -67,7 +69,7 @@ class Decoded:
     build: Callable[[Fields], Any]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Member:
     """One field of a dataclass, as its annotation declares it."""
 
@@ -81,7 +83,7 @@ class Member:
         return next((mark for mark in self.marks if isinstance(mark, kind)), None)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Layout(Generic[Spec]):
     """What the loader, the warnings and the editor schemas need to know of a type's fields."""
 
@@ -105,7 +107,9 @@ def values_at(fields: Mapping[str, Any], path: KeyPath) -> list[Any]:
     """What was written at a path: one value for each entry of the lists on the way."""
     values: list[Any] = [fields]
     for key in path:
-        holders = [holder for value in values for holder in (value if isinstance(value, list) else [value])]
+        holders: list[Any] = []
+        for value in values:
+            holders += value if isinstance(value, list) else [value]
         values = [holder[key] for holder in holders if key in holder]
     return values
 

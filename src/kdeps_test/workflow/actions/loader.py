@@ -146,7 +146,6 @@ _READERS: dict[str, Callable[[Disk, Loader], Documents]] = {
 
 
 TYPE = ResourceType(
-    "loader",
     layout_of(Loader),
     run,
     component=ShippedComponent("load_document", layout_of(Loader), run_component, required=("source",)),

@@ -29,7 +29,7 @@ def _check_telephony(action: Action[Mapping[str, Any]]) -> None:
 
 
 _SEARCH_WEB = section(text="query provider connectionName", integer="maxResults timeout")
-SEARCH_WEB = ResourceType("searchWeb", _layout(_SEARCH_WEB, scanned="query"), last_edition="v2")
+SEARCH_WEB = ResourceType(_layout(_SEARCH_WEB, scanned="query"))
 
 _TELEPHONY = section(
     {"matches": ListOf(section(text="invoke", texts="keys expr"))},
@@ -40,7 +40,7 @@ _TELEPHONY = section(
     texts="to",
     text_map="headers",
 )
-TELEPHONY = ResourceType("telephony", _layout(_TELEPHONY), last_edition="v2", check=_check_telephony)
+TELEPHONY = ResourceType(_layout(_TELEPHONY), check=_check_telephony)
 
 _BROWSER = section(
     {
@@ -57,13 +57,11 @@ _BROWSER = section(
     optional_boolean="headless stealthMode",
 )
 BROWSER = ResourceType(
-    "browser",
     _layout(_BROWSER, scanned="url waitFor actions.url actions.selector actions.value actions.script"),
-    last_edition="v2",
 )
 
 _BOT_REPLY = section(text="text")
-BOT_REPLY = ResourceType("botReply", _layout(_BOT_REPLY), last_edition="v2")
+BOT_REPLY = ResourceType(_layout(_BOT_REPLY))
 
 _EMAIL = section(
     {
@@ -77,7 +75,7 @@ _EMAIL = section(
     boolean="html markRead",
     texts="to cc bcc attachments uids",
 )
-EMAIL = ResourceType("email", _layout(_EMAIL), last_edition="v2")
+EMAIL = ResourceType(_layout(_EMAIL))
 
 _CODE_INTELLIGENCE = section(
     text="operation path query symbol pattern language languageId topic graphDBPath",
@@ -85,7 +83,7 @@ _CODE_INTELLIGENCE = section(
     boolean="recursive",
     texts="include exclude extensions",
 )
-CODE_INTELLIGENCE = ResourceType("codeIntelligence", _layout(_CODE_INTELLIGENCE), last_edition="v2")
+CODE_INTELLIGENCE = ResourceType(_layout(_CODE_INTELLIGENCE))
 
 _VECTOR_STORE = section(
     {"documents": ListOf(section(text="content", free_map="metadata"))},
@@ -93,7 +91,6 @@ _VECTOR_STORE = section(
     integer="topK",
 )
 VECTOR_STORE = ResourceType(
-    "vectorStore",
     _layout(_VECTOR_STORE),
     component=ShippedComponent("vector_store", required=("operation", "collection")),
 )
@@ -103,6 +100,4 @@ _TRANSCRIBE = section(
     number="temperature",
     texts="timestampGranularities",
 )
-TRANSCRIBE = ResourceType(
-    "transcribe", _layout(_TRANSCRIBE), last_edition="v2", component=ShippedComponent("transcribe_audio")
-)
+TRANSCRIBE = ResourceType(_layout(_TRANSCRIBE), component=ShippedComponent("transcribe_audio"))

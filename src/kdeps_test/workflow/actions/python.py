@@ -153,7 +153,6 @@ def _foreseen_needs(workflow: Workflow, runtime: Runtime) -> Iterator[Needs]:
 
 
 TYPE = ResourceType(
-    "python",
     layout_of(Python),
     run,
     prepare=prepare,

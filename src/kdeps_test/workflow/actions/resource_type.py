@@ -17,9 +17,8 @@ from kdeps_test.workflow.runtime.runtime import Runtime
 Scope = Literal["script", "command", "chat", "engine"]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class ResourceType(Generic[Spec]):
-    key: str  # in YAML
     layout: Layout[Spec]
     # Gives the output, or raises `ResourceError` or `CannotRun`. None if the engine runs the type, or nothing does.
     run: Callable[[Action[Spec], ActionContext], Any] | None = None
@@ -30,8 +29,7 @@ class ResourceType(Generic[Spec]):
     prepare: Callable[[Workflow, Runtime], None] | None = None
     # The component that takes the type's place in later editions.
     component: ShippedComponent[Any] | None = None
-    in_every_edition: bool = False  # a workflow's own resources may use it after v2.15 too
-    last_edition: Literal["v2.15", "v2", "v3"] = "v3"  # later ones ignore the key, even inside a component
+    has_success_key: bool = False  # in its output, which kdeps then takes for an envelope
 
 
 def require(action: Action[Any], *keys: str) -> None:

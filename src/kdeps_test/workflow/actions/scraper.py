@@ -52,7 +52,7 @@ def run(action: Action[Scraper], context: ActionContext) -> dict[str, Any]:
 def _select(page: str, action: Action[Scraper]) -> str:
     """A selector that Go's library cannot read picks nothing."""
     import bs4  # slow to import, and few workflows need it
-    import soupsieve
+    import soupsieve  # likewise
 
     selector = action.spec.selector
     syntax = _QUOTED.sub("", selector)
@@ -73,4 +73,4 @@ def _select(page: str, action: Action[Scraper]) -> str:
     return "\n".join(map("".join, texts)).strip()
 
 
-TYPE = ResourceType("scraper", layout_of(Scraper), run, last_edition="v2")
+TYPE = ResourceType(layout_of(Scraper), run)

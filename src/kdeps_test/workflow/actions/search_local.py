@@ -117,7 +117,6 @@ def _lower(data: bytes) -> bytes:
 
 
 TYPE = ResourceType(
-    "searchLocal",
     layout_of(SearchLocal),
     run,
     component=ShippedComponent("search_local", layout_of(SearchLocal), run_component),

@@ -45,8 +45,8 @@ def _suspect_lines(inside: Inside, causes: set[Line]) -> set[Line]:
         written = {(node.file, node.entry_location.line) for _, node in visit.resource.node.walk()}
         if written & lines or (visit.resource is trace.target and not trace.error):
             lines |= written
-        elif visit.gate:
-            lines.add(_line(visit.gate[1].location))
+        elif visit.skip:
+            lines.add(_line(visit.skip.entry.location))
     return lines | {_line(inside.route.path.location)} if inside.route else lines
 
 

@@ -10,7 +10,6 @@ from kdeps_test.errors import ResourceError
 from kdeps_test.golang.json import encode
 from kdeps_test.results import Review
 from kdeps_test.workflow import graders
-from kdeps_test.workflow.actions.chat.reviews import ask_for_json
 from kdeps_test.workflow.cases.checks import Accident, Check, Mismatch
 from kdeps_test.workflow.cases.messages import Answer
 from kdeps_test.workflow.cases.script import CaseStep
@@ -64,6 +63,9 @@ class Judges:
         return Mismatch(feedback, grader.location) if feedback else None
 
     def _ask(self, judge: Judge, step: CaseStep, answer: Answer) -> Review:
+        # A workflow without judges or chats never needs the protocols.
+        from kdeps_test.workflow.actions.chat.reviews import ask_for_json
+
         assert step.judge_model, "loading refuses criteria without a judgeModel"
         output = _ID_AND_TIME.sub(_FIXED_ID_AND_TIME, answer.text)
         try:

@@ -45,9 +45,12 @@ class Engine:
         if workflow.agent_settings.python_packages or workflow.agent_settings.requirements_file:
             kinds.add("python")  # kdeps builds the environment whether or not a resource uses it
         shipped = {name for name, component in workflow.components.items() if component.shipped}
-        for each in registry.ACTION_TYPES.values():
-            if each.prepare and (each.key in kinds or (each.component and each.component.name in shipped)):
-                each.prepare(workflow, self._shared.runtime)
+        used = [
+            entry.load() for entry in registry.ACTION_TYPES.values() if entry.key in kinds or entry.component in shipped
+        ]
+        for resource_type in used:
+            if resource_type.prepare:
+                resource_type.prepare(workflow, self._shared.runtime)
 
     def forget(self) -> None:
         """Drop what earlier requests left in memory and in sessions."""
@@ -110,8 +113,8 @@ class Engine:
         if trace.target is None:
             return ResourceError(message, target.location, f'no resource has the target\'s id, "{target}"')
         record = trace.visit(trace.target)
-        if record.ending == "skipped" and record.gate:
-            key, entry = record.gate
+        if record.ending == "skipped" and record.skip:
+            key, entry = record.skip.key, record.skip.entry
             explanation = (
                 f'the target "{target}" was skipped by validations.{key}, so there is no output to answer with'
             )

@@ -10,7 +10,7 @@ def excerpt(source: str, offset: int | None = None) -> str:
     """The line that holds the offset, over a caret; without one, the first lines. No line is cut short."""
     if offset is None:
         lines = source.strip().split("\n")
-        shown = lines[:_SHOWN_LINES] + ["..."] * (len(lines) > _SHOWN_LINES)
+        shown = lines if len(lines) <= _SHOWN_LINES else [*lines[:_SHOWN_LINES], "..."]
         return "\n".join(_INDENT + line for line in shown)
     offset = min(offset, len(source.rstrip()))
     before = source[:offset].rpartition("\n")[2].lstrip()

@@ -95,7 +95,7 @@ def _run_action(state: State, action: Action[Any], caller_id: str) -> Any:
         _check_permission_mode(state, action)
         if isinstance(action.spec, ComponentCall):
             return components.call(state, action, caller_id, execute)
-        resource_type = registry.TYPES[action.kind]
+        resource_type = registry.TYPES[action.kind].load()
         if resource_type.run is None:
             raise not_built(f"{action.kind} resources", action.location)
         if not state.shared.runtime.effects:

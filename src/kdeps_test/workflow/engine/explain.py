@@ -76,7 +76,7 @@ def _may_follow_from_an_output(trace: Trace) -> bool:
 
 
 def _error_note(opening: str, error: ResourceError, fallback: Location | None) -> Note:
-    """The first cause says most, and the innermost place is the most exact."""
+    """A note with the words of the error's first cause, at the innermost place that its chain names."""
     links = chain(error)[::-1]
     first = links[0]
     message = first.explanation or next((link.explanation for link in links if link.explanation), first.message)
@@ -116,7 +116,8 @@ def _after_wrappers(target: Resource, path: Path) -> int:
     if target.items or target.loop:
         while position < len(path) and isinstance(path[position], int):
             position += 1
-        position += position > 1 and tuple(path[position : position + 1]) == ("data",)
+        if 1 < position < len(path) and path[position] == "data":
+            position += 1
     return position
 
 
@@ -147,8 +148,8 @@ def _history(trace: Trace, focus: Location | None) -> Iterator[Note]:
 def _ending_note(visit: Visit, request: Request | None) -> Note:
     name, location = _named(visit.resource), visit.resource.location
     attempts = f" in {visit.attempts} attempts" if visit.attempts > 1 else ""
-    if visit.ending == "skipped" and visit.gate and request:
-        key, entry = visit.gate
+    if visit.ending == "skipped" and visit.skip and request:
+        key, entry = visit.skip.key, visit.skip.entry
         reasons = {
             "skip": f"this is true\n{excerpt(entry)}",
             "methods": f"{request.method} is not listed",
@@ -157,8 +158,9 @@ def _ending_note(visit: Visit, request: Request | None) -> Note:
         return Note(f"{name} was skipped by validations.{key}: {reasons[key]}", entry.location)
     if visit.ending == "handled" and visit.error:
         return _error_note(f"{name} failed{attempts}, and onError continued: ", visit.error, location)
+    times = f" {visit.runs} times" if visit.runs != 1 else ""
     endings = {
-        "ran": f"ran{attempts or (f' {visit.runs} times' if visit.runs != 1 else '')}",
+        "ran": f"ran{attempts or times}",
         "failed": f"failed{attempts}",
         "rejected": "refused the request",
     }
@@ -166,7 +168,7 @@ def _ending_note(visit: Visit, request: Request | None) -> Note:
 
 
 def _read_notes(reads: list[Read], request: Request | None, focus: Location | None) -> Iterator[Note]:
-    """Those at the cause come first, so that the limit never hides them."""
+    """A note for each read. Those at the cause come first, so that the limit never hides them."""
     reads = sorted(reads, key=lambda read: not _is_at(read, focus))
     for read in reads[:MAX_READS_SHOWN]:
         yield Note(f"  {_as_written(read)} found {_finding(read, request)}", read.location)
@@ -182,7 +184,7 @@ def _is_as_expected(read: Read, request: Request | None) -> bool:
 
 
 def _is_at(read: Read, focus: Location | None) -> bool:
-    return bool(read.location and focus and read.location[:2] == focus[:2])
+    return bool(read.location and focus and (read.location.file, read.location.line) == (focus.file, focus.line))
 
 
 def _as_written(read: Read) -> str:

@@ -79,7 +79,9 @@ def _text_field(key: str) -> Callable[[State, str], str]:
 
 def _exit_code(state: State, resource_id: str) -> int:
     code = _field(state, resource_id, "exitCode")
-    return truncate(code) if type(code) is float else code if type(code) is int else 0
+    if type(code) is float:
+        return truncate(code)
+    return code if type(code) is int else 0
 
 
 def _python_stdout(state: State, resource_id: str) -> str:

@@ -124,7 +124,7 @@ class State:
     @property
     def id(self) -> str:
         if not self._id:
-            import uuid
+            import uuid  # slow to import, and few requests read their id
 
             self._id = str(uuid.uuid4())
         return self._id

@@ -26,15 +26,22 @@ class Read(NamedTuple):
     is_left_over: bool  # from an earlier request
 
 
+class Skip(NamedTuple):
+    """Why a resource was skipped."""
+
+    key: Literal["skip", "methods", "routes"]  # under `validations`
+    entry: Text
+
+
 class Visit:
     """What became of a resource the last time that it was reached."""
 
-    __slots__ = ("attempts", "checks", "ending", "error", "gate", "passed_over", "reads", "resource", "runs", "suspect")
+    __slots__ = ("attempts", "checks", "ending", "error", "passed_over", "reads", "resource", "runs", "skip", "suspect")
 
     def __init__(self, resource: Resource) -> None:
         self.resource = resource
         self.ending: Ending = "unfinished"
-        self.gate: tuple[str, Text] | None = None  # the key and the entry that skipped it
+        self.skip: Skip | None = None
         self.error: ResourceError | None = None
         self.suspect: ResourceError | None = None  # a failure that kdeps made an ordinary output of
         self.attempts = 1

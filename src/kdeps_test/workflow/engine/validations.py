@@ -12,12 +12,13 @@ from kdeps_test.workflow.engine.excerpts import excerpt
 from kdeps_test.workflow.engine.failures import Prefixed, Rejection
 from kdeps_test.workflow.engine.request import Failure
 from kdeps_test.workflow.engine.state import State
+from kdeps_test.workflow.engine.trace import Skip
 from kdeps_test.workflow.expr.errors import ExpressionError
 from kdeps_test.workflow.model import CheckError, Resource, Text, Validations
 
 
 def admits(state: State, resource: Resource) -> bool:
-    """Pass all the gates in kdeps' order. False if the resource is skipped."""
+    """Apply all the validations in kdeps' order. False if the resource is skipped."""
     validations = resource.validations
     state.allowed_params, state.allowed_headers = validations.params, validations.headers
     if (validations.skip and skips(state, resource)) or not _serves(state, validations):
@@ -35,7 +36,7 @@ def skips(state: State, resource: Resource) -> bool:
     with Prefixed(f"skip condition evaluation failed for {resource.id}"):
         for condition in resource.validations.skip:
             if evaluation.condition(state, condition):
-                state.visit.gate = ("skip", condition)
+                state.visit.skip = Skip("skip", condition)
                 return True
     return False
 
@@ -63,10 +64,10 @@ def route_matches(pattern: str, path: str) -> bool:
 def _serves(state: State, validations: Validations) -> bool:
     methods, routes, path = validations.methods, validations.routes, state.request.path
     if methods and state.request.method not in methods:
-        state.visit.gate = ("methods", methods[0])
+        state.visit.skip = Skip("methods", methods[0])
         return False
     if routes and path not in routes and not any("*" in route and route_matches(route, path) for route in routes):
-        state.visit.gate = ("routes", routes[0])
+        state.visit.skip = Skip("routes", routes[0])
         return False
     return True
 
@@ -82,7 +83,7 @@ def _refusal(state: State, condition: Text, answer: CheckError | None) -> Resour
 
 
 def _validate_fields(state: State, resource: Resource) -> None:
-    from kdeps_test.workflow.engine import rules
+    from kdeps_test.workflow.engine import rules  # its patterns are slow to compile
 
     if violations := rules.violations(resource.validations, _request_data(state)):
         reasons = [Note(violation.explanation(), violation.location) for violation in violations]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from kdeps_test.workflow.actions.api_response import ApiResponse
 from kdeps_test.workflow.engine.validations import route_matches
 from kdeps_test.workflow.lint.facts import Facts
 from kdeps_test.workflow.model import Action, CaseRequest, Workflow
@@ -19,9 +20,9 @@ def answering_response(facts: Facts) -> Action | None:
     return target.response
 
 
-def keeps_wrapper(facts: Facts, response: Action) -> bool:
+def keeps_wrapper(facts: Facts, response: Action[ApiResponse]) -> bool:
     """Whether the response reaches the HTTP layer whole, so that its `headers`, `success` and `meta` count."""
-    return facts.workflow.edition.response_headers and bool(response.fields.get("headers"))
+    return facts.workflow.edition.response_headers and bool(response.spec.headers)
 
 
 def answers_in_envelope(facts: Facts, request: CaseRequest) -> bool:
@@ -42,9 +43,9 @@ def _may_answer_bare(facts: Facts) -> bool:
     if response is None:
         return True
     if keeps_wrapper(facts, response):
-        headers = response.fields["headers"]
+        headers = response.spec.headers
         return any(name.lower() == "content-type" and value != "application/json" for name, value in headers.items())
-    data = response.fields.get("response")
+    data = response.spec.response
     if isinstance(data, str):
         return id(data) in facts.evaluated_texts
     return isinstance(data, dict) and "success" in data

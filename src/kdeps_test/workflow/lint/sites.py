@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import Any, Literal, NamedTuple
 
-from kdeps_test.workflow.actions.layouts import values_at
+from kdeps_test.workflow.actions.layouts import EVALUATED_PARAMETER, values_at
 from kdeps_test.workflow.actions.registry import TYPES
-from kdeps_test.workflow.actions.sql import EVALUATED_PARAMETER
 from kdeps_test.workflow.engine.evaluation import ENGINE, ON_ERROR, PLACES, Place
 from kdeps_test.workflow.model import Action, Resource, Step, Text
 
@@ -68,7 +67,7 @@ def _step_sites(resource: Resource, field: str, steps: Iterable[Step]) -> Iterat
 def _action_sites(resource: Resource, action: Action[Any] | None) -> Iterator[Site]:
     if action is None:
         return
-    resource_type = TYPES[action.kind]
+    resource_type = TYPES[action.kind].load()
     readings, place = resource_type.layout.readings, PLACES[resource_type.scope]
     if resource_type.run and not readings:
         yield from _sites(resource, action.kind, texts_in(action.fields), "verbatim")

@@ -90,7 +90,7 @@ def _scanned_texts(resource: Resource) -> Iterator[Text]:
 def _action_texts(action: Action[Any] | None, *, is_step: bool) -> Iterator[Text]:
     if action is None:
         return
-    layout = TYPES[action.kind].layout
+    layout = TYPES[action.kind].load().layout
     for path, scanned in layout.scanned.items():
         if is_step and not scanned.in_steps:
             continue

@@ -36,7 +36,7 @@ def _action(holder: Fields, kind: str) -> Action[Any] | None:
     fields = holder.get(kind)
     if fields is None:
         return None
-    return Action(kind, TYPES[kind].layout.build(fields), fields, fields.node.entry_location, fields.node)
+    return Action(kind, TYPES[kind].load().layout.build(fields), fields, fields.node.entry_location, fields.node)
 
 
 def _first_action(holder: Fields) -> Action[Any] | None:

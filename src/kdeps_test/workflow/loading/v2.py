@@ -111,7 +111,7 @@ def _check_bot(declared_input: Fields) -> None:
         raise InputError(message, bot.locate(), f"add one of: {', '.join(_BOT_PLATFORMS)}")
 
 
-_ACTIONS: dict[str, Shape] = {key: each.layout.shape_before_v3 for key, each in TYPES.items()}
+_ACTIONS: dict[str, Shape] = {key: each.shape_before_v3 for key, each in TYPES.items()}
 _V2_15_RESOURCE = _resource_shape(_ACTIONS)
 V2_15 = Format(
     edition=editions.V2_15,

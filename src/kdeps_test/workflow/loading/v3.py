@@ -26,7 +26,7 @@ LISTENERS = ("fifo", "file", "poll", "webhook", "websocket", "listener")
 
 _RESPONSE_META = section(text="model backend")
 _ACTIONS: dict[str, Shape] = {
-    **{key: each.layout.shape for key, each in TYPES.items() if each.last_edition == "v3"},
+    **{key: each.shape for key, each in TYPES.items() if each.last_edition == "v3"},
     "chat": v3_chat.SHAPE,
     "apiResponse": section({"meta": _RESPONSE_META}, free="success response", integer="statusCode", text_map="headers"),
 }

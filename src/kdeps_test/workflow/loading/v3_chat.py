@@ -6,7 +6,8 @@ from collections.abc import Mapping
 from copy import copy
 from dataclasses import replace
 
-from kdeps_test.workflow.actions.registry import TYPES
+from kdeps_test.workflow.actions.chat.spec import Chat
+from kdeps_test.workflow.actions.layouts import layout_of
 from kdeps_test.workflow.loading import schema_step
 from kdeps_test.workflow.loading.demands import typed
 from kdeps_test.workflow.model import Fields
@@ -73,7 +74,7 @@ def _group(name: str, paths: Mapping[str, str], flat_shapes: Mapping[str, Shape]
 
 
 def _chat_shape() -> Section:
-    flat = TYPES["chat"].layout.shape.keys
+    flat = dict(layout_of(Chat).shape.keys)
     closed: dict[str, Shape] = {}
     for field in ("loop", "thinking"):  # each is one field, and a group as well
         inner = flat[field]

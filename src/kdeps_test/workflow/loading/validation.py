@@ -44,16 +44,16 @@ def check_resource(resource: Resource, written_in: Format) -> None:
         _check_loop(resource)
         if resource.action and resource.action.kind == "chat":
             check_chat(resource.action, written_in.keys)
-        if resource.action and (check := TYPES[resource.action.kind].check):
+        if resource.action and (check := TYPES[resource.action.kind].load().check):
             check(resource.action)
 
 
 def replacement_advice(kind: str) -> str:
     """What takes the place of a resource type that an edition no longer allows."""
     component = TYPES[kind].component
-    if component is None:
+    if not component:
         return "this edition has none"
-    return f"call the {component.name} component instead: component: {{name: {component.name}}}"
+    return f"call the {component} component instead: component: {{name: {component}}}"
 
 
 def _refuse_earlier_types(resource: Resource) -> None:

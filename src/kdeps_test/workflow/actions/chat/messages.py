@@ -147,7 +147,10 @@ def _content(prompt: str, files: Sequence[str], context: ActionContext) -> str |
 def _image(name: str, context: ActionContext) -> tuple[str, bytes]:
     """An upload of the request, whatever its type, or else an image on disk."""
     uploads = [upload for upload in context.uploads if name in (upload.name, upload.path)]
-    for upload in uploads or (context.uploads if name in ("file", "file[]") else ()):
+    if name in ("file", "file[]"):
+        uploads += context.uploads
+    if uploads:
+        upload = uploads[0]
         return upload.content_type or "image/jpeg", _read(context, upload.path, upload.path)
     path = name if name.startswith("/") or not name else f"./{name}"
     if kind := _TYPES_BY_EXTENSION.get(path.rpartition(".")[2].lower()):

@@ -8,7 +8,7 @@ from kdeps_test.workflow.actions.layouts import Decoded, Evaluated, Key, NewInV3
 from kdeps_test.workflow.model.judges import JUDGE, Judge, build_judge
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class ScenarioEntry:
     role: Annotated[str, Evaluated()] = ""
     prompt: Annotated[str, Evaluated(), Scanned()] = ""
@@ -16,7 +16,7 @@ class ScenarioEntry:
     cache_control: str = ""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Example:
     role: str = ""
     prompt: Annotated[str, Evaluated()] = ""
@@ -24,7 +24,7 @@ class Example:
     cache_control: str = ""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Parameter:
     type: str = ""
     description: str = ""
@@ -34,7 +34,7 @@ class Parameter:
     default: Any = None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class McpServer:
     server: str = ""
     transport: str = ""
@@ -43,7 +43,7 @@ class McpServer:
     env: Mapping[str, str] = field(default_factory=dict)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Tool:
     name: str = ""
     script: str = ""  # the id of the resource that does the work
@@ -53,7 +53,7 @@ class Tool:
     parameters: Mapping[str, Parameter] = field(default_factory=dict)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Thinking:
     mode: str = ""
     budget_tokens: int = 0
@@ -62,7 +62,7 @@ class Thinking:
     interleave_thinking: bool = False
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class AgentLoop:
     tools: Any = None
     session: Any = None

@@ -21,7 +21,9 @@ def present(rows: list[Row], format: str, portable: bool) -> Any:
     if format.lower() == "json":
         return _json_text(data)
     if format.lower() == "csv":
-        lines = [columns, *([row[column] for column in columns] for row in rows)] if rows else []
+        if not rows:
+            return ""
+        lines = [columns, *([row[column] for column in columns] for row in rows)]
         return "".join(",".join(map(_csv_field, line)) + "\n" for line in lines)
     return rows[0] if len(rows) == 1 else {"columns": columns, "data": data, "rowsAffected": Int64(len(rows))}
 

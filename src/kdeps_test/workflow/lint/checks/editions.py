@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from functools import cache
 
 from kdeps_test.results import Finding, Location
+from kdeps_test.workflow.actions.api_response import ApiResponse
 from kdeps_test.workflow.editions import V2, V2_15
 from kdeps_test.workflow.engine.evaluation import ENGINE, names_in
 from kdeps_test.workflow.engine.values import is_truthy
@@ -52,9 +53,9 @@ def _differences(facts: Facts) -> Iterator[tuple[str, Location]]:
             yield "what `input` is and which functions exist", expression.locate()
 
 
-def _needs_wrapper(response: Action) -> bool:
-    may_fail = not is_truthy(response.fields.get("success", True))
-    return has_telling_headers(response) or (may_fail and bool(response.fields.get("headers")))
+def _needs_wrapper(response: Action[ApiResponse]) -> bool:
+    may_fail = not is_truthy(response.spec.success)
+    return has_telling_headers(response) or (may_fail and bool(response.spec.headers))
 
 
 def _depends_on_edition(facts: Facts, expression: Expression) -> bool:

@@ -5,6 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from kdeps_test.results import Finding, Location
+from kdeps_test.workflow.actions.api_response import ApiResponse
+from kdeps_test.workflow.actions.component import ComponentCall
+from kdeps_test.workflow.actions.registry import TYPES
 from kdeps_test.workflow.engine.values import is_truthy
 from kdeps_test.workflow.lint.envelopes import answering_response, keeps_wrapper
 from kdeps_test.workflow.lint.expressions import Read, named_read
@@ -12,29 +15,29 @@ from kdeps_test.workflow.lint.facts import Facts, warning
 from kdeps_test.workflow.model import Action, Resource
 
 _REFUSING = "to answer with an error, use `validations.check` with `error: {code: ..., message: ...}`"
-_OUTPUTS_WITH_SUCCESS = ("exec", "file", "git")
 _ENVELOPE = ("success", "data", "_meta")
 
 
-def has_telling_headers(response: Action) -> bool:
+def has_telling_headers(response: Action[ApiResponse]) -> bool:
     """Whether the answer would lack something without them."""
-    headers = response.fields.get("headers", {})
+    headers = response.spec.headers
     return any((name.lower(), value) != ("content-type", "application/json") for name, value in headers.items())
 
 
 def dropped_fields(facts: Facts) -> Iterator[Finding]:
     for action in facts.actions:
-        if (status := action.fields.get("statusCode", 200)) != 200:
+        if isinstance(action.spec, ApiResponse) and action.spec.status_code != 200:
+            status = action.spec.status_code
             message = f"kdeps never reads `statusCode`, so this does not make the answer a {status}"
             yield warning("status-code-ignored", action.locate("statusCode"), message, _REFUSING)
     response, edition = answering_response(facts), facts.workflow.edition
     if not response or keeps_wrapper(facts, response):
         return
-    if not is_truthy(response.fields.get("success", True)):
+    if not is_truthy(response.spec.success):
         when = " of a response without `headers`" if edition.response_headers else ""
         message = f'kdeps {edition.name} drops the `success`{when}: even if it is false, the answer says "success":true'
         yield warning("success-ignored", response.locate("success"), message, _REFUSING)
-    if response.node.get("meta") and (response.fields.get("model") or response.fields.get("backend")):
+    if response.node.get("meta") and (response.spec.model or response.spec.backend):
         message = f"kdeps {edition.name} drops the `meta` of a response without `headers`"
         yield warning("meta-dropped", response.locate("meta"), message, "add a header, or put the values in `response`")
     if has_telling_headers(response):
@@ -49,9 +52,9 @@ def success_keys(facts: Facts) -> Iterator[Finding]:
         yield _returned_whole(target, target.action.location)
     if not response or keeps_wrapper(facts, response):
         return
-    data = response.fields.get("response")
+    data = response.spec.response
     looks_like_envelope = isinstance(data, dict) and "success" in data
-    lost = [key for key in response.fields["response"] if key not in _ENVELOPE] if looks_like_envelope else []
+    lost = [key for key in data if key not in _ENVELOPE] if looks_like_envelope else []
     if lost:
         message = f"kdeps takes a response with a `success` key for the envelope, and drops its `{'`, `'.join(lost)}`"
         yield warning("success-key", response.locate("response", "success"), message, "rename the key, to `ok` say")
@@ -74,8 +77,11 @@ def _has_success_key(facts: Facts, resource: Resource) -> bool:
     action = resource.action
     if not action or resource.response or resource.loop or resource.items:
         return False
-    component = facts.workflow.components.get(action.fields.get("name", ""))
-    return (component.name if component and component.shipped else action.kind) in _OUTPUTS_WITH_SUCCESS
+    if not isinstance(action.spec, ComponentCall):
+        return TYPES[action.kind].load().has_success_key
+    component = facts.workflow.components.get(action.spec.name)
+    replaced = [entry for entry in TYPES.values() if entry.component == action.spec.name]
+    return bool(component and component.shipped) and any(entry.load().has_success_key for entry in replaced)
 
 
 def _returned_whole(resource: Resource, location: Location) -> Finding:
