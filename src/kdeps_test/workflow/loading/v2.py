@@ -6,6 +6,8 @@ from dataclasses import replace
 
 from kdeps_test.errors import InputError
 from kdeps_test.workflow import editions
+from kdeps_test.workflow.actions.chat.spec import Chat
+from kdeps_test.workflow.actions.layouts import layout_of
 from kdeps_test.workflow.actions.registry import TYPES
 from kdeps_test.workflow.loading import schema_step, shapes
 from kdeps_test.workflow.loading.demands import FREE, Demand, typed
@@ -66,7 +68,8 @@ def _manifest(resource: Section, settings_schema: Demand, cases_schema: Demand) 
 
 
 def _resource_file(shape: Section) -> FileFormat:
-    chat = typed(shape.keys["chat"]).where(schema_step.CHAT_FIELDS | {"contextSize": FREE, "ollamaNumCtx": FREE})
+    chat_shape = layout_of(Chat).shape_before_v3  # through the registry, it would import all that runs a chat
+    chat = typed(chat_shape).where(schema_step.CHAT_FIELDS | {"contextSize": FREE, "ollamaNumCtx": FREE})
     own = {"chat": chat, "apiResponse.model": TEXT, "apiResponse.backend": TEXT}
     return FileFormat("resource", shape, schema_step.resource_file(shape).where(schema_step.FLOW_IN_FILE | own))
 
