@@ -31,7 +31,7 @@ class Moved(NamedTuple):
 class Section(NamedTuple):
     """A map with keys that kdeps knows."""
 
-    keys: Mapping[str, Shape]
+    keys: dict[str, Shape]
     always_present: bool = False  # when absent it reads as its zero values, and not as nil
     shorthand: str = ""  # the key that a bare scalar in its place stands for
     own_keys: Mapping[str, Shape] = {}  # keys that kdeps-test reads though kdeps does not decode them

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache, cached_property
 from importlib import import_module
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 from kdeps_test.workflow.actions.context import ShippedComponent
 from kdeps_test.workflow.actions.resource_type import ResourceType
@@ -32,11 +32,11 @@ class Entry:
 
     @property
     def shape(self) -> Section:
-        return Section(_KeysOnDemand(lambda: self.load().layout.shape))
+        return _on_demand(lambda: self.load().layout.shape)
 
     @property
     def shape_before_v3(self) -> Section:
-        return Section(_KeysOnDemand(lambda: self.load().layout.shape_before_v3))
+        return _on_demand(lambda: self.load().layout.shape_before_v3)
 
 
 # In the order in which kdeps looks for a step's action.
@@ -90,8 +90,12 @@ def _load(declaration: str) -> Any:
     return getattr(import_module(f"{__package__}.{module}"), name)
 
 
+def _on_demand(make: Callable[[], Section]) -> Section:
+    return Section(cast(dict[str, Shape], _KeysOnDemand(make)))
+
+
 class _KeysOnDemand(Mapping[str, Shape]):
-    """The keys of a section that is not made until one of them is read."""
+    """The keys of a section that is not made until one of them is read. It does all that is asked of their dict."""
 
     def __init__(self, make: Callable[[], Section]) -> None:
         self._make = make
@@ -105,6 +109,9 @@ class _KeysOnDemand(Mapping[str, Shape]):
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._keys)
+
+    def __or__(self, other: Mapping[str, Shape]) -> dict[str, Shape]:
+        return {**self._keys, **other}
 
     def __len__(self) -> int:
         return len(self._keys)
