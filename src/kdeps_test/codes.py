@@ -44,7 +44,10 @@ _WARNINGS = {
     "untested": "A policy or workflow has no cases",
     # init
     "commented-out": "A starter case cannot run yet",
-    "expects-failure": "A starter case expects a status of 400 or more",
+    "expects-failure": "A starter case expects a refusal",
+    "fails-today": "A starter case gets a server error, and so fails",
+    "missing-need": "A workflow names a connection that is not configured",
+    "untried": "A starter case was not tried, since it has effects",
     # Policies
     "conflicting-pattern": "A pattern stands in two lists that decide differently",
     "duplicate-pattern": "A pattern stands twice in one list",
@@ -52,7 +55,6 @@ _WARNINGS = {
     "unknown-secret-rule": "A policy switches off a secret rule that does not exist",
     "unproven-rule": "Mutation reached no verdict on a rule",
     # Stubs, recordings and models
-    "model-refused": "A model answered with an error status",
     "not-recorded": "The recordings were not written",
     "stubs-ignored": "Stubs have no effect on a live server",
     "tool-not-run": "A model asked for a tool that was not run",
@@ -126,7 +128,9 @@ _NOTICES = {
 }
 
 # Warnings of earlier releases. Users' files may still silence them, which does no harm.
-RETIRED: frozenset[str] = frozenset({"stale-template-output", "status-unchecked", "cwd-without-workspace"})
+RETIRED: frozenset[str] = frozenset(
+    {"stale-template-output", "status-unchecked", "cwd-without-workspace", "model-refused"}
+)
 
 _BY_LEVEL: dict[Level, dict[str, str]] = {"error": _ERRORS, "warning": _WARNINGS, "notice": _NOTICES}
 

@@ -55,7 +55,7 @@ def test_run_judges_policies_with_their_gates_and_writes_every_report(tmp_path):
     assert (done.returncode, len(list(tmp_path.glob("r.*")))) == (1, 4)
 
 
-@pytest.mark.parametrize("line", ["run", "workflow test api", "workflow validate api", "workflow serve api"])
+@pytest.mark.parametrize("line", ["run", "workflow test api", "workflow validate api", "workflow serve api", "init"])
 def test_a_workflow_says_what_it_needs(tmp_path, line):
     done = on_windows(write(tmp_path, FILES), line)
     assert "use the container or WSL" in done.stdout + done.stderr

@@ -71,7 +71,7 @@ def test_a_case_that_cannot_run_is_commented_out(tmp_path):
     commit_all(tmp_path)
     assert "are commented out" in kdeps_test(tmp_path, "init").stdout
     assert git(tmp_path, "status", "--porcelain") == ""
-    assert not (tmp_path / "kdeps-test.yaml").exists()
+    assert "stubs" not in (tmp_path / "kdeps-test.yaml").read_text()
 
 
 def test_a_case_that_records_a_refusal_gets_a_warning(tmp_path):

@@ -85,5 +85,6 @@ def _job(plan: Plan, suite: Found, scratch: Path, overlay: Mapping[Path, str]) -
         base_url=options.base_url,
         is_named=suite.file in plan.named,
         excluded=frozenset(hidden.path for hidden in plan.left_out.get("exclude", ())),
+        effects=plan.effects,
         overlay=overlay,
     )

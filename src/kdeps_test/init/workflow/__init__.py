@@ -1,0 +1,1 @@
+"""Starter cases for a workflow that has none."""
