@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import gc
 import math
 import tempfile
+import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -63,11 +65,14 @@ class _Recording:
         not_passed = {case.name for case in cases if case.status != "passed"}
         credentials = self._credentials(runtime)
         new = {case.name: recorder.recorded(case.name, credentials) for case in cases if case.name not in not_passed}
+        if runtime.has_run_children:  # they see the machine's clock, which can at least be in another second
+            time.sleep(1 - time.time() % 1)
         del recorder, runtime  # they hold every reply, which may be large
+        gc.collect()
         if any(case.status in ("failed", "error") for case in cases):
             self._warn_of_failures(saves_others=bool(new) and is_readable)
         is_whole = not (self._job.name_filter or not_passed)
-        has_work = old.exists or as_read is not None or any(recorded.entries for recorded in new.values())
+        has_work = as_read is not None or any(recorded.entries for recorded in new.values())
         if not (new and has_work and (is_readable or is_whole)):
             return
         try:

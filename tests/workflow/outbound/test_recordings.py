@@ -11,6 +11,7 @@ from support.command import run_report, write
 from support.project import line_of
 from support.servers import stub_server
 
+from kdeps_test.documents import reader
 from kdeps_test.errors import CannotRun
 from kdeps_test.results import Case, Location
 from kdeps_test.suites import Job
@@ -144,7 +145,7 @@ def test_credentials_are_removed_and_replay_needs_none(tmp_path):
     assert verdicts(run_report(tmp_path)[1]) == {"posts": ("passed", "")}
 
 
-def exchange_all(folder, mode, calls):
+def exchange_all(folder, mode, calls, emit=lambda event: None):
     job = Job("workflow", folder / "workflow.yaml", folder, folder, recordings=mode)
     replies = []
 
@@ -154,7 +155,7 @@ def exchange_all(folder, mode, calls):
         return [Case("no", Location(""), "passed")]
 
     if mode == "record":
-        record(job, lambda event: None, run_cases)
+        record(job, emit, run_cases)
     else:
         with open_runtime(
             job, lambda event: None, replay=Replay(RecordingFile.read(folder / FILE), Varying())
@@ -233,3 +234,12 @@ def test_a_changed_request_does_not_replay(tmp_path, monkeypatch):
             exchange_all(tmp_path, "replay", [changed])
     other_keys = get._replace(headers=headers | {"X-Request-Id": "2", "X-Shop": "a", "Authorization": "b"})
     assert exchange_all(tmp_path, "replay", [other_keys])[0][3] == b"[1]"
+
+
+def test_recordings_past_our_limits_are_not_saved(tmp_path, monkeypatch):
+    monkeypatch.setattr(reader, "MAX_VALUES", 50)
+    events = []
+    with stub_server(lambda _: (200, {}, "[" + "0," * 50 + "0]")) as server:
+        exchange_all(tmp_path, "record", [Call("GET", server.url, {}, None, 20)], events.append)
+    assert (events[-1].code, "over the limit of 50 keys" in events[-1].message) == ("not-recorded", True)
+    assert not (tmp_path / FILE).exists()

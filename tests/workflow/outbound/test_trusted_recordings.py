@@ -1,5 +1,7 @@
 """What is saved replays, a replay notices a broken request, and recording again changes little."""
 
+import base64
+import gzip
 import itertools
 import json
 
@@ -200,15 +202,6 @@ def test_an_apis_changed_reply_is_recorded(desk):
     assert "left: 5" in desk.text
 
 
-def test_recordings_past_our_limits_are_not_saved(project):
-    others = [{"actionId": f"r{n}", "name": "r", **call(f"/{n}")} for n in range(11)]
-    project.write(suite({"requires": [each["actionId"] for each in others], **call()}, [case("asks")], others))
-    with stub_server(lambda _: (200, {}, " " * 2_900_000)) as server:
-        done, report = project.run(*RECORD, API=server.url)
-    assert (done.returncode, (project.root / FILE).exists()) == (1, False)
-    assert "over the limit" in warnings_of(report)[0]["message"]
-
-
 def test_a_file_that_was_edited_during_the_run_is_left_alone(project):
     def edits(_):
         (project.root / FILE).write_text("mine")
@@ -217,3 +210,26 @@ def test_a_file_that_was_edited_during_the_run_is_left_alone(project):
     with stub_server(edits) as server:
         done, _ = project.write(suite(call(), [case("asks")])).run(*RECORD, API=server.url)
     assert (done.returncode, project.read(FILE)) == (1, "mine")
+
+
+def test_the_time_from_a_command_is_noticed_too(desk):
+    clock = [{"actionId": "clock", "name": "clock", "exec": {"command": "date +%s"}}]
+    ask = {"requires": ["clock"], **call(data={"at": "{{ output('clock').stdout }}"})}
+    assert desk.run(ask, *RECORD, others=clock) == 1
+    assert "was not the same the second time" in warnings_of(desk.report)[0]["message"]
+
+
+def test_a_webhooks_address_is_a_credential_that_a_replay_can_do_without(desk):
+    ask = {"httpClient": {"method": "POST", "url": "{{ env('CHAT_WEBHOOK_URL') }}", "data": {"text": "hi"}}}
+    assert desk.run(ask, *RECORD, variables={"CHAT_WEBHOOK_URL": f"{desk.url}/services/T01/{KEY}"}) == 0, desk.output
+    assert KEY not in desk.text
+    assert desk.run(ask, "--strict") == 0, desk.output
+
+
+def test_a_secret_in_a_zipped_reply_is_removed(project):
+    zipped = gzip.compress(json.dumps({"access_token": SESSION}).encode())
+    with stub_server(lambda _: (200, {"Content-Encoding": "gzip"}, zipped)) as server:
+        files = suite(call(headers={"Accept-Encoding": "gzip"}), [case("asks")])
+        assert project.write(files).run(*RECORD, API=server.url)[0].returncode == 0
+    [entry] = yaml.safe_load(project.read(FILE))["cases"]["asks"]
+    assert gzip.decompress(base64.b64decode(entry["response"]["base64"])) == b'{"access_token": "_REDACTED_"}'

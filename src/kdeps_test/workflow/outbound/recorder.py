@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import base64
+import gzip
 import re
+import zlib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -18,6 +20,7 @@ from kdeps_test.workflow.outbound.sent import ABSENT, Sent, compact_json, header
 from kdeps_test.workflow.outbound.varying import Varying
 
 _MAX_JSON_DEPTH = 100  # deeper data is kept as text, since the YAML reader limits nesting
+_MAX_UNZIPPED_BYTES = 64 * 2**20
 _NOT_TEXT = re.compile("[\ud800-\udfff]")
 
 
@@ -54,6 +57,8 @@ class Recorder:
         """Keep a live exchange, and give it back as the workflow is to see it."""
         if outgoing.reply and "Date" in outgoing.reply.headers and not outgoing.call.chat:
             outgoing = replace(outgoing, reply=self._with_earlier_date(outgoing, outgoing.reply, secrets))
+        if outgoing.reply:
+            secrets.learn(_unzipped(outgoing.reply) or "")
         self._of_case.append(outgoing)
         return outgoing
 
@@ -93,7 +98,7 @@ def _request(sent: Sent) -> dict[str, Any]:
             request["connection"] = sent.connection
         if sent.steady_headers:
             request["headers"] = _headers(sent.steady_headers)
-    if _is_readable(sent.json):
+    if _is_readable(sent.json) and (sent.is_chat or len(sent.body) <= LARGE_TEXT):
         request["json"] = sent.json
     elif sent.body or sent.method != "GET":
         request |= _text_body(sent.body)
@@ -112,11 +117,35 @@ def _response(outgoing: Outgoing, secrets: Secrets) -> dict[str, Any]:
             response["reason"] = reply.reason
         cleaned = {name: header_without_secrets(name, value, secrets) for name, value in reply.headers.items()}
         response["headers"] = _headers(cleaned)
+    unzipped = _unzipped(reply)
+    if unzipped is not None:
+        return response | _zipped_body(reply, unzipped, secrets)
     text = reply.body.decode(errors="surrogateescape")
     data = json_of(text) if len(text) <= LARGE_TEXT else ABSENT
     if _is_readable(data) and (is_chat or compact_json(data) == text):
         return response | {"json": secrets.remove(data, REDACTED)}
     return response | _text_body(secrets.remove(text, REDACTED))
+
+
+def _unzipped(reply: Reply) -> str | None:
+    """The text of a reply that the workflow gets still zipped, since it asked for that itself."""
+    if reply.headers.get("Content-Encoding", "").lower() not in ("gzip", "deflate"):
+        return None
+    try:
+        either_header = zlib.decompressobj(32 + zlib.MAX_WBITS)
+        return either_header.decompress(reply.body, _MAX_UNZIPPED_BYTES).decode(errors="surrogateescape")
+    except zlib.error:
+        return None
+
+
+def _zipped_body(reply: Reply, unzipped: str, secrets: Secrets) -> dict[str, str]:
+    cleaned = secrets.remove(unzipped, REDACTED)
+    data = reply.body
+    if cleaned != unzipped:
+        content = cleaned.encode(errors="surrogateescape")
+        is_gzip = reply.headers["Content-Encoding"].lower() == "gzip"
+        data = gzip.compress(content, mtime=0) if is_gzip else zlib.compress(content)
+    return {"base64": base64.encodebytes(data).decode()}
 
 
 def _headers(headers: Mapping[str, str]) -> dict[str, str]:

@@ -14,7 +14,6 @@ import yaml
 from kdeps_test.documents import reader
 from kdeps_test.documents.nodes import Node
 from kdeps_test.documents.scalars import cyberboar_scalar
-from kdeps_test.documents.schema import faults
 from kdeps_test.errors import InputError
 from kdeps_test.results import Location
 from kdeps_test.secrets.known import REDACTED
@@ -56,6 +55,8 @@ class RecordingFile:
 
     @classmethod
     def _of(cls, path: Path, root: Node) -> RecordingFile:
+        from kdeps_test.documents.schema import faults  # jsonschema is slow to import, and most runs have no recordings
+
         for fault in faults("recordings", root):
             raise InputError(fault.message, fault.location, fault.help or RECORD_AGAIN, "schema")
         variables: dict[str, Node] = root.value["variables"].value if root.get("variables") else {}

@@ -46,6 +46,7 @@ class Runtime:
         self.scratch = scratch
         self.shared = shared
         self.serving = serving
+        self.has_run_children = False
         self.effects = effects  # if False, a case is stopped before it does anything outside our process
         self.clock = Clock(emit)
         self.outbound = Client(upstreams or Upstreams(), self.environ, self.clock, emit, may_go_live=effects)
@@ -90,6 +91,7 @@ class Runtime:
         if not self.effects:
             raise stopped("run a command", location)
         self.clock.faces_stand_in = False
+        self.has_run_children = True
         folder = self.folder / (cwd or "")
         ended = children.run(
             argv,
