@@ -22,7 +22,7 @@ class Posix:
 
     def canonical(self, place: str) -> str:
         if not place.startswith("/"):
-            raise InvalidPlace("is not an absolute path")
+            raise InvalidPlace("is not an absolute POSIX path")
         return place
 
     def named_path(self, text: str, cwd: str, home: str) -> str:
