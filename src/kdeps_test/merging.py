@@ -73,7 +73,8 @@ def _shard_faults(parts: list[Run]) -> Iterator[Finding]:
         yield Finding("error", "mixed-shards", message, help="give every job the same N in I/N")
         return
     for total in totals:
-        for shard in (Shard(number, total) for number in range(1, total + 1)):
+        for number in range(1, total + 1):
+            shard = Shard(number, total)
             if given[shard] == 0:
                 yield Finding("error", "missing-shard", f"shard {shard} is missing", help="did its job finish?")
             elif given[shard] > 1:

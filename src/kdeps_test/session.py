@@ -97,7 +97,7 @@ class Session:
     def _conclude(self, plan: Plan, ignores: Ignores, may_be_empty: bool = False) -> None:
         run, options = self.run, plan.options
         run.findings += paths_without_cases(plan, run.suites)
-        run.findings += plan.settings.nested_options([Path(suite.file) for suite in run.suites])
+        run.findings += plan.settings.nested_options([Path(suite.file) for suite in run.suites], plan.searched)
         run.findings += ignores.unknown_codes(self.inputs)
         run.findings += narrowing_notices(plan, self.root, self._filtered_out)
         thresholds.pool_coverage(run)

@@ -98,6 +98,12 @@ def test_settings_beside_a_suite_give_its_entry_but_no_options(tmp_path):
     assert [suite["edition"] for suite in run_report(tmp_path, "--edition", "v2")[1]["suites"]] == ["v2", "v2"]
 
 
+def test_an_option_in_settings_that_stand_above_no_suite_is_an_error_unless_they_are_excluded(tmp_path):
+    write(tmp_path, {**PASSING_POLICY, "ci/kdeps-test.yaml": "min-coverage: 100"})
+    assert run_report(tmp_path)[1]["exitReasons"] == ["nested-option"]
+    assert run_report(write(tmp_path, {"kdeps-test.yaml": "exclude: [ci]"}))[1]["exitReasons"] == []
+
+
 def test_min_coverage_pools_the_suites_of_one_policy(tmp_path):
     write(tmp_path, PASSING_POLICY)
     done, report = run_report(tmp_path, "--min-coverage", "51")

@@ -33,10 +33,14 @@ def main(arguments: list[str], console: Console) -> int:
     for finding in findings:
         headline, *details = finding.message.split("\n")
         console.out.line(("red" if finding.level == "error" else "green", finding.code.upper()), " ", headline)
-        for detail in filter(None, (*(details or [f"at {finding.location}"]), finding.help)):
+        if not details:
+            details.append(f"at {finding.location}")
+        if finding.help:
+            details.append(finding.help)
+        for detail in details:
             console.out.line(INDENT, detail)
     if findings:
         console.out.line(("dim", f"Unless shown, cwd and workspace are {WORKSPACE}, and home is {HOME}."))
-    doubts = f", {len(difference.doubtful)} in doubt" if difference.doubtful else ""
-    console.out.line(f"{len(difference.loosened)} loosened, {len(difference.tightened)} tightened{doubts}")
+    in_doubt = f", {len(difference.doubtful)} in doubt" if difference.doubtful else ""
+    console.out.line(f"{len(difference.loosened)} loosened, {len(difference.tightened)} tightened{in_doubt}")
     return int(bool(difference.loosened or difference.doubtful))

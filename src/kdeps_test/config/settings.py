@@ -206,9 +206,11 @@ class Settings:
             file = self._excluding(excluded, Path(excluded.anchor)) or file
         return file.root.nearest([key]).entry_location if file else None
 
-    def nested_options(self, suite_files: Sequence[Path]) -> Iterator[Finding]:
-        """An error for each option in a nested file above these suites: its author counts on what it does not do."""
-        for file in dict.fromkeys(settings for path in suite_files for settings in self.above(path)):
+    def nested_options(self, suite_files: Sequence[Path], searched: Sequence[Path]) -> Iterator[Finding]:
+        """An error for each option in a nested file above these suites or in these folders: it has no effect."""
+        above = [settings for path in suite_files for settings in self.above(path)]
+        inside = [settings for settings in self.files() if any(map(settings.path.is_relative_to, searched))]
+        for file in dict.fromkeys(above + inside):
             if file is self.main:
                 continue
             for name in file.options():

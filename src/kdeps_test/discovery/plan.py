@@ -23,6 +23,7 @@ class Plan:
     suites: list[Found]  # in the order of the reports; `only` and `shard` are yet to be applied
     named: dict[Path, list[Found]] = field(default_factory=dict)  # what each path of `paths` yields
     left_out: dict[str, list[Candidate]] = field(default_factory=dict)  # by the settings key that hides them
+    searched: list[Path] = field(default_factory=list)  # the folders in which suites were sought
     compat: bool = False  # `workflow test` or `policy test`: do as the real tool does, and no more
     effects: bool = True  # False when `init` tries cases
 
@@ -65,7 +66,7 @@ def plan_run(flags: Options, root: Path, start: Path) -> Plan:
     if selector:
         # A part runs whenever its suite does, so only the suite can be left out in this way.
         hidden[selector] = [candidate for candidate in search.scan(start).candidates if not candidate.is_part]
-    return Plan(flags, options, settings, suites, named, _not_among(suites, hidden))
+    return Plan(flags, options, settings, suites, named, _not_among(suites, hidden), searched)
 
 
 def plan_one(suite: Found, flags: Options) -> Plan:

@@ -18,7 +18,7 @@ _FETCH_ADVICE = "if the checkout is shallow, give actions/checkout `fetch-depth:
 
 
 def resolve(repository: Path, revision: str) -> str:
-    """In a CI checkout a branch is known only as the remote's."""
+    """The commit that the revision names. In a CI checkout a branch is known only as the remote's."""
     for name in (revision, f"origin/{revision}"):
         try:
             done = git(repository, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{name}^{{commit}}")
@@ -30,7 +30,10 @@ def resolve(repository: Path, revision: str) -> str:
 
 
 def copy_revision(repository: Path, commit: str, folder: Path, also: Collection[str], settings: str) -> None:
-    """`settings` is a main settings file that may have another name. The folder's own path must hold no link."""
+    """Copy the commit's YAML files, those named in `also`, and those that its settings name.
+
+    `settings` is the main settings file, which may have any name. The folder's own path must hold no link.
+    """
     files, links = _entries(repository, commit)
     _make_links(folder, zip(links, _blobs(repository, links.values()), strict=True))
 
@@ -45,8 +48,10 @@ def copy_revision(repository: Path, commit: str, folder: Path, also: Collection[
 
     names = [*files, *links]
     # Settings can name a policy, a cases file or a package that has any ending.
-    said = os.fsdecode(b"\n".join(copy([settings, *(name for name in names if name.endswith(FILE_NAME))])))
-    copy([*also, *(name for name in names if name.endswith(_KEPT_ENDINGS) or os.path.basename(name) in said)])
+    settings_files = [settings, *(name for name in names if name.endswith(FILE_NAME))]
+    settings_text = os.fsdecode(b"\n".join(copy(settings_files)))
+    needed = [name for name in names if name.endswith(_KEPT_ENDINGS) or os.path.basename(name) in settings_text]
+    copy([*also, *needed])
 
 
 def git_name(path: Path, top: Path) -> str:
@@ -63,7 +68,8 @@ def _make_links(folder: Path, links: Iterable[tuple[str, bytes]]) -> None:
             link.parent.mkdir(parents=True, exist_ok=True)
             link.symlink_to(os.fsdecode(target))
             made.append(link)
-    for link in [link for link in made if not real(link).is_relative_to(folder)]:
+    leading_out = [link for link in made if not real(link).is_relative_to(folder)]
+    for link in leading_out:
         link.unlink()
 
 

@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-import operator
 import os
 import tempfile
-from collections.abc import Container, Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import replace
-from itertools import product
 from pathlib import Path
 
 from kdeps_test.config.options import Options
@@ -16,6 +14,7 @@ from kdeps_test.discovery.plan import Plan, plan_run
 from kdeps_test.discovery.selection import in_shard, is_wanted
 from kdeps_test.errors import InputError
 from kdeps_test.gates import checkout
+from kdeps_test.gates.moves import find_moves
 from kdeps_test.gates.weakened_settings import weakened_settings
 from kdeps_test.policy.checking import Trial, load_trials
 from kdeps_test.policy.compare.history import changes
@@ -56,8 +55,13 @@ def _with_gate_level(finding: Finding, allowed: bool) -> Finding:
 
 
 class _Comparison:
+    """The checkout, which is "now", against a copy of the base revision, which is "then"."""
+
     def __init__(self, repository: Path, copy: Path, revision: str, root: Path) -> None:
-        self._repository, self._copy, self._revision, self._root = repository, copy, revision, root
+        self._repository = repository
+        self._copy = copy
+        self._revision = revision
+        self._root = root
 
     def copy_base(self, commit: str, now: Plan) -> None:
         def name(path: Path) -> str:
@@ -81,11 +85,12 @@ class _Comparison:
             yield finding._replace(message=message, location=where)
 
     def _then(self, path: Path) -> Path:
-        """Its place in the base. A path may reach the repository through a link, as under /tmp on macOS."""
+        """The path's place in the base. It may reach the repository through a link, as under /tmp on macOS."""
         path = within(self._repository, path)
         return self._copy / path.relative_to(self._repository) if path.is_relative_to(self._repository) else path
 
     def _now(self, path: Path) -> Path:
+        """The place in the checkout of a path in the base."""
         return self._repository / path.relative_to(self._copy) if path.is_relative_to(self._copy) else path
 
     def _flags_then(self, flags: Options) -> Options:
@@ -104,22 +109,23 @@ class _Comparison:
         )
 
     def _of_policies(self, then: Plan, now: Plan) -> Iterator[Finding]:
-        """Both sides are keyed by their place in the base."""
+        """Compare each policy of the base with what became of it. Both sides are keyed by their place in the base."""
         old, errors = _load_policies(path for path in then.policies() if self._is_in_base(path))
         yield from map(self._unreadable, errors.values())
         current, faults = _load_policies(now.policies())
         new = {self._then(path): policy for path, policy in current.items()}
         invalid = set(map(self._then, faults))  # these have failed the run already
         added = {path: policy for path, policy in new.items() if not self._is_in_base(path)}
-        moves = _moves(self._removed_among(old), added)
-        for path in (path for path in old if path not in invalid):
-            yield from self._of_policy(old[path], new.get(moves.get(path, path)), then, now)
+        moves = find_moves(self._removed_among(old), added)
+        for path, policy in old.items():
+            if path not in invalid:
+                yield from self._of_policy(policy, new.get(moves.get(path, path)), then, now)
         unmatched = {path: policy for path, policy in new.items() if path not in old and path not in moves.values()}
         if unmatched:
             yield from self._of_unmatched(unmatched, old.keys(), now)
 
     def _of_unmatched(self, unmatched: dict[Path, Policy], known: Container[Path], now: Plan) -> Iterator[Finding]:
-        """A policy that this run's paths did not yield in the base may have come from elsewhere in it."""
+        """Look through the whole base for the policies that this run's paths did not yield in it."""
         try:
             whole = plan_run(Options(), self._copy, self._copy)
             others, _ = _load_policies(
@@ -127,11 +133,12 @@ class _Comparison:
             )
         except InputError:
             others = {}
-        for source, target in _moves(self._removed_among(others), unmatched).items():
+        for source, target in find_moves(self._removed_among(others), unmatched).items():
             yield from self._of_policy(others[source], unmatched.pop(target), whole, now)
-        for policy in (policy for policy in unmatched.values() if self._is_mine(policy, now)):
-            message = f'the policy "{policy.name}" was not tested in {self._revision}, so nothing was compared'
-            yield Finding("notice", "new-policy", message, Location(policy.source.file))
+        for policy in unmatched.values():
+            if self._is_in_shard(policy, now):
+                message = f'the policy "{policy.name}" was not tested in {self._revision}, so nothing was compared'
+                yield Finding("notice", "new-policy", message, Location(policy.source.file))
 
     def _is_in_base(self, path: Path) -> bool:
         return path.is_relative_to(self._copy) and path.exists()
@@ -139,12 +146,11 @@ class _Comparison:
     def _removed_among(self, policies: dict[Path, Policy]) -> dict[Path, Policy]:
         return {path: policy for path, policy in policies.items() if not os.path.lexists(self._now(path))}
 
-    def _is_mine(self, policy: Policy, now: Plan) -> bool:
-        """Whether it falls to this shard."""
+    def _is_in_shard(self, policy: Policy, now: Plan) -> bool:
         return in_shard(self._now(Path(policy.source.file)), self._root, now.options.shard)
 
     def _of_policy(self, old: Policy, new: Policy | None, then: Plan, now: Plan) -> Iterator[Finding]:
-        if not self._is_mine(new or old, now):
+        if not self._is_in_shard(new or old, now):
             return
         if new is None:
             exists = self._now(Path(old.source.file)).exists()
@@ -169,26 +175,6 @@ def _load_policies(paths: Iterable[Path]) -> tuple[dict[Path, Policy], dict[Path
         except InputError as error:
             errors[path] = error
     return policies, errors
-
-
-def _moves(gone: Mapping[Path, Policy], added: Mapping[Path, Policy]) -> dict[Path, Path]:
-    """Where policies went: each to the likest by name, rules and file name, or to the only one that is left."""
-    marks = {
-        path: (policy.name, policy.source.value["spec"].plain(), path.name)
-        for path, policy in {**gone, **added}.items()
-    }
-
-    def likeness(pair: tuple[Path, Path]) -> tuple[list[bool], int]:
-        source, target = pair
-        return list(map(operator.eq, marks[source], marks[target])), len(set(source.parts) & set(target.parts))
-
-    moves: dict[Path, Path] = {}
-    for source, target in sorted(product(gone, added), key=likeness, reverse=True):
-        is_last = len(moves) + 1 == len(gone) == len(added)
-        is_free = source not in moves and target not in moves.values()
-        if is_free and (is_last or any(map(operator.eq, marks[source], marks[target]))):
-            moves[source] = target
-    return moves
 
 
 def _trials(plan: Plan, policy: Policy) -> tuple[list[Trial], bool]:
