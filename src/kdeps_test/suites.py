@@ -102,7 +102,7 @@ class Job(NamedTuple):
     shared: Path  # a folder that all the suites of the run share, for locks
     policy: Path | None = None
     settings: Node | None = None  # this suite's entry in the settings, already valid; paths are relative to its file
-    as_upstream: bool = False  # `workflow test` or `policy test`: none of the set-up that `run` adds
+    compat: bool = False  # `workflow test` or `policy test`: none of the set-up that `run` adds
     name_filter: str = ""
     fail_fast: bool = False
     edition: str | None = None

@@ -76,7 +76,7 @@ def _job(plan: Plan, suite: Found, scratch: Path, overlay: Mapping[Path, str]) -
         shared=scratch.parent,
         policy=suite.policy,
         settings=plan.settings.entry(suite.kind, suite.file),
-        as_upstream=plan.compat,
+        compat=plan.compat,
         name_filter=options.filter,
         fail_fast=options.fail_fast,
         edition=options.edition or plan.settings.edition(suite.kind, suite.file),

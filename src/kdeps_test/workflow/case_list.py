@@ -14,7 +14,7 @@ from kdeps_test.workflow.scenarios.files import scenario_files
 def list_cases(job: Job, workflow: Workflow, runtime: Runtime) -> list[Script]:
     """Raises `InputError`. `workflow test` does only what kdeps does, and so has no scenarios."""
     scripts = list(map(script_of, workflow.cases))
-    if not job.as_upstream:
+    if not job.compat:
         scripts += _scenarios(job, workflow, runtime)
     if job.is_named and not scripts and workflow.keys.cases == "evals":
         message = f"no evals defined: add an evals: list to {job.file.name}"

@@ -36,8 +36,8 @@ def open_runtime(
     """
     settings = SuiteSettings.read(job.settings)
     upstreams = Upstreams(_stubs(job, settings, emit), replay, recorder, settings.allow_unreachable)
-    around = Surroundings(own_environment(), Path.cwd() if job.as_upstream else job.file.parent)
-    download_models = job.download_models or job.as_upstream
+    around = Surroundings(own_environment(), Path.cwd() if job.compat else job.file.parent)
+    download_models = job.download_models or job.compat
     with Runtime(
         around, job.scratch, job.shared, emit, upstreams, download_models=download_models, effects=job.effects
     ) as runtime:

@@ -69,7 +69,7 @@ def run(job: Job, emit: Emit) -> None:
 def _run_cases(job: Job, runtime: Runtime) -> list[Case]:
     """Load the workflow and run the selected cases. Gives them with their verdicts."""
     workflow = load_workflow(job.file, _purpose(job), job.edition, runtime)
-    if not job.as_upstream:
+    if not job.compat:
         runtime.folder = workflow.manifest.parent  # another folder, if a package was unpacked
     scripts = list_cases(job, workflow, runtime)
     SuiteSettings.read(job.settings).check_case_names(script.name for script in scripts)
@@ -103,7 +103,7 @@ def _run_cases(job: Job, runtime: Runtime) -> list[Case]:
 def _purpose(job: Job) -> Purpose:
     if not job.effects:
         return "validate"  # which keeps the outputs of templates in memory
-    return "test" if job.as_upstream else "run"
+    return "test" if job.compat else "run"
 
 
 def _report_unused(job: Job, cases: Sequence[Case], runtime: Runtime) -> None:
@@ -134,7 +134,7 @@ def _warnings(
 ) -> list[Finding]:
     only_scenarios = selected and all(script.is_scenario for script in selected)  # each of which starts afresh
     about_filter = filter_warning(workflow) if job.name_filter and not only_scenarios else None
-    return [*(() if job.as_upstream else traps()), *filter(None, [about_filter])]
+    return [*(() if job.compat else traps()), *filter(None, [about_filter])]
 
 
 def _plan(job: Job, workflow: Workflow, selected: Sequence[Script], runtime: Runtime) -> Suite:
@@ -154,9 +154,9 @@ def _connect(job: Job, workflow: Workflow, runtime: Runtime) -> tuple[Sender, st
         from kdeps_test.workflow.cases.live import Live
 
         return Live(job.base_url, runtime), require_token(workflow, runtime, _NO_LIVE_TOKEN)
-    if not job.as_upstream:
+    if not job.compat:
         supply_token(workflow, runtime)
-    engine = Engine(workflow, runtime, None if job.as_upstream else job.scratch / "kdeps-home")
+    engine = Engine(workflow, runtime, None if job.compat else job.scratch / "kdeps-home")
     if job.effects:
         engine.prepare()
     token = require_token(workflow, runtime, _NO_TOKEN)
