@@ -119,7 +119,9 @@ class Case:
     @property
     def fault(self) -> str:
         """Why it makes the run fail; empty if it does not."""
-        return "invalid" if self.invalid else {"failed": "mismatch", "error": "error"}.get(self.status, "")
+        if self.invalid:
+            return "invalid"
+        return {"failed": "mismatch", "error": "error"}.get(self.status, "")
 
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
         """By position, which is several times quicker to copy and to send from a worker."""
@@ -186,7 +188,9 @@ class Run:
 
     def exit_code(self) -> int:
         reasons = self.exit_reasons()
-        return 2 if "usage" in reasons else 1 if reasons else 0
+        if "usage" in reasons:
+            return 2
+        return 1 if reasons else 0
 
 
 class Observer(Protocol):
@@ -204,7 +208,9 @@ def numbered(names: Iterable[str]) -> list[str]:
     unique: dict[str, None] = {}
     for name in names:
         uses[name] += 1
-        while (candidate := name if uses[name] == 1 else f"{name} ({uses[name]})") in unique:
+        candidate = name if uses[name] == 1 else f"{name} ({uses[name]})"
+        while candidate in unique:
             uses[name] += 1
+            candidate = f"{name} ({uses[name]})"
         unique[candidate] = None
     return list(unique)

@@ -70,7 +70,9 @@ def _demand(keyword: str, wanted: Any, instance: Any) -> tuple[str, str]:
     if keyword == "type":
         types = [wanted] if isinstance(wanted, str) else wanted
         advice = "put it in quotes" if "string" in types and isinstance(instance, int | float) else ""
-        advice = "give it a value, or remove the key" if instance is None else advice
+        if instance is None:
+            advice = "give it a value, or remove the key"
+            advice += "; a text that starts with `#` needs quotes" if "string" in types else ""
         return "be " + " or ".join(_TYPE_NAMES[name] for name in types), advice
     if keyword in ("enum", "const"):
         choices = [str(choice) for choice in (wanted if keyword == "enum" else [wanted])]

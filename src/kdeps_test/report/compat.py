@@ -12,7 +12,9 @@ from kdeps_test.results import Case, Run, Suite
 
 def print_refusal(out: Terminal, prefix: str, case: Case) -> None:
     out.line(prefix, text.hanging(case.message.rstrip(), len(INDENT)))
-    print_labelled(out, [("at", str(case.location)), *([("help", case.help)] if case.help else [])])
+    print_labelled(out, [("at", str(case.location))])
+    if case.help:
+        print_labelled(out, [("help", case.help)])
 
 
 class _CompatView(RunView):
@@ -103,5 +105,6 @@ def _go_duration(seconds: float) -> str:
     if milliseconds < 1000:
         return f"{milliseconds}ms" if milliseconds else "0s"
     minutes, milliseconds = divmod(milliseconds, 60_000)
-    hours = f"{minutes // 60}h" if minutes >= 60 else ""
-    return f"{hours}{f'{minutes % 60}m' if minutes else ''}{milliseconds / 1000:g}s"
+    hours_part = f"{minutes // 60}h" if minutes >= 60 else ""
+    minutes_part = f"{minutes % 60}m" if minutes else ""
+    return f"{hours_part}{minutes_part}{milliseconds / 1000:g}s"

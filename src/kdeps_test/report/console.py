@@ -35,7 +35,8 @@ def print_finding(out: Terminal, finding: Finding, indent: str = "  ") -> None:
 
 class RunView:
     def __init__(self, console: Console) -> None:
-        self.out, self.err = console
+        self.out = console.out
+        self.err = console.err
 
     def suite_started(self, suite: Suite) -> None:
         facts = wording.about(suite)
@@ -70,8 +71,9 @@ class RunView:
         if run.exit_code() == 2:
             return
         failures = [case for case in run.cases() if case.fault]
-        for case in failures[:_MOST_RECAPPED] if len(run.suites) > 1 else ():
-            self.out.line(VERDICTS[case.status], " ", ("cyan", str(case.location)), " ", one_line(case.name))
+        if len(run.suites) > 1:  # the failures may have scrolled far away
+            for case in failures[:_MOST_RECAPPED]:
+                self.out.line(VERDICTS[case.status], " ", ("cyan", str(case.location)), " ", one_line(case.name))
         if any(suite.follows for suite in run.suites):
             self.out.line(("dim", wording.INTENT_ONLY))
         unmet = f"; the run fails: {', '.join(run.exit_reasons())}" if run.exit_code() and not failures else ""

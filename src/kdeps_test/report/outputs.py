@@ -25,6 +25,5 @@ def render(run: Run, files: Mapping[str, str]) -> str:
 
 
 def _block(name: str, value: str) -> str:
-    while (delimiter := f"end_{os.urandom(12).hex()}") in value:
-        pass
+    delimiter = f"end_{os.urandom(12).hex()}"  # random, so that no value can hold it
     return f"{name}<<{delimiter}\n{value}\n{delimiter}\n"

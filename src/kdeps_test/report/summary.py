@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from kdeps_test.report import text as wording
 from kdeps_test.report.markdown import fenced, folded, inline, mermaid
-from kdeps_test.results import Case, Finding, Run, Suite
+from kdeps_test.results import Case, Finding, Run, Status, Suite
 
 # GitHub discards the whole of a larger summary.
 MOST_BYTES = 1_048_576
@@ -97,19 +97,26 @@ def _finding(finding: Finding) -> str:
 
 def _row(suite: Suite) -> str:
     count = Counter(case.status for case in suite.cases)
-    mark = "❌" if count["failed"] or count["error"] else "✅" if count["passed"] else "⚪"
     counts = [str(count[status]) for status in ("passed", "failed", "error", "skipped")]
-    coverage = f"{sum(target.reached for target in suite.coverage)} of {len(suite.coverage)}" if suite.coverage else ""
-    return (
-        f"| {' | '.join([mark, inline(wording.subject(suite)), inline(wording.about(suite)), *counts, coverage])} |\n"
-    )
+    reached = sum(target.reached for target in suite.coverage)
+    coverage = f"{reached} of {len(suite.coverage)}" if suite.coverage else ""
+    cells = [_mark(count), inline(wording.subject(suite)), inline(wording.about(suite)), *counts, coverage]
+    return f"| {' | '.join(cells)} |\n"
+
+
+def _mark(count: Counter[Status]) -> str:
+    if count["failed"] or count["error"]:
+        return "❌"
+    return "✅" if count["passed"] else "⚪"
 
 
 def _coverage(file: str, suite: Suite) -> str:
     gaps = [target for target in suite.coverage if not target.reached]
     lines = [f"{gap.location}: {gap.kind} {gap.name}" for gap in gaps[:_MOST_GAPS]]
-    lines += [f"and {len(gaps) - _MOST_GAPS} more, in the JSON report"] if len(gaps) > _MOST_GAPS else []
+    if len(gaps) > _MOST_GAPS:
+        lines.append(f"and {len(gaps) - _MOST_GAPS} more, in the JSON report")
     parts = ["No case reached:\n\n" + fenced("\n".join(lines)) if gaps else "The cases reach everything."]
-    parts += [mermaid(suite.graph)] if suite.graph else []
+    if suite.graph:
+        parts.append(mermaid(suite.graph))
     title = f"{file}: {len(suite.coverage) - len(gaps)} of {len(suite.coverage)} reached"
     return folded(title, "\n\n".join(parts)) + "\n\n"

@@ -18,13 +18,15 @@ def plural(count: int, noun: str) -> str:
 
 
 def totals(run: Run) -> str:
-    passed, failed, errors, skipped, warnings = run.totals()
-    extras = (
-        (errors, plural(errors, "error")),
-        (skipped, f"{skipped} skipped"),
-        (warnings, plural(warnings, "warning")),
-    )
-    return ", ".join([f"{passed} passed", f"{failed} failed", *(text for count, text in extras if count)])
+    count = run.totals()
+    parts = [f"{count.passed} passed", f"{count.failed} failed"]
+    if count.errors:
+        parts.append(plural(count.errors, "error"))
+    if count.skipped:
+        parts.append(f"{count.skipped} skipped")
+    if count.warnings:
+        parts.append(plural(count.warnings, "warning"))
+    return ", ".join(parts)
 
 
 def about(suite: Suite) -> str:

@@ -32,6 +32,8 @@ CASES = [
     (FINE, "{body: {contains: null}}", EMPTY),
     (FINE, "{body: {equals: ''}}", EMPTY),
     (FINE, "{headers: {X-Trace: }}", EMPTY),
+    (FINE, "{status: }", EMPTY),
+    (FINE, "{status: 200, body: {jsonPath: }}", EMPTY),
     (FINE, "{body: {contains: '#1 in sales'}}", ""),
     (FINE, "{status: 201, body: {contains: ''}}", "expected status 201, got 200"),
 ]

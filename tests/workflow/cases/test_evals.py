@@ -116,3 +116,18 @@ def test_a_judge_that_cannot_be_reached_is_an_error(project):
 def test_an_eval_that_is_an_error(project, keys, message):
     case = one_eval(project, keys)
     assert (case["status"], case["message"]) == ("error", message)
+
+
+def test_a_secret_that_a_judge_quotes_is_masked(project):
+    stubs = [{"reply": {"approved": True, "feedback": "it shows tR7kq2Zw9x"}}]
+    resources = "- {actionId: out, name: Out, apiResponse: {response: {password: tR7kq2Zw9x}}}"
+    text = manifest(resources, f"- {{name: one, request: {{path: /t}}, {A_JUDGE}}}", v3=True)
+    _, report = project.write({"workflow.yaml": text, "kdeps-test.yaml": settings_file({"stubs": stubs})}).run()
+    assert cases_of(report)[0]["reviews"][0]["feedback"] == "it shows ***"
+
+
+def test_a_grader_has_neither_kdeps_functions_nor_its_rule_for_empty_text(project):
+    judges = [f'{{name: j, graders: [{{kind: expr, pattern: "{each}"}}]}}' for each in ("nil == ''", "json(1) == '1'")]
+    reviews = one_eval(project, f"judges: [{', '.join(judges)}]")["reviews"]
+    assert reviews[0]["feedback"] == "expr: nil == '' is false"
+    assert "unknown name json" in reviews[1]["feedback"]

@@ -275,3 +275,29 @@ def test_one_scenario_runs_alone_without_a_warning(project):
     _, report = project.run("--filter=saves", "--recordings=replay")
     assert [(case["name"], case["status"]) for case in cases_of(report)] == [("saves", "passed")]
     assert {"filter-with-state", "left-out"}.isdisjoint(finding["code"] for finding in findings_of(report))
+
+
+@pytest.mark.parametrize("edition", ["v2.15", "v2"])
+def test_a_judged_and_repeated_scenario_is_recorded_and_replayed(project, edition):
+    labels = iter(["billing", "sales"])
+
+    def answer(request):
+        is_judge = b"reply with JSON only" in request.body
+        content = json.dumps({"approved": b"billing" in request.body}) if is_judge else next(labels)
+        return {"choices": [{"message": {"role": "assistant", "content": content}}]}
+
+    text = """
+        scenarios:
+          - name: half
+            repeat: 2
+            threshold: 0.5
+            judgeModel: {name: judge}
+            judges: [{name: label, criteria: The label fits.}]
+            steps: [{request: {path: /t}}, {request: {path: /t/ask}}]
+    """
+    project.write({"workflow.yaml": WORKFLOW, "a.scenarios.yaml": scenarios(text)})
+    with stub_server(answer) as model:
+        done = project.command("run", "--edition", edition, "--recordings=record", KDEPS_LLM_BASE_URL=model.url)
+    assert done.returncode == 0, done.stdout
+    (case,) = cases_of(project.run("--edition", edition, "--recordings=replay")[1])
+    assert (case["status"], [review["verdict"] for review in case["reviews"]]) == ("passed", ["approved", "rejected"])

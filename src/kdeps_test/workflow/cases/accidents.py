@@ -14,20 +14,18 @@ _FIRST_ERROR_STATUS = 400
 _EMPTY_SUCCESS = (
     b'{"success":true,"meta":{"requestID":"00000000-0000-0000-0000-000000000000","timestamp":"0001-01-01T00:00:00Z"}}'
 )
-_GIVE_IT_TEXT = (
-    "give it the text to look for, or remove it; put a text that starts with `#` in quotes, or it is a comment"
-)
+_GIVE_IT_A_VALUE = "give it a value, or remove it; a text that starts with `#` needs quotes, or it is a comment"
 
 
 def empty_assertion(empty: Sequence[Location], judges: Sequence[Judge]) -> Accident | None:
     """The first assertion or grader that is written, but that no answer could fail."""
     if empty:
-        return Accident("this assertion has no value, so it cannot fail", empty[0], _GIVE_IT_TEXT)
+        return Accident("this assertion has no value, so it cannot fail", empty[0], _GIVE_IT_A_VALUE)
     for judge in judges:
         for grader in judge.graders:
             if grader.kind in ("contains", "regex") and not grader.pattern:
                 message = f"this `{grader.kind}` grader has no pattern, so it cannot fail"
-                return Accident(message, grader.location, _GIVE_IT_TEXT)
+                return Accident(message, grader.location, _GIVE_IT_A_VALUE)
     return None
 
 

@@ -70,6 +70,7 @@ class Live:
         return adapter.send(prepared, stream=True, verify=settings["verify"] or True, proxies=settings["proxies"])
 
     def _give_up(self, error: BaseException) -> NoReturn:
+        """Name the innermost cause, since requests wraps it in several layers."""
         while cause := error.__cause__ or error.__context__:
             error = cause
         reason = error.strerror.lower() if isinstance(error, OSError) and error.strerror else str(error)

@@ -124,6 +124,7 @@ class CaseRunner:
         attempt.accident = step.accident or unexpected
         if any(judge.criteria for judge in step.judges):
             self._runtime.emit(Starting(position, math.inf, ""))  # judges are outside the timeout
+            self._runtime.secrets.learn_exchange(body=answer.body)  # their feedback may quote it
         for judge in step.judges:
             ruling = self._judges.rule(judge, step, answer)
             attempt.reviews.append(ruling.review)

@@ -117,7 +117,8 @@ def _check_judges(case: Fields) -> None:
 
 
 def _empty_assertions(expected: Node) -> tuple[Location, ...]:
-    written = [expected.get("body", "contains"), expected.get("body", "equals")]
+    written = [expected.get(key) for key in ("status", "headers", "body")]
+    written += [expected.get("body", key) for key in ("contains", "equals", "jsonPath")]
     if headers := expected.get("headers"):
         written.extend(node for _, node in headers.children())
     return tuple(node.entry_location for node in written if node and node.value in (None, ""))

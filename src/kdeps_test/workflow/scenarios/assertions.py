@@ -22,7 +22,7 @@ from kdeps_test.workflow.cases.values import ABSENT, Shown, shown
 from kdeps_test.workflow.model import Text
 from kdeps_test.workflow.scenarios.json_schemas import Schema
 from kdeps_test.workflow.scenarios.placeholders import Values, as_literal, as_text, fill, fill_pattern, fill_text
-from kdeps_test.workflow.scenarios.schema import checked
+from kdeps_test.workflow.scenarios.schema import fill_checked
 from kdeps_test.workflow.scenarios.selection import JsonPath, NotJson, Selected, document_of, parse_json
 
 CheckBuilder = Callable[[Values], Check]  # raises `InputError`
@@ -54,7 +54,7 @@ def _entries(node: Node, *path: str) -> list[tuple[str, Node]]:
 
 
 def _status_check(node: Node, values: Values) -> Check:
-    return partial(check_status, checked(fill(node, values), "status").value, node.entry_location)
+    return partial(check_status, fill_checked(node, values, "status").value, node.entry_location)
 
 
 def _header_check(name: str, node: Node, values: Values) -> Check:
@@ -124,7 +124,7 @@ def _path_check(entry: Node, word: str, values: Values) -> Check:
     node = entry.value[word]
     path = JsonPath(fill_text(entry.value["path"], values, as_literal))
     if word == "exists":
-        look = partial(_exists, checked(fill(node, values), "flag").value, path, node.entry_location)
+        look = partial(_exists, fill_checked(node, values, "flag").value, path, node.entry_location)
     else:
         list_may_pass = word == "equals" and path.selects_several
         look = partial(_every_value, _value_check(word, node, values), list_may_pass, path, node.entry_location)

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import json
 import re
 from collections.abc import Iterator
 from datetime import datetime
+from functools import lru_cache
 from typing import Any
 
 from jsonschema import Draft202012Validator, FormatChecker, SchemaError
@@ -38,12 +40,9 @@ class Schema:
         """Raises `InputError`."""
         self._location = node.entry_location
         schema = node.plain()
-        try:
-            Draft202012Validator.check_schema(schema)
-        except SchemaError as error:
+        if error := _schema_error(json.dumps(schema)):
             where = node.nearest(error.absolute_path).entry_location
-            advice = "`schema` takes JSON Schema 2020-12"
-            raise InputError(f"this is no JSON Schema: {error.message}", where, advice) from None
+            raise InputError(f"this is no JSON Schema: {error.message}", where, "`schema` takes JSON Schema 2020-12")
         if not isinstance(schema, dict) or _CHECKING_WORDS.isdisjoint(schema):
             self._refuse_unknown_words(schema)
             raise InputError("this schema demands nothing, so it cannot fail", self._location, "give it a `type`")
@@ -74,6 +73,16 @@ class Schema:
         if "format" in part and part["format"] not in _FORMATS.checkers:
             advice = f"use `pattern`, or one of: {', '.join(sorted(_FORMATS.checkers))}"
             raise InputError(f'the format "{part["format"]}" is not checked', self._location, advice)
+
+
+@lru_cache(maxsize=1024)
+def _schema_error(schema_json: str) -> SchemaError | None:
+    """The check is slow, and each row and run of a scenario brings the same schema again."""
+    try:
+        Draft202012Validator.check_schema(json.loads(schema_json))
+    except SchemaError as error:
+        return error
+    return None
 
 
 def _parts(schema: Any) -> Iterator[Any]:

@@ -23,7 +23,7 @@ from kdeps_test.golang.values import to_bytes
 from kdeps_test.workflow.cases.messages import HttpRequest, request_headers, request_target
 from kdeps_test.workflow.model import METHODS, CaseRequest, Text
 from kdeps_test.workflow.scenarios.placeholders import Encoder, Values, as_literal, as_text, fill, fill_text
-from kdeps_test.workflow.scenarios.schema import checked
+from kdeps_test.workflow.scenarios.schema import fill_checked
 
 MAX_FILE_BYTES = 64 * 2**20
 _FORM = "application/x-www-form-urlencoded"
@@ -54,7 +54,7 @@ def build_request(node: Node, values: Values, token: str) -> tuple[CaseRequest, 
     path = _path(node.value["path"], values)
     body = _body(node, values, headers, files)
     auth = node.get("auth")
-    if auth and not checked(fill(auth, values), "flag").value:
+    if auth and not fill_checked(auth, values, "flag").value:
         token = ""
     written = CaseRequest(method, path, headers, query, body.described, node.entry_location)
     sent_headers = request_headers(body.content_type, headers, token)

@@ -32,7 +32,7 @@ from kdeps_test.workflow.scenarios.placeholders import (
     fill_text,
 )
 from kdeps_test.workflow.scenarios.requests import build_request
-from kdeps_test.workflow.scenarios.schema import checked
+from kdeps_test.workflow.scenarios.schema import fill_checked
 
 _DEFAULT_TIMEOUT = 30 * 10**9
 
@@ -105,7 +105,7 @@ def run_through(steps: Sequence[WrittenStep], row: dict[str, Any], secrets: Secr
 def build_stubs(holder: Node, values: Values) -> list[Node]:
     """The `stubs` of a scenario or a step. Raises `InputError`."""
     written = holder.get("stubs")
-    stubs = [checked(fill(node, values), "exchange") for node in (written.value if written else ())]
+    stubs = [fill_checked(node, values, "exchange") for node in (written.value if written else ())]
     for stub in stubs:
         Exchange(stub)  # refuses a stub that contradicts itself
     return stubs
