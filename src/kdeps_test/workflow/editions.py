@@ -8,7 +8,7 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Edition:
     """Each behaviour defaults to that of v2.15. A later edition names what it changes in the one before it."""
 
@@ -32,6 +32,10 @@ class Edition:
     fixed_order: bool = False
     # A comparison with the literal `''` reads nil as empty text.
     nil_equals_empty: bool = False
+    # `secret(name)` reads the vault.
+    vault: bool = False
+    # Expressions have the object `telephony`.
+    telephony: bool = True
     # A response's `meta` names the model and backend of the last chat, though the response does not set them.
     responses_name_the_chat: bool = True
     # `KDEPS_PERMISSION_MODE` can refuse actions.
@@ -64,6 +68,8 @@ V3 = replace(
     name="v3",
     fixed_order=True,
     nil_equals_empty=True,
+    vault=True,
+    telephony=False,
     responses_name_the_chat=False,
     permission_modes=True,
     default_model="pybot",

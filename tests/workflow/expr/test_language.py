@@ -95,7 +95,6 @@ def test_a_constant_list_is_not_shared_between_evaluations():
 @pytest.mark.parametrize(
     "source",
     [
-        "htmlText('a')",
         "now().ZoneBounds()",
         "string(timezone('UTC'))",
         r"'a' matches `\p{ASCII}`",

@@ -8,6 +8,7 @@ from typing import Any
 
 from kdeps_test.golang.values import SPACES
 from kdeps_test.workflow.actions.resource_type import Scope
+from kdeps_test.workflow.editions import Edition
 from kdeps_test.workflow.engine import lookups, scope_values
 from kdeps_test.workflow.engine.failures import UnbalancedBraces
 from kdeps_test.workflow.engine.scope_values import ACCESSORS, bind
@@ -73,7 +74,7 @@ ENGINE = Place(
 )
 ON_ERROR = Place({**ENGINE.makers, "error": lambda state: {"message": state.error, "type": "execution_error"}})
 PLACES: dict[Scope, Place] = {"script": _SCRIPT, "command": _COMMAND, "chat": _CHAT, "engine": ENGINE}
-_NO_NAMES = Names({})
+_NO_NAMES = {nil_equals_empty: Names({}, nil_equals_empty) for nil_equals_empty in (False, True)}
 
 
 def guess(state: State, source: str, place: Place = ENGINE) -> Any:
@@ -124,9 +125,8 @@ def _placed(
 
 
 class _EmptyScope:
-    names = _NO_NAMES
-
     def __init__(self, state: State) -> None:
+        self.names = _NO_NAMES[state.shared.workflow.edition.nil_equals_empty]
         self.now = state.shared.runtime.now
 
     def value(self, name: str) -> Any:
@@ -151,7 +151,7 @@ class _Scope:
         input_is_map = not workflow.edition.input_is_function and (
             place in (ENGINE, ON_ERROR) or (place is _COMMAND and state.request.body is not None)
         )
-        self.names = names_in(place, workflow.edition.later_functions, input_is_map, state.shared.has_components)
+        self.names = names_in(place, workflow.edition, input_is_map, state.shared.has_components)
         state.location = source.location if isinstance(source, Text) else None
         state.namespaces.start_expression()
         if state.iteration and place in (ENGINE, ON_ERROR):
@@ -160,7 +160,7 @@ class _Scope:
     def value(self, name: str) -> Any:
         state, kind = self._state, self.names.types[name]
         if isinstance(kind, Signature):
-            for table in (scope_values.FUNCTIONS, scope_values.LATER_FUNCTIONS):
+            for table in (scope_values.FUNCTIONS, scope_values.LATER_FUNCTIONS, scope_values.VAULT_FUNCTIONS):
                 if name in table and table[name][0] is kind:
                     return Function(kind, partial(table[name][1], state))
             return stateless.FUNCTIONS.get(name) or stateless.LATER_FUNCTIONS[name]
@@ -174,6 +174,8 @@ class _Scope:
     def local(self, name: str) -> Any:
         if name == "input" and self._state.shared.workflow.edition.input_is_function:
             return None
+        if name not in self.names.types:
+            return None
         make = self._place.makers.get(name)
         return make(self._state) if make else None
 
@@ -186,14 +188,22 @@ class _Scope:
 
 
 @cache
-def names_in(place: Place, later_functions: bool, input_is_map: bool, has_components: bool) -> Names:
-    bound = scope_values.FUNCTIONS | (scope_values.LATER_FUNCTIONS if later_functions else {})
-    free = stateless.FUNCTIONS | (stateless.LATER_FUNCTIONS if later_functions else {})
-    maps = ["item", "loop", *(name for name in _NAMESPACES if has_components or name != "component")]
-    return Names(
-        {
-            **{name: STRING if name in _INPUT_TEXTS else MAP for name in (*place.makers, *maps)},
-            **{name: function.signature for name, function in free.items()},
-            **{name: signature for name, (signature, _) in bound.items() if name != "input" or not input_is_map},
-        }
-    )
+def names_in(place: Place, edition: Edition, input_is_map: bool, has_components: bool) -> Names:
+    """The names that an expression may use in this kind of place."""
+    types: dict[str, Signature | str] = {name: STRING if name in _INPUT_TEXTS else MAP for name in place.makers}
+    types |= dict.fromkeys(("item", "loop", *_NAMESPACES), MAP)
+    bound, free = dict(scope_values.FUNCTIONS), dict(stateless.FUNCTIONS)
+    if edition.later_functions:
+        bound |= scope_values.LATER_FUNCTIONS
+        free |= stateless.LATER_FUNCTIONS
+    if edition.vault:
+        bound |= scope_values.VAULT_FUNCTIONS
+    if input_is_map:
+        del bound["input"]
+    if not edition.telephony:
+        types.pop("telephony", None)
+    if not has_components:
+        del types["component"]
+    types |= {name: function.signature for name, function in free.items()}
+    types |= {name: signature for name, (signature, _) in bound.items()}
+    return Names(types, edition.nil_equals_empty)

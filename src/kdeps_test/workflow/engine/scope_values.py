@@ -14,6 +14,7 @@ from kdeps_test.workflow.engine.lookups import or_nil
 from kdeps_test.workflow.engine.state import State
 from kdeps_test.workflow.expr.errors import Fault
 from kdeps_test.workflow.expr.scope import ANY, STRING, Function, Signature
+from kdeps_test.workflow.vault import VaultError
 
 Members = dict[str, tuple[Signature, Callable[..., Any]]]  # each callable takes the state first
 
@@ -60,6 +61,15 @@ def _file(state: State, pattern: str, *selectors: str) -> Any:
         return files.read(state.shared.runtime.folder, pattern, selectors)
     except files.Unreadable as error:
         raise Fault(str(error), f"{error}; file() looks below the working directory") from None
+
+
+def _secret(state: State, name: str) -> str:
+    try:
+        value = state.shared.vault.secret(name)
+    except VaultError as error:
+        raise Fault(str(error), f"{error}; {error.advice}") from None
+    state.shared.runtime.secret(value)
+    return value
 
 
 def _environment_or(state: State, name: str, *fallback: str) -> str:
@@ -137,6 +147,8 @@ LATER_FUNCTIONS: Members = {
     "env": (_NAME_AND_OPTIONS, _environment_or),
     "fileExists": (_NAME, lambda state, path: os.path.exists(state.shared.runtime.path(path))),
 }
+
+VAULT_FUNCTIONS: Members = {"secret": (Signature((STRING,), can_fail=True), _secret)}
 
 _REQUEST: Members = {
     "header": (_NAME, lambda state, name: state.request.headers.get(name)),

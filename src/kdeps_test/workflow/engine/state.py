@@ -19,6 +19,8 @@ from kdeps_test.workflow.engine.trace import Trace, Visit
 from kdeps_test.workflow.expr.limits import weigh
 from kdeps_test.workflow.model import Text, Workflow
 from kdeps_test.workflow.runtime.runtime import Runtime
+from kdeps_test.workflow.surroundings import Surroundings
+from kdeps_test.workflow.vault import Vault
 
 MAX_ROUNDS = 100_000  # of loops, items and attempts together, in one request
 MAX_RESPONSE_SIZE = 128 << 20  # of all the `apiResponse` outputs of one request, as `weigh` counts
@@ -32,6 +34,7 @@ class Shared:
         self.workflow = workflow
         self.runtime = runtime
         self.has_components = any(not component.shipped for component in workflow.components.values())
+        self.vault = Vault(workflow.manifest.parent, Surroundings(runtime.environ, runtime.folder))
         self.definitions: dict[str, Version] = {}  # the data of the reserved names, once it is used
         memory_path = "" if private_home else runtime.environ.get("KDEPS_MEMORY_DB_PATH", "")
         self.memory: Store = (

@@ -9,6 +9,7 @@ from kdeps_test.errors import CannotRun
 from kdeps_test.golang.printing import type_name
 from kdeps_test.workflow.expr.checker import check
 from kdeps_test.workflow.expr.compiler import build
+from kdeps_test.workflow.expr.empty_comparisons import with_nil_as_empty
 from kdeps_test.workflow.expr.errors import ExpressionError, Fault
 from kdeps_test.workflow.expr.frame import Code, Frame
 from kdeps_test.workflow.expr.limits import MAX_NESTING, past_limit
@@ -32,8 +33,9 @@ def compile_expression(source: str, names: Names) -> Program:
         tree = parse(source, names.types)
         if tree.depth > MAX_NESTING:
             raise _too_deep("an expression")
-        types = check(tree, names)
-        return Program(source, tree, build(optimize(tree, types), types))
+        meant = with_nil_as_empty(tree) if names.nil_equals_empty else tree
+        types = check(meant, names)
+        return Program(source, tree, build(optimize(meant, types), types))
     except Fault as fault:
         raise ExpressionError.from_fault("compilation", fault, source) from None
     except RecursionError:

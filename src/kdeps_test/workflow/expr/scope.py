@@ -50,8 +50,9 @@ class Names:
     Make one for each kind of place and keep it: compiled expressions are cached under it.
     """
 
-    def __init__(self, types: Mapping[str, Signature | str]) -> None:
+    def __init__(self, types: Mapping[str, Signature | str], nil_equals_empty: bool = False) -> None:
         self.types = dict(types)
+        self.nil_equals_empty = nil_equals_empty  # in a comparison with the literal `''`
 
 
 class Scope(Protocol):

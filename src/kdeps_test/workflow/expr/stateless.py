@@ -6,13 +6,13 @@ import hmac
 from collections.abc import Callable
 from typing import Any
 
-from kdeps_test.errors import CannotRun
 from kdeps_test.golang import json
 from kdeps_test.golang.numbers import parse_float
 from kdeps_test.golang.printing import plain_print, type_name
 from kdeps_test.golang.urls import query_escape
 from kdeps_test.golang.values import Struct, to_bytes
 from kdeps_test.workflow.expr.scope import ANY, MAP, STRING, Function, Signature
+from kdeps_test.workflow.html_selection import select, selected_text
 
 _LIST = "[]interface {}"
 _NUMBERS = ("int", "int64", "float64")
@@ -67,15 +67,12 @@ def _hmac_sha256(key: Any, data: Any) -> str:
     return hmac.new(to_bytes(plain_print(key)), to_bytes(plain_print(data)), "sha256").hexdigest()
 
 
+def _html_find(page: str, selector: str) -> list[dict[str, str]]:
+    return [element.attributes | {"text": element.text.strip()} for element in select(page, selector)]
+
+
 def _function(call: Callable[..., Any], *parameters: str) -> Function:
     return Function(Signature(parameters), call)
-
-
-def _unsupported(name: str) -> Function:
-    def refuse(*_: Any) -> Any:
-        raise CannotRun(f"the function {name}() is not supported", help="test this case against kdeps, with --base-url")
-
-    return Function(Signature(variadic=ANY), refuse)
 
 
 FUNCTIONS = {
@@ -89,6 +86,8 @@ FUNCTIONS = {
     "ternary": _function(lambda test, then, otherwise: then if test is True else otherwise, ANY, ANY, ANY),
     "default": _function(lambda value, fallback: fallback if value is None or value == "" else value, ANY, ANY),
 }
-# Later kdeps has these, so they compile, but no document that we could read says what they take and give.
-LATER_FUNCTIONS = {name: _unsupported(name) for name in ("htmlText", "htmlFind")}
-LATER_FUNCTIONS["hmacSHA256"] = _function(_hmac_sha256, ANY, ANY)
+LATER_FUNCTIONS = {
+    "hmacSHA256": _function(_hmac_sha256, ANY, ANY),
+    "htmlText": _function(selected_text, STRING, STRING),
+    "htmlFind": _function(_html_find, STRING, STRING),
+}

@@ -77,7 +77,7 @@ def compiled(source: str, site: Site, workflow: Workflow, edition: Edition) -> N
     """None for one that is past a limit of ours, which the case that reaches it will say."""
     errors = []
     for input_is_map in _input_readings(site, workflow, edition):
-        names = names_in(site.place, edition.later_functions, input_is_map, bool(workflow.components))
+        names = names_in(site.place, edition, input_is_map, bool(workflow.components))
         try:
             return compile_expression(source, names).tree
         except ExpressionError as error:

@@ -70,8 +70,7 @@ def _depends_on_edition(facts: Facts, expression: Expression) -> bool:
 def _disputed_names() -> set[str]:
     """Those that are not the same in every edition."""
     scopes = [
-        set(names_in(ENGINE, edition.later_functions, not edition.input_is_function, False).types.items())
-        for edition in _GUESSES
+        set(names_in(ENGINE, edition, not edition.input_is_function, False).types.items()) for edition in _GUESSES
     ]
     return {name for name, _ in set.union(*scopes) - set.intersection(*scopes)}
 
