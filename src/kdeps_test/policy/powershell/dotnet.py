@@ -38,7 +38,7 @@ def record_method_call(call: tree.MethodCall, scope: Scope) -> None:
         scope.add_inline_code("a method whose name is computed", call.source)
     elif call.static:
         if not _is_harmless_static_call(call.target, name):
-            scope.add_inline_code(f"::{name}()", call.source)
+            scope.add_inline_code(f"{call.target.source}::{name}()", call.source)
     elif name.lower() in _CODE_METHODS:
         scope.add_inline_code(f".{name}()", call.source)
     elif not (is_harmless_method(name) or _is_loop_over_block(call, name)):
