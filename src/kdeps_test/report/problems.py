@@ -44,6 +44,6 @@ def of_finding(finding: Finding) -> Problem:
 
 def repository_path(root: Path, file: str) -> str:
     """GitHub wants a path from the repository's top, and a job may have checked it out into a subfolder."""
-    path = PurePosixPath(os.path.normpath(file))
+    path = PurePosixPath(Path(os.path.normpath(file)).as_posix())
     checkouts = (folder for folder in reversed(path.parents) if os.path.exists(root / folder / ".git"))
     return str(path.relative_to(next(checkouts, ".")) if not path.is_absolute() else path)
