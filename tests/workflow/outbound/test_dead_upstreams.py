@@ -12,6 +12,7 @@ FAILURES = {
     "silent": (API, lambda request: request.rfile.read(1) or None, "context deadline exceeded"),
     "401": (CHAT, lambda request: (401, {}, "Incorrect\nkey"), 'the model "m" answered 401: Incorrect key'),
     "429": (CHAT, lambda request: (429, {}, ""), 'the model "m" answered 429'),
+    "no message": (CHAT, lambda request: {"error": {"code": 402}}, "holds no message"),
     "503": (CHAT, lambda request: (503, {}, ""), 'the model "m" answered 503'),
 }
 
@@ -48,3 +49,14 @@ def test_a_stub_may_ask_for_a_failure(project, ask, stub):
 def test_an_apis_own_error_status_is_an_ordinary_answer(project):
     with stub_server(lambda _: (503, {}, "down")) as server:
         assert run(project, API, server) == ("passed", "")
+
+
+def test_a_refusal_is_an_error_when_there_is_no_time_to_try_again(project):
+    ask = {"chat": {"model": "m", "prompt": "Hi", "timeout": "2s"}}
+    with stub_server(lambda _: (429, {}, "")) as server:
+        project.write(suite(ask, [case("asks")], edition="v3"))
+        _, report = project.run(
+            KDEPS_LLM_OVERRIDE_URL=server.url, KDEPS_LLM_BASE_URL=server.url, OLLAMA_HOST=server.url
+        )
+    status, message = verdicts(report)["asks"]
+    assert (status, "429" in message) == ("error", True), message

@@ -17,6 +17,8 @@ from kdeps_test.golang.values import to_bytes
 from kdeps_test.workflow.cases.messages import Answer, HttpRequest
 from kdeps_test.workflow.cases.observation import Inside
 from kdeps_test.workflow.http.listener import GAP_HEADER
+from kdeps_test.workflow.outbound.calls import Tls
+from kdeps_test.workflow.outbound.tls import TrustingAdapter
 from kdeps_test.workflow.runtime.runtime import Runtime
 
 MAX_BODY_BYTES = 64 * 2**20
@@ -30,6 +32,8 @@ class Live:
         self._base_url = base_url.rstrip("/")
         self._runtime = runtime
         self._session = requests.Session()
+        bundle = runtime.environ.get("REQUESTS_CA_BUNDLE") or runtime.environ.get("CURL_CA_BUNDLE", "")
+        self._session.mount("https://", TrustingAdapter(runtime.environ, Tls(ca_file=bundle)))
 
     @contextmanager
     def turn(self) -> Iterator[None]:
@@ -67,7 +71,7 @@ class Live:
         prepared.prepare_body(request.body, None)
         settings = self._session.merge_environment_settings(prepared.url, {}, True, None, None)
         adapter = self._session.get_adapter(prepared.url)
-        return adapter.send(prepared, stream=True, verify=settings["verify"] or True, proxies=settings["proxies"])
+        return adapter.send(prepared, stream=True, proxies=settings["proxies"])
 
     def _give_up(self, error: BaseException) -> NoReturn:
         """Name the innermost cause, since requests wraps it in several layers."""

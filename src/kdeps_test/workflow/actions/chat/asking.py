@@ -50,9 +50,12 @@ def ask(question: Question) -> Any:
         try:
             return _ask_once(question, may_retry=True)
         except _CallFailed as failure:
+            pause = FIRST_WAIT_SECONDS * 2 ** min(number, 30)
+            if not failure.is_transient or question.seconds_left <= pause:  # there will be no further try
+                _refuse_unless_stubbed(question, failure.message)
             if not failure.is_transient or question.seconds_left <= 0:
                 raise
-        question.runtime.wait(min(FIRST_WAIT_SECONDS * 2 ** min(number, 30), question.seconds_left))
+        question.runtime.wait(min(pause, question.seconds_left))
     return _ask_once(question, may_retry=False)
 
 
@@ -62,11 +65,19 @@ def _ask_once(question: Question, *, may_retry: bool) -> Any:
     if reply.status != HTTPStatus.OK:
         raise _refusal(question, reply.status, text)
     try:
-        return _output(question, text)
+        output = _output(question, text)
     except ResourceError as error:
-        if question.runtime.outbound.last_source != "stub":
-            question.runtime.unreachable(f'the model "{question.model}"', error.message, question.location)
+        _refuse_unless_stubbed(question, error.message)
         raise _CallFailed(error.message, error.message) from None
+    if dig(output, "message") is None:  # as when a gateway reports an error with the status 200
+        _refuse_unless_stubbed(question, "its reply holds no message")
+    return output
+
+
+def _refuse_unless_stubbed(question: Question, cause: str) -> None:
+    """Make a failure an error of the case, unless a stub or the settings ask for it."""
+    if question.runtime.outbound.last_source != "stub":
+        question.runtime.unreachable(f'the model "{question.model}"', cause, question.location)
 
 
 def _send(question: Question, may_retry: bool) -> Reply:
