@@ -55,6 +55,10 @@ _PATH_CHECK = _unless_null(
     {"oneOf": [has("equals"), has("contains", _FILLED), has("exists")]},
 )
 _JUDGE = _unless_null(has("name", _FILLED), _has_any(("criteria", "graders"), _FILLED))
+_GUARDRAILS: Schema = {
+    "properties": {"judges": {"items": _JUDGE}},
+    "not": {"allOf": [has("judges", _FILLED), has("judgePreset", _FILLED)]},
+}
 _CASE = _unless_null(
     has("name", _FILLED),
     has("request", has("path", _FILLED)),
@@ -89,7 +93,7 @@ def resource_rules(written_in: Format) -> Schema:
         {"if": no_type, "then": {"anyOf": [has("apiResponse"), _has_any(("before", "after"), _FILLED)]}},
         _at(f"{written_in.keys.flow}loop", _unless_null(has("while", _FILLED), _at("maxIterations", {"minimum": 0}))),
         _at("chat", _unless_null(prompt)),
-        _at("chat.guardrails.judges", {"items": _JUDGE}) if "flow" in known else {},
+        _at("chat.guardrails", _GUARDRAILS) if "flow" in known else {},
         *(_at(key, rule) for key, rule in _ACTIONS.items() if key in known),
     )
 

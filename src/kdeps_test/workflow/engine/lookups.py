@@ -74,7 +74,7 @@ def info(state: State, name: str) -> Any:
 
 def request_input(state: State, name: str, *options: str) -> Any:
     """`input()`. Without a source it ignores the allow-lists, and takes headers before the body."""
-    if options and options[0] in _FILE_INPUT:
+    if options and options[0] in FILE_INPUT:
         return or_nil(in_file_input(state, options[0]))
     if options:
         source = "param" if options[0] == "query" else options[0]
@@ -203,9 +203,9 @@ def _in_outputs(state: State, name: str) -> Any:
 
 def in_file_input(state: State, name: str) -> Any:
     """With `file` among `settings.input.sources`, two fields of the body have further names."""
-    if name not in _FILE_INPUT or not state.shared.workflow.has_file_input:
+    if name not in FILE_INPUT or not state.shared.workflow.has_file_input:
         return MISSING
-    text = _in_body(state, _FILE_INPUT[name])
+    text = _in_body(state, FILE_INPUT[name])
     return text if text and isinstance(text, str) else MISSING
 
 
@@ -269,7 +269,7 @@ def _iterated(key: str) -> Callable[[State], Any]:
 
 _in_uploads = upload_part("content")
 _NOT_ALLOWED = "nothing, because validations.params does not list it"
-_FILE_INPUT = {"file": "content", "inputFileContent": "content", "inputFilePath": "path"}
+FILE_INPUT = {"file": "content", "inputFileContent": "content", "inputFilePath": "path"}
 _ITEM_ALIASES = {
     "": "current",
     "item": "current",

@@ -7,13 +7,14 @@ from collections.abc import Iterator
 
 from kdeps_test.results import Finding
 from kdeps_test.workflow.engine.files import looks_like_file
+from kdeps_test.workflow.engine.lookups import FILE_INPUT
 from kdeps_test.workflow.engine.namespaces import PREFIXES
 from kdeps_test.workflow.expr.syntax import Node
 from kdeps_test.workflow.lint.expressions import Expression, named_read
 from kdeps_test.workflow.lint.facts import Facts, warning
 
 _PARAMETER = re.compile(r"(?<=/)(?::[^/]+|\{[^/{}]+\})(?![^/])")
-_INPUT_SOURCES = ("param", "query", "header", "body", "data")
+_INPUT_SOURCES = ("param", "query", "header", "body", "data", *FILE_INPUT)
 _METADATA = {
     "name": "the workflow's name",
     "version": "the workflow's version",
