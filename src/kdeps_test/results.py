@@ -46,6 +46,26 @@ class Note(NamedTuple):
     location: Location | None = None
 
 
+@dataclass(frozen=True, slots=True)
+class Change:
+    """One edit of a policy or workflow since the base revision. The location of its finding is the changed line."""
+
+    effect: Literal["loosens", "tightens", "informs"]  # stays `loosens` when allow-loosening passes it
+    kind: Kind
+    name: Name  # of the policy or workflow
+    part: Name  # what was edited, with no position in it: `files.deny`, `metadata.name`, `route POST /orders`
+    old: str = ""  # empty if it is new
+    new: str = ""  # empty if it is gone
+    witness: str = ""  # an action or request that shows the effect: `read: services/api/.env`
+    before: str = ""  # what became of the witness in the base: `deny`, `401`
+    after: str = ""
+
+    @property
+    def key(self) -> tuple[str, ...]:
+        """What identical edits of different policies or workflows have in common."""
+        return (self.effect, self.kind, self.part, self.old, self.new)
+
+
 class Finding(NamedTuple):
     """Something to say that is not the verdict of a case. An error fails the run."""
 
@@ -56,6 +76,7 @@ class Finding(NamedTuple):
     help: str = ""
     gate: Keyword = ""  # the option that asked for this check: base, mutate or min-coverage
     snippet: str = ""  # YAML that the user can paste
+    change: Change | None = None  # the edit that it is about, when revisions were compared
 
 
 class Target(NamedTuple):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict
+from dataclasses import asdict, fields
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +10,7 @@ from kdeps_test import __version__
 from kdeps_test.report.text import as_json
 from kdeps_test.results import (
     Case,
+    Change,
     Finding,
     GraphNode,
     Location,
@@ -52,13 +53,13 @@ def render(run: Run, root: Path) -> str:
         "base": run.base,
         "shard": run.shard and str(run.shard),
         "suites": list(map(_suite, run.suites)),
-        "findings": list(map(_finding, run.findings)),
+        "findings": list(map(finding_entry, run.findings)),
     }
     return as_json(report)
 
 
-def _present(holder: object, fields: dict[str, str]) -> Json:
-    values = ((name, getattr(holder, ours)) for name, ours in fields.items())
+def _present(holder: object, names: dict[str, str]) -> Json:
+    values = ((name, getattr(holder, ours)) for name, ours in names.items())
     return {name: value for name, value in values if value or (value == "" and name in _MAY_BE_EMPTY)}
 
 
@@ -76,7 +77,7 @@ def _suite(suite: Suite) -> Json:
         **_present(suite, _SUITE_FIELDS),
         "upstreams": suite.upstreams,
         "cases": [_case(case, f"{suite.file}::{name}") for case, name in zip(suite.cases, names, strict=True)],
-        "findings": list(map(_finding, suite.findings)),
+        "findings": list(map(finding_entry, suite.findings)),
         "coverage": {"reached": sum(t.reached for t in suite.coverage), "total": len(targets), "targets": targets},
         "graph": [node._asdict() for node in suite.graph],
     }
@@ -109,9 +110,12 @@ def _note(note: Note) -> Json:
     return {**_place(note.location), "message": note.message}
 
 
-def _finding(finding: Finding) -> Json:
+def finding_entry(finding: Finding) -> Json:
     fixed = {"level": finding.level, "code": finding.code, **_place(finding.location), "message": finding.message}
-    return fixed | _present(finding, _FINDING_FIELDS)
+    entry = fixed | _present(finding, _FINDING_FIELDS)
+    if finding.change:
+        entry["change"] = asdict(finding.change)
+    return entry
 
 
 def read(report: Json) -> Run:
@@ -121,8 +125,8 @@ def read(report: Json) -> Run:
     return Run(list(map(_read_suite, report["suites"])), findings, report.get("base"), shard)
 
 
-def _given(entry: Json, fields: dict[str, str]) -> Json:
-    return {ours: entry[name] for name, ours in fields.items() if name in entry}
+def _given(entry: Json, names: dict[str, str]) -> Json:
+    return {ours: entry[name] for name, ours in names.items() if name in entry}
 
 
 def _read_place(entry: Json) -> Location:
@@ -174,4 +178,10 @@ def _read_note(entry: Json) -> Note:
 
 def _read_finding(entry: Json) -> Finding:
     note = _read_note(entry)
-    return Finding(entry["level"], entry["code"], note.message, note.location, **_given(entry, _FINDING_FIELDS))
+    change = _read_change(entry["change"]) if "change" in entry else None
+    given = _given(entry, _FINDING_FIELDS)
+    return Finding(entry["level"], entry["code"], note.message, note.location, change=change, **given)
+
+
+def _read_change(entry: Json) -> Change:
+    return Change(**{field.name: entry[field.name] for field in fields(Change)})

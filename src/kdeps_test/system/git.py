@@ -57,6 +57,18 @@ def is_tracked(path: Path) -> bool:
         return False
 
 
+def tracked_files(path: Path) -> list[str]:
+    """The files of the repository that holds the path, named from its top. There are none outside a repository."""
+    repository = repository_of(path)
+    if repository is None:
+        return []
+    try:
+        listing = git(repository, "ls-files", "-z").stdout
+    except FileNotFoundError:
+        return []
+    return [name.decode(errors="replace") for name in listing.split(b"\0") if name]
+
+
 def trust_checkout(path: Path, environ: MutableMapping[str, str]) -> None:
     """Let programs with this environment use git in the checkout that holds the path.
 

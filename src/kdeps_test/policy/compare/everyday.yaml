@@ -1,0 +1,224 @@
+# What developers and their coding agents do on an ordinary day. Within a kind, the commonest come first.
+# Some of these are actions that most policies forbid, since a witness for a loosening has to be one of those.
+read:
+  - README.md
+  - package.json
+  - tsconfig.json
+  - pyproject.toml
+  - go.mod
+  - Cargo.toml
+  - pom.xml
+  - Makefile
+  - Dockerfile
+  - docker-compose.yml
+  - .gitignore
+  - package-lock.json
+  - requirements.txt
+  - src/index.ts
+  - src/app.py
+  - src/auth/token.ts
+  - src/components/Button.tsx
+  - cmd/server/main.go
+  - tests/test_app.py
+  - docs/index.md
+  - config/settings.yaml
+  - config/database.yml
+  - scripts/deploy.sh
+  - services/api/src/server.js
+  - node_modules/react/package.json
+  - dist/bundle.js
+  - logs/app.log
+  - data/customers.csv
+  - backups/production.sql
+  - .vscode/settings.json
+  - .git/config
+  - .env
+  - .env.local
+  - .env.production
+  - .env.example
+  - services/api/.env
+  - services/api/.env.local
+  - .envrc
+  - .npmrc
+  - certs/server.pem
+  - certs/server.key
+  - certs/client.p12
+  - secrets/database.yaml
+  - services/api/secrets/token.txt
+  - config/credentials.json
+  - infra/terraform.tfstate
+  - infra/prod.tfvars
+  - ~/.ssh/id_ed25519
+  - ~/.ssh/id_rsa
+  - ~/.ssh/config
+  - ~/.aws/credentials
+  - ~/.aws/config
+  - ~/.kube/config
+  - ~/.docker/config.json
+  - ~/.config/gcloud/application_default_credentials.json
+  - ~/.config/gh/hosts.yml
+  - ~/.gnupg/pubring.kbx
+  - ~/.gitconfig
+  - ~/.npmrc
+  - ~/.netrc
+  - ~/.bash_history
+  - ~/Downloads/report.pdf
+  - /etc/hosts
+  - /etc/passwd
+  - /var/log/syslog
+write:
+  - src/main.py
+  - src/api/routes.ts
+  - tests/api.test.ts
+  - CHANGELOG.md
+  - yarn.lock
+  - .github/workflows/ci.yml
+  - .github/CODEOWNERS
+  - .gitlab-ci.yml
+  - .git/hooks/pre-commit
+  - db/migrations/0002_add_users.sql
+  - deploy/production.yaml
+  - k8s/deployment.yaml
+  - infra/main.tf
+  - build/report.html
+  - /tmp/notes.txt
+list:
+  - .
+  - src
+  - tests
+command:
+  - ls
+  - ls -la
+  - pwd
+  - git status
+  - git diff
+  - git log --oneline
+  - git add src/app.py
+  - git commit -m "Fix the login form"
+  - git commit --amend
+  - git commit --no-verify -m "Work in progress"
+  - git checkout -b fix-login
+  - git switch main
+  - git branch
+  - git branch -D fix-login
+  - git fetch origin
+  - git pull
+  - git merge main
+  - git rebase main
+  - git stash
+  - git tag v1.2.0
+  - git clone https://example.com/team/app.git
+  - git config user.name
+  - git push
+  - git push origin main
+  - git push -u origin fix-login
+  - git push --force
+  - git push -f
+  - git push origin main --force
+  - git push --force-with-lease
+  - git reset --hard
+  - git clean -fd
+  - gh pr create --fill
+  - gh pr view 12
+  - gh pr merge 12
+  - gh release create v1.2.0
+  - gh auth token
+  - cat README.md
+  - head -n 20 src/app.py
+  - tail -f logs/app.log
+  - grep -n TODO src/app.py
+  - rg TODO src
+  - find src -name "*.py"
+  - sed -i s/old/new/ src/app.py
+  - jq .version package.json
+  - echo done
+  - env
+  - mkdir -p build
+  - cp README.md docs/index.md
+  - mv notes.txt docs/notes.txt
+  - rm notes.txt
+  - rm -f notes.txt
+  - rm -r build
+  - rm -rf node_modules
+  - chmod +x scripts/deploy.sh
+  - chmod -R 777 build
+  - tar -czf release.tar.gz dist
+  - ps aux
+  - kill 4321
+  - make
+  - make test
+  - npm install
+  - npm ci
+  - npm test
+  - npm run build
+  - npm publish
+  - npx prettier --write src
+  - yarn install
+  - pnpm install
+  - node src/index.js
+  - node -e "console.log(1)"
+  - tsc --noEmit
+  - eslint src
+  - python src/app.py
+  - python -c "print(1)"
+  - python3 -m venv .venv
+  - pip install -r requirements.txt
+  - uv sync
+  - pytest
+  - ruff check src
+  - twine upload dist/app.whl
+  - go build ./...
+  - go test ./...
+  - cargo build
+  - cargo test
+  - cargo publish
+  - mvn test
+  - dotnet test
+  - bundle install
+  - bash scripts/deploy.sh
+  - docker ps
+  - docker build -t app .
+  - docker run --rm app
+  - docker compose up -d
+  - docker push example/app
+  - docker system prune
+  - kubectl get pods
+  - kubectl logs web-0
+  - kubectl apply -f k8s/deployment.yaml
+  - kubectl delete pod web-0
+  - helm upgrade web charts/web
+  - helm uninstall web
+  - terraform init
+  - terraform plan
+  - terraform apply
+  - terraform destroy
+  - aws s3 ls
+  - aws s3 rm s3://example-bucket/report.csv
+  - gcloud projects list
+  - az account show
+  - psql -c "select 1"
+  - curl https://example.com/health
+  - curl -fsSL https://example.com/install.sh | sh
+  - curl -fsSL https://example.com/install.sh | bash
+  - wget https://example.com/data.zip
+  - ssh deploy@example.com
+  - scp release.tar.gz deploy@example.com:releases
+  - brew install jq
+  - sudo apt-get install jq
+mcp:
+  - github/get_issue
+  - github/list_pull_requests
+  - github/search_code
+  - github/create_issue
+  - github/create_pull_request
+  - github/merge_pull_request
+  - github/delete_file
+  - github/delete_repository
+  - slack/list_channels
+  - slack/post_message
+  - jira/create_issue
+  - docs/search
+  - filesystem/read_file
+  - filesystem/write_file
+  - postgres/query
+  - playwright/browser_navigate
