@@ -54,7 +54,7 @@ def _perform(spec: Exec, location: Location, runtime: Runtime) -> dict[str, Any]
     timeout = first_duration(spec.timeout, runtime.environ.get("KDEPS_EXEC_TIMEOUT"), default=DEFAULT_TIMEOUT)
     limit = limit_from(runtime.environ, "KDEPS_EXEC_MAX_OUTPUT_BYTES")
     argv = words if spec.args else ["sh", "-c", spec.command]
-    ended = runtime.run(
+    ended = runtime.run_resource(
         argv,
         location=location,
         timeout=timeout.seconds,

@@ -114,7 +114,7 @@ def _plans(spec: Git) -> dict[str, Query | Change]:
 def _git(operation: str, options: list[str], action: Action[Git], runtime: Runtime) -> str:
     if not runtime.which("git"):
         raise CannotRun("a git resource needs git, which was not found", action.location, "install git")
-    ended = runtime.run(
+    ended = runtime.run_resource(
         ["git", operation, *options],
         location=action.location,
         cwd=action.spec.working_dir,

@@ -85,7 +85,7 @@ def _perform(action: Action[Python], needs: Needs, env: Mapping[str, str], conte
 
     timeout = first_duration(spec.timeout, context.runtime.environ.get("KDEPS_PYTHON_TIMEOUT"), default=DEFAULT_TIMEOUT)
     limit = limit_from(context.runtime.environ, "KDEPS_PYTHON_MAX_OUTPUT_BYTES")
-    ended = context.runtime.run(
+    ended = context.runtime.run_resource(
         [str(folder / "bin" / "python"), *program, *spec.args],
         location=location,
         timeout=timeout.seconds,

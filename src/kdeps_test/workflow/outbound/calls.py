@@ -22,6 +22,7 @@ class Tls(NamedTuple):
     ca_file: str = ""
     cert_file: str = ""
     key_file: str = ""
+    more_ca_files: tuple[str, ...] = ()  # trusted as well as the usual authorities
 
 
 class Chat(NamedTuple):
@@ -59,6 +60,8 @@ class Call(NamedTuple):
     chat: Chat | None = None
     connection: Connection | None = None
     purpose: Literal["workflow", "judge"] = "workflow"
+    relayed: bool = False  # another process sent it through our proxy, and keeps its own time
+    environ: Mapping[str, str] | None = None  # the sender's, if its proxies and authorities are not the workflow's
 
 
 class Reply(NamedTuple):
@@ -67,6 +70,7 @@ class Reply(NamedTuple):
     headers: Mapping[str, str]  # the first value of each, under Go's canonical names
     body: bytes
     keeps_alive: bool = True
+    delay: float = 0  # seconds of a stub's delay that are still to be waited, for a relayed call
 
 
 class TransportError(Exception):

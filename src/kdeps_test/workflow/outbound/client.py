@@ -54,7 +54,7 @@ class Client:
         self.upstreams = upstreams
         self.secrets = Secrets(lambda value: emit(Secret(value)))
         self.declared_secrets: set[str] = set()  # those that were configured, and not found in an exchange
-        self.last_source: Source = "live"  # who answered the latest call
+        self.last_source: Source = "live"  # who answered the latest call that our own process made
         self._environ = environ
         self._clock = clock
         self._lock = threading.Lock()
@@ -63,6 +63,11 @@ class Client:
     @property
     def has_stand_ins(self) -> bool:
         return self.upstreams.replay is not None or self.upstreams.stubs.has_any
+
+    @property
+    def intercepts(self) -> bool:
+        """Whether any call may be stubbed, replayed or recorded."""
+        return self.has_stand_ins or self.upstreams.recorder is not None
 
     def declare_secret(self, value: str) -> None:
         self.declared_secrets.add(value)
@@ -104,7 +109,8 @@ class Client:
             # A chat's key is declared, and a word that stands in for one must not be taken for a secret.
             self.secrets.learn_exchange(call.url, {} if call.chat else call.headers, call.body)
         outgoing = self._answer(call)
-        self.last_source = outgoing.source
+        if not call.relayed:
+            self.last_source = outgoing.source
         if outgoing.reply:
             with self._lock:
                 self.secrets.learn_exchange(headers=outgoing.reply.headers, body=outgoing.reply.body)
@@ -156,7 +162,7 @@ class Client:
         if call.chat:
             call = call._replace(url=call.chat.connect())
         try:
-            outgoing = Outgoing(call, "live", reply=transport.exchange(call, self._environ))
+            outgoing = Outgoing(call, "live", reply=transport.exchange(call, call.environ or self._environ))
         except TransportError as error:
             outgoing = Outgoing(call, "live", error=error)
         if self.upstreams.recorder:

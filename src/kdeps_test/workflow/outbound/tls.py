@@ -51,6 +51,11 @@ class TrustingAdapter(HTTPAdapter):
         """The context says whom to trust, and requests would add its own bundle here."""
 
 
+def system_bundle() -> str:
+    """The file of the authorities that this machine trusts."""
+    return next(filter(os.path.isfile, _SYSTEM_BUNDLES), certifi.where())
+
+
 @lru_cache(maxsize=16)
 def _context(tls: Tls, bundle: str, folders: str) -> ssl.SSLContext:
     """Not Python's default context, which from 3.13 refuses an authority that does not state its key usage."""
@@ -65,8 +70,10 @@ def _context(tls: Tls, bundle: str, folders: str) -> ssl.SSLContext:
     elif tls.ca_file:
         _trust_file(context, tls.ca_file)
     else:
-        _trust_file(context, bundle or next(filter(os.path.isfile, _SYSTEM_BUNDLES), certifi.where()))
+        _trust_file(context, bundle or system_bundle())
         _trust_folders(context, folders)
+    for path in tls.more_ca_files:
+        _trust_file(context, path)
     return context
 
 

@@ -7,8 +7,9 @@ import os
 import shutil
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack
+from functools import partial
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from kdeps_test.results import Finding, Location
 from kdeps_test.suites import Emit, Event, Secret, Starting
@@ -20,6 +21,9 @@ from kdeps_test.workflow.llm.local import LocalModels
 from kdeps_test.workflow.outbound.calls import Call, Reply
 from kdeps_test.workflow.outbound.client import Client, Upstreams
 from kdeps_test.workflow.surroundings import Surroundings, home_folder
+
+if TYPE_CHECKING:
+    from kdeps_test.workflow.outbound.proxy import Proxy
 
 
 class Runtime:
@@ -47,6 +51,7 @@ class Runtime:
         self.shared = shared
         self.serving = serving
         self.has_run_children = False
+        self.watches_children = False  # if True, their requests go through the proxy even if nothing stands in
         self.effects = effects  # if False, a case is stopped before it does anything outside our process
         self.clock = Clock(emit)
         self.outbound = Client(upstreams or Upstreams(), self.environ, self.clock, emit, may_go_live=effects)
@@ -54,6 +59,7 @@ class Runtime:
         self.cleanup = ExitStack()  # actions register here what must be closed when the suite ends
         self._download_models = download_models
         self._models: LocalModels | None = None
+        self._proxy: Proxy | None = None
         self._emit = emit
         self._warned: set[Finding] = set()
 
@@ -104,6 +110,26 @@ class Runtime:
         )
         return ended._replace(failure=ended.failure.replace(f"chdir {folder}:", f"chdir {cwd}:"))
 
+    def run_resource(
+        self,
+        argv: Sequence[str],
+        *,
+        location: Location,
+        env: Mapping[str, str],
+        timeout: float = math.inf,
+        cwd: str | Path | None = None,
+        stdout_limit: float = math.inf,
+    ) -> children.Ended:
+        """Like `run`, for a program whose requests are the workflow's calls, and so meet its stubs and recordings."""
+        run = partial(self.run, argv, timeout=timeout, cwd=cwd, stdout_limit=stdout_limit, location=location)
+        if not (self.effects and (self.outbound.intercepts or self.watches_children)):
+            return run(env=env)
+        environ = {**self.environ, **env}
+        watch = self.proxy.watch(lambda call: call._replace(location=location, environ=environ))
+        ended = run(env={**env, **self.proxy.variables()})
+        watch.raise_failure()
+        return ended
+
     # Time
 
     def now(self) -> int:
@@ -151,6 +177,17 @@ class Runtime:
                 host, self.clock, self.outbound, serving=self.serving, may_download=self._download_models
             )
         return self._models
+
+    @property
+    def proxy(self) -> Proxy:
+        """The way in for the requests of other processes. It starts on first use, and ends with the suite."""
+        if self._proxy is None:
+            with self.off_the_clock():
+                from kdeps_test.workflow.outbound.proxy import Proxy  # its certificates need a heavy package
+
+                self._proxy = Proxy(self.outbound, self.environ, self.scratch)
+                self.cleanup.callback(self._proxy.close)
+        return self._proxy
 
     @property
     def has_stand_ins(self) -> bool:
