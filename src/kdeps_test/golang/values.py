@@ -43,6 +43,14 @@ class NilList(list[Any]):
     """A slice that was never allocated: empty to every operation, but `null` in JSON."""
 
 
+class NilStringList(NilList, StringList):
+    pass
+
+
+class NilMapList(NilList, MapList):
+    pass
+
+
 class StringMap(dict[str, Any]):
     """Headers or a query: a missing key reads as "", and what walks ordinary maps does not enter it."""
 

@@ -27,7 +27,7 @@ def problems(run: Run) -> list[Problem]:
 
 def _concerns_a_reviewer(finding: Finding) -> bool:
     """A notice about the set-up, such as a throwaway token, would be noise on every pull request."""
-    return finding.level != "notice" or bool(finding.gate) or finding.code == "left-out"
+    return finding.level != "notice" or bool(finding.gate) or finding.code in ("left-out", "resource-stubbed")
 
 
 def _of_case(case: Case) -> Problem:

@@ -48,8 +48,8 @@ def render(run: Run, root: Path, budget: int = MOST_BYTES) -> str:
 
 
 def _caveats(run: Run) -> Iterator[str]:
-    for finding in run.findings:
-        if finding.code == "left-out":
+    for finding in run.all_findings():
+        if finding.code in ("left-out", "resource-stubbed"):
             yield f"⚠️ {inline(finding.message)}\n\n"
     if any(suite.kind == "policy" for suite in run.suites):
         if run.base:

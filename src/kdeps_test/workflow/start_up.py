@@ -11,8 +11,12 @@ from kdeps_test.errors import InputError
 from kdeps_test.results import Finding
 from kdeps_test.suites import Emit, Job
 from kdeps_test.system.environment import own_environment
+from kdeps_test.typos import suggest
+from kdeps_test.workflow.loading import agencies
 from kdeps_test.workflow.loading.config import api_token, export_agent_environment
+from kdeps_test.workflow.loading.faults import prefixed
 from kdeps_test.workflow.loading.loader import Purpose, load
+from kdeps_test.workflow.loading.manifest import find_manifest
 from kdeps_test.workflow.model import Workflow
 from kdeps_test.workflow.outbound.client import Upstreams
 from kdeps_test.workflow.outbound.recorder import Recorder
@@ -69,14 +73,57 @@ def _stubs(job: Job, settings: SuiteSettings, emit: Emit) -> Stubs:
 
 
 def load_workflow(path: Path, purpose: Purpose, edition: str | None, runtime: Runtime) -> Workflow:
-    """Render, parse and validate, and then give the runtime the environment that the workflow asks for."""
-    workflow = load(path, runtime.environ, purpose, runtime.scratch, edition, runtime.emit, runtime.folder)
+    """Render, parse and validate, and then give the runtime the environment that the workflow asks for.
+
+    A workflow that calls agents gets those of the agency around it. To `serve`, an agency's path is its entry point.
+    """
+    around = Surroundings(dict(runtime.environ), runtime.folder)
+    agency = agencies.agency_at(path, around) if purpose == "serve" else None
+    if agency:
+        workflow = _entry_point(agency, edition, runtime)
+    else:
+        workflow = load(path, runtime.environ, purpose, runtime.scratch, edition, runtime.emit, runtime.folder)
+        if purpose != "test" and any(action.kind == "agent" for action in workflow.actions()):
+            workflow = _with_siblings(workflow, path, purpose, edition, runtime)
     runtime.given_environ = workflow.environ
     runtime.environ.clear()
     runtime.environ.update(workflow.environ)
-    export_agent_environment(workflow, runtime.environ)
+    if not agency:  # an agency exports the `env` of none of its agents
+        export_agent_environment(workflow, runtime.environ)
     runtime.secrets.add_variables(runtime.environ)
     return workflow
+
+
+def _entry_point(agency: agencies.Agency, edition: str | None, runtime: Runtime) -> Workflow:
+    loaded = [_load_agent(file, "serve", edition, runtime) for file in agency.agent_files()]
+    if not loaded:
+        raise agencies.without_agents(agency)
+    agents: dict[str, Workflow] = {agent.name: agent for agent in loaded}
+    name = agency.entry_point or loaded[0].name
+    if name not in agents:
+        message = f'failed to index agents: targetAgentId "{name}" not found in agency agents'
+        raise InputError(message, agency.entry_point.location, suggest(name, agents))
+    entry_point = agents.pop(name)
+    return entry_point._replace(agents=agents, agency_was_sought=True)
+
+
+def _with_siblings(workflow: Workflow, path: Path, purpose: Purpose, pinned: str | None, runtime: Runtime) -> Workflow:
+    own_file = find_manifest(path).resolve()
+    agency = agencies.agency_around(own_file, Surroundings(dict(runtime.environ), runtime.folder))
+    if agency is None:
+        return workflow._replace(agency_was_sought=True)
+    # One kdeps runs them all. Only the guess `v2` proves nothing, since such a workflow may suit v2.15 as well.
+    edition = pinned if workflow.edition.name == "v2" else workflow.edition.name
+    files = [file for file in agency.agent_files() if file.resolve() != own_file]
+    loaded = [_load_agent(file, purpose, edition, runtime) for file in files]
+    return workflow._replace(agents={agent.name: agent for agent in loaded}, agency_was_sought=True)
+
+
+def _load_agent(file: Path, purpose: Purpose, edition: str | None, runtime: Runtime) -> Workflow:
+    with prefixed("failed to index agents: "):
+        return load(
+            file, runtime.environ, purpose, runtime.scratch, edition, runtime.emit, runtime.folder, as_agent=True
+        )
 
 
 def supply_token(workflow: Workflow, runtime: Runtime) -> None:

@@ -16,6 +16,7 @@ from kdeps_test.workflow.cases.in_process import InProcess
 from kdeps_test.workflow.cases.observation import Sender
 from kdeps_test.workflow.cases.running import CaseRunner
 from kdeps_test.workflow.cases.script import Script
+from kdeps_test.workflow.engine import stubbing
 from kdeps_test.workflow.engine.core import Engine
 from kdeps_test.workflow.expr.parser import parse
 from kdeps_test.workflow.lint import filter_warning, find_traps
@@ -73,6 +74,7 @@ def _run_cases(job: Job, runtime: Runtime) -> list[Case]:
         runtime.folder = workflow.manifest.parent  # another folder, if a package was unpacked
     scripts = list_cases(job, workflow, runtime)
     SuiteSettings.read(job.settings).check_case_names(script.name for script in scripts)
+    stubbing.check_names(runtime.outbound.upstreams.stubs, workflow)
     selected = [script for script in scripts if job.name_filter in script.name]
     traps = cache(partial(find_traps, workflow))
     if job.first_case == 0:

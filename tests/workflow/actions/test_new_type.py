@@ -97,4 +97,8 @@ def test_a_type_is_not_imported_until_a_workflow_uses_it():
     script = "import sys, kdeps_test.workflow.suite; print(*sys.modules)"
     imported = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
     modules = {f"{registry.__package__}.{entry.declaration.rpartition('.')[0]}" for entry in registry.TYPES.values()}
-    assert {name.rpartition(".")[2] for name in modules.intersection(imported)} == {"api_response", "component"}
+    assert {name.rpartition(".")[2] for name in modules.intersection(imported)} == {
+        "agent",
+        "api_response",
+        "component",
+    }

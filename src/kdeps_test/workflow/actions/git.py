@@ -6,7 +6,7 @@ from typing import Any
 
 from kdeps_test.errors import CannotRun, ResourceError
 from kdeps_test.golang.printing import quote
-from kdeps_test.golang.values import MapList, NilList, StringList
+from kdeps_test.golang.values import MapList, NilMapList, NilStringList, StringList
 from kdeps_test.workflow.actions.context import ActionContext, ShippedComponent
 from kdeps_test.workflow.actions.layouts import layout_of
 from kdeps_test.workflow.actions.resource_type import ResourceType
@@ -93,7 +93,7 @@ def _plans(spec: Git) -> dict[str, Query | Change]:
     folder = [spec.working_dir] if spec.working_dir else []
     remote = spec.remote or "origin"
     count = max(spec.max_count, 0) or DEFAULT_MAX_COUNT
-    switched = {"branch": spec.branch, "paths": NilList() if spec.paths is None else spec.paths}
+    switched = {"branch": spec.branch, "paths": NilStringList() if spec.paths is None else spec.paths}
     return {
         "status": Query(["--porcelain", "-b"], _read_status),
         "diff": Query(["--no-color", *paths], _read_diff),
@@ -138,7 +138,7 @@ def _read_status(text: str) -> Fields:
     for entry in entries:
         files[_file_state(entry[:2])].append(entry[3:].strip())
     branch = heading.removeprefix("##").partition("...")[0].strip()
-    return {"branch": branch} | {state: StringList(names) or NilList() for state, names in files.items()}
+    return {"branch": branch} | {state: StringList(names) or NilStringList() for state, names in files.items()}
 
 
 def _file_state(code: str) -> str:
@@ -177,7 +177,7 @@ def _read_remotes(text: str) -> Fields:
 
 
 def _counted(name: str, entries: list[Fields]) -> Fields:
-    return {name: MapList(entries) or NilList(), "count": len(entries)}
+    return {name: MapList(entries) or NilMapList(), "count": len(entries)}
 
 
 TYPE = ResourceType(

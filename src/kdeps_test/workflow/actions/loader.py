@@ -10,7 +10,7 @@ from typing import Any
 from kdeps_test.errors import CannotRun, ResourceError
 from kdeps_test.golang import json
 from kdeps_test.golang.printing import quote
-from kdeps_test.golang.values import NilList, Record, to_text
+from kdeps_test.golang.values import NilMapList, Record, to_text
 from kdeps_test.workflow.actions import chunks, filesystem
 from kdeps_test.workflow.actions.context import ActionContext, ShippedComponent
 from kdeps_test.workflow.actions.fields import not_built, prefixed
@@ -58,7 +58,7 @@ def _load(action: Action[Loader], disk: Disk) -> list[Record]:
         _choose(action, "chunkSplitter", spec.chunk_splitter, _SPLITTERS, ["recursive"])
         size, overlap = spec.chunk_size, max(spec.chunk_overlap, 0) or DEFAULT_OVERLAP
         loaded = ((chunk, metadata) for text, metadata in loaded for chunk in chunks.split(text, size, overlap))
-    return _collect(loaded, spec.source) or NilList()
+    return _collect(loaded, spec.source) or NilMapList()
 
 
 def _choose(action: Action[Loader], key: str, written: str, known: str, built: Iterable[str]) -> str:

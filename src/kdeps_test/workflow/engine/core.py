@@ -36,6 +36,25 @@ class Engine:
             self._order = [workflow.resources[each] for each in execution_order(workflow)]
         except Cycle as cycle:
             self._cycle = cycle.ids
+        self._siblings = [Engine(agent, runtime, kdeps_home) for agent in (workflow.agents or {}).values()]
+        if workflow.agents is not None:
+            self._join_agency()
+
+    def _join_agency(self) -> None:
+        members = [*self._siblings, self]
+        agents = {str(member._workflow.name): member._answer_agent for member in members}
+        for member in members:
+            member._shared.agents = agents
+        for sibling in self._siblings:
+            sibling._shared.agent_name = sibling._workflow.name
+            sibling._shared.share_memory_of(self._shared)
+
+    def _answer_agent(self, caller: State, request: Request) -> Any:
+        state = caller.for_agent(self._shared, request)
+        try:
+            return responses.unwrap(self._run(state), self._workflow.edition)
+        finally:
+            caller.rounds = state.rounds
 
     def prepare(self) -> None:
         """Do the actions' slow set-up before any case's clock starts. Raises `InputError`."""
@@ -51,10 +70,15 @@ class Engine:
         for resource_type in used:
             if resource_type.prepare:
                 resource_type.prepare(workflow, self._shared.runtime)
+        for sibling in self._siblings:
+            sibling.prepare()
 
     def forget(self) -> None:
         """Drop what earlier requests left in memory and in sessions."""
         self._shared.forget()
+        for sibling in self._siblings:
+            sibling.forget()
+            sibling._shared.share_memory_of(self._shared)
 
     def handle(self, request: Request, trace: Trace | None = None) -> Outcome:
         """A caller that passes a trace still has it after `CannotRun` or `TimedOut`."""
@@ -110,16 +134,17 @@ class Engine:
     def _no_output_error(self, trace: Trace) -> ResourceError:
         target = self._workflow.target
         message = f"target resource '{target}' produced no output"
-        if trace.target is None:
+        resource = self._workflow.resources.get(target)
+        if resource is None:
             return ResourceError(message, target.location, f'no resource has the target\'s id, "{target}"')
-        record = trace.visit(trace.target)
+        record = trace.visit(resource)
         if record.ending == "skipped" and record.skip:
             key, entry = record.skip.key, record.skip.entry
             explanation = (
                 f'the target "{target}" was skipped by validations.{key}, so there is no output to answer with'
             )
             return ResourceError(message, entry.location, explanation)
-        return ResourceError(message, trace.target.location, f'the output of the target "{target}" is nil')
+        return ResourceError(message, resource.location, f'the output of the target "{target}" is nil')
 
 
 def _run_resource(state: State, resource: Resource) -> Any:

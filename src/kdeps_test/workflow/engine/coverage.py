@@ -3,21 +3,29 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from kdeps_test.results import GraphNode, Target
+from kdeps_test.workflow.actions.agent import AgentCall
 from kdeps_test.workflow.actions.component import ComponentCall
 from kdeps_test.workflow.engine.order import Cycle, execution_order
 from kdeps_test.workflow.engine.trace import Trace
-from kdeps_test.workflow.model import Resource, Workflow
+from kdeps_test.workflow.model import Action, Resource, Workflow
+
+
+class _Part(NamedTuple):
+    """The workflow itself, or an agent that it calls."""
+
+    workflow: Workflow
+    prefix: str  # of its resources' names
 
 
 class Coverage:
     def __init__(self, workflow: Workflow) -> None:
-        self._workflow = workflow
         self._reached: set[int] = set()
         self._failed: set[int] = set()
         self._checks: set[tuple[int, int, bool]] = set()
+        self._parts = [_Part(workflow, ""), *(_Part(agent, f"{agent.name}/") for agent in _called_agents(workflow))]
 
     def add(self, trace: Trace, case_passed: bool = True) -> None:
         """A resource that refuses a request has failed only if the case expected otherwise."""
@@ -29,22 +37,29 @@ class Coverage:
             self._checks.update((identity, position, passed) for position, passed in visit.checks)
 
     def targets(self) -> list[Target]:
-        """Components count only if the workflow calls them, and a check only where kdeps evaluates it."""
-        required, called = self._required(), self._called()
-        validated = required | called if self._workflow.edition.scoped_component_calls else required
-        targets = []
-        for identity, resource in (self._listed(required) | called).items():
-            name = f"{resource.component}/{resource.id}" if resource.component else str(resource.id)
-            targets.append(Target("resource", name, resource.location, identity in self._reached))
-            if identity in validated:
-                targets.extend(self._check_targets(resource, name))
-        return targets
+        """Components and agents count only if the workflow calls them, and a check only where kdeps evaluates it."""
+        return [target for part in self._parts for target in self._targets_of(part)]
 
     def graph(self) -> list[GraphNode]:
-        return [
-            GraphNode(str(resource.id), tuple(dict.fromkeys(map(str, resource.requires))), self._state(identity))
-            for identity, resource in self._listed(self._required()).items()
-        ]
+        """A resource that calls another agent depends on that agent's target."""
+        target_of = {str(part.workflow.name): part.prefix + part.workflow.target for part in self._parts}
+        nodes = []
+        for part in self._parts:
+            for identity, resource in _listed(part.workflow).items():
+                needs = [part.prefix + required for required in resource.requires]
+                needs += [target_of[name] for name in _agent_names(resource.actions()) if name in target_of]
+                nodes.append(GraphNode(part.prefix + resource.id, tuple(dict.fromkeys(needs)), self._state(identity)))
+        ids = {node.id for node in nodes}
+        return [node._replace(requires=tuple(each for each in node.requires if each in ids)) for node in nodes]
+
+    def _targets_of(self, part: _Part) -> Iterator[Target]:
+        required, called = _required(part.workflow), _called(part.workflow)
+        validated = required | called if part.workflow.edition.scoped_component_calls else required
+        for identity, resource in (_listed(part.workflow) | called).items():
+            name = part.prefix + resource.qualified_id
+            yield Target("resource", name, resource.location, identity in self._reached)
+            if identity in validated:
+                yield from self._check_targets(resource, name)
 
     def _state(self, identity: int) -> Literal["ran", "failed", "never-ran"]:
         if identity in self._failed:
@@ -57,27 +72,45 @@ class Coverage:
                 reached = (id(resource), position, passed) in self._checks
                 yield Target("check", f"{name} check[{position}] {result}", check.location, reached)
 
-    def _listed(self, required: dict[int, Resource]) -> dict[int, Resource]:
-        """The workflow's own resources, and those of components that it requires like its own."""
-        resources = self._workflow.resources.values()
-        return {id(each): each for each in resources if each.component is None or id(each) in required}
 
-    def _required(self) -> dict[int, Resource]:
-        resources = self._workflow.resources
-        try:
-            ids = execution_order(self._workflow)
-        except Cycle:
-            ids = []
-        return {id(resources[resource_id]): resources[resource_id] for resource_id in ids}
+def _listed(workflow: Workflow) -> dict[int, Resource]:
+    """The workflow's own resources, and those of components that it requires like its own."""
+    required = _required(workflow)
+    return {id(each): each for each in workflow.resources.values() if each.component is None or id(each) in required}
 
-    def _called(self) -> dict[int, Resource]:
-        called: dict[int, Resource] = {}
-        uncalled = dict(self._workflow.components)
-        callers = list(self._listed(self._required()).values())
-        while callers:
-            for action in callers.pop().actions():
-                if isinstance(action.spec, ComponentCall) and action.spec.name in uncalled:
-                    component = uncalled.pop(action.spec.name)
-                    called.update((id(resource), resource) for resource in component.resources)
-                    callers.extend(component.resources)
-        return called
+
+def _required(workflow: Workflow) -> dict[int, Resource]:
+    try:
+        resources = [workflow.resources[resource_id] for resource_id in execution_order(workflow)]
+    except Cycle:
+        return {}
+    return {id(resource): resource for resource in resources}
+
+
+def _called(workflow: Workflow) -> dict[int, Resource]:
+    """The resources of the components that it calls, at any depth."""
+    called: dict[int, Resource] = {}
+    uncalled = dict(workflow.components)
+    callers = list(_listed(workflow).values())
+    while callers:
+        for action in callers.pop().actions():
+            if isinstance(action.spec, ComponentCall) and action.spec.name in uncalled:
+                component = uncalled.pop(action.spec.name)
+                called.update((id(resource), resource) for resource in component.resources)
+                callers.extend(component.resources)
+    return called
+
+
+def _called_agents(workflow: Workflow) -> Iterator[Workflow]:
+    """The other agents that it calls, at any depth."""
+    uncalled = dict(workflow.agents or {})
+    callers = [workflow]
+    while callers and uncalled:
+        for name in _agent_names(callers.pop().actions()):
+            if name in uncalled:
+                callers.append(uncalled.pop(name))
+                yield callers[-1]
+
+
+def _agent_names(actions: list[Action]) -> list[str]:
+    return [action.spec.name for action in actions if isinstance(action.spec, AgentCall)]

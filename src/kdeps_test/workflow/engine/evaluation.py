@@ -87,6 +87,14 @@ def guess(state: State, source: str, place: Place = ENGINE) -> Any:
         raise _placed(error, source, 0, UnbalancedBraces if unbalanced else ExpressionError) from None
 
 
+def guess_or_keep_unbalanced(state: State, source: str) -> Any:
+    """As `guess`, but a text with unequal numbers of `{{` and `}}` stays as written."""
+    try:
+        return guess(state, source)
+    except UnbalancedBraces:
+        return str(source)
+
+
 def guess_without_scope(state: State, source: str) -> Any:
     """As `guess`, in plain expr-lang. A shipped component's tool does this to texts that were evaluated before."""
     try:

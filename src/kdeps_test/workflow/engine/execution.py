@@ -8,12 +8,13 @@ from typing import Any
 
 from kdeps_test.errors import CannotRun, ResourceError
 from kdeps_test.workflow.actions import registry
+from kdeps_test.workflow.actions.agent import AgentCall
 from kdeps_test.workflow.actions.api_response import ApiResponse
 from kdeps_test.workflow.actions.chat.spec import Chat
 from kdeps_test.workflow.actions.component import ComponentCall
 from kdeps_test.workflow.actions.fields import not_built
 from kdeps_test.workflow.effects import refuse_effects
-from kdeps_test.workflow.engine import components, evaluation, repetition, responses
+from kdeps_test.workflow.engine import agents, components, evaluation, repetition, responses, stubbing
 from kdeps_test.workflow.engine.context import Context
 from kdeps_test.workflow.engine.failures import Prefixed
 from kdeps_test.workflow.engine.state import State
@@ -27,6 +28,8 @@ def execute(state: State, resource: Resource) -> Any:
     if resource.items and "item" not in state.iteration:
         return repetition.run_items(state, resource, execute)
     state.visit.runs += 1
+    if not resource.action and (stub := stubbing.find(state, resource)):
+        return stubbing.output_of(state, stub)
     if resource.response and not (resource.action or "loop.index" in state.iteration or "item" in state.iteration):
         return _respond_between_steps(state, resource, resource.response)
 
@@ -76,7 +79,13 @@ def _run_step(state: State, step: Step, index: int) -> None:
 def _run_own_action(state: State, action: Action[Any], resource: Resource) -> Any:
     if isinstance(action.spec, Chat) and state.shared.workflow.edition.responses_name_the_chat:
         _note_chat(state, action.spec.model)
-    return _run_action(state, action, str(resource.id))
+    stub = stubbing.find(state, resource)
+    if stub is None:
+        return _run_action(state, action, str(resource.id))
+    output = stubbing.output_of(state, stub)
+    if isinstance(action.spec, ComponentCall) and output is not None:  # a call's result is there for its `after` steps
+        state.outputs[str(resource.id)] = output
+    return output
 
 
 def _note_chat(state: State, model: str) -> None:
@@ -95,6 +104,8 @@ def _run_action(state: State, action: Action[Any], caller_id: str) -> Any:
         _check_permission_mode(state, action)
         if isinstance(action.spec, ComponentCall):
             return components.call(state, action, caller_id, execute)
+        if isinstance(action.spec, AgentCall):
+            return agents.call(state, action)
         resource_type = registry.TYPES[action.kind].load()
         if resource_type.run is None:
             raise not_built(f"{action.kind} resources", action.location)

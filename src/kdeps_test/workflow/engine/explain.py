@@ -46,7 +46,7 @@ def _cause(trace: Trace, path: Path) -> Note | None:
     if suspects and _may_follow_from_an_output(trace):
         visit = suspects[-1]
         assert visit.suspect
-        return _error_note(f"{_named(visit.resource)}: ", visit.suspect, visit.resource.location)
+        return _error_note(f"{_named(visit)}: ", visit.suspect, visit.resource.location)
     if isinstance(trace.error, RunStopped):
         inner = _error_note("", chain(trace.error)[1], None)
         return Note(f"{trace.error.explanation}: {inner.message}", trace.error.location)
@@ -56,10 +56,10 @@ def _cause(trace: Trace, path: Path) -> Note | None:
         if culprit is None:
             return _error_note("", trace.error, None)
         verb = "refused the request" if culprit.ending == "rejected" else "failed"
-        return _error_note(f"{_named(culprit.resource)} {verb}: ", trace.error, culprit.resource.location)
-    if unfinished := [visit.resource for visit in visits if visit.ending == "unfinished"]:
-        resource = unfinished[-1]
-        return Note(f"{_named(resource)} was still running", (resource.action or resource).location)
+        return _error_note(f"{_named(culprit)} {verb}: ", trace.error, culprit.resource.location)
+    if unfinished := [visit for visit in visits if visit.ending == "unfinished"]:
+        resource = unfinished[-1].resource
+        return Note(f"{_named(unfinished[-1])} was still running", (resource.action or resource).location)
     if trace.target is None or not visits:
         return None
     if error := trace.visit(trace.target).error:
@@ -137,16 +137,16 @@ def _history(trace: Trace, focus: Location | None) -> Iterator[Note]:
     if (hidden := len(visits) - MAX_RESOURCES_SHOWN) > 0:
         yield Note(f"{hidden} earlier resources are not shown")
     for visit in visits[-MAX_RESOURCES_SHOWN:]:
-        yield _ending_note(visit, trace.request)
+        yield _ending_note(visit, visit.request)
         for error in list(visit.passed_over.values())[:MAX_READS_SHOWN]:
             yield _error_note("  an error that kdeps passes over: ", error, None)
         is_bystander = trace.error is not None and visit.ending == "ran"
-        reads = [read for read in visit.reads if not (is_bystander and _is_as_expected(read, trace.request))]
-        yield from _read_notes(reads, trace.request, focus)
+        reads = [read for read in visit.reads if not (is_bystander and _is_as_expected(read, visit.request))]
+        yield from _read_notes(reads, visit.request, focus)
 
 
 def _ending_note(visit: Visit, request: Request | None) -> Note:
-    name, location = _named(visit.resource), visit.resource.location
+    name, location = _named(visit), visit.resource.location
     attempts = f" in {visit.attempts} attempts" if visit.attempts > 1 else ""
     if visit.ending == "skipped" and visit.skip and request:
         key, entry = visit.skip.key, visit.skip.entry
@@ -158,6 +158,8 @@ def _ending_note(visit: Visit, request: Request | None) -> Note:
         return Note(f"{name} was skipped by validations.{key}: {reasons[key]}", entry.location)
     if visit.ending == "handled" and visit.error:
         return _error_note(f"{name} failed{attempts}, and onError continued: ", visit.error, location)
+    if visit.ending == "ran" and visit.stub:
+        return Note(f"{name} got its output from this stub", visit.stub)
     times = f" {visit.runs} times" if visit.runs != 1 else ""
     endings = {
         "ran": f"ran{attempts or times}",
@@ -214,6 +216,8 @@ def _kind_of(value_type: type[Any]) -> str:
     return next((words for types, words in _KINDS_OF_VALUE if issubclass(value_type, types)), "a value")
 
 
-def _named(resource: Resource) -> str:
-    name = f'resource "{resource.id}"'
-    return f'{name} of component "{resource.component}"' if resource.component else name
+def _named(visit: Visit) -> str:
+    name = f'resource "{visit.resource.id}"'
+    if visit.resource.component:
+        name += f' of component "{visit.resource.component}"'
+    return f'{name} of agent "{visit.agent}"' if visit.agent else name

@@ -7,7 +7,6 @@ from typing import Any
 from kdeps_test.errors import ResourceError
 from kdeps_test.golang.printing import plain_print
 from kdeps_test.workflow.engine import evaluation
-from kdeps_test.workflow.engine.failures import UnbalancedBraces
 from kdeps_test.workflow.engine.state import State, seconds
 from kdeps_test.workflow.engine.values import map_texts
 from kdeps_test.workflow.engine.visits import Execute
@@ -61,15 +60,8 @@ def _run_expressions(state: State, on_error: OnError) -> None:
 
 def _fallback(state: State, written: Any) -> Any:
     """If any part fails, the whole is used as written."""
-
-    def evaluate(text: str) -> Any:
-        try:
-            return evaluation.guess(state, text)
-        except UnbalancedBraces:
-            return str(text)
-
     try:
-        return map_texts(written, evaluate)
+        return map_texts(written, lambda text: evaluation.guess_or_keep_unbalanced(state, text))
     except ResourceError as broken:
         state.visit.pass_over(broken)
         return map_texts(written, str)

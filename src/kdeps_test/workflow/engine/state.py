@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import threading
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -41,6 +41,9 @@ class Shared:
             {} if memory_path in ("", ":memory:") else SavedStore(Database(runtime.folder / memory_path, runtime))
         )
         self.stored_at: dict[str, Location | None] = {}  # the line that last set each key of the memory
+        # What runs each agent of the agency, given the caller's state. None outside an agency.
+        self.agents: Mapping[str, Callable[[State, Request], Any]] | None = None
+        self.agent_name = ""  # empty for the workflow that takes the requests
         self.set_up: set[str] = set()  # the components whose setup commands have run
         self.set_up_lock = threading.Lock()
         self._sessions = _session_database(workflow, runtime, private_home)
@@ -52,6 +55,10 @@ class Shared:
         self.definitions.clear()
         if self._sessions:
             self._sessions.run("DELETE FROM kept")
+
+    def share_memory_of(self, other: Shared) -> None:
+        """The agents of an agency run in one process, which has one memory."""
+        self.memory, self.stored_at = other.memory, other.stored_at
 
     def session(self, session_id: str) -> Store:
         if not (self._sessions and self.workflow.session and session_id):
@@ -123,6 +130,12 @@ class State:
         self.rounds = 0
         self.response_size = 0
         self._id = ""
+
+    def for_agent(self, shared: Shared, request: Request) -> State:
+        """The state of another agent that this one calls. The trace and our limits span both."""
+        inner = State(shared, request, self.trace)
+        inner.visit, inner.depth, inner.rounds, inner.stored = self.visit, self.depth, self.rounds, self.stored
+        return inner
 
     @property
     def id(self) -> str:

@@ -36,7 +36,21 @@ class Skip(NamedTuple):
 class Visit:
     """What became of a resource the last time that it was reached."""
 
-    __slots__ = ("attempts", "checks", "ending", "error", "passed_over", "reads", "resource", "runs", "skip", "suspect")
+    __slots__ = (
+        "agent",
+        "attempts",
+        "checks",
+        "ending",
+        "error",
+        "passed_over",
+        "reads",
+        "request",
+        "resource",
+        "runs",
+        "skip",
+        "stub",
+        "suspect",
+    )
 
     def __init__(self, resource: Resource) -> None:
         self.resource = resource
@@ -44,6 +58,9 @@ class Visit:
         self.skip: Skip | None = None
         self.error: ResourceError | None = None
         self.suspect: ResourceError | None = None  # a failure that kdeps made an ordinary output of
+        self.agent = ""  # its name, if another agent of the agency has the resource
+        self.request: Request | None = None  # the one that this agent got
+        self.stub: Location | None = None  # the one that stood in for it
         self.attempts = 1
         self.runs = 0  # of its body, over all rounds, items, attempts and calls
         self.checks: set[tuple[int, bool]] = set()  # the position of each `check` that ran, and its result

@@ -114,4 +114,5 @@ def _validate_expressions(state: State, resource: Resource) -> None:
 
 
 def _invalid(message: str, resource: Resource, entries: list[dict[str, Any]], reasons: list[Note]) -> Rejection:
-    return Rejection(message, Failure("validation", 400, message, str(resource.id), tuple(entries)), reasons)
+    cause = f"[VALIDATION_ERROR] {message} (resource: {resource.id})"
+    return Rejection(cause, Failure("validation", 400, message, str(resource.id), tuple(entries)), reasons)

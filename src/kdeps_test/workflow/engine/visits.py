@@ -22,11 +22,12 @@ def visit(state: State, resource: Resource, run: Execute) -> Any:
         raise CannotRun(
             f"component calls and tools nest deeper than the limit of {MAX_DEPTH}",
             resource.location,
-            "look for a component or tool that calls itself",
+            "look for a component, tool or agent that calls itself",
         )
     outer = state.visit if state.depth else None
     record = state.trace.visit(resource)
     state.visit, record.ending, record.error = record, "unfinished", None
+    record.agent, record.request = state.shared.agent_name, state.request
     state.depth += 1
     try:
         output = run(state, resource)

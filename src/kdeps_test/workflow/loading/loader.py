@@ -61,11 +61,14 @@ def load(
     edition: str | None = None,
     emit: Emit | None = None,
     folder: Path | None = None,
+    as_agent: bool = False,
 ) -> Workflow:
     """Load and validate a workflow, leaving the process and `environ` as they are.
 
     `Workflow.environ` is `environ` with kdeps' config file applied. Archives unpack in `scratch`. Templates include
     files from `folder`, the workflow's working directory, which is ours by default.
+
+    `as_agent` loads it as an agency does: without its cases, and with no check beyond what running it needs.
 
     | Purpose    | Outputs of templates          | Cases                                     |
     |------------|-------------------------------|-------------------------------------------|
@@ -77,7 +80,7 @@ def load(
     emit = emit or (lambda event: None)
     manifest = _resolve(path, scratch)
     given = Surroundings(dict(environ), folder or Path.cwd())
-    runs_cases = purpose != "serve"
+    runs_cases = purpose != "serve" and not as_agent
     project = _open(manifest, given, edition, runs_cases, emit, expands_config=False)
     if project.written_in.expands_config and config.has_references(given):
         # Templates see the config, and the manifest that tells the format may be one. So this takes a second pass.
@@ -92,7 +95,10 @@ def load(
     if runs_cases and not parsed.cases:
         _check_absent_cases(project, parsed.fields.node, required=purpose == "test")
     with prefixed("workflow validation failed: "), explaining_v3_chats(project.files, project.written_in):
-        _validate(parsed, project.written_in, runs_cases)
+        if as_agent:
+            validation.check_graph(parsed.resources, parsed.fields["metadata"]["targetActionId"], needs_target=False)
+        else:
+            _validate(parsed, project.written_in, runs_cases)
     return _assemble(project, parsed, profile, runs_cases, edition_guessed=edition is None)
 
 

@@ -92,6 +92,11 @@ class Resource(NamedTuple):
     location: Location  # of its `actionId`
     node: Node
 
+    @property
+    def qualified_id(self) -> str:
+        """Its name in reports and stubs: `component/id` for a component's resource."""
+        return f"{self.component}/{self.id}" if self.component else str(self.id)
+
     def actions(self) -> list[Action]:
         """Its own action, its response and those of its steps, in the order of execution."""
         found = [*(step.action for step in self.before), self.action, *(step.action for step in self.after)]

@@ -56,6 +56,10 @@ class Workflow(NamedTuple):
     findings: tuple[Finding, ...]  # what only loading can see; `traps.find_traps` includes them
     manifest: Path  # inside the scratch folder, for a package
     node: Node
+    # The other agents of its agency, by name. None outside an agency, or if the workflow calls no agent.
+    agents: Mapping[str, Workflow] | None = None
+    # False under `workflow test`, which like `kdeps test` runs a workflow apart from its agency.
+    agency_was_sought: bool = False
 
     @property
     def routes(self) -> tuple[Route, ...]:

@@ -19,6 +19,7 @@ from kdeps_test.workflow.outbound.sent import Sent, compact_json
 T = TypeVar("T")
 
 _MODEL_KEYS = frozenset({"backend", "model", "prompt"})
+_RESOURCE_KEYS = frozenset({"resource", "output", "error"})
 _OUTCOMES = ("json", "body", "base64", "refused", "error")
 
 
@@ -29,6 +30,7 @@ class Exchange:
         self.node = node
         self.written: dict[str, Any] = node.plain()
         self.response: dict[str, Any] = self.written.get("response", {})
+        self.resource: str = self.written.get("resource", "")  # the one that it stands in for, in place of a call
         self.speaks = "reply" in self.written or "call" in self.written
         self.request: dict[str, Any] = ({"model": "*"} if self.speaks else {}) | self.written.get("request", {})
         self.times: int | None = self.written.get("times")
@@ -45,13 +47,24 @@ class Exchange:
         if self.recorded and (demand := self.node.get("expect") or self.node.get("times")):
             advice = "move this entry to `stubs` in the settings"
             raise InputError("a recording cannot make demands", demand.entry_location, advice, "schema")
-        if not self.request:
-            advice = "add `request: {url: ...}`, or `reply:` for a model"
+        if self.written.keys() & _RESOURCE_KEYS:
+            self._check_resource_stub()
+        elif not self.request:
+            advice = "add `request: {url: ...}`, `reply:` for a model, or `resource:`"
             raise InputError("this stub does not say what it answers", self.node.location, advice, "schema")
         outcomes = [key for key in _OUTCOMES if key in self.response] + ["reply"] * self.speaks
         if len(outcomes) > 1:
             where = self.node.nearest(("response", outcomes[0])).entry_location
             raise InputError(f"`{outcomes[0]}` and `{outcomes[1]}` exclude each other", where, "keep one", "schema")
+
+    def _check_resource_stub(self) -> None:
+        if self.recorded:
+            advice = "move this entry to `stubs` in the settings"
+            raise InputError("a recording cannot stand in for a resource", self.node.location, advice, "schema")
+        if self.written.keys() - {"times"} not in ({"resource", "output"}, {"resource", "error"}):
+            message = "a stub for a resource has `resource`, one of `output` and `error`, and at most `times` besides"
+            advice = "write `{resource: <actionId>, output: ...}`"
+            raise InputError(message, self.node.location, advice, "schema")
 
     def _parsed(self, key: str, parse: Callable[[str], T], default: str) -> T:
         try:
@@ -99,7 +112,7 @@ class Exchange:
 
 def choose(exchanges: Sequence[Exchange], sent: Sent) -> Exchange | None:
     """The one of these that answers the request, if any fits."""
-    return take_turn(exchange for exchange in exchanges if not any(exchange.differences(sent)))
+    return take_turn(each for each in exchanges if not each.resource and not any(each.differences(sent)))
 
 
 def take_turn(fitting: Iterable[Exchange]) -> Exchange | None:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from kdeps_test.documents.nodes import Node
 from kdeps_test.results import Finding, Location, Note
 from kdeps_test.workflow.outbound.calls import Call
-from kdeps_test.workflow.outbound.exchanges import Exchange, choose
+from kdeps_test.workflow.outbound.exchanges import Exchange, choose, take_turn
 from kdeps_test.workflow.outbound.matching import Scrub, differences
 from kdeps_test.workflow.outbound.sent import Sent
 
@@ -31,6 +31,7 @@ class Stubs:
         self._by_case = {name: _read(nodes) for name, nodes in (by_case or {}).items()}
         self._of_case: list[Exchange] = []
         self._requests: list[tuple[Sent, Exchange | None, Location | None]] = []  # of the running case
+        self._overused: list[Exchange] = []  # the suite's stubs for resources, by the running case
         self.has_any = any(self)
 
     def __iter__(self) -> Iterator[Exchange]:
@@ -41,6 +42,7 @@ class Stubs:
     def start_case(self, name: str) -> None:
         self._of_case = self._by_case.get(name, [])
         self._requests = []
+        self._overused = []
         for stub in self._of_case:  # two cases may have one name
             stub.uses = 0
 
@@ -54,6 +56,14 @@ class Stubs:
         self._requests.append((sent, stub, call.location))
         return stub
 
+    def for_resource(self, name: str) -> Exchange | None:
+        """Use the stub that stands in for the resource of this name, if there is one."""
+        of_case = take_turn(stub for stub in self._of_case if stub.resource == name)
+        stub = of_case or take_turn(stub for stub in self._of_suite if stub.resource == name)
+        if stub and not of_case and stub.times is not None and stub.uses > stub.times:
+            self._overused.append(stub)
+        return stub
+
     def unmet_demands(self, scrub: Scrub) -> Iterator[Demand]:
         """At the end of a case: each `expect` and `times` that it did not meet."""
         for sent, stub, origin in self._requests:
@@ -64,12 +74,14 @@ class Stubs:
                 yield Demand(f"stub: {difference.describe(scrub)}", stub.node.nearest(["expect"]).entry_location, cause)
             if stub.times is not None and stub.uses > stub.times and stub in self._of_suite:
                 yield Demand(*_miscount(stub), cause)
+        for stub in self._overused[:1]:
+            yield Demand(*_miscount(stub), None)
         for stub in _miscounted(self._of_case):
             yield Demand(*_miscount(stub), self._near_miss(stub, scrub))
 
     def _near_miss(self, stub: Exchange, scrub: Scrub) -> Note | None:
         misses = [(list(stub.differences(sent)), origin) for sent, by, origin in self._requests if by is not stub]
-        if stub.uses or not misses:
+        if stub.uses or stub.resource or not misses:
             return None
         found, origin = min(misses, key=lambda miss: len(miss[0]))
         if not found:
@@ -80,7 +92,7 @@ class Stubs:
         """After a whole run: the suite's stubs that answered too few requests."""
         for stub in _miscounted(self._of_suite):
             if stub.uses < (stub.times or 1) and stub.times != 0:
-                advice = "correct its `request` or `times`, or remove it"
+                advice = "correct what it answers or its `times`, or remove it"
                 yield Finding("error", "unused-stub", *_miscount(stub), advice)
 
 
@@ -93,6 +105,11 @@ def _miscounted(stubs: Sequence[Exchange]) -> Iterable[Exchange]:
 
 
 def _miscount(stub: Exchange) -> tuple[str, Location]:
+    if stub.resource and stub.times is None:
+        return f'stub: the resource "{stub.resource}" never ran', stub.node.location
+    if stub.resource:
+        message = f'stub: expected {stub.times} run(s) of "{stub.resource}", got {stub.uses}'
+        return message, stub.node.nearest(["times"]).entry_location
     if stub.times is None:
         return "stub: no request matched it", stub.node.location
     return f"stub: expected {stub.times} request(s), got {stub.uses}", stub.node.nearest(["times"]).entry_location

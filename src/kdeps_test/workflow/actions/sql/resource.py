@@ -11,7 +11,7 @@ from typing import Annotated, Any
 from kdeps_test.errors import ResourceError
 from kdeps_test.golang import json
 from kdeps_test.golang.printing import quote
-from kdeps_test.golang.values import Int64, MapList, NilList
+from kdeps_test.golang.values import Int64, MapList, NilList, NilMapList
 from kdeps_test.results import Location
 from kdeps_test.workflow.actions.context import ActionContext, ShippedComponent
 from kdeps_test.workflow.actions.fields import duration, evaluate_templates, explained, limit_from, prefixed
@@ -236,7 +236,7 @@ def _rows(
     session: Session, statement: Statement, limit: int = DEFAULT_MAX_ROWS, timeout: float | None = None
 ) -> list[Row]:
     try:
-        return MapList(session.query(statement.query, statement.parameters, limit, timeout)) or NilList()
+        return MapList(session.query(statement.query, statement.parameters, limit, timeout)) or NilMapList()
     except ResourceError as error:
         if isinstance(error, LateFailure):
             prefix = f"failed to read {'batch query ' if statement.is_batch else ''}rows: row iteration error"

@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 from kdeps_test.golang.printing import type_name
-from kdeps_test.golang.values import SPACES, NilList, StringList, to_bytes, to_text
+from kdeps_test.golang.values import SPACES, NilStringList, StringList, to_bytes, to_text
 from kdeps_test.workflow.expr.builtins.declaring import Builtin, overloads, typed
 from kdeps_test.workflow.expr.errors import Fault
 from kdeps_test.workflow.expr.frame import Frame
@@ -17,10 +17,6 @@ from kdeps_test.workflow.expr.values import as_int, as_text, describe, mend
 
 _ONE, _TWO, _THREE = (STRING,), (STRING, STRING), (STRING, STRING, STRING)
 _ANY_LIST, _TEXT_LIST = "[]interface {}", StringList.go_type
-
-
-class _NoTexts(NilList, StringList):
-    """What a split into no parts gives."""
 
 
 def _upper_letter(letter: str) -> str:
@@ -50,7 +46,7 @@ def _on_bytes(function: Callable[[bytes, bytes], Any]) -> Callable[..., Any]:
 
 def _split(text: str, separator: str, most: int = -1, keeps_separator: bool = False) -> list[str]:
     if most == 0:
-        return _NoTexts()
+        return NilStringList()
     check_value_size(ELEMENT_SIZE * min(text.count(separator), most if most > 0 else len(text)))
     if not separator:
         return StringList([*text[: most - 1], text[most - 1 :]] if 0 < most < len(text) else text)
