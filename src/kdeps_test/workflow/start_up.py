@@ -115,8 +115,13 @@ def _with_siblings(workflow: Workflow, path: Path, purpose: Purpose, pinned: str
     # One kdeps runs them all. Only the guess `v2` proves nothing, since such a workflow may suit v2.15 as well.
     edition = pinned if workflow.edition.name == "v2" else workflow.edition.name
     files = [file for file in agency.agent_files() if file.resolve() != own_file]
-    loaded = [_load_agent(file, purpose, edition, runtime) for file in files]
-    return workflow._replace(agents={agent.name: agent for agent in loaded}, agency_was_sought=True)
+    agents: dict[str, Workflow] = {}
+    for file in files:
+        agent = _load_agent(file, purpose, edition, runtime)
+        if agent.edition.name == "v3" and workflow.edition.name != "v3":
+            agent = _load_agent(file, purpose, workflow.edition.name, runtime)  # which says what that edition misses
+        agents[agent.name] = agent
+    return workflow._replace(agents=agents, agency_was_sought=True)
 
 
 def _load_agent(file: Path, purpose: Purpose, edition: str | None, runtime: Runtime) -> Workflow:

@@ -1,4 +1,4 @@
-"""Agencies and stubs for resources, under the commands. The answers of kdeps' own agencies are in the conformance data."""
+"""Agencies and stubs for resources, under the commands. kdeps' own answers are in the conformance data."""
 
 import pytest
 from support.command import cases_of, findings_of, kdeps_test, run_report, write
@@ -27,7 +27,7 @@ def case(name, body, equals):
 @pytest.fixture
 def agency(tmp_path):
     front = manifest(CALLS, [case("doubles", {"n": 2}, 4), case("breaks", {}, 4)])
-    files = {"agents/shop/workflow.yaml": front, "agents/back/workflow.yaml": manifest(BACK, server="", name="back")}
+    files = {"agents/shop/workflow.yaml": front, "agents/back/workflow.yaml": manifest(BACK, name="back")}
     write(tmp_path, {"agency.yaml": AGENCY, **files})
     return tmp_path
 
@@ -40,7 +40,7 @@ def test_a_call_reaches_the_sibling_with_its_causes_and_coverage(agency):
     assert (cause["file"], cause["line"]) == ("agents/back/workflow.yaml", line_of(agency / cause["file"]))
     assert cause["message"].startswith('resource "out" of agent "back" failed')
     [suite] = [suite for suite in report["suites"] if suite["cases"]]
-    reached = {target["name"]: target["reached"] for target in suite["coverage"]}
+    reached = {target["name"]: target["reached"] for target in suite["coverage"]["targets"]}
     assert (reached["back/out"], reached["back/out check[0] failed"]) == (True, False)
 
 
@@ -59,8 +59,14 @@ def test_workflow_test_refuses_the_agency_and_runs_an_agent_alone(agency):
     assert "doubles: expected status 200, got 500" in alone.stdout
 
 
+def test_an_agent_of_v3_does_not_load_beside_one_of_v2(agency):
+    write(agency, {"agents/back/workflow.yaml": manifest(BACK, name="back", v3=True)})
+    [refused] = cases_of(run_report(agency / "agents/shop")[1])
+    assert refused["message"].startswith("failed to index agents: ")
+
+
 def test_an_agent_that_calls_itself_ends_at_our_limit(agency):
-    write(agency, {"agents/back/workflow.yaml": manifest(CALLS, server="", name="back")})
+    write(agency, {"agents/back/workflow.yaml": manifest(CALLS, name="back")})
     assert "nest deeper than the limit" in cases_of(run_report(agency)[1])[0]["message"]
 
 
