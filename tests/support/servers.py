@@ -36,9 +36,10 @@ def stub_server(answer, tls=None, keep_alive=False):
                 for value in values if isinstance(values, list) else [values]:
                     self.send_header(name, str(value))
             self.end_headers()
-            self.wfile.write(data)
+            if self.command != "HEAD":
+                self.wfile.write(data)
 
-        do_GET = do_POST = do_PUT = do_PATCH = do_DELETE = respond
+        do_GET = do_HEAD = do_POST = do_PUT = do_PATCH = do_DELETE = respond
 
         def log_message(self, *_):
             pass

@@ -64,7 +64,12 @@ class _Recording:
             cases = self._run_cases(self._job, runtime)
         not_passed = {case.name for case in cases if case.status != "passed"}
         credentials = self._credentials(runtime)
-        new = {case.name: recorder.recorded(case.name, credentials) for case in cases if case.name not in not_passed}
+        passed = [case.name for case in cases if case.name not in not_passed]
+        try:
+            new = {name: recorder.recorded(name, credentials) for name in passed}
+        except InputError as error:
+            self._report_refusal(error)
+            return
         if runtime.has_run_children:  # they see the machine's clock, which can at least be in another second
             time.sleep(1 - time.time() % 1)
         del recorder, runtime  # they hold every reply, which may be large
@@ -80,7 +85,10 @@ class _Recording:
             if data != as_read:
                 replace_if_unchanged(self._path, data, as_read)
         except InputError as error:
-            self._emit(Finding("error", "not-recorded", error.message, error.location, error.help))
+            self._report_refusal(error)
+
+    def _report_refusal(self, error: InputError) -> None:
+        self._emit(Finding("error", "not-recorded", error.message, error.location, error.help))
 
     def _read_old(self) -> tuple[RecordingFile, Recorder, bool]:
         """The old file, a recorder, and whether the file can be read. A whole run may replace a broken one."""

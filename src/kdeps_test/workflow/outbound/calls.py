@@ -67,7 +67,7 @@ class Call(NamedTuple):
 class Reply(NamedTuple):
     status: int
     reason: str
-    headers: Mapping[str, str]  # the first value of each, under Go's canonical names
+    headers: Mapping[str, str]  # under Go's canonical names; the first value, or for a relayed call one to a line
     body: bytes
     keeps_alive: bool = True
     delay: float = 0  # seconds of a stub's delay that are still to be waited, for a relayed call

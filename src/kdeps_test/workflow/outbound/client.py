@@ -113,7 +113,7 @@ class Client:
             self.last_source = outgoing.source
         if outgoing.reply:
             with self._lock:
-                self.secrets.learn_exchange(headers=outgoing.reply.headers, body=outgoing.reply.body)
+                self._learn_secrets(outgoing.reply)
         if self._calls is not None:
             self._calls.append(outgoing)
         if outgoing.source != "stub":  # a stub's failure was asked for
@@ -131,6 +131,12 @@ class Client:
         if calls.is_loopback(host) and self._environ.get("GITHUB_WORKSPACE") == "/github/workspace":
             help = _IN_ACTION_CONTAINER
         raise CannotRun(f"cannot reach {what}: {cause}", location, help or f"start it or stub it; {OR_ALLOW}")
+
+    def _learn_secrets(self, reply: Reply) -> None:
+        for name, values in reply.headers.items():
+            for value in values.split("\n"):
+                self.secrets.learn_exchange(headers={name: value})
+        self.secrets.learn_exchange(body=reply.body)
 
     def _answer(self, call: Call) -> Outgoing:
         with self._lock:

@@ -88,7 +88,8 @@ class Exchange:
         if 0 < call.timeout <= self._delay:
             clock.skip(call.timeout)
             raise calls.timed_out(call)
-        clock.skip(self._delay)
+        if not call.relayed:  # another process does not see our clock
+            clock.skip(self._delay)
         if "refused" in self.response:
             raise calls.refused(call)
         if "error" in self.response:
@@ -98,8 +99,12 @@ class Exchange:
         is_json = self.speaks or "json" in self.response
         headers = {"Content-Type": "application/json"} if is_json and not has_all_headers else {}
         headers |= {calls.canonical_name(name): value for name, value in self.response.get("headers", {}).items()}
+        if self.recorded and not call.relayed:  # of a header that came several times, kdeps keeps the first
+            headers = {name: value.partition("\n")[0] for name, value in headers.items()}
         reason = self.response.get("reason", usual_reason(status))
-        return Reply(status, reason, headers, body[: call.max_bytes + 1] if call.max_bytes else body)
+        if call.max_bytes:
+            body = body[: call.max_bytes + 1]
+        return Reply(status, reason, headers, body, delay=self._delay if call.relayed else 0)
 
     def _body(self, call: Call) -> bytes:
         if self.speaks and call.chat:

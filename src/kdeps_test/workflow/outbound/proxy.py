@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import json
 import socket
 import ssl
 import threading
+import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
@@ -22,7 +24,8 @@ HOST = "127.0.0.1"
 _TLS_HANDSHAKE = b"\x16"  # the first byte of one
 _SECONDS_TO_CLOSE = 1.0
 _NO_ANSWER = Reply(HTTPStatus.BAD_GATEWAY, "Bad Gateway", {}, b"kdeps-test has no answer to this request\n")
-_PASS_BY = "to send it live, clear the proxy variables inside the command or script"
+_PASS_BY = "let it heed the proxy's variables, such as SSL_CERT_FILE, or stub the whole resource"
+_NODE_SCRIPT = Path(__file__).with_name("node_proxy.cjs")
 
 
 @dataclass
@@ -32,6 +35,13 @@ class Watch:
     describe: Callable[[Call], Call]  # adds what only the watcher knows, such as the resource's line
     failures: list[CannotRun | InputError] = field(default_factory=list)
     unanswered: list[Call] = field(default_factory=list)
+    requests: int = 0
+
+    def settle(self) -> None:
+        """Give the requests that are under way a moment to end, as when a command left one in the background."""
+        deadline = time.monotonic() + _SECONDS_TO_CLOSE
+        while self.unanswered and time.monotonic() < deadline:
+            time.sleep(0.01)
 
     def raise_failure(self) -> None:
         """A child may ignore a failed request, and the case must not."""
@@ -59,12 +69,18 @@ class Proxy:
             socket.create_connection((HOST, self.port), _SECONDS_TO_CLOSE).close()  # wakes the thread that accepts
         self._listener.close()
 
-    def variables(self) -> dict[str, str]:
-        """Those that send a child's requests here. The user's own proxy and its exceptions apply from here on."""
+    def variables(self, environ: Mapping[str, str] | None = None) -> dict[str, str]:
+        """Those that send a child's requests here. The user's own proxy and its exceptions apply from here on.
+
+        `environ` is the child's, if that is not the workflow's.
+        """
+        node_options = (environ or self._environ).get("NODE_OPTIONS", "")
         return {
             **dict.fromkeys(("HTTP_PROXY", "HTTPS_PROXY", "http_proxy", "https_proxy"), self.url),
             **dict.fromkeys(("NO_PROXY", "no_proxy"), ""),
             "NODE_USE_ENV_PROXY": "1",
+            "NODE_OPTIONS": f"{node_options} --require {json.dumps(str(_NODE_SCRIPT), ensure_ascii=False)}".strip(),
+            "KDEPS_TEST_PROXY": self.url,  # for that script
             **self._authority.variables(),
         }
 
@@ -116,11 +132,13 @@ class Proxy:
 
     def _serve_origin(self, connection: socket.socket, origin: str, watch: Watch) -> None:
         if request := read_request(connection):
-            self._answer(connection, request, origin + request.target, watch)
+            is_whole_url = request.target.startswith(("http://", "https://"))
+            self._answer(connection, request, request.target if is_whole_url else origin + request.target, watch)
 
     def _answer(self, connection: socket.socket, request: WireRequest, url: str, watch: Watch) -> None:
         call = watch.describe(Call(request.method, url, request.headers, request.body or None, 0, relayed=True))
         call = call._replace(tls=Tls(more_ca_files=own_bundles(call.environ or self._environ)))
+        watch.requests += 1
         watch.unanswered.append(call)
         try:
             reply = self._client.send(call)

@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import base64
-import gzip
 import re
-import zlib
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 from urllib.parse import quote, quote_plus
 
+from kdeps_test.errors import InputError
 from kdeps_test.secrets.known import REDACTED, Secrets
-from kdeps_test.workflow.outbound.calls import Outgoing, Reply
+from kdeps_test.workflow.outbound import calls, packed
+from kdeps_test.workflow.outbound.calls import Call, Outgoing, Reply
 from kdeps_test.workflow.outbound.exchanges import usual_reason
 from kdeps_test.workflow.outbound.recording_file import LARGE_TEXT, Entry, RecordingFile
 from kdeps_test.workflow.outbound.replay import Replay
@@ -20,7 +21,6 @@ from kdeps_test.workflow.outbound.sent import ABSENT, Sent, compact_json, header
 from kdeps_test.workflow.outbound.varying import Varying
 
 _MAX_JSON_DEPTH = 100  # deeper data is kept as text, since the YAML reader limits nesting
-_MAX_UNZIPPED_BYTES = 64 * 2**20
 _NOT_TEXT = re.compile("[\ud800-\udfff]")
 
 
@@ -57,17 +57,25 @@ class Recorder:
         """Keep a live exchange, and give it back as the workflow is to see it."""
         if outgoing.reply and "Date" in outgoing.reply.headers and not outgoing.call.chat:
             outgoing = replace(outgoing, reply=self._with_earlier_date(outgoing, outgoing.reply, secrets))
-        if outgoing.reply:
-            secrets.learn(_unzipped(outgoing.reply) or "")
+        for message in filter(None, [outgoing.call, outgoing.reply]):
+            with suppress(packed.Unsafe):  # it is refused when the case's calls are saved
+                for text in packed.texts_inside(message.body or b"", _content_encoding(message)):
+                    secrets.learn(text)
         self._of_case.append(outgoing)
         return outgoing
 
     def recorded(self, case: str, credentials: Credentials) -> Recorded:
-        """Call it after the last case, because a secret may become known only after it was first sent."""
+        """Call it after the last case, because a secret may become known only after it was first sent.
+
+        Raises `InputError` if a secret could get into the file.
+        """
         recorded = Recorded([], {})
         for outgoing in self._by_case.get(case, ()):
-            guidance = outgoing.call.chat.guidance if outgoing.call.chat else ""
-            sent = self._varying.in_request(Sent.of(outgoing.call).without_guidance(guidance))
+            call = outgoing.call
+            if _packed_body(call, call, credentials.secrets) not in (None, call.body):
+                raise _not_saved(f"the compressed request to {calls.address(call.url)} holds a secret", call)
+            guidance = call.chat.guidance if call.chat else ""
+            sent = self._varying.in_request(Sent.of(call).without_guidance(guidance))
             cleaned = sent.without_secrets(credentials.secrets)
             entry: Entry = {"request": _request(cleaned), "response": _response(outgoing, credentials.secrets)}
             before, after = _matched_text(sent), _matched_text(cleaned)
@@ -117,9 +125,9 @@ def _response(outgoing: Outgoing, secrets: Secrets) -> dict[str, Any]:
             response["reason"] = reply.reason
         cleaned = {name: header_without_secrets(name, value, secrets) for name, value in reply.headers.items()}
         response["headers"] = _headers(cleaned)
-    unzipped = _unzipped(reply)
-    if unzipped is not None:
-        return response | _zipped_body(reply, unzipped, secrets)
+    packed_body = _packed_body(outgoing.call, reply, secrets)
+    if packed_body is not None:
+        return response | {"base64": base64.encodebytes(packed_body).decode()}
     text = reply.body.decode(errors="surrogateescape")
     data = json_of(text) if len(text) <= LARGE_TEXT else ABSENT
     if _is_readable(data) and (is_chat or compact_json(data) == text):
@@ -127,25 +135,22 @@ def _response(outgoing: Outgoing, secrets: Secrets) -> dict[str, Any]:
     return response | _text_body(secrets.remove(text, REDACTED))
 
 
-def _unzipped(reply: Reply) -> str | None:
-    """The text of a reply that the workflow gets still zipped, since it asked for that itself."""
-    if reply.headers.get("Content-Encoding", "").lower() not in ("gzip", "deflate"):
-        return None
+def _packed_body(call: Call, message: Call | Reply, secrets: Secrets) -> bytes | None:
+    """The body of the call or its reply without secrets, if it is compressed. Raises `InputError`."""
     try:
-        either_header = zlib.decompressobj(32 + zlib.MAX_WBITS)
-        return either_header.decompress(reply.body, _MAX_UNZIPPED_BYTES).decode(errors="surrogateescape")
-    except zlib.error:
-        return None
+        return packed.without_secrets(message.body or b"", _content_encoding(message), secrets)
+    except packed.Unsafe as error:
+        subject = "the request to" if message is call else "the reply of"
+        raise _not_saved(f"{subject} {calls.address(call.url)} {error}", call) from None
 
 
-def _zipped_body(reply: Reply, unzipped: str, secrets: Secrets) -> dict[str, str]:
-    cleaned = secrets.remove(unzipped, REDACTED)
-    data = reply.body
-    if cleaned != unzipped:
-        content = cleaned.encode(errors="surrogateescape")
-        is_gzip = reply.headers["Content-Encoding"].lower() == "gzip"
-        data = gzip.compress(content, mtime=0) if is_gzip else zlib.compress(content)
-    return {"base64": base64.encodebytes(data).decode()}
+def _not_saved(reason: str, call: Call) -> InputError:
+    advice = "leave out `Accept-Encoding` if the workflow sets it, or stub this call"
+    return InputError(f"the new recordings were not saved, because {reason}", call.location, advice)
+
+
+def _content_encoding(message: Call | Reply) -> str:
+    return next((value for name, value in message.headers.items() if name.lower() == "content-encoding"), "")
 
 
 def _headers(headers: Mapping[str, str]) -> dict[str, str]:

@@ -15,7 +15,10 @@ from kdeps_test.workflow.outbound.calls import Call, basic_authorization, canoni
 ABSENT: Any = object()
 _CHANGING_HEADER = re.compile(
     r"(?i)user-agent|referer|(.*-)?date|.*(request-?id|correlation|trace|idempotency|timestamp|nonce).*"
+    r"|x-stainless-.*|amz-sdk-.*"  # in which some client libraries describe the machine and the try
 )
+_RANDOM_BOUNDARY = re.compile(r'multipart/.*boundary="?([\w-]*[^\W_]{12}[\w-]*)')
+_STEADY_BOUNDARY = "boundary-of-the-parts"
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,10 @@ class Sent:
         url = without_user_info(call.url).partition("#")[0].replace("*", "%2A")
         headers = basic_authorization(call.url) | {canonical_name(name): text for name, text in call.headers.items()}
         body = (call.body or b"").decode(errors="surrogateescape")
+        boundary = _RANDOM_BOUNDARY.match(headers.get("Content-Type", "")) if call.relayed else None
+        if boundary:  # curl, requests and Node draw a new one for each upload
+            headers["Content-Type"] = headers["Content-Type"].replace(boundary[1], _STEADY_BOUNDARY)
+            body = body.replace(boundary[1], _STEADY_BOUNDARY)
         sent = cls(call.method, url, headers, body, json_of(body))
         if call.chat:
             return replace(sent, backend=call.chat.backend, model=call.chat.model, prompt=call.chat.prompt)
@@ -86,6 +93,8 @@ def changes_every_time(header: str) -> bool:
 
 def header_without_secrets(name: str, value: str, secrets: Secrets) -> str:
     """The header's value with a mark for its credential, however short that is."""
+    if "\n" in value:  # the header came several times
+        return "\n".join(header_without_secrets(name, line, secrets) for line in value.split("\n"))
     cleaned: str = secrets.remove(value, REDACTED, name)
     has_value = value.strip().lower() not in ("", "bearer", "basic", "token")
     return REDACTED if is_credential_header(name) and has_value and REDACTED not in cleaned else cleaned

@@ -111,10 +111,10 @@ def _prepared(call: Call, asks_for_gzip: bool) -> requests.PreparedRequest:
 
 
 def _read(call: Call, raw: urllib3.BaseHTTPResponse, asks_for_gzip: bool) -> Reply:
-    headers = {
-        calls.canonical_name(name): raw.headers.getlist(name)[0].encode("latin-1").decode(errors="replace").strip()
-        for name in raw.headers
-    }
+    headers = {}
+    for name in raw.headers:
+        values = [value.encode("latin-1").decode(errors="replace").strip() for value in raw.headers.getlist(name)]
+        headers[calls.canonical_name(name)] = "\n".join(values) if call.relayed else values[0]
     connection = headers.get("Connection", "").lower()
     hidden = {"Transfer-Encoding", *(["Connection"] if connection == "close" and raw.version > 10 else [])}
     if unzips := asks_for_gzip and headers.get("Content-Encoding", "").lower() == "gzip":

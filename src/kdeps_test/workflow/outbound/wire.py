@@ -17,7 +17,7 @@ _LONGEST_LINE = 2**20
 # These describe one connection, and not the message.
 _OF_CONNECTION = ("Connection", "Keep-Alive", "Proxy-Authorization", "Proxy-Connection", "Te", "Transfer-Encoding")
 # The onward request gets its own. Clients also differ in the encodings that they offer, which would spoil recordings.
-_MADE_ANEW = ("Accept-Encoding", "Content-Length", "Expect", "Host")
+_MADE_ANEW = ("Accept-Encoding", "Content-Length", "Expect", "Host", "Http2-Settings", "Upgrade")
 
 
 @dataclass(frozen=True)
@@ -87,6 +87,8 @@ def write_reply(connection: socket.socket, method: str, reply: Reply) -> None:
     has_body = method != "HEAD"
     if has_body and "Content-Length" in headers:  # a recorded body may have lost a secret
         headers["Content-Length"] = str(len(reply.body))
-    lines = [f"HTTP/1.1 {reply.status} {reply.reason}", *(f"{name}: {value}" for name, value in headers.items())]
+    lines = [f"HTTP/1.1 {reply.status} {reply.reason}"]
+    for name, values in headers.items():
+        lines += [f"{name}: {value}" for value in values.split("\n")]
     head = "".join(" ".join(line.splitlines()) + "\r\n" for line in [*lines, "Connection: close", ""])
     connection.sendall(head.encode(errors="surrogateescape") + (reply.body if has_body else b""))

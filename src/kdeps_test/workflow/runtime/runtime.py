@@ -18,7 +18,8 @@ from kdeps_test.workflow.clock import Clock, Timer
 from kdeps_test.workflow.effects import stopped
 from kdeps_test.workflow.llm.files import Host
 from kdeps_test.workflow.llm.local import LocalModels
-from kdeps_test.workflow.outbound.calls import Call, Reply
+from kdeps_test.workflow.outbound import bypasses
+from kdeps_test.workflow.outbound.calls import Call, Reply, address
 from kdeps_test.workflow.outbound.client import Client, Upstreams
 from kdeps_test.workflow.surroundings import Surroundings, home_folder
 
@@ -125,9 +126,20 @@ class Runtime:
         if not (self.effects and (self.outbound.intercepts or self.watches_children)):
             return run(env=env)
         environ = {**self.environ, **env}
-        watch = self.proxy.watch(lambda call: call._replace(location=location, environ=environ))
-        ended = run(env={**env, **self.proxy.variables()})
+        text = bypasses.program_text(argv, self.folder / (cwd or ""))
+        if self.outbound.upstreams.replay or self.outbound.upstreams.recorder:
+            bypasses.refuse_bypass(text, location)
+        watch = self.proxy.watch(partial(_from_child, location=location, environ=environ))
+        ended = run(env={**env, **self.proxy.variables(environ)})
+        watch.settle()
         watch.raise_failure()
+        for call in list(watch.unanswered):
+            self.unreachable(address(call.url), "it had not answered when the program ended", location)
+        if self.outbound.upstreams.replay and not watch.requests and bypasses.seems_to_use_network(text):
+            message = (
+                "this names an address, but sent nothing through the proxy: any call that it made was not replayed"
+            )
+            self.warn_once(Finding("notice", "not-intercepted", message, location, "stub the resource, if it made one"))
         return ended
 
     # Time
@@ -201,3 +213,9 @@ class Runtime:
     def unreachable(self, what: str, cause: str, location: Location | None, host: str = "", help: str = "") -> None:
         """Raise `CannotRun`, unless the workflow is to see the failure. `what` is like `the database "orders"`."""
         self.outbound.unreachable(what, cause, location, host, help)
+
+
+def _from_child(call: Call, location: Location, environ: Mapping[str, str]) -> Call:
+    """The call with its resource's line and environment. Unlike Go, curl and Python fall back on ALL_PROXY."""
+    for_all = environ.get("ALL_PROXY") or environ.get("all_proxy", "")
+    return call._replace(location=location, environ={"http_proxy": for_all, "https_proxy": for_all, **environ})
