@@ -115,7 +115,7 @@ def test_users_text_is_whole_in_an_annotation_and_never_a_command(tmp_path):
     files["workflow.yaml"] = shell_workflow(shell_case("prints", body, check=check))
     step = Step(write(tmp_path, under(folder, files)), edition="v2.15")
     assert [(a["level"], a["file"], a["title"]) for a in step.annotations] == [
-        ("error", f"{folder}/p.tests.yaml", name),
+        ("error", f"{folder}/p.tests.yaml", name.replace("##[", "## [")),
         ("error", f"{folder}/workflow.yaml", "prints"),
     ]
     ordinary = "\n".join(line for line in step.log.split("\n") if not line.startswith("::error file="))
