@@ -40,6 +40,8 @@ def merge(files: list[str]) -> Run:
     whole.findings += dict.fromkeys(f for part in parts for f in part.findings if f.code != "strict")
     whole.findings += _shard_faults(parts)
     whole.base = parts[0].base if len({part.base for part in parts}) == 1 else None
+    if compared := [part.touched for part in parts if part.touched is not None]:
+        whole.touched = tuple(sorted({file for files in compared for file in files}))
     if any("strict" in part.exit_reasons() for part in parts):
         whole.findings += thresholds.strict_failure(whole)
     whole.findings += thresholds.unproven(whole)

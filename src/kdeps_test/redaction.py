@@ -14,6 +14,7 @@ from operator import attrgetter
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar, get_args, get_origin, get_type_hints
 
+from kdeps_test.report.diffs import diff, is_large
 from kdeps_test.results import Case, Location, Run, Status, Suite, TextKind
 from kdeps_test.secrets.known import Secrets
 
@@ -38,6 +39,7 @@ class Presenter:
             TextKind.NAME: cache(self._name),
             TextKind.PATH: self.path,
             TextKind.KEYWORD: str,
+            TextKind.WHOLE: self.secrets.remove,
         }
 
     def run(self, run: Run) -> Run:
@@ -67,7 +69,18 @@ class Presenter:
             if values[position]:
                 values[position] = self._value(values[position], kind)
         presented: Record = record_type(*values)
+        if isinstance(record, Case) and isinstance(presented, Case) and record.status == "failed":
+            presented.diff = presented.diff or self._diff(record)
         return presented
+
+    def _diff(self, case: Case) -> str:
+        """Made here, since a diff would split a secret, and cutting the values may lose their difference."""
+        expected, actual = case.expected, case.actual
+        if expected is None or actual is None or case.expected_type != case.actual_type:
+            return ""
+        if not (is_large(expected) or is_large(actual)):
+            return ""
+        return self.text(diff(self.secrets.remove(str(expected)), self.secrets.remove(str(actual))))
 
     def _value(self, value: Any, kind: TextKind) -> Any:
         if isinstance(value, str):

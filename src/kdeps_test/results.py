@@ -19,11 +19,13 @@ class TextKind(IntEnum):
     NAME = 1  # masked, except for a secret that is also an ordinary short word; never cut
     PATH = 2  # made relative to the root
     KEYWORD = 3  # a word of ours, which stays as it is
+    WHOLE = 4  # masked, and never cut
 
 
 Name = Annotated[str, TextKind.NAME]
 FilePath = Annotated[str, TextKind.PATH]
 Keyword = Annotated[str, TextKind.KEYWORD]
+WholeText = Annotated[str, TextKind.WHOLE]
 
 Kind = Literal["policy", "workflow"]
 Status = Literal["passed", "failed", "error", "skipped"]
@@ -115,6 +117,13 @@ class Review:
     run: int = 1
 
 
+class Passage(NamedTuple):
+    """One part of what a case did, such as its request or a resource's output."""
+
+    label: Keyword
+    text: WholeText
+
+
 @dataclass(slots=True)
 class Case:
     name: Name
@@ -136,6 +145,8 @@ class Case:
     also_failed: tuple[Note, ...] = ()  # the other failing checks of a scenario's step
     runs: Runs | None = None  # None unless the case is repeated
     reviews: tuple[Review, ...] = ()
+    diff: str = ""  # from a large `expected` to `actual`; made after they are masked and before they are cut
+    transcript: tuple[Passage, ...] = ()  # only in a verbose run, and only for the console
 
     @property
     def fault(self) -> str:
@@ -190,6 +201,7 @@ class Run:
     findings: list[Finding] = field(default_factory=list)  # those that belong to no one suite
     base: Name | None = None  # the revision that the policies were compared with
     shard: Shard | None = None
+    touched: tuple[FilePath, ...] | None = None  # the files that differ from the base, if that is known
 
     def cases(self) -> Iterator[Case]:
         return (case for suite in self.suites for case in suite.cases)
@@ -217,6 +229,7 @@ class Run:
 class Observer(Protocol):
     """Sees the suites as they run, one after another and in the order of the reports."""
 
+    def suites_found(self, count: int) -> None: ...
     def suite_started(self, suite: Suite) -> None: ...
     def case_finished(self, suite: Suite, case: Case) -> None: ...
     def suite_finished(self, suite: Suite) -> None: ...

@@ -71,7 +71,9 @@ def test_each_failure_is_annotated_on_its_own_line_from_the_repositorys_top(tmp_
     assert step.outputs["junit-file"] == "checkout/kdeps-test-results/junit.xml"
     assert [(a["file"], a["line"], a["title"]) for a in step.annotations] == [
         ("baseline.tests.yaml", "7", "posts ask"),
+        ("baseline.yaml", "8", "1 case failed here"),
         ("api/workflow.yaml", "18", "answers"),
+        ("api/workflow.yaml", "13", "1 case failed here"),
     ]
     assert step.annotations[0]["message"].startswith(
         "checkout/baseline.tests.yaml:7: posts ask: expected ask, got deny"
@@ -81,15 +83,16 @@ def test_each_failure_is_annotated_on_its_own_line_from_the_repositorys_top(tmp_
 def test_past_ten_annotations_the_last_counts_the_rest_and_invalid_files_come_first(tmp_path):
     cases = policy_cases(*((f"case {n}", "deny", "ask") for n in range(12)))
     step = Step(write(tmp_path, {"a.yaml": POLICY, "a.tests.yaml": cases, "z/workflow.yaml": workflow() + "oops: ["}))
-    assert [a["title"] for a in step.annotations] == ["Cannot load", *(f"case {n}" for n in range(8)), "4 more"]
+    titles = ["Cannot load", "case 0", "12 cases failed here", *(f"case {n}" for n in range(1, 7)), "5 more"]
+    assert [a["title"] for a in step.annotations] == titles
 
 
 def test_a_long_annotation_fits_githubs_limit(tmp_path):
-    check = "{body: {jsonPath: [{path: $.data.output, equals: " + "😀" * 3000 + "}]}}"
+    check = "{body: {contains: " + "😀" * 3000 + "}}"
     step = Step(
         write(tmp_path, {"workflow.yaml": shell_workflow(shell_case("long", "true", check=check))}), edition="v2.15"
     )
-    assert [len(a["message"].encode("utf-16-le")) // 2 in (4095, 4096) for a in step.annotations] == [True]
+    assert len(step.annotations[0]["message"].encode("utf-16-le")) // 2 in (4095, 4096)
 
 
 @pytest.mark.parametrize("inputs", [{"fail_fast": "yes"}, {"working_directory": "gone"}, {"cases": "c.yaml"}])
@@ -116,7 +119,9 @@ def test_users_text_is_whole_in_an_annotation_and_never_a_command(tmp_path):
     step = Step(write(tmp_path, under(folder, files)), edition="v2.15")
     assert [(a["level"], a["file"], a["title"]) for a in step.annotations] == [
         ("error", f"{folder}/p.tests.yaml", name.replace("##[", "## [")),
+        ("error", f"{folder}/p.yaml", "1 case failed here"),
         ("error", f"{folder}/workflow.yaml", "prints"),
+        ("error", f"{folder}/workflow.yaml", "1 case failed here"),
     ]
     ordinary = "\n".join(line for line in step.log.split("\n") if not line.startswith("::error file="))
     assert "##[" not in ordinary

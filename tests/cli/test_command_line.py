@@ -61,12 +61,10 @@ def test_policy_test_takes_go_style_flags_and_names_a_missing_file_as_given(tmp_
 
 def test_a_failure_shows_its_line_both_values_and_the_cause(tmp_path):
     lines = kdeps_test(write(tmp_path, FAILING_POLICY), "run").stdout.splitlines()
-    assert lines[1:7] == [
+    assert lines[1:5] == [
         "  PASS  reads pass",
         "  FAIL  posts ask",
         "        baseline.tests.yaml:7: expected ask, got deny (mcp.deny[0])",
-        "        expected: ask",
-        "        actual: deny",
         "        cause: baseline.yaml:8: mcp.deny[0]: slack",
     ]
     assert lines[-1] == "1 passed, 1 failed"

@@ -125,7 +125,7 @@ def test_the_summary_shows_users_text_as_text(reports):
         "0",
         "1 of 2",
     ]
-    assert f"{FOLDER}/v1.2.yaml:10: rule mcp.ask[0]" in page.select("details")[0].text
+    assert f"{FOLDER}/v1.2.yaml:10: rule mcp.ask[0]" in page.select("details details")[0].text
     assert page.select_one("[lang=mermaid]").text.splitlines()[1:7] == [
         '  n0["out (never ran)"]:::neverran',
         '  n1["load#34;#93;--#62; x (failed)"]:::failed',
@@ -140,11 +140,11 @@ def test_the_summary_is_cut_between_cases_to_the_room_that_is_left(tmp_path):
     cases = [Case(f"é{n}", Location("c.yaml", n + 1), "failed", message="```" + "é" * 2000) for n in range(400)]
     text = summary.render(Run([Suite("policy", "p", "c.yaml", cases=cases)]), Path())
     assert summary.MOST_BYTES - 5000 < len(text.encode()) <= summary.MOST_BYTES
-    assert f"{400 - text.count('````text')} failures, 1 suite." in text
+    assert re.search(r"Left out for want of room:\*\* \d+ failures, 1 suite\.", text)
     crowded = write(tmp_path, {**FAILING_POLICY, "summary": "x" * (summary.MOST_BYTES - 500)}) / "summary"
     kdeps_test(tmp_path, "run", GITHUB_ACTIONS="true", GITHUB_STEP_SUMMARY=str(crowded))
     assert crowded.stat().st_size <= summary.MOST_BYTES
-    assert "1 passed, 1 failed" in crowded.read_text()
+    assert "kdeps-test failed: 1 case failed" in crowded.read_text()
 
 
 def test_json_keeps_an_empty_expectation_or_answer():

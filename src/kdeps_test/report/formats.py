@@ -21,7 +21,7 @@ class Format:
 FORMATS = (
     Format("junit-file", "Write a JUnit XML report here", junit.render, r"<testsuites [^>]*kdeps-test"),
     Format("json-file", "Write the JSON report here", json_report.render, r'\A\{\s*"version": 1,\s*"toolVersion"'),
-    Format("summary-file", "Write the Markdown summary here", summary.render, r"\A## . kdeps-test (passed|failed)"),
+    Format("summary-file", "Write the Markdown summary here", summary.render, r"\A## ..? kdeps-test (passed|failed)"),
     Format(
         "sarif-file", "Write a SARIF report of the failures here", sarif.render, r'"driver": \{\s*"name": "kdeps-test"'
     ),

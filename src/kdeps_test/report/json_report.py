@@ -35,6 +35,7 @@ _CASE_FIELDS = {
     "rule": "rule",
     "httpStatus": "http_status",
     "body": "body",
+    "diff": "diff",
     "help": "help",
     "invalid": "invalid",
 }
@@ -51,6 +52,7 @@ def render(run: Run, root: Path) -> str:
         "exitReasons": run.exit_reasons(),
         "totals": run.totals()._asdict(),
         "base": run.base,
+        "touched": run.touched,
         "shard": run.shard and str(run.shard),
         "suites": list(map(_suite, run.suites)),
         "findings": list(map(finding_entry, run.findings)),
@@ -122,7 +124,10 @@ def read(report: Json) -> Run:
     """The run that a report describes. The report must fit its schema."""
     shard = Shard(*map(int, report["shard"].split("/"))) if report.get("shard") else None
     findings = list(map(_read_finding, report.get("findings", ())))
-    return Run(list(map(_read_suite, report["suites"])), findings, report.get("base"), shard)
+    run = Run(list(map(_read_suite, report["suites"])), findings, report.get("base"), shard)
+    if report.get("touched") is not None:
+        run.touched = tuple(report["touched"])
+    return run
 
 
 def _given(entry: Json, names: dict[str, str]) -> Json:

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from kdeps_test.report.terminal import disarmed, one_line, visible
 from kdeps_test.results import GraphNode
 
+FOLD_END = "</details>\n\n"
 # Mermaid refuses a larger drawing, and nobody could read one.
 _MOST_NODES = 150
 _MOST_EDGES = 450
@@ -18,7 +19,32 @@ _NODE_STYLES = {
 
 
 def inline(text: str) -> str:
-    return re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", one_line(text).strip())
+    return _escaped(one_line(text).strip())
+
+
+def _escaped(text: str) -> str:
+    escaped = re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", text)
+    return escaped.replace("@", "@<!---->")  # or an address would become a link, escaped or not
+
+
+def code(text: str) -> str:
+    if not text:
+        return ""
+    shown = disarmed(one_line(text))
+    ticks = "`" * (1 + max(map(len, re.findall("`+", shown)), default=0))
+    padding = " " if shown.strip() and (shown[0] in "` " or shown[-1] in "` ") else ""
+    return f"{ticks}{padding}{shown}{padding}{ticks}"
+
+
+def cell_code(text: str) -> str:
+    """A `|` ends a table's cell even between backticks."""
+    return code(text).replace("|", "\\|")
+
+
+def prose(text: str) -> str:
+    """A sentence of ours, in which a word between backticks is code. Nothing else in it is Markdown."""
+    pieces = re.split(r"(?<!`)`([^`]+)`(?!`)", one_line(text).strip())
+    return "".join(code(piece) if position % 2 else _escaped(piece) for position, piece in enumerate(pieces))
 
 
 def fenced(text: str, language: str = "text") -> str:
@@ -26,10 +52,14 @@ def fenced(text: str, language: str = "text") -> str:
     return f"{fence}{language}\n{disarmed(visible(text)).rstrip()}\n{fence}"
 
 
-def folded(title: str, content: str) -> str:
+def folded(title: str, content: str, is_open: bool = False) -> str:
+    return f"{fold_start(title, is_open)}{content}\n\n{FOLD_END}"
+
+
+def fold_start(title: str, is_open: bool = False) -> str:
     """The title is HTML, not Markdown."""
-    escaped = re.sub(r"[&<>\"']", lambda match: f"&#{ord(match[0])};", one_line(title))
-    return f"<details><summary>{escaped}</summary>\n\n{content}\n\n</details>"
+    escaped = re.sub(r"[&<>\"']", lambda match: f"&#{ord(match[0])};", disarmed(one_line(title)))
+    return f"<details{' open' if is_open else ''}><summary>{escaped}</summary>\n\n"
 
 
 def mermaid(graph: Sequence[GraphNode]) -> str:

@@ -21,18 +21,13 @@ class Problem(NamedTuple):
 def problems(run: Run) -> list[Problem]:
     """Invalid files first, since they hide all their cases."""
     failures = [case for case in run.cases() if case.fault]
-    cases = map(_of_case, sorted(failures, key=lambda case: not case.invalid))
-    return [*cases, *map(of_finding, filter(_concerns_a_reviewer, run.all_findings()))]
+    cases = map(of_case, sorted(failures, key=lambda case: not case.invalid))
+    return [*cases, *map(of_finding, run.all_findings())]
 
 
-def _concerns_a_reviewer(finding: Finding) -> bool:
-    """A notice about the set-up, such as a throwaway token, would be noise on every pull request."""
-    return finding.level != "notice" or bool(finding.gate) or finding.code in ("left-out", "resource-stubbed")
-
-
-def _of_case(case: Case) -> Problem:
+def of_case(case: Case) -> Problem:
     name = "" if case.invalid else f"{case.name}: "
-    lines = [f"{case.location}: {name}{wording.headline(case)}", *wording.plain_lines(wording.explanation(case))]
+    lines = [f"{case.location}: {name}{wording.short_headline(case)}", *wording.plain_lines(wording.explanation(case))]
     return Problem("error", case.fault, "Cannot load" if case.invalid else case.name, case.location, "\n".join(lines))
 
 

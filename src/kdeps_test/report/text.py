@@ -4,17 +4,50 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import Any
 
-from kdeps_test.results import Case, Finding, Location, Note, Review, Run, Suite
+from kdeps_test.report.diffs import LARGE, is_large
+from kdeps_test.results import Case, Finding, Location, Note, Review, Run, Status, Suite
 
 BODY_BYTES = 400
+THROWAWAY_TOKEN = "throwaway-token"
 INTENT_ONLY = "Policy results show what a policy intends, not that a hook enforces it."
 
 
 def plural(count: int, noun: str) -> str:
-    return f"{count} {noun}{'' if count == 1 else 's'}"
+    if count == 1:
+        return f"1 {noun}"
+    return f"{count} {noun[:-1]}ies" if noun.endswith("cy") else f"{count} {noun}s"
+
+
+def sentence(advice: str) -> str:
+    """Advice of ours, which starts in lower case after `help:`, as a sentence that can stand alone."""
+    starts_with_a_word = re.match(r"[a-z]+[ ,]", advice)
+    text = advice[0].upper() + advice[1:] if starts_with_a_word else advice
+    return text if text.endswith((".", "?", ":")) else f"{text}."
+
+
+def shortened(text: str) -> str:
+    """A long line without its middle."""
+    half = LARGE // 2
+    return text if len(text) <= LARGE else f"{text[:half]} ... {text[-half:]}"
+
+
+def short_revision(text: str, run: Run) -> str:
+    """The text with seven digits in place of the base's whole commit id."""
+    is_commit_id = run.base and re.fullmatch(r"[0-9a-f]{40,64}", run.base)
+    return text.replace(run.base, run.base[:7]) if run.base and is_commit_id else text
+
+
+def tally(statuses: Counter[Status]) -> str:
+    """The counts of one suite's cases that are not zero."""
+    parts = [f"{statuses[status]} {status}" for status in ("passed", "failed", "skipped") if statuses[status]]
+    if statuses["error"]:
+        parts.append(plural(statuses["error"], "error"))
+    return ", ".join(parts) or "no cases"
 
 
 def totals(run: Run) -> str:
@@ -45,6 +78,41 @@ def headline(case: Case) -> str:
     return f"{first} ({case.rule})" if case.rule and case.status == "failed" else first
 
 
+def short_headline(case: Case) -> str:
+    """The headline without the bulk of a large value, which the explanation shows."""
+    return shortened(headline(case)) if _has_large_value(case) else headline(case)
+
+
+def _has_large_value(case: Case) -> bool:
+    return is_large(case.expected) or is_large(case.actual)
+
+
+def fate(case: Case) -> str:
+    return "failed" if case.status == "failed" else "could not run"
+
+
+def may_lack_the_token(case: Case) -> bool:
+    """Whether a made-up API token could be why the case did not pass."""
+    told = f"{case.message} {case.cause.message if case.cause else ''}"
+    return bool(case.fault) and (case.http_status == 401 or "KDEPS_API_AUTH_TOKEN" in told)
+
+
+def in_brief(case: Case) -> str:
+    """A failure without the answer, the notes on the workflow's lines, or a policy case's places."""
+    remarks = () if case.rule else tuple(note for note in case.notes if not note.location)
+    return "\n".join(
+        [short_headline(case), *plain_lines(explanation(replace(case, notes=remarks), with_response=False))]
+    )
+
+
+def shared_cause(case: Case) -> str:
+    """What all the cases with this one's cause have in common."""
+    lines = [case.message] if case.status == "error" or not case.cause else [case.cause.message]
+    if case.help:
+        lines.append(f"help: {case.help}")
+    return "\n".join(lines)
+
+
 def cut_body(body: str) -> str:
     data = body.encode(errors="replace")
     return body if len(data) <= BODY_BYTES else data[:BODY_BYTES].decode(errors="ignore") + "..."
@@ -56,27 +124,39 @@ def located(location: Location | None, text: str) -> str:
 
 def explanation(case: Case, with_response: bool = True) -> Iterator[tuple[str, str]]:
     """All that follows a failure's headline, as labelled texts that may span lines."""
-    if rest := case.message.partition("\n")[2].rstrip():
-        yield "detail", rest
+    further_lines = case.message.partition("\n")[2].rstrip()
+    if further_lines and not _has_large_value(case):
+        yield "detail", further_lines
+    yield from _values(case)
+    for failure in case.also_failed:
+        yield "also", _note(failure)
+    if with_response and case.http_status and case.actual_type != "status":
+        yield "status", str(case.http_status)
+    if with_response and case.body and case.body != case.actual and not is_large(case.actual):
+        yield "body", cut_body(case.body).rstrip("\n")
+    yield from reviews(case)
+    if case.cause:
+        yield "cause", _note(case.cause)
+    for note in case.notes:
+        may_quote_a_value = case.diff and not note.location
+        yield "note", shortened(note.message) if may_quote_a_value else _note(note)
+    if case.help:
+        yield "help", case.help
+
+
+def _values(case: Case) -> Iterator[tuple[str, str]]:
+    """What was expected and what came, unless the headline has said it all."""
+    if case.diff:
+        yield "diff", f"- expected, + actual\n{case.diff}"
+        return
+    if case.expected_type == case.actual_type and f" {case.expected}, got {case.actual}" in headline(case):
+        return
     for label, value, kind in (
         ("expected", case.expected, case.expected_type),
         ("actual", case.actual, case.actual_type),
     ):
         if value is not None:
             yield label, f"{value} ({kind})" if kind else value
-    for failure in case.also_failed:
-        yield "also", _note(failure)
-    if with_response and case.http_status and case.actual_type != "status":
-        yield "status", str(case.http_status)
-    if with_response and case.body:
-        yield "body", cut_body(case.body).rstrip("\n")
-    yield from reviews(case)
-    if case.cause:
-        yield "cause", _note(case.cause)
-    for note in case.notes:
-        yield "note", _note(note)
-    if case.help:
-        yield "help", case.help
 
 
 def passing_share(case: Case) -> str:
@@ -124,7 +204,7 @@ def advice(finding: Finding) -> Iterator[tuple[str, str]]:
         yield "paste", "\n" + finding.snippet.rstrip("\n")
 
 
-def plain_lines(labelled: Iterator[tuple[str, str]]) -> list[str]:
+def plain_lines(labelled: Iterable[tuple[str, str]]) -> list[str]:
     return [f"{label}: {hanging(text, 2)}".replace(": \n", ":\n", 1) for label, text in labelled]
 
 

@@ -42,7 +42,6 @@ def test_beside_an_error_only_the_odd_reads_of_other_resources_are_told(project)
     assert [told(note) for note in explain(service.send({"sent": 1.0}).trace)[1]] == [
         'workflow.yaml:8 resource "first" ran',
         "workflow.yaml:8   get('absent') found nothing",
-        'workflow.yaml:9 resource "out" failed',
         "workflow.yaml:9   get('sent') found a number in the body",
     ]
 
@@ -146,7 +145,6 @@ def test_the_history_of_a_request(project):
     service.send(path="/save")
     _, notes = explain(service.send({"colour": "red"}, query={"fast": "1"}).trace)
     assert [told(note).removeprefix("workflow.yaml:") for note in notes] == [
-        '10 resource "save" was skipped by validations.routes: no entry matches /',
         "12 resource \"lazy\" was skipped by validations.skip: this is true\n  get('fast') == '1'",
         "12   get('fast') found text in the query",
         '13 resource "risky" failed, and onError continued: every is "x", which is not a duration such as 500ms or 2s',

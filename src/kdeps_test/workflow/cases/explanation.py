@@ -35,6 +35,7 @@ def add_explanation(
         lines = culprits if trap.code in _SELDOM_TO_BLAME else suspects
         if trap.location and _line(trap.location) in lines:
             case.notes += (_as_note(trap),)
+    case.notes = tuple(note for note in dict.fromkeys(case.notes) if note != case.cause)
 
 
 def _suspect_lines(inside: Inside, causes: set[Line]) -> set[Line]:

@@ -18,7 +18,9 @@ from kdeps_test.workflow.cases.judges import Judges
 from kdeps_test.workflow.cases.messages import Answer
 from kdeps_test.workflow.cases.observation import Inside, Observation, Sender
 from kdeps_test.workflow.cases.script import CaseStep, Script
+from kdeps_test.workflow.cases.transcript import transcript
 from kdeps_test.workflow.cases.verdict import Attempt, verdict
+from kdeps_test.workflow.engine.trace import Trace
 from kdeps_test.workflow.model import Workflow
 from kdeps_test.workflow.runtime.runtime import Runtime
 
@@ -37,12 +39,19 @@ class CaseRunner:
     """For the main thread of a process of its own, since a timeout is a signal."""
 
     def __init__(
-        self, workflow: Workflow, runtime: Runtime, sender: Sender, token: str, traps: Callable[[], Sequence[Finding]]
+        self,
+        workflow: Workflow,
+        runtime: Runtime,
+        sender: Sender,
+        token: str,
+        traps: Callable[[], Sequence[Finding]],
+        verbose: bool = False,
     ) -> None:
         self._runtime = runtime
         self._sender = sender
         self._token = token
         self._traps = traps
+        self._verbose = verbose
         self._judges = Judges(workflow, runtime)
 
     def run(self, position: int, script: Script) -> CaseRun:
@@ -58,7 +67,10 @@ class CaseRunner:
         # A stub's `times` counts over all the attempts, so its demands are checked once.
         demands = [Mismatch(each.message, each.location, cause=each.cause) for each in outbound.unmet_demands()]
         observations = [observation for attempt in attempts for observation in attempt.observations]
-        return CaseRun(verdict(script, attempts, demands, self._traps), observations)
+        case = verdict(script, attempts, demands, self._traps)
+        if self._verbose:
+            case.transcript = transcript(observations, self._runtime.secrets)
+        return CaseRun(case, observations)
 
     def _add_stubs(self, stubs: Sequence[Node]) -> None:
         if stubs and self._sender.sees_calls:
@@ -88,7 +100,7 @@ class CaseRunner:
     def _send(self, position: int, step: CaseStep, attempt: Attempt) -> Answer | None:
         """Adds an observation to the attempt however the request ends. None stands for a timeout."""
         starting = Starting(position, step.timeout / 1e9, f"timed out after {Duration(step.timeout)}")
-        inside, answer, timer = Inside(), None, None
+        inside, answer, timer = Inside(Trace(keeps_outputs=self._verbose)), None, None
         self._runtime.outbound.take_calls()  # an earlier judge's are no part of this request
         with processes.scope(f"case-{position}") as tag:
             try:

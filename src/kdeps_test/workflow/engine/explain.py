@@ -37,7 +37,7 @@ def explain(trace: Trace, path: Path = ()) -> tuple[Note | None, tuple[Note, ...
     further_reasons = rejection.reasons[1:] if rejection else ()
     if trace.error and any(visit.suspect for visit in trace.visits.values()) and _may_follow_from_an_output(trace):
         further_reasons = (_error_note("then: ", trace.error, None), *further_reasons)
-    return cause, (*further_reasons, *_history(trace, cause.location if cause else None))
+    return cause, (*further_reasons, *_history(trace, cause))
 
 
 def _cause(trace: Trace, path: Path) -> Note | None:
@@ -132,21 +132,43 @@ def _field_note(target: Resource, node: Node, path: Path, position: int) -> Note
     return Note(message, node.entry_location)
 
 
-def _history(trace: Trace, focus: Location | None) -> Iterator[Note]:
-    visits = list(trace.visits.values())
+def _history(trace: Trace, cause: Note | None) -> Iterator[Note]:
+    focus = cause.location if cause else None
+    unrelated = _of_other_routes(trace, focus)
+    visits = [
+        visit for visit in trace.visits.values() if not (visit.is_for_another_route and visit.resource.id in unrelated)
+    ]
     if (hidden := len(visits) - MAX_RESOURCES_SHOWN) > 0:
         yield Note(f"{hidden} earlier resources are not shown")
     for visit in visits[-MAX_RESOURCES_SHOWN:]:
-        yield _ending_note(visit, visit.request)
+        ending = ending_note(visit)
+        if not (cause and cause.message.startswith(f"{ending.message}:")):
+            yield ending
         for error in list(visit.passed_over.values())[:MAX_READS_SHOWN]:
             yield _error_note("  an error that kdeps passes over: ", error, None)
         is_bystander = trace.error is not None and visit.ending == "ran"
         reads = [read for read in visit.reads if not (is_bystander and _is_as_expected(read, visit.request))]
+        reads = [read for read in reads if not (read.name in unrelated and read.origin.startswith("nothing"))]
         yield from _read_notes(reads, visit.request, focus)
 
 
-def _ending_note(visit: Visit, request: Request | None) -> Note:
-    name, location = _named(visit), visit.resource.location
+def _of_other_routes(trace: Trace, focus: Location | None) -> set[str]:
+    """The ids of the resources that were skipped for their routes or methods, and that the cause did not need.
+
+    A line that reads one resource for each route needed the others only if it broke, or if none of them ran.
+    """
+    visits = trace.visits.values()
+    skipped = {str(visit.resource.id) for visit in visits if visit.is_for_another_route}
+    ran = {str(visit.resource.id) for visit in visits if visit.ending != "skipped"}
+    read_by_cause = {read.name for visit in visits for read in visit.reads if _is_at(read, focus)}
+    if trace.error or ran.isdisjoint(read_by_cause):
+        return skipped - read_by_cause
+    return skipped
+
+
+def ending_note(visit: Visit) -> Note:
+    """What became of a resource."""
+    name, location, request = _named(visit), visit.resource.location, visit.request
     attempts = f" in {visit.attempts} attempts" if visit.attempts > 1 else ""
     if visit.ending == "skipped" and visit.skip and request:
         key, entry = visit.skip.key, visit.skip.entry

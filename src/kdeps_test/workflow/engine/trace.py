@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from kdeps_test.errors import ResourceError
 from kdeps_test.results import Location
@@ -42,6 +42,7 @@ class Visit:
         "checks",
         "ending",
         "error",
+        "output",
         "passed_over",
         "reads",
         "request",
@@ -61,11 +62,16 @@ class Visit:
         self.agent = ""  # its name, if another agent of the agency has the resource
         self.request: Request | None = None  # the one that this agent got
         self.stub: Location | None = None  # the one that stood in for it
+        self.output: Any = None  # kept only if the trace asks for it
         self.attempts = 1
         self.runs = 0  # of its body, over all rounds, items, attempts and calls
         self.checks: set[tuple[int, bool]] = set()  # the position of each `check` that ran, and its result
         self.reads: dict[Read, None] = {}
         self.passed_over: dict[Location | None, ResourceError] = {}  # errors that kdeps ignores
+
+    @property
+    def is_for_another_route(self) -> bool:
+        return self.ending == "skipped" and self.skip is not None and self.skip.key != "skip"
 
     def pass_over(self, error: ResourceError) -> None:
         if len(self.passed_over) < MAX_REMARKS:
@@ -73,9 +79,10 @@ class Visit:
 
 
 class Trace:
-    __slots__ = ("error", "request", "target", "visits")
+    __slots__ = ("error", "keeps_outputs", "request", "target", "visits")
 
-    def __init__(self) -> None:
+    def __init__(self, keeps_outputs: bool = False) -> None:
+        self.keeps_outputs = keeps_outputs
         self.visits: dict[int, Visit] = {}  # by the resource's identity, since a component may reuse an id
         self.request: Request | None = None
         self.target: Resource | None = None

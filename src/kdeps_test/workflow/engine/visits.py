@@ -44,4 +44,6 @@ def visit(state: State, resource: Resource, run: Execute) -> Any:
         record.ending = "skipped"
     else:
         record.ending = "handled" if record.error else "ran"
+        if state.trace.keeps_outputs:
+            record.output = output
     return output

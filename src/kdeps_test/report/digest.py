@@ -1,0 +1,129 @@
+"""A run sorted by what a reviewer needs first. The summary, the annotations and the console's last lines share it."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+from kdeps_test.report import text as wording
+from kdeps_test.results import Case, Change, Finding, Location, Note, Run, Suite
+
+Item = TypeVar("Item")
+
+_EFFECTS = ("loosens", "tightens", "informs")  # in the order of the table
+_ABOUT_REAL_WORK = ("impact", "newly-allowed", "newly-asked", "newly-denied")
+
+
+@dataclass(frozen=True)
+class Edit:
+    """One change since the base, and its finding in each policy or workflow in which it was made."""
+
+    change: Change
+    findings: list[Finding] = field(default_factory=list)
+
+    @property
+    def loosens(self) -> bool:
+        return self.change.effect == "loosens"
+
+    @property
+    def fails(self) -> bool:
+        return any(finding.level == "error" for finding in self.findings)
+
+    @property
+    def label(self) -> str:
+        return {"loosens": "loosened", "tightens": "tightened", "informs": "changed"}[self.change.effect]
+
+    def subjects(self) -> list[tuple[str, Location | None]]:
+        """The name of each policy or workflow, and the changed line. Two files may have the same name."""
+        found: dict[tuple[str, str], tuple[str, Location | None]] = {}
+        for finding in self.findings:
+            assert finding.change
+            name, location = finding.change.name, finding.location
+            found.setdefault((name, location.file if location else ""), (name, location))
+        return list(found.values())
+
+
+@dataclass(frozen=True)
+class Breakage:
+    """The cases that one cause broke."""
+
+    cases: list[Case] = field(default_factory=list)
+
+    @property
+    def cause(self) -> Note | None:
+        return self.cases[0].cause
+
+    def cause_lines(self) -> list[Location]:
+        """There are several if the same rule decided in several policies."""
+        places = [case.cause.location for case in self.cases if case.cause and case.cause.location]
+        return list({(place.file, place.line): place for place in places}.values())
+
+
+@dataclass(frozen=True)
+class Digest:
+    edits: list[Edit]  # loosenings first, and among them the rarest, since an accident is seldom made twice
+    breakages: list[Breakage]  # files that cannot load first, then the widest
+    errors: list[Finding]  # all else that fails the run
+    impact: list[Finding]  # what the edits would do to the actions in an audit log
+    caveats: list[Finding]  # what was not run or not compared
+    remarks: list[Finding]  # warnings and notices that this change has to answer for
+    background: list[Finding]  # the other warnings and notices
+
+
+def digest(run: Run) -> Digest:
+    sorted_run = Digest(_edits(run), _breakages(run), errors=[], impact=[], caveats=[], remarks=[], background=[])
+    is_strict = "strict" in run.exit_reasons()
+    touched = frozenset(run.touched or ())
+    for finding in run.all_findings():
+        if finding.change or finding.code == wording.THROWAWAY_TOKEN:
+            continue
+        is_touched = finding.location is not None and finding.location.file in touched
+        is_coverage = finding.gate == "mutate"
+        if finding.level == "error":
+            sorted_run.errors.append(finding)
+        elif finding.code in _ABOUT_REAL_WORK:
+            sorted_run.impact.append(finding)
+        elif finding.code == "left-out" or finding.gate == "base":
+            sorted_run.caveats.append(finding)
+        elif (is_touched and not is_coverage) or (is_strict and finding.level == "warning"):
+            sorted_run.remarks.append(finding)
+        else:
+            sorted_run.background.append(finding)
+    for suite in run.suites:
+        if any(map(wording.may_lack_the_token, suite.cases)):
+            sorted_run.remarks.extend(each for each in suite.findings if each.code == wording.THROWAWAY_TOKEN)
+    return sorted_run
+
+
+def _edits(run: Run) -> list[Edit]:
+    edits: dict[Hashable, Edit] = {}
+    for finding in run.all_findings():
+        if finding.change:
+            edits.setdefault(finding.change.key, Edit(finding.change)).findings.append(finding)
+    return sorted(edits.values(), key=lambda edit: (_EFFECTS.index(edit.change.effect), len(edit.subjects())))
+
+
+def _breakages(run: Run) -> list[Breakage]:
+    breakages: dict[Hashable, Breakage] = {}
+    for suite in run.suites:
+        for case in suite.cases:
+            if case.fault:
+                breakages.setdefault(cause_key(suite, case), Breakage()).cases.append(case)
+    return sorted(breakages.values(), key=lambda each: (not each.cases[0].invalid, -len(each.cases)))
+
+
+def cause_key(suite: Suite, case: Case) -> Hashable:
+    """What the cases that one cause broke have in common."""
+    cause = case.cause
+    if case.invalid:
+        return ("invalid", case.location, case.message)
+    if cause is None or cause.location is None:
+        return ("message", suite.file, case.message, cause)
+    if suite.kind == "policy":  # a fleet's policies repeat each other, and so do their failures
+        return ("rule", cause.message, case.message)
+    return ("line", cause.location.file, cause.location.line, case.status)
+
+
+def unique(items: Iterable[Item]) -> list[Item]:
+    return list(dict.fromkeys(items))

@@ -1,0 +1,73 @@
+"""The summary's table of what changed since the base, with a row for each edit."""
+
+from __future__ import annotations
+
+from kdeps_test.report import text as wording
+from kdeps_test.report.diffs import diff, is_large
+from kdeps_test.report.digest import Edit
+from kdeps_test.report.markdown import cell_code, fenced, folded, inline
+from kdeps_test.results import Change, Location
+
+HEADER = "| | Edit | For example | In |\n|-|-|-|-|\n"
+_MOST_NAMES_IN_SIGHT = 15
+
+
+def row(edit: Edit) -> str:
+    cells = (_label(edit), _what(edit.change), _example(edit.change), _where(edit))
+    return f"| {' | '.join(cells)} |\n"
+
+
+def needs_diff(edit: Edit) -> bool:
+    """Whether its old or new text, such as a prompt, is too large for a cell."""
+    return is_large(edit.change.old) or is_large(edit.change.new)
+
+
+def diff_block(edit: Edit) -> str:
+    change = edit.change
+    title = f"{change.part} in {', '.join(name for name, _ in edit.subjects())}"
+    return folded(title, fenced(diff(change.old, change.new), "diff"), is_open=True)
+
+
+def _label(edit: Edit) -> str:
+    word = edit.label.capitalize()
+    if edit.loosens:
+        return f"{'❌' if edit.fails else '⚠️'}&nbsp;**{word}**"
+    return word
+
+
+def _what(change: Change) -> str:
+    part, old, new = inline(change.part), cell_code(change.old), cell_code(change.new)
+    if is_large(change.old) or is_large(change.new):
+        return f"{part}: see the diff below"
+    if old and new:
+        return f"{part}: {old} → {new}"
+    if old or new:
+        return f"{part}: removed {old}" if old else f"{part}: added {new}"
+    return part
+
+
+def _example(change: Change) -> str:
+    witness = cell_code(wording.shortened(change.witness))
+    if not (change.before or change.after):
+        return witness
+    before, after = (inline(wording.shortened(each)) or "nothing" for each in (change.before, change.after))
+    effect = f"{before} → **{after}**"
+    return f"{witness}<br>{effect}" if witness else effect
+
+
+def _where(edit: Edit) -> str:
+    subjects = edit.subjects()
+    if len(subjects) == 1:
+        return _subject(*subjects[0])
+    names = [name for name, _ in subjects]
+    if len(set(names)) < len(names):
+        names = [f"{name} ({location.file})" if location else name for name, location in subjects]
+    count, listed = wording.plural(len(names), edit.change.kind), ", ".join(map(inline, names))
+    if len(names) > _MOST_NAMES_IN_SIGHT:
+        return f"<details><summary>{count}</summary>{listed}</details>"
+    return f"{count}: {listed}"
+
+
+def _subject(name: str, location: Location | None) -> str:
+    lines = [f"**{inline(name)}**" if name.strip() else "", cell_code(str(location)) if location else ""]
+    return "<br>".join(filter(None, lines))
