@@ -26,6 +26,11 @@ class InputError(Exception):
     def as_finding(self, code: str = "invalid") -> Finding:
         return Finding("error", code, self.message, self.location, self.help)
 
+    def as_invalid_base(self) -> Finding:
+        """The finding for a file of the base revision that cannot load."""
+        message = f"nothing can be compared, because {self.location} is invalid: {self.message}"
+        return Finding("error", "invalid-base", message, self.location and Location(self.location.file))
+
 
 class ResourceError(Exception):
     """A failure that kdeps has too: `onError` sees it, and otherwise the answer is a 500.

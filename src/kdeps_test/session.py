@@ -11,13 +11,15 @@ from kdeps_test.discovery.narrowing import narrowing_notices
 from kdeps_test.discovery.plan import Plan, plan_one, plan_run
 from kdeps_test.discovery.selection import in_shard, is_wanted, paths_without_cases, refuse_if_privileged
 from kdeps_test.gates import thresholds
+from kdeps_test.gates.event import Event
 from kdeps_test.kinds import KINDS
-from kdeps_test.policy.kind import POLICY
 from kdeps_test.redaction import Presenter
 from kdeps_test.results import Finding, Location, Observer, Run, Suite
 from kdeps_test.suites import Found
 from kdeps_test.workers.pool import Workers
 from kdeps_test.workers.supervisor import Execution
+
+NO_BASE = "none"
 
 
 class Session:
@@ -42,8 +44,8 @@ class Session:
         ours = [suite for suite in wanted if in_shard(suite.subject, self.root, options.shard)]
         # Policies are judged before any code from the checkout runs and could change them.
         self._run_suites(plan, ignores, [suite for suite in ours if not suite.kind.runs_checkout_code])
-        self._compare_with_base(plan)
         self._mutate(plan, ignores)
+        self._compare_with_base(plan)
         with_code = [refuse_if_privileged(suite, options) for suite in ours if suite.kind.runs_checkout_code]
         self._run_suites(plan, ignores, with_code)
         # An empty shard is no failure, unless the settings, which a pull request can edit, made it so.
@@ -79,20 +81,17 @@ class Session:
         self._filtered_out[suite.file] = execution.filtered_out
 
     def _compare_with_base(self, plan: Plan) -> None:
-        if not plan.options.base:
+        event, base = Event.of_job(), plan.options.base
+        if base == NO_BASE or not (base or event.proposes_change):
             return
-        from kdeps_test.gates import revision  # most runs need neither it nor the policy comparison that it imports
+        from kdeps_test.gates import revision  # slow to import, and a run at a desk seldom compares
 
-        findings = revision.judge(plan, self.root)
-        self.run.findings += findings
-        if is_wanted(POLICY, plan.options) and not any(finding.code == "no-base" for finding in findings):
-            self.run.base = plan.options.base
+        revision.judge(self.run, plan, event, self.root, self.workers, self.presenter.secrets)
 
     def _mutate(self, plan: Plan, ignores: Ignores) -> None:
         if plan.options.mutate:
-            from kdeps_test.gates import mutation  # as for `revision`
-
-            self.run.findings += ignores.not_silenced(mutation.judge(plan, self.run.suites))
+            for kind in KINDS:
+                self.run.findings += ignores.not_silenced(kind.mutate(plan, self.run.suites))
 
     def _conclude(self, plan: Plan, ignores: Ignores, may_be_empty: bool = False) -> None:
         run, options = self.run, plan.options

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from types import MappingProxyType
-from typing import Literal, NamedTuple, Protocol
+from typing import Any, Literal, NamedTuple, Protocol
 
 from kdeps_test.documents.nodes import Node
 from kdeps_test.documents.sniffing import RawFile
@@ -50,6 +50,12 @@ class SuiteKind(Protocol):
 
     def run(self, job: Job, emit: Emit) -> None:
         """Run one suite. `InputError` means that it cannot load or start; any other exception is a crash of ours."""
+
+    def compare(self, revisions: Revisions) -> Iterable[Finding]:
+        """What became of its suites since the base revision. Each loosening is an error."""
+
+    def mutate(self, plan: SuiteList, ran: Sequence[Suite]) -> Iterable[Finding]:
+        """What could be taken from the subjects of these suites without any case noticing."""
 
 
 @dataclass(frozen=True)
@@ -95,6 +101,90 @@ class Repository(Protocol):
         """The file's entry in the settings."""
 
 
+class Entries(Protocol):
+    def entry(self, kind: SuiteKind, file: Path) -> Node | None:
+        """The file's entry in the settings."""
+
+
+class SuiteList(Protocol):
+    """The suites of one revision."""
+
+    @property
+    def suites(self) -> list[Found]: ...
+
+    @property
+    def settings(self) -> Entries: ...
+
+    def policies(self) -> dict[Path, list[Found]]:
+        """Each policy, with the suites that test it."""
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """One revision of a suite, copied out of the checkout or the base with all the files that it may read."""
+
+    suite: Found
+    top: Path  # the folder of the copy that stands for the top of the repository
+    checkout: Path  # the real top, which running the copy must leave alone
+    settings: Node | None
+    edition: str | None
+    excluded: frozenset[Path]
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One of the four runs that compare two revisions of a suite: the cases of one, against one."""
+
+    then: Snapshot
+    now: Snapshot
+    takes_new_cases: bool
+    runs_new_subject: bool
+    token: str = field(repr=False)  # stands in for a missing API token, and is the same in all four
+
+
+class Revisions(Protocol):
+    """What a kind may ask while it compares the checkout ("now") with the base revision ("then")."""
+
+    name: str  # of the base revision, for messages
+    root: Path
+
+    @property
+    def then(self) -> SuiteList:
+        """The base's suites, whose files are in a copy."""
+
+    @property
+    def now(self) -> SuiteList: ...
+
+    def whole_base(self) -> SuiteList:
+        """All the base's suites, whatever paths the run was given. Raises `InputError`."""
+
+    def in_base(self, path: Path) -> Path:
+        """The place in the base of a path in the checkout."""
+
+    def in_checkout(self, path: Path) -> Path:
+        """The place in the checkout of a path in the base or in a snapshot."""
+
+    def is_in_base(self, path: Path) -> bool:
+        """Whether this is a place in the base, and a file is there."""
+
+    def is_in_shard(self, path: Path) -> bool:
+        """Whether this run's shard is the one that reports on the file."""
+
+    def touched_files(self) -> list[Path]:
+        """Those that were added, edited or removed, by their places in the checkout."""
+
+    def snapshots(
+        self, old: Found, new: Found, folders_of: Callable[[Path], Iterable[Path]]
+    ) -> tuple[Snapshot, Snapshot] | None:
+        """Both revisions of a suite, unless neither its files nor its settings changed.
+
+        `folders_of` gives the folders that a suite's file depends on besides its own.
+        """
+
+    def may_run(self, suite: Found) -> bool:
+        """Whether the suite is sound as far as is known, and this job may run its code."""
+
+
 class Job(NamedTuple):
     kind: Kind
     file: Path  # absolute: a workflow's manifest or package, or a cases file; the policy itself if it has none
@@ -114,6 +204,7 @@ class Job(NamedTuple):
     excluded: frozenset[Path] = frozenset()  # the files that `exclude` hides, some of which may be parts of this suite
     first_case: int = 0  # the index in the plan to resume at, after a worker had to be killed
     overlay: Mapping[Path, str] = MappingProxyType({})  # texts that are read in place of these files
+    trial: Trial | None = None  # given if the suite is run only to be compared
 
     def filtered_out(self, names: Iterable[str]) -> tuple[str, ...]:
         """Those of the cases' names that the filter does not select."""
@@ -166,11 +257,18 @@ class Temporary(NamedTuple):
     path: Path
 
 
+@dataclass(frozen=True)
+class Observed:
+    """Something that a trial saw. Only the suite's own kind reads it."""
+
+    value: Any
+
+
 class Progress(NamedTuple):
     """A line for the person who waits, such as a download's progress. No report keeps it."""
 
     message: str
 
 
-Event = Planned | Starting | Finished | Reached | Finding | Inputs | Secret | Temporary | Progress
+Event = Planned | Starting | Finished | Reached | Finding | Inputs | Secret | Temporary | Observed | Progress
 Emit = Callable[[Event], None]

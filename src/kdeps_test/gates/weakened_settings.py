@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from pathlib import Path
 from typing import Any
 
+from kdeps_test.config.settings import FILE_NAME
 from kdeps_test.discovery.plan import Plan
-from kdeps_test.results import Finding, Location
-from kdeps_test.workflow.kind import WORKFLOW
-from kdeps_test.workflow.loading.manifest import manifest_in
-from kdeps_test.workflow.settings import SuiteSettings
+from kdeps_test.kinds import KINDS
+from kdeps_test.results import Change, Finding
 
 # For each option, whether going from one value to another asks less.
 _LOWERS: dict[str, Callable[[Any, Any], bool]] = {
@@ -22,39 +20,24 @@ _LOWERS: dict[str, Callable[[Any, Any], bool]] = {
 }
 
 
-def weakened_settings(then: Plan, now: Plan, today: Callable[[Path], Path]) -> Iterator[Finding]:
-    """An error for each setting that asks less than in the base. `today` maps its paths to the checkout's."""
+def weakened_settings(then: Plan, now: Plan) -> Iterator[Finding]:
+    """An error for each option in the settings that asks less than in the base."""
     main = now.settings.main or then.settings.main
 
-    def lowered(name: str, message: str) -> Finding:
-        return Finding("error", "lowered-gate", message, main.root.nearest([name]).entry_location if main else None)
+    def lowered(name: str, message: str, old: str, new: str) -> Finding:
+        where = main.root.nearest([name]).entry_location if main else None
+        # These settings bear on every kind of suite, and a change needs one.
+        change = Change("loosens", KINDS[0].name, FILE_NAME, name, old, new)
+        return Finding("error", "lowered-gate", message, where, change=change)
 
     for name, lowers in _LOWERS.items():
         old, new = (getattr(plan.options, name.replace("-", "_")) for plan in (then, now))
         if lowers(old, new):
-            yield lowered(name, f"the setting {name} went from {_shown(old)} to {_shown(new)}")
-    if now.options.strict and (codes := _silenced(now) - _silenced(then)):
-        yield lowered("ignore", f"the settings newly silence {', '.join(sorted(codes))}, which strict would fail on")
-    yield from _of_workflows(then, now, today)
-
-
-def _of_workflows(then: Plan, now: Plan, today: Callable[[Path], Path]) -> Iterator[Finding]:
-    """A workflow is known by its folder, since its manifest has several names."""
-    tested = {suite.file.parent: suite.file for suite in now.suites if suite.kind is WORKFLOW}
-    for earlier in (suite.file for suite in then.suites if suite.kind is WORKFLOW):
-        file = today(earlier)
-        if file.parent in tested:
-            manifest = tested[file.parent]
-            entry = now.settings.entry(WORKFLOW, manifest)
-            if entry and _allows_unreachable(now, manifest) and not _allows_unreachable(then, earlier):
-                where = entry.nearest(["allow-unreachable"]).entry_location
-                yield Finding("error", "lowered-gate", "allow-unreachable is newly on", where)
-        elif file.exists() or manifest_in(file.parent, "workflow"):
-            yield Finding("error", "excluded-suite", "this workflow is no longer tested", Location(str(file)))
-
-
-def _allows_unreachable(plan: Plan, manifest: Path) -> bool:
-    return SuiteSettings.read(plan.settings.entry(WORKFLOW, manifest)).allow_unreachable
+            message = f"the setting {name} went from {_shown(old)} to {_shown(new)}"
+            yield lowered(name, message, _shown(old), _shown(new))
+    codes = ", ".join(sorted(_silenced(now) - _silenced(then)))
+    if now.options.strict and codes:
+        yield lowered("ignore", f"the settings newly silence {codes}, which strict would fail on", "", codes)
 
 
 def _silenced(plan: Plan) -> set[str]:

@@ -11,8 +11,8 @@ from kdeps_test.documents.nodes import Node
 from kdeps_test.documents.sniffing import AFTER_KEY, RawFile
 from kdeps_test.errors import InputError
 from kdeps_test.policy.pairing import Pairing
-from kdeps_test.results import Kind, Location
-from kdeps_test.suites import Candidate, Emit, Found, Job, Repository
+from kdeps_test.results import Finding, Kind, Location, Suite
+from kdeps_test.suites import Candidate, Emit, Found, Job, Repository, Revisions, SuiteList
 
 _CASES_SUFFIXES = (".tests.yaml", ".tests.yml")
 _SLIPS_OF_SUFFIX = (".test", "_test", "-test", "_tests", "-tests")
@@ -82,6 +82,16 @@ class PolicyKind:
         from kdeps_test.policy import suite  # as in `preload`
 
         suite.run(job, emit)
+
+    def compare(self, revisions: Revisions) -> Iterable[Finding]:
+        from kdeps_test.policy.compare.revisions import PolicyComparison  # most runs compare nothing
+
+        return PolicyComparison(revisions).findings()
+
+    def mutate(self, plan: SuiteList, ran: Sequence[Suite]) -> Iterable[Finding]:
+        from kdeps_test.policy.compare.guarding import unguarded_rules  # most runs mutate nothing
+
+        return unguarded_rules(plan, ran)
 
 
 POLICY = PolicyKind()

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Collection, Iterator, MutableMapping
+from collections.abc import Collection, Iterator, Mapping, MutableMapping
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
+
+from kdeps_test.errors import InputError
 
 if TYPE_CHECKING:
     import subprocess
@@ -23,13 +25,32 @@ def find_root() -> Path:
     return Path(workspace).resolve() if workspace else repository_of(Path.cwd()) or Path.cwd()
 
 
-def git(repository: Path, *arguments: str, stdin: bytes = b"") -> subprocess.CompletedProcess[bytes]:
-    """Raises FileNotFoundError where git is not installed."""
+def git(
+    repository: Path,
+    *arguments: str,
+    stdin: bytes = b"",
+    environ: Mapping[str, str] | None = None,
+    timeout: float | None = None,
+) -> subprocess.CompletedProcess[bytes]:
+    """Raises FileNotFoundError where git is not installed. `environ` is added to ours."""
     import subprocess  # slow to import, and a run outside a repository needs no git
 
     # A checkout's own configuration may name a file-system monitor, which is a program to run.
     trust = ["-c", f"safe.directory={repository.resolve().as_posix()}", "-c", "core.fsmonitor=false"]
-    return subprocess.run(["git", *trust, *arguments], cwd=repository, input=stdin, capture_output=True, check=False)
+    # A partial clone would otherwise fetch what it lacks, and write it to the checkout.
+    variables = {**os.environ, "GIT_NO_LAZY_FETCH": "1", **(environ or {})}
+    argv = ["git", *trust, *arguments]
+    return subprocess.run(
+        argv, cwd=repository, input=stdin, env=variables, timeout=timeout, capture_output=True, check=False
+    )
+
+
+def git_output(repository: Path, *arguments: str, stdin: bytes = b"") -> bytes:
+    """What git prints. Raises `InputError` if it fails."""
+    done = git(repository, *arguments, stdin=stdin)
+    if done.returncode:
+        raise InputError(f"git {' '.join(arguments)} failed: {done.stderr.decode(errors='replace').strip()}")
+    return done.stdout
 
 
 def ignored(paths: Collection[Path], start: Path) -> set[Path]:

@@ -11,8 +11,8 @@ from pathlib import Path
 from kdeps_test.documents.nodes import Node
 from kdeps_test.documents.sniffing import AFTER_KEY, RawFile
 from kdeps_test.errors import InputError
-from kdeps_test.results import Kind, Location
-from kdeps_test.suites import Candidate, Emit, Found, Job, Repository
+from kdeps_test.results import Finding, Kind, Location, Suite
+from kdeps_test.suites import Candidate, Emit, Found, Job, Repository, Revisions, SuiteList
 from kdeps_test.workflow.loading.hidden_cases import has_cases_key, hidden_cases, lists_cases
 from kdeps_test.workflow.loading.manifest import PACKAGE_SUFFIX, manifest_in, manifest_names
 from kdeps_test.workflow.scenarios.files import is_scenarios_file, reads_like_scenarios, scenario_files
@@ -111,6 +111,14 @@ class WorkflowKind:
         from kdeps_test.workflow import suite  # as in `preload`
 
         suite.run(job, emit)
+
+    def compare(self, revisions: Revisions) -> Iterable[Finding]:
+        from kdeps_test.workflow.compare.revisions import WorkflowComparison  # most runs compare nothing
+
+        return WorkflowComparison(self, revisions).findings()
+
+    def mutate(self, plan: SuiteList, ran: Sequence[Suite]) -> Iterable[Finding]:
+        return ()
 
 
 WORKFLOW = WorkflowKind()

@@ -44,6 +44,7 @@ class Script:
     first_stub: Location | None = None  # among its own and those of its steps
     # Each attempt at a scenario starts afresh, and all the failing checks of a step are shown.
     is_scenario: bool = False
+    written: object = None  # the case or scenario that it was made from, for comparing two revisions
 
 
 def script_of(case: WorkflowCase) -> Script:
@@ -61,4 +62,4 @@ def script_of(case: WorkflowCase) -> Script:
             accident=empty_assertion(case.assertions.empty, case.judges),
         )
 
-    return Script(str(case.name), case.location, steps, case.repeat, case.threshold)
+    return Script(str(case.name), case.location, steps, case.repeat, case.threshold, written=case)

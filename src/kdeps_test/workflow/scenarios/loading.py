@@ -14,7 +14,7 @@ from kdeps_test.typos import suggest
 from kdeps_test.workflow.cases.script import Script
 from kdeps_test.workflow.scenarios.placeholders import Values, check_names, fill_text, names_in
 from kdeps_test.workflow.scenarios.schema import checked
-from kdeps_test.workflow.scenarios.steps import WrittenStep, build_stubs, check_steps, run_through
+from kdeps_test.workflow.scenarios.steps import WrittenScenario, WrittenStep, build_stubs, check_steps, run_through
 
 MAX_STEPS = 20_000  # in all the scenarios of one workflow, with each row and each use of shared steps counted
 
@@ -109,4 +109,5 @@ def _scripts(scenario: Node, shared: Mapping[str, Node], secrets: Secrets) -> It
             stubs=build_stubs(scenario, Values(row)),
             first_stub=stubs[0].location if stubs else None,
             is_scenario=True,
+            written=WrittenScenario(steps, row),
         )

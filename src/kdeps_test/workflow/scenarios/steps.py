@@ -48,6 +48,14 @@ class WrittenStep:
     timeout: Node | None
 
 
+@dataclass(frozen=True)
+class WrittenScenario:
+    """A scenario of the file, with one of its rows."""
+
+    steps: Sequence[WrittenStep]
+    row: dict[str, Any]
+
+
 def check_steps(steps: Sequence[WrittenStep], row: dict[str, Any]) -> None:
     """Refuse what is wrong whatever the answers will be. Raises `InputError`."""
     outer = Values(row)

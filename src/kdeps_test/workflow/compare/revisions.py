@@ -1,0 +1,117 @@
+"""Finds what became of each workflow of the base revision, and has those that changed tried in workers."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from kdeps_test.documents.nodes import Node
+from kdeps_test.documents.sniffing import AFTER_KEY, RawFile
+from kdeps_test.errors import InputError
+from kdeps_test.results import Change, Finding, Location
+from kdeps_test.suites import Found, Revisions, SuiteKind, SuiteList
+from kdeps_test.workflow.loading.manifest import manifest_in
+from kdeps_test.workflow.settings import SuiteSettings
+
+_MANIFEST_MARK = re.compile(rf"\btargetActionId{AFTER_KEY}")
+_CAN_BE_MANIFEST = re.compile(r"workflow|\.(ya?ml|j2)\b")
+
+
+class WorkflowComparison:
+    """This module runs on Windows too, where a workflow can be found but not loaded."""
+
+    def __init__(self, kind: SuiteKind, revisions: Revisions) -> None:
+        self._kind = kind
+        self._revisions = revisions
+
+    def findings(self) -> Iterator[Finding]:
+        revisions = self._revisions
+        old, new = self._workflows(revisions.then), self._workflows(revisions.now)
+        pairs = self._pairs(old, new)
+        for suite in old:
+            if suite not in pairs and revisions.is_in_shard(suite.file) and self._kind.may_hold_cases(suite):
+                yield from self._of_lost(suite, new)
+        added = [suite for suite in new if suite not in pairs.values()]
+        if added:
+            with suppress(InputError):  # it may have moved here from outside the paths of this run
+                elsewhere = [suite for suite in self._workflows(revisions.whole_base()) if suite not in old]
+                pairs |= self._pairs(elsewhere, added)
+        touched = set(revisions.touched_files())
+        for suite in added:
+            if suite not in pairs.values() and suite.file in touched and revisions.is_in_shard(suite.file):
+                message = f"this workflow is not in {revisions.name}, so it was not compared"
+                yield Finding("notice", "not-compared", message, Location(str(suite.file)))
+        ours = {earlier: suite for earlier, suite in pairs.items() if revisions.is_in_shard(suite.file)}
+        for earlier, suite in ours.items():
+            yield from self._of_settings(earlier, suite)
+
+    def _workflows(self, plan: SuiteList) -> list[Found]:
+        return [suite for suite in plan.suites if suite.kind is self._kind]
+
+    def _pairs(self, old: Sequence[Found], new: Sequence[Found]) -> dict[Found, Found]:
+        """A workflow is followed by its path, then by its folder, its name or the paths that it serves."""
+        in_checkout = self._revisions.in_checkout
+        by_path = {suite.file: suite for suite in new}
+        pairs = {suite: by_path[in_checkout(suite.file)] for suite in old if in_checkout(suite.file) in by_path}
+        gone = [suite for suite in old if suite not in pairs and not in_checkout(suite.file).exists()]
+        fresh = [suite for suite in new if not self._revisions.is_in_base(self._revisions.in_base(suite.file))]
+        for key in (lambda file: in_checkout(file).parent, _name_of, _route_paths):
+            for suite in list(gone):
+                matching = [each for each in fresh if key(each.file) == key(suite.file)]
+                if matching:
+                    pairs[suite] = matching[0]
+                    gone.remove(suite)
+                    fresh.remove(matching[0])
+        return pairs
+
+    def _of_lost(self, suite: Found, tested: Sequence[Found]) -> Iterator[Finding]:
+        """A workflow that is still in the checkout has to be tested. One that was deleted is only shown."""
+        place, name = self._revisions.in_checkout(suite.file), _name_of(suite.file)
+        if place.exists() or manifest_in(place.parent, "workflow"):
+            why = "it is excluded, hidden or no workflow any more"
+        elif moved := self._untested_manifest(name, tested):
+            place, why = moved, "it was moved to where it is not sought"
+        else:
+            change = Change("informs", "workflow", name, "workflow", "tested", "")
+            yield Finding("notice", "changed", f'the workflow "{name}" is gone', Location(str(place)), change=change)
+            return
+        change = Change("loosens", "workflow", name, "workflow", "tested", f"not tested: {why}")
+        message = f'the workflow "{name}" is no longer tested: {why}'
+        yield Finding("error", "excluded-suite", message, Location(str(place)), change=change)
+
+    def _untested_manifest(self, name: str, tested: Sequence[Found]) -> Path | None:
+        """A new file that is a workflow's manifest, and no suite. One of this name comes first."""
+        revisions, in_use = self._revisions, {suite.file for suite in tested}
+        manifests = [
+            file
+            for file in revisions.touched_files()
+            if _CAN_BE_MANIFEST.search(file.name)
+            and file not in in_use
+            and file.is_file()
+            and not revisions.is_in_base(revisions.in_base(file))
+            and _MANIFEST_MARK.search(RawFile(file).text)
+        ]
+        return min(manifests, key=lambda file: _name_of(file) != name, default=None)
+
+    def _of_settings(self, earlier: Found, suite: Found) -> Iterator[Finding]:
+        before = self._revisions.then.settings.entry(self._kind, earlier.file)
+        entry = self._revisions.now.settings.entry(self._kind, suite.file)
+        if entry and SuiteSettings.read(entry).allow_unreachable and not SuiteSettings.read(before).allow_unreachable:
+            change = Change("loosens", "workflow", _name_of(suite.file), "allow-unreachable", "false", "true")
+            where = entry.nearest(["allow-unreachable"]).entry_location
+            yield Finding("error", "lowered-gate", "allow-unreachable is newly on", where, change=change)
+
+
+def _name_of(manifest: Path) -> str:
+    """Its `metadata.name`, or its folder's name where that cannot be read without loading it."""
+    root = RawFile(manifest).root
+    name = root.get("metadata", "name") if isinstance(root, Node) else None
+    return name.text if name else manifest.parent.name
+
+
+def _route_paths(manifest: Path) -> object:
+    """What tells a workflow that has both another folder and another name."""
+    paths = frozenset(re.findall(rf"\bpath{AFTER_KEY}(/[^\s,}}\"']*)", RawFile(manifest).text))
+    return paths or manifest
