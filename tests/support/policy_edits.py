@@ -3,7 +3,7 @@
 import copy
 import posixpath
 
-from kdeps_test.policy.compare.diff import inspector_with
+from kdeps_test.policy.compare.comparison import inspector_with
 from kdeps_test.policy.engine.inspector import Inspector
 from kdeps_test.policy.filesystem import MemoryTree
 from kdeps_test.policy.loading.policies import parse_policy

@@ -9,7 +9,7 @@ from kdeps_test.report.terminal import Console
 from kdeps_test.workflow.editions import EDITIONS
 
 KDEPS_FILES = ("workflow", "resource", "component")
-NAMES = (*KDEPS_FILES, "policy", "cases", "scenarios", "settings", "recordings", "report")
+NAMES = (*KDEPS_FILES, "policy", "cases", "scenarios", "settings", "recordings", "report", "diff")
 COMMAND = Command(
     f"kdeps-test schema {'|'.join(NAMES)} [--edition E]",
     "Print the JSON Schema of a file, for an editor.",

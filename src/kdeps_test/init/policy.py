@@ -6,11 +6,10 @@ from collections.abc import Collection, Iterator
 from itertools import islice
 
 from kdeps_test.errors import InputError
-from kdeps_test.policy.compare.diff import OPENINGS, inspector_with
-from kdeps_test.policy.compare.edits import RuleEdit, witness
+from kdeps_test.policy.compare.comparison import actions_matching, inspector_with
 from kdeps_test.policy.compare.messages import case_text
 from kdeps_test.policy.compare.mutation import survivors
-from kdeps_test.policy.compare.windows_witnesses import named_drives, windows_first
+from kdeps_test.policy.compare.witnesses import witness
 from kdeps_test.policy.engine.decisions import Engine
 from kdeps_test.policy.loading.cases import MAX_CASES
 from kdeps_test.policy.model import CATEGORIES, Action, Policy
@@ -37,11 +36,9 @@ def starter_cases(policy: Policy) -> list[str]:
 
 def _plain_actions(policy: Policy, done: Collection[Location | None]) -> Iterator[tuple[str, Action]]:
     """A named action for each rule whose loss no case could notice."""
-    drives = named_drives([policy])
     for category in CATEGORIES:
         for rule in policy.category(category).all():
             if rule.location in done:
                 continue
-            likely = OPENINGS[category](RuleEdit(category, rule, True, (), policy)).likely()
-            for first in islice(windows_first(likely, drives), 1):
+            for first in islice(actions_matching(rule, policy), 1):
                 yield f"{rule.id} {rule.text}", first.action

@@ -5,10 +5,12 @@ from support.command import kdeps_test, write
 from support.policies import policy_text
 from support.policy_edits import NOTHING_ON_DISK, furnished, policy, random_action, random_spec, randomly_edited
 
+from kdeps_test.policy.compare.comparison import indexed_judge
 from kdeps_test.policy.compare.credentials import commands_with
 from kdeps_test.policy.compare.diff import compare
-from kdeps_test.policy.compare.edits import witness as witness_of
-from kdeps_test.policy.compare.messages import described, findings
+from kdeps_test.policy.compare.messages import as_finding, describe
+from kdeps_test.policy.compare.witnesses import Witness
+from kdeps_test.policy.compare.witnesses import witness as witness_of
 from kdeps_test.policy.engine.decisions import Engine
 from kdeps_test.policy.model import is_looser
 from kdeps_test.secrets.detectors import DETECTORS
@@ -18,14 +20,14 @@ from kdeps_test.secrets.detectors import DETECTORS
     ("old", "new", "witness"),
     [
         ("files: {deny: ['**/.env']}", "{}", "read: .env"),
-        ("files: {deny: ['**/.env']}", "files: {deny: [.env]}", "read: /.env"),
+        ("files: {deny: ['**/.env']}", "files: {deny: [.env]}", "read: services/api/.env"),
         ("files: {deny: ['*.{pem,key}']}", "files: {deny: ['*.pem']}", "read: example.key"),
-        ("files: {deny: [keys/**]}", "files: {deny: [keys/*, keys]}", "read: keys/x/x"),
-        ("files: {deny: [~/.ssh/**]}", "files: {ask: [~/.ssh/**]}", "read: ~/.ssh/example"),
+        ("files: {deny: [keys/**]}", "files: {deny: [keys/*, keys]}", "read: keys/example/example"),
+        ("files: {deny: [~/.ssh/**]}", "files: {ask: [~/.ssh/**]}", "read: ~/.ssh/id_ed25519"),
         ("files: {deny: [~/a]}", "files: {deny: [/home/dev/a]}", "read: /elsewhere/h0me/a (cwd /elsewhere/w0rk, "),
         ("files: {deny: [a], allow: [src/**]}", "files: {allow: [src/**]}", "command: echo a"),
-        ("files: {allow: [src/**]}", "files: {allow: [src/**], ask: [docs/*]}", "read: docs/example"),
-        ("files: {allow: [src/**]}", "files: {allow: []}", "read: example"),
+        ("files: {allow: [src/**]}", "files: {allow: [src/**], ask: [docs/*]}", "read: docs/index.md"),
+        ("files: {allow: [src/**]}", "files: {allow: []}", "read: README.md"),
         (
             "files: {deny: [a/b]}",
             "files: {deny: [a/b], containing: ask}",
@@ -57,9 +59,9 @@ from kdeps_test.secrets.detectors import DETECTORS
 )
 def test_a_loosening_has_its_witness_and_the_reverse_edit_tightens(old, new, witness):
     old, new = policy(old), policy(new)
-    (change,) = compare(old, new).loosened
-    assert described(change.witness).startswith(witness)
-    assert change.reversed() in compare(new, old).tightened
+    (loosening,) = [difference for difference in compare(old, new) if difference.fails]
+    assert describe(loosening.example.witness).startswith(witness)
+    assert loosening.example.reversed() in [each.example for each in compare(new, old) if each.code == "tightened"]
 
 
 @pytest.mark.parametrize(
@@ -80,8 +82,7 @@ def test_a_loosening_has_its_witness_and_the_reverse_edit_tightens(old, new, wit
     ],
 )
 def test_an_edit_that_other_rules_cover_passes(old, new):
-    difference = compare(policy(old), policy(new))
-    assert (difference.loosened, difference.doubtful) == ({}, {})
+    assert [difference for difference in compare(policy(old), policy(new)) if difference.fails] == []
 
 
 @pytest.mark.parametrize(
@@ -93,14 +94,15 @@ def test_an_edit_that_other_rules_cover_passes(old, new):
 )
 def test_the_side_effect_of_a_tightening_is_a_notice(old, new, code, headline):
     old, new = policy(f"commands: {old}"), policy(f"commands: {new}")
-    first = next(findings(old, new, compare(old, new)))
+    first = as_finding(old, new, compare(old, new)[0])
     assert (first.level, first.code, first.message.splitlines()[0]) == ("notice", code, headline)
 
 
 def test_edits_that_are_left_at_the_time_limit_are_in_doubt(monkeypatch):
     monkeypatch.setattr("kdeps_test.policy.compare.diff.MAX_COMPARING_SECONDS", -1)
-    (doubt,) = compare(policy("mcp: {deny: [a/b, c]}"), policy("mcp: {deny: [a]}")).doubtful
-    assert "within the limit of" in doubt
+    doubt = compare(policy("mcp: {deny: [a/b, c]}"), policy("mcp: {deny: [a]}"))[0]
+    assert doubt.code == "may-loosen"
+    assert "within the limit of" in doubt.reason
 
 
 def test_the_command_lists_loosenings_first_with_both_rules_lines(tmp_path):
@@ -108,11 +110,13 @@ def test_the_command_lists_loosenings_first_with_both_rules_lines(tmp_path):
     write(tmp_path, {"old.yaml": policy_text(old), "new.yaml": policy_text(new)})
     done = kdeps_test(tmp_path, "policy", "diff", "old.yaml", "new.yaml")
     assert done.returncode == 1
-    assert done.stdout.splitlines()[:4] == [
+    assert done.stdout.splitlines()[:6] == [
         "LOOSENED deny -> ask, command: git push",
         "        was deny: old.yaml:8: commands.deny[0]: git push",
         "        now ask: new.yaml:8: commands.ask[0]: git push",
-        "TIGHTENED allow -> deny, command: sudo",
+        "        commands: `deny: git push` became `ask: git push`",
+        "        at new.yaml:8",
+        "TIGHTENED allow -> deny, command: sudo apt-get install jq",
     ]
     same = kdeps_test(tmp_path, "policy", "diff", "old.yaml", "old.yaml")
     assert (same.returncode, same.stdout) == (0, "0 loosened, 0 tightened\n")
@@ -146,11 +150,18 @@ def test_whenever_random_actions_expose_a_loosening_diff_reports_one(seed):
         new = randomly_edited(old, draws)
         before, after = (Engine(policy(spec), machine) for spec in (old, new))
         loosened = [a for a in actions if is_looser(after.decide(a).decision, before.decide(a).decision)]
-        difference = compare(before.policy, after.policy)
+        codes = {difference.code for difference in compare(before.policy, after.policy)}
         exposed += bool(loosened)
-        assert not loosened or difference.loosened or difference.doubtful or difference.side_effects, (
-            old,
-            new,
-            loosened[0],
-        )
+        assert not loosened or codes - {"tightened", "policy-edited"}, (old, new, loosened[0])
     assert exposed >= 5
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_the_rules_that_the_index_picks_decide_as_the_whole_policy_does(seed):
+    draws = random.Random(seed)
+    odd = [witness_of("read", path) for path in ("\u212aeys/a", "ke\u200dys/a", "src/../keys/a", "../repo/.ENV")]
+    witnesses = odd + [Witness(random_action(draws)) for _ in range(80)]
+    for _ in range(20):
+        whole = policy(randomly_edited(random_spec(draws), draws))
+        judge, engine = indexed_judge(whole), Engine(whole, NOTHING_ON_DISK)
+        assert [judge(witness) for witness in witnesses] == [engine.decide(witness.action) for witness in witnesses]

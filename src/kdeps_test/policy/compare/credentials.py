@@ -19,18 +19,28 @@ _CATEGORIES = {"CATEGORY_DIGIT": r"\d", "CATEGORY_SPACE": r"\s", "CATEGORY_WORD"
 
 
 def commands_with(rule: str) -> Iterator[str]:
-    """Each is an assignment, which runs no command. Its value is in pieces, so that no scanner trips on a report."""
-    for detector in (detector for detector in DETECTORS if detector.id == rule):
+    """Command lines that hold a credential of this detection rule. Each is an assignment, which runs no command."""
+    for detector in DETECTORS:
+        if detector.id != rule:
+            continue
         tree = import_module("re._parser").parse(spelt_out(detector.expression).replace("((?i)", "((?i:)"))
+        keyword = detector.keywords.split()[0]
         draws = random.Random(rule)
         for _ in range(_TRIES):
-            text, keyword = "".join(_draw(tree, draws)), detector.keywords.split()[0]
-            text = text if keyword in text.lower() else f"{keyword} {text}"
-            pieces = (text[start : start + _PIECE_LENGTH] for start in range(0, len(text), _PIECE_LENGTH))
-            yield "MADE_UP=" + "".join("'" + piece.replace("'", "'\\''") + "'" for piece in pieces)
+            text = "".join(_draw(tree, draws))
+            if keyword not in text.lower():
+                text = f"{keyword} {text}"
+            yield f"MADE_UP={_quoted_in_pieces(text)}"
+
+
+def _quoted_in_pieces(text: str) -> str:
+    """One shell word for the text. It is written in short pieces, so that no secret scanner trips on a report."""
+    pieces = (text[start : start + _PIECE_LENGTH] for start in range(0, len(text), _PIECE_LENGTH))
+    return "".join("'" + piece.replace("'", "'\\''") + "'" for piece in pieces)
 
 
 def _draw(tree: Any, draws: random.Random) -> Iterator[str]:
+    """The characters of a random text that a parsed regular expression matches."""
     for operation, value in tree:
         match str(operation):
             case "LITERAL":
@@ -54,8 +64,9 @@ def _is_member(character: str, members: list[tuple[Any, Any]]) -> bool:
     def holds(kind: str, value: Any) -> bool:
         if kind == "CATEGORY":
             return bool(re.match(_CATEGORIES[str(value)], character))
-        return (
-            ord(character) == value if kind == "LITERAL" else kind == "RANGE" and value[0] <= ord(character) <= value[1]
-        )
+        if kind == "LITERAL":
+            return bool(ord(character) == value)
+        return kind == "RANGE" and value[0] <= ord(character) <= value[1]
 
-    return any(holds(str(kind), value) for kind, value in members) != (str(members[0][0]) == "NEGATE")
+    is_negated = any(str(kind) == "NEGATE" for kind, _ in members)
+    return any(holds(str(kind), value) for kind, value in members) != is_negated

@@ -1,136 +1,103 @@
-"""The actions that two policies decide differently.
-
-Each edit that could loosen is settled in one of three ways: a witness that the engine confirms, a proof that other
-rules still cover it, or neither, which counts as a loosening. So no change that is reported is untrue.
-"""
+"""Compare two policies: for each edit, whether it loosens or tightens, and an example that shows it."""
 
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Iterable, Iterator
-from functools import cache
-from itertools import chain
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Literal
 
-from kdeps_test.policy.compare.command_edits import CommandOpening
-from kdeps_test.policy.compare.edits import Opening, RuleOpening, Witness, rule_edits
-from kdeps_test.policy.compare.path_edits import FileOpening, McpOpening
-from kdeps_test.policy.compare.switches import switch_openings
-from kdeps_test.policy.compare.windows_witnesses import named_drives, windows_first
-from kdeps_test.policy.engine.decisions import UNJUDGED, Engine
-from kdeps_test.policy.engine.inspector import Inspector
-from kdeps_test.policy.filesystem import MemoryTree
-from kdeps_test.policy.model import CATEGORIES, Category, Policy, Verdict, is_looser
-from kdeps_test.policy.platforms.ntfs import DriveTree
-from kdeps_test.results import Location
+from kdeps_test.policy.compare.comparison import Comparison, Side, indexed_judge
+from kdeps_test.policy.compare.edits import Entry
+from kdeps_test.policy.compare.fields import field_changes
+from kdeps_test.policy.compare.real_witnesses import RealWitnesses
+from kdeps_test.policy.compare.text_changes import Effect, TextChange, text_changes
+from kdeps_test.policy.compare.witnesses import Example
+from kdeps_test.policy.model import Policy
 
 MAX_COMPARING_SECONDS = 60  # of processor time, in each direction
 
-OPENINGS: dict[Category, type[RuleOpening]] = {"files": FileOpening, "commands": CommandOpening, "mcp": McpOpening}
+Code = Literal["loosened", "may-loosen", "other-case-asks", "option-as-glob", "tightened", "policy-edited"]
+_ORDER: tuple[Code, ...] = ("loosened", "may-loosen", "other-case-asks", "option-as-glob", "tightened", "policy-edited")
+_CODE_OF_EFFECT: dict[Effect, Code] = {"loosens": "loosened", "tightens": "tightened", "informs": "policy-edited"}
+
+_NO_WITNESS = "no action was found that this loosens, but no rule that still covers it either"
+_OTHER_CASE = "unlike an allow rule, an ask rule covers any letter case, link or outer folder"
+_OPTION_AS_GLOB = "other rules cover the option when it is written out, but not as a file-name glob"
 
 
-class Change(NamedTuple):
-    witness: Witness
-    before: Verdict
-    after: Verdict
+@dataclass(frozen=True)
+class Difference:
+    """One effect of one edit. An edit that both loosens and tightens has two."""
 
-    def reversed(self) -> Change:
-        return Change(self.witness, self.after, self.before)
+    code: Code
+    text: TextChange
+    example: Example | None = None
+    reason: str = ""
 
-
-class EditOutcome(NamedTuple):
-    """What came of one edit. With neither a change nor closers, it is in doubt."""
-
-    opening: Opening
-    change: Change | None
-    closers: list[str] | None
+    @property
+    def fails(self) -> bool:
+        return self.code in ("loosened", "may-loosen")
 
 
-class Difference(NamedTuple):
-    """Each location is that of the edit, in the new policy."""
-
-    loosened: dict[Change, Location]
-    doubtful: dict[str, Location]
-    side_effects: dict[Change, Location]
-    tightened: list[Change]
-
-
-def is_loosened(before: Verdict, after: Verdict) -> bool:
-    return is_looser(after.decision, before.decision) and before.rule not in UNJUDGED
-
-
-def compare(old: Policy, new: Policy) -> Difference:
-    difference, forward = Difference({}, {}, {}, []), Comparison(old, new)
-    is_late = _time_limit()
-    for opening, change, closers in forward.outcomes():
-        if change:
-            difference.loosened.setdefault(change, opening.location)
-        elif closers is None:
-            doubt = f"{opening.name}; no action was found that this loosens, but no rule that still covers it either"
-            difference.doubtful[doubt] = opening.location
-        elif change := forward.confirm(opening.side_effects()):
-            difference.side_effects.setdefault(change, opening.location)
-        if is_late():
-            doubt = f"the edits were not all compared within the limit of {MAX_COMPARING_SECONDS} s; make fewer at once"
-            difference.doubtful[doubt] = new.location()
-            break
-    return difference._replace(tightened=list(dict.fromkeys(_tightenings(old, new))))
+def compare(old: Policy, new: Policy, tracked_files: Iterable[str] = ()) -> list[Difference]:
+    """The differences, with the loosenings first. A repository's tracked files are preferred as witnesses."""
+    changes = text_changes(old, new)
+    found = [
+        Difference(_CODE_OF_EFFECT[field.effect], field.text, None, field.reason) for field in field_changes(old, new)
+    ]
+    if changes:
+        before, after = Side(old, indexed_judge(old)), Side(new, indexed_judge(new))
+        real_witnesses = RealWitnesses(tracked_files)
+        found += _loosenings(Comparison(before, after, real_witnesses), changes)
+        found += _tightenings(Comparison(after, before, real_witnesses), changes)
+    explained = {difference.text for difference in found if difference.code in ("loosened", "may-loosen", "tightened")}
+    found += [Difference("policy-edited", text) for text in changes.values() if text not in explained]
+    return _one_for_each_effect(sorted(found, key=lambda difference: _ORDER.index(difference.code)))
 
 
-def _tightenings(old: Policy, new: Policy) -> Iterator[Change]:
-    is_late = _time_limit()
-    for outcome in Comparison(new, old).outcomes():
-        if outcome.change:
-            yield outcome.change.reversed()
-        if is_late():
+def _loosenings(comparison: Comparison, changes: dict[Entry, TextChange]) -> Iterator[Difference]:
+    end = time.process_time() + MAX_COMPARING_SECONDS
+    for outcome in comparison.outcomes():
+        text = _text_change(outcome.edit.entry(), changes)
+        if outcome.example:
+            yield Difference("loosened", text, outcome.example)
+        elif outcome.covering_rules is None:
+            yield Difference("may-loosen", text, reason=_NO_WITNESS)
+        elif example := comparison.confirm(outcome.edit.side_effects()):
+            yield _side_effect(text, example)
+        if time.process_time() > end:
+            reason = f"the edits after it were not compared within the limit of {MAX_COMPARING_SECONDS} s"
+            yield Difference("may-loosen", text, reason=f"{reason}; make fewer at once")
             return
 
 
-def _time_limit() -> Callable[[], bool]:
+def _side_effect(text: TextChange, example: Example) -> Difference:
+    if example.before.decision == "deny":
+        return Difference("other-case-asks", text, example, _OTHER_CASE)
+    return Difference("option-as-glob", text, example, _OPTION_AS_GLOB)
+
+
+def _tightenings(backwards: Comparison, changes: dict[Entry, TextChange]) -> Iterator[Difference]:
+    """A tightening is what would be a loosening if the edit were undone."""
     end = time.process_time() + MAX_COMPARING_SECONDS
-    return lambda: time.process_time() > end
+    for outcome in backwards.outcomes():
+        if outcome.example:
+            yield Difference("tightened", _text_change(outcome.edit.entry(), changes), outcome.example.reversed())
+        if time.process_time() > end:
+            return
 
 
-def inspector_with(file: str) -> Inspector:
-    """A machine that holds this one file, or nothing."""
-    tree, drives = MemoryTree(), DriveTree()
-    if file:
-        tree.add(file, "file")
-    if file.count("/") > 1:
-        drives.add(file, "file")
-    return Inspector(tree, drives)
+def _text_change(entry: Entry, changes: dict[Entry, TextChange]) -> TextChange:
+    """The change behind an edit. If a restriction came or went and its allow list did not, that is the posture."""
+    return changes.get(entry) or changes[Entry("defaults.posture")]
 
 
-class Comparison:
-    """Looks for what the second policy lets through and the first does not."""
-
-    def __init__(
-        self, stricter: Policy, looser: Policy, inspector: Callable[[str], Inspector] = inspector_with
-    ) -> None:
-        self._stricter = stricter
-        self._looser = looser
-        self._drives = named_drives([stricter, looser])
-        self._engines = cache(lambda file: (Engine(stricter, shared := inspector(file)), Engine(looser, shared)))
-
-    def outcomes(self) -> Iterator[EditOutcome]:
-        for category in CATEGORIES:
-            for edit in rule_edits(self._stricter, self._looser, category):
-                yield self._settle(OPENINGS[category](edit))
-        yield from map(self._settle, switch_openings(self._stricter, self._looser))
-
-    def confirm(self, witnesses: Iterable[Witness]) -> Change | None:
-        """The first that the engine finds to be loosened."""
-        for witness in windows_first(witnesses, self._drives):
-            before, after = (engine.decide(witness.action) for engine in self._engines(witness.file))
-            if is_loosened(before, after):
-                return Change(witness, before, after)
-        return None
-
-    def _settle(self, opening: Opening) -> EditOutcome:
-        if change := self.confirm(opening.likely()):
-            return EditOutcome(opening, change, None)
-        if (closers := opening.closers()) is None:
-            change = self.confirm(chain(opening.sought(), opening.beyond_proof(), opening.side_effects()))
-        else:
-            change = self.confirm(opening.beyond_proof())
-        return EditOutcome(opening, change, None if change else closers)
+def _one_for_each_effect(differences: list[Difference]) -> list[Difference]:
+    """Keep the first of each code for each change. A change that is shown to loosen is no longer in doubt."""
+    first: dict[tuple[Code, TextChange], Difference] = {}
+    for difference in differences:
+        is_settled = difference.reason == _NO_WITNESS and ("loosened", difference.text) in first
+        if not is_settled:
+            first.setdefault((difference.code, difference.text), difference)
+    return list(first.values())

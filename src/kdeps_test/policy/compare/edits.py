@@ -3,60 +3,57 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import Any
 
-from kdeps_test.policy.model import Action, ActionKind, Category, Policy, Rule
-from kdeps_test.policy.platforms import drives
-from kdeps_test.results import Location
-
-CWD = WORKSPACE = "/work/repo"
-HOME = "/home/dev"
+from kdeps_test.policy.compare.rule_index import RuleIndex
+from kdeps_test.policy.compare.witnesses import Witness
+from kdeps_test.policy.model import Category, Policy, Rule
 
 
-class Witness(NamedTuple):
-    """An action that two policies may decide differently. Only the engine can say that they do."""
+@dataclass(frozen=True)
+class Entry:
+    """Names a place in a policy: a setting, or one item of a list."""
 
-    action: Action
-    file: str = ""  # a canonical path that must exist, for an action on the folder that holds it
+    part: str  # `files.deny`, `secrets.action`
+    item: str = ""
 
-    @property
-    def shown_file(self) -> str:
-        return drives.display(self.file) if self.action.platform == "windows" else self.file
-
-
-def witness(kind: ActionKind, text: str, cwd: str = CWD) -> Witness:
-    return Witness(Action(kind, text, cwd, HOME, WORKSPACE))
+    @classmethod
+    def of_rule(cls, rule: Rule[Any]) -> Entry:
+        return cls(f"{rule.category}.{rule.decision}", rule.text)
 
 
-class Opening:
-    """An edit that could let an action through. Its witnesses come with the most readable first."""
+class Edit:
+    """A difference between two policies that could let an action through. Readable witnesses come first."""
 
-    name: str
-    location: Location  # in the looser policy
+    def entry(self) -> Entry:
+        """The place in the policies that differs."""
+        raise NotImplementedError
 
-    def likely(self) -> Iterable[Witness]:
+    def quick_witnesses(self) -> Iterable[Witness]:
         """The plainest witnesses, which cost little to find."""
         return ()
 
-    def closers(self) -> list[str] | None:
-        """What proves that nothing gets through; None if there is no proof."""
+    def covering_rules(self) -> list[str] | None:
+        """The names of the rules which prove that nothing gets through, or None if there is no such proof."""
         return None
 
-    def sought(self) -> Iterable[Witness]:
-        """Those that take a search, which a proof makes needless."""
+    def searched_witnesses(self) -> Iterable[Witness]:
+        """The witnesses that take a search. They are tried only if there is no proof."""
         return ()
 
-    def beyond_proof(self) -> Iterable[Witness]:
-        """Those of which a proof says nothing."""
+    def extra_witnesses(self) -> Iterable[Witness]:
+        """Actions of a kind that the proof does not consider. They are tried even if there is one."""
         return ()
 
     def side_effects(self) -> Iterable[Witness]:
-        """Odd spellings that even a plain tightening lets through. Beside a proof, they are told but do not fail."""
+        """Oddly written actions that even a plain tightening lets through. If there is a proof, they do not fail."""
         return ()
 
 
-class RuleEdit(NamedTuple):
+@dataclass(frozen=True)
+class RuleEdit(Edit):
     """A deny or ask rule that is gone, or an ask or allow rule that is new to a restricted category.
 
     An action gets through if the rule matches it, no blocker does, and the looser policy covers it.
@@ -64,51 +61,52 @@ class RuleEdit(NamedTuple):
 
     category: Category
     rule: Rule[Any] | None  # None stands for every action, when the category is no longer restricted
-    is_removal: bool
-    blockers: Sequence[Rule[Any]]
     looser: Policy
-    in_any_case: bool = False  # also look for spellings that a new rule matches by folding alone
+    is_removal: bool
+    blockers: RuleIndex
+    permits: RuleIndex | None = None  # the rules of which one must cover the action, where the category needs that
+    in_any_case: bool = False  # also look for actions that a new rule matches only in another letter case
 
-    def permits(self) -> Sequence[Rule[Any]] | None:
-        """One of these must match too. None if there is no such need."""
-        rules = self.looser.category(self.category)
-        return rules.allow + rules.ask if self.is_removal and self.looser.restricts(self.category) else None
-
-
-class RuleOpening(Opening):
-    def __init__(self, edit: RuleEdit) -> None:
-        self._edit = edit
-        if edit.rule is None:
-            self.name, self.location = f"{edit.category} are no longer restricted", edit.looser.location(edit.category)
-        elif edit.is_removal:
-            self.name, self.location = f"{edit.rule} is gone", edit.looser.location(edit.category, edit.rule.decision)
-        else:
-            self.name, self.location = f"{edit.rule} is new", edit.rule.location
+    def entry(self) -> Entry:
+        return Entry.of_rule(self.rule) if self.rule else Entry(f"{self.category}.allow")
 
     def side_effects(self) -> Iterable[Witness]:
-        """A new ask rule covers spellings in other letter case, which the allow rule around it left denied."""
-        if self._edit.is_removal or not self._edit.rule or not self._edit.rule.ignores_case:
+        """A new ask rule covers actions in another letter case, which the allow rule around it left denied."""
+        if self.is_removal or not self.rule or not self.rule.ignores_case:
             return ()
-        folding = type(self)(self._edit._replace(in_any_case=True))
-        return chain(folding.likely(), folding.sought())
+        folding = replace(self, in_any_case=True)
+        return chain(folding.quick_witnesses(), folding.searched_witnesses())
 
 
-def rule_edits(stricter: Policy, looser: Policy, category: Category) -> Iterator[RuleEdit]:
+def rule_edits(stricter: Policy, looser: Policy, category: Category, kind: type[RuleEdit]) -> Iterator[RuleEdit]:
+    """The edits of one category's rules, as instances of the class for that category."""
     before, after = stricter.category(category), looser.category(category)
-    for rule in _lacking(before.deny, after.deny):
-        yield RuleEdit(category, rule, True, after.deny, looser)
-    for rule in _lacking(before.ask, after.ask):
-        yield RuleEdit(category, rule, True, after.deny + after.ask + before.deny, looser)
+    permits = RuleIndex(after.allow + after.ask) if looser.restricts(category) else None
+
+    blockers = RuleIndex(after.deny)
+    for rule in rules_missing_from(after.deny, before.deny):
+        yield kind(category, rule, looser, is_removal=True, blockers=blockers, permits=permits)
+
+    blockers = RuleIndex(after.deny + after.ask + before.deny)
+    for rule in rules_missing_from(after.ask, before.ask):
+        yield kind(category, rule, looser, is_removal=True, blockers=blockers, permits=permits)
+
     if not stricter.restricts(category):
         return
-    blockers = before.allow + before.ask + after.deny
+    blockers = RuleIndex(before.allow + before.ask + after.deny)
     if not looser.restricts(category):
-        yield RuleEdit(category, None, False, blockers, looser)
+        yield kind(category, None, looser, is_removal=False, blockers=blockers)
         return
-    for rule in _lacking(after.allow, before.allow) + _lacking(after.ask, before.ask):
-        yield RuleEdit(category, rule, False, blockers, looser)
+    for rule in rules_missing_from(before.allow, after.allow) + rules_missing_from(before.ask, after.ask):
+        yield kind(category, rule, looser, is_removal=False, blockers=blockers)
 
 
-def _lacking(rules: Sequence[Rule[Any]], others: Sequence[Rule[Any]]) -> list[Rule[Any]]:
-    texts = {rule.text for rule in others}
-    return [rule for rule in rules if rule.text not in texts]
+def rules_missing_from(others: Sequence[Rule[Any]], rules: Sequence[Rule[Any]]) -> list[Rule[Any]]:
+    """The rules whose patterns the others lack. A pattern that is repeated counts once."""
+    seen = {rule.text for rule in others}
+    missing = []
+    for rule in rules:
+        if rule.text not in seen:
+            seen.add(rule.text)
+            missing.append(rule)
+    return missing

@@ -8,10 +8,10 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from functools import cache
+from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import combinations, takewhile
 from string import ascii_lowercase, digits
-from typing import NamedTuple
 
 from kdeps_test.policy.folding import fold
 from kdeps_test.policy.globs.automaton import (
@@ -30,6 +30,7 @@ from kdeps_test.policy.globs.automaton import (
 
 MAX_SEARCH_STEPS = 1_000_000  # of one glob over one character
 FILLER = "example"
+REMEMBERED = 512  # languages and searches; an automaton that has been searched takes much memory
 _PLAIN = "x" + ascii_lowercase + digits + "_-"
 
 
@@ -37,7 +38,10 @@ class Inconclusive(Exception):
     """The search gave up, so there may or may not be such a text."""
 
 
-class Language(NamedTuple):
+@dataclass(frozen=True)
+class Language:
+    """The texts that one glob matches."""
+
     exact: Glob
     folded: Glob | None  # deny and ask rules also match when both sides are folded
     prefix: str  # every text starts with this, once folded
@@ -45,15 +49,15 @@ class Language(NamedTuple):
     def holds(self, text: str) -> bool:
         return self.exact.matches(text) or (self.folded is not None and self.folded.matches(fold(text)))
 
-    def strictly(self) -> Language:
-        return self._replace(folded=None)
+    def without_folding(self) -> Language:
+        return replace(self, folded=None)
 
     def may_meet(self, other: Language) -> bool:
         """A quick test that tells most languages apart without a search."""
         return self.prefix.startswith(other.prefix) or other.prefix.startswith(self.prefix)
 
 
-@cache
+@lru_cache(maxsize=REMEMBERED)
 def language(glob: str, read: Callable[[str], list[Token]], loose: bool) -> Language:
     tokens = read(glob)
     letters = takewhile(lambda token: isinstance(token, str) and token.isascii(), tokens)
@@ -64,57 +68,77 @@ def language(glob: str, read: Callable[[str], list[Token]], loose: bool) -> Lang
     return Language(Glob(tokens), None, prefix)
 
 
-@cache
+@lru_cache(maxsize=REMEMBERED)
 def samples(texts: Language) -> list[str]:
     """Texts that a person might write, taking each alternative in turn."""
     tokens = texts.exact.tokens
     choices = max((len(token.targets) for token in tokens if isinstance(token, Fork)), default=1)
-    spelt = ("".join(_spell(tokens, choice, padded)) for padded in (False, True) for choice in range(choices))
+    spelt = (_spell(tokens, choice, padded) for padded in (False, True) for choice in range(choices))
     return [text for text in dict.fromkeys(spelt) if texts.exact.matches(text)]
 
 
-def _spell(tokens: Sequence[Token], choice: int, padded: bool) -> Iterator[str]:
-    index, last = 0, "/"
+def _spell(tokens: Sequence[Token], choice: int, padded: bool) -> str:
+    """One text for a glob. A star becomes a word where a name could start, or everywhere if `padded`."""
+    text, index = "", 0
     while index < len(tokens):
-        token, index = tokens[index], index + 1
+        token = tokens[index]
+        index += 1
         if isinstance(token, Fork):
             index = token.targets[choice % len(token.targets)]
         elif isinstance(token, Jump):
             index = token.fork.end
         elif isinstance(token, Star):
-            if padded or token is DOUBLE_STAR or last in "/._-=":
-                yield (last := FILLER)
+            starts_name = not text or text[-1] in "/._-="
+            if padded or starts_name or token is DOUBLE_STAR:
+                text += FILLER
         elif isinstance(token, Characters):
-            yield (last := next((c for c in (*_PLAIN, *_edges(token)) if c in token), ""))
+            text += next((character for character in (*_PLAIN, *_edges(token)) if character in token), "")
         else:
-            yield (last := token)
+            text += token
+    return text
 
 
-def search(wanted: Sequence[Language], unwanted: Sequence[Language], blockers: list[Language]) -> str | None:
-    """A shortest text in all that are wanted and none that are unwanted.
+@dataclass(frozen=True)
+class SearchResult:
+    text: str | None  # None proves that there is no such text
+    obstacles: tuple[Language, ...]  # the unwanted languages that got in the way
 
-    Few of the unwanted matter, so each joins the walk only once it has got in the way. `blockers` gains those.
+
+def search(wanted: Sequence[Language], unwanted_near: Callable[[str], Iterable[Language]]) -> SearchResult:
+    """Find a shortest text that is in all the wanted languages and in no unwanted one. Raises `Inconclusive`.
+
+    `unwanted_near` gives the unwanted languages that may hold a text. Few of them matter, so each joins the walk
+    only once it has got in the way.
     """
+    obstacles: tuple[Language, ...] = ()
     if not all(one.may_meet(other) for one, other in combinations(wanted, 2)):
-        return None
-    while (text := _shortest(tuple(wanted), tuple(blockers))) is not None:
+        return SearchResult(None, obstacles)
+    while True:
+        text = _shortest(tuple(wanted), obstacles)
         if isinstance(text, Inconclusive):
             raise Inconclusive
-        if (blocker := next((texts for texts in unwanted if texts.holds(text)), None)) is None:
-            return text
-        if blocker in blockers:
+        if text is None:
+            return SearchResult(None, obstacles)
+        obstacle = next((texts for texts in unwanted_near(text) if texts.holds(text)), None)
+        if obstacle is None:
+            return SearchResult(text, obstacles)
+        if obstacle in obstacles:
             raise Inconclusive  # folding a whole text can differ from folding it letter by letter
-        blockers.append(blocker)
-    return None
+        obstacles += (obstacle,)
+
+
+def find_text(wanted: Sequence[Language], unwanted: Sequence[Language] = ()) -> str | None:
+    """As `search`, for a few unwanted languages."""
+    return search(wanted, lambda text: unwanted).text
 
 
 _Position = tuple[State, State | None]  # in the exact glob, and in the folded one
 _Letter = tuple[str, str]  # a character, and its folded form
 
 
-@cache
+@lru_cache(maxsize=REMEMBERED)
 def _shortest(wanted: tuple[Language, ...], unwanted: tuple[Language, ...]) -> str | Inconclusive | None:
-    """Giving up is a result rather than an error, so that it is remembered too."""
+    """Walk the automata breadth first. Giving up is returned and not raised, so that it is remembered too."""
     languages, count = [*wanted, *unwanted], len(wanted)
     alphabet = _alphabet(languages)
     start = [(texts.exact.start(), texts.folded.start() if texts.folded else None) for texts in languages]
@@ -124,17 +148,19 @@ def _shortest(wanted: tuple[Language, ...], unwanted: tuple[Language, ...]) -> s
         text, positions = pending.popleft()
         if all(map(_accepts, positions[:count])) and not any(map(_accepts, positions[count:])):
             return text
-        for character, folded in _telling(alphabet, positions):
+        for character, folded in _distinct_letters(alphabet, positions):
             following = [_step(*pair, character, folded) for pair in zip(languages, positions, strict=True)]
-            if all(map(_is_alive, following[:count])) and seen.setdefault(_identity(following), following) is following:
+            identity = _identity(following)
+            if identity not in seen and all(map(_is_alive, following[:count])):
+                seen[identity] = following  # keeps the states alive, so that their ids stay theirs
                 pending.append((text + character, following))
         if len(seen) * len(alphabet) * len(languages) > MAX_SEARCH_STEPS:
             return Inconclusive()
     return None
 
 
-def _telling(alphabet: list[_Letter], positions: list[_Position]) -> Iterator[_Letter]:
-    """Of the letters that no glob asks for at this point, one stands for all."""
+def _distinct_letters(alphabet: list[_Letter], positions: list[_Position]) -> Iterator[_Letter]:
+    """The letters worth trying next: each that some glob asks for here, and one that stands for all the others."""
     states = (state for position in positions for state in position if state is not None)
     asked = {"/", *(characters for state in states for characters, _ in state.steps)} - {ANY, NOT_SLASH}
     has_classes = not all(isinstance(characters, str) for characters in asked)
@@ -168,11 +194,12 @@ def _identity(positions: list[_Position]) -> tuple[int, ...]:
 
 
 def _alphabet(languages: Iterable[Language]) -> list[_Letter]:
-    """One for each set of characters that the globs cannot tell apart. Plain ones come first."""
+    """A letter for each set of characters that the globs cannot tell apart. Plain letters come first."""
     tokens = [token for texts in languages for glob in (texts.exact, texts.folded) if glob for token in glob.tokens]
     named = {token for token in tokens if isinstance(token, str)}
     named.update(edge for token in tokens if isinstance(token, Characters) for edge in _edges(token))
-    named |= {other for character in named if len(other := character.swapcase()) == 1} | {"/"}
+    other_case = {character.swapcase() for character in named}
+    named |= {character for character in other_case if len(character) == 1} | {"/"}
     unnamed = next((character for character in (*_PLAIN, "\u4e00") if character not in named), "")
     ordered = sorted(named - {"\0"}, key=lambda character: (character not in _PLAIN, character))
     return [(character, fold(character)) for character in (*unnamed, *ordered)]

@@ -1,28 +1,35 @@
-"""Changes and witnesses as findings, and as cases to paste."""
+"""Differences as findings, and actions as cases to paste."""
 
 from __future__ import annotations
 
-import json
 import re
-from collections.abc import Iterator
+from dataclasses import replace
 
-from kdeps_test.policy.compare.diff import Change, Difference
-from kdeps_test.policy.compare.edits import CWD, HOME, WORKSPACE, Witness
+import yaml
+
+from kdeps_test.documents.scalars import cyberboar_scalar
+from kdeps_test.policy.compare.diff import Code, Difference
+from kdeps_test.policy.compare.everyday import USUAL_PLACES
+from kdeps_test.policy.compare.text_changes import Effect
+from kdeps_test.policy.compare.witnesses import Witness
 from kdeps_test.policy.loading.cases import MAX_NAME_BYTES
 from kdeps_test.policy.model import Action, Decision, Policy, Verdict
 from kdeps_test.policy.outcomes import cause
-from kdeps_test.results import Finding, Level, Location
+from kdeps_test.results import Change, Finding, Level
 
-# The code and the explanation of a side effect, by the decision that it starts from.
-_SIDE_EFFECTS = {
-    "deny": ("other-case-asks", "unlike an allow rule, an ask rule covers any letter case, link or outer folder"),
-    "ask": ("option-as-glob", "other rules cover the option when it is written out, but not as a file-name glob"),
+# A side effect has none, since the edit that it belongs to has a finding of its own.
+_EFFECTS: dict[Code, Effect] = {
+    "loosened": "loosens",
+    "may-loosen": "loosens",
+    "tightened": "tightens",
+    "policy-edited": "informs",
 }
 
 
-def described(witness: Witness) -> str:
+def describe(witness: Witness) -> str:
+    """The action in one line. It names only the places that are not the usual ones."""
     action = witness.action
-    usual = {"cwd": CWD, "home": HOME, "workspace": WORKSPACE}
+    usual = USUAL_PLACES.by_name()
     facts = [f"{name} {path}" for name, path in action.places.by_name().items() if path != usual[name]]
     if witness.file:
         facts.append(f"a folder that holds {witness.shown_file}")
@@ -30,54 +37,76 @@ def described(witness: Witness) -> str:
 
 
 def both_sides(old: Policy, new: Policy, before: Verdict, after: Verdict, shown: str = "") -> str:
-    """`shown` is what to call the new policy's file, if not by its own name."""
+    """Two lines that say what decided in each policy. `shown` is another name for the new policy's file."""
     return f"was {_side(old, before)}\nnow {_side(new, after, shown)}"
 
 
 def _side(policy: Policy, verdict: Verdict, shown: str = "") -> str:
-    if not (note := cause(policy, verdict)):
+    note = cause(policy, verdict)
+    if not note:
         return f"{verdict.decision}: {verdict.rule}"
     if not note.location:
         return f"{verdict.decision}: {note.message}"
     return f"{verdict.decision}: {note.location._replace(file=shown or note.location.file)}: {note.message}"
 
 
-def findings(old: Policy, new: Policy, difference: Difference, shown: str = "") -> Iterator[Finding]:
-    """The loosenings first."""
+def as_finding(old: Policy, new: Policy, difference: Difference, shown: str = "") -> Finding:
+    """A finding on the changed line. `shown` is another name for the new policy's file."""
+    example, text = difference.example, difference.text
+    if example:
+        headline = f"{example.before.decision} -> {example.after.decision}, {describe(example.witness)}"
+        lines = [headline, both_sides(old, new, example.before, example.after, shown), str(text)]
+    else:
+        lines = [str(text)]
+    if difference.reason:
+        lines.append(difference.reason)
+    level: Level = "error" if difference.fails else "notice"
+    return Finding(level, difference.code, "\n".join(lines), text.location, change=_change(new, difference))
 
-    def finding(level: Level, code: str, change: Change, fallback: Location, advice: str = "") -> Finding:
-        witness, before, after = change
-        headline = f"{before.decision} -> {after.decision}, {described(witness)}"
-        where = after.matched.location if after.matched else fallback
-        return Finding(level, code, f"{headline}\n{both_sides(old, new, before, after, shown)}", where, advice)
 
-    for change, location in difference.loosened.items():
-        yield finding("error", "loosened", change, location)
-    for doubt, location in difference.doubtful.items():
-        yield Finding("error", "may-loosen", doubt, location)
-    for change, location in difference.side_effects.items():
-        code, explanation = _SIDE_EFFECTS[change.before.decision]
-        yield finding("notice", code, change, location, explanation)
-    for change in difference.tightened:
-        note = cause(new, change.after)
-        yield finding("notice", "tightened", change, (note and note.location) or new.location())
+def _change(policy: Policy, difference: Difference) -> Change | None:
+    if difference.code not in _EFFECTS:
+        return None
+    example, text = difference.example, difference.text
+    change = Change(_EFFECTS[difference.code], "policy", policy.name, text.part, text.old, text.new)
+    if not example:
+        return change
+    witness = describe(example.witness)
+    return replace(change, witness=witness, before=example.before.decision, after=example.after.decision)
+
+
+def example_case(difference: Difference) -> str:
+    """The difference's example as a case that passes under the new policy. One that needs a file on disk gives none."""
+    example = difference.example
+    if example is None or example.witness.file:
+        return ""
+    action = example.witness.action
+    name = action.text if action.kind == "command" else f"{action.kind} {action.text}"
+    return case_text(name, action, example.after.decision)
 
 
 def case_text(name: str, action: Action, expect: Decision) -> str:
-    """One item of `tests:`."""
-    name = re.sub(r"[\r\n]", " ", name).encode()[:MAX_NAME_BYTES].decode(errors="ignore")
+    """One item of `tests:`, indented to be pasted below that key."""
+    name = re.sub(r"[\r\n]", " ", name).encode(errors="replace")[:MAX_NAME_BYTES].decode(errors="ignore")
     fields: dict[str, str] = {action.kind: action.text}
     if action.shell != "bash":
         fields["shell"] = action.shell
     if action.kind != "mcp":
         fields |= action.places.by_name()
-    lines = [f"- name: {_scalar(name)}", "  action:", *(f"    {key}: {_scalar(text)}" for key, text in fields.items())]
-    return "".join(f"  {line}\n" for line in [*lines, f"  expect: {expect}"])
+    case = {"name": name, "action": fields, "expect": expect}
+    # With this flow style, only the innermost map, the action, is written on one line.
+    text = yaml.dump(
+        [case], Dumper=_CaseDumper, default_flow_style=None, sort_keys=False, allow_unicode=True, width=2**31 - 1
+    )
+    return "".join(f"  {line}\n" for line in text.removesuffix("\n").split("\n"))
 
 
-def _scalar(text: str) -> str:
-    if re.fullmatch(r"(?:[A-Za-z/]|~/)[\w/.= -]*[\w/]", text) and text.lower() not in ("true", "false", "null"):
-        return text
-    if "\\" in text and "'" not in text and text.isprintable():
-        return f"'{text}'"
-    return json.dumps(text, ensure_ascii=not text.isprintable())
+class _CaseDumper(yaml.CSafeDumper):
+    """Writes each text on one line, and quotes those that CyberBoar would read as something else, such as `0o7`."""
+
+    def represent_text(self, text: str) -> yaml.ScalarNode:
+        needs_quotes = not text.isprintable() or cyberboar_scalar(text) != text
+        return self.represent_scalar("tag:yaml.org,2002:str", text, style='"' if needs_quotes else None)
+
+
+_CaseDumper.add_representer(str, _CaseDumper.represent_text)

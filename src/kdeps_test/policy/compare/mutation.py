@@ -9,14 +9,15 @@ import posixpath
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any
 
 from kdeps_test.policy.checking import Trial, check
-from kdeps_test.policy.compare.diff import Change, Comparison, inspector_with
-from kdeps_test.policy.compare.edits import Witness
+from kdeps_test.policy.compare.comparison import Comparison, Side, everyday_witnesses, judge_on
 from kdeps_test.policy.compare.messages import case_text
 from kdeps_test.policy.compare.switches import CONTAINING, SECRETS
+from kdeps_test.policy.compare.witnesses import Example, Witness
 from kdeps_test.policy.engine.decisions import Engine
 from kdeps_test.policy.engine.inspector import Inspector
 from kdeps_test.policy.engine.validity import InvalidAction, canonical_places, named_path
@@ -34,14 +35,18 @@ _SWITCHES: dict[tuple[str, str], tuple[str, Sequence[Any]]] = {
 }
 
 
-class Mutant(NamedTuple):
-    name: str
-    loss: str
+@dataclass(frozen=True)
+class Mutant:
+    """A policy without one rule, or with one switch weakened."""
+
+    name: str  # of the rule or switch
+    loss: str  # what was done to it: "removing it"
     location: Location
     policy: Policy
 
 
-class _Passed(NamedTuple):
+@dataclass(frozen=True)
+class _Passed:
     trial: Trial
     verdict: Verdict
 
@@ -61,95 +66,106 @@ def without(policy: Policy, removed: Collection[Rule[Any]]) -> Policy:
 
 
 def mutant_count(policy: Policy) -> int:
-    return len(policy.rules()) + len(list(_weakened(policy)))
+    return len(policy.rules()) + len(list(_switch_mutants(policy)))
 
 
 def survivors(policy: Policy, trials: Sequence[Trial]) -> list[Finding]:
-    """A finding for each mutant that no passing case notices. One that a case could notice has it as its snippet."""
-    passed = _passing(policy, trials)
-    findings = {rule: _removal(policy, rule, trials) for rule in _unguarded(policy, passed)}
-    reduced, needed = _reduced(policy, [rule for rule in findings if findings[rule].code == "shadowed"], trials)
-    unguarded = _unguarded(reduced, _passing(reduced, trials)) if needed else []
-    for rule in needed:
-        del findings[rule]
-        if rule in unguarded:
-            findings[rule] = _removal(reduced, rule, trials)
-    of_rules = (findings[rule] for rule in policy.rules() if rule in findings)
-    switches = (mutant for mutant in _weakened(policy) if not _notices(mutant.policy, passed))
-    return [*of_rules, *(_explained(policy, mutant, trials) for mutant in switches)]
+    """A finding for each mutant that no passing case notices. If a case could notice it, that case is the snippet."""
+    passed = _passing_cases(policy, trials)
+    findings = {rule: _explain_removal(policy, rule, trials) for rule in _unguarded_rules(policy, passed)}
+    shadowed = [rule for rule, finding in findings.items() if finding.code == "shadowed"]
+    reduced, needed = _drop_shadowed_rules(policy, shadowed, trials)
+    if needed:
+        unguarded = _unguarded_rules(reduced, _passing_cases(reduced, trials))
+        for rule in needed:
+            del findings[rule]
+            if rule in unguarded:
+                findings[rule] = _explain_removal(reduced, rule, trials)
+    of_rules = [findings[rule] for rule in policy.rules() if rule in findings]
+    switches = [mutant for mutant in _switch_mutants(policy) if not _any_case_notices(mutant.policy, passed)]
+    return of_rules + [_explain(policy, mutant, trials) for mutant in switches]
 
 
-def _reduced(policy: Policy, shadowed: list[Rule[Any]], trials: Sequence[Trial]) -> tuple[Policy, list[Rule[Any]]]:
-    """Rules can shadow each other. Dropping the later ones leaves those whose loss a case must still notice."""
+def _drop_shadowed_rules(
+    policy: Policy, shadowed: list[Rule[Any]], trials: Sequence[Trial]
+) -> tuple[Policy, list[Rule[Any]]]:
+    """Drop shadowed rules from the last to the first. Return the smaller policy, and the rules that had to stay.
+
+    Two rules can shadow each other. Once the later one is gone, a case must notice the loss of the earlier one.
+    """
     reduced, needed = policy, []
     for rule in reversed(shadowed):
-        if reduced is policy or _removal(reduced, rule, trials).code == "shadowed":
+        if reduced is policy or _explain_removal(reduced, rule, trials).code == "shadowed":
             reduced = without(reduced, [rule])
         else:
             needed.append(rule)
     return reduced, needed
 
 
-def _removal(policy: Policy, rule: Rule[Any], trials: Sequence[Trial]) -> Finding:
+def _explain_removal(policy: Policy, rule: Rule[Any], trials: Sequence[Trial]) -> Finding:
     mutant = Mutant(str(rule), "removing it", rule.location, without(policy, [rule]))
-    return _repeated(rule, mutant) or _explained(policy, mutant, trials)
+    same_list = mutant.policy.category(rule.category).listed_under(rule.decision)
+    twin = next((other for other in same_list if other.text == rule.text), None)
+    return _shadowed_finding(mutant, [str(twin)]) if twin else _explain(policy, mutant, trials)
 
 
-def _passing(policy: Policy, trials: Sequence[Trial]) -> list[_Passed]:
+def _passing_cases(policy: Policy, trials: Sequence[Trial]) -> list[_Passed]:
     engine = cache(lambda inspector: Engine(policy, inspector))
     judged = [(trial, check(engine(trial.inspector), trial)) for trial in trials]
     return [_Passed(trial, judgement.verdict) for trial, judgement in judged if judgement.passed]
 
 
-def _unguarded(policy: Policy, passed: list[_Passed]) -> list[Rule[Any]]:
-    by_rule = defaultdict(list)
+def _unguarded_rules(policy: Policy, passed: list[_Passed]) -> list[Rule[Any]]:
+    """The rules whose removal no case notices."""
+    decided_by = defaultdict(list)
     for case in passed:
-        by_rule[case.verdict.rule].append(case)
-    alone = {listed[0].id for name in CATEGORIES for listed in policy.category(name) if len(listed) == 1}
-    unguarded = {
-        rule.id: rule
-        for rule in policy.rules()
-        if not _notices(without(policy, [rule]), by_rule[rule.id] + (passed if rule.id in alone else []))
-    }
-    # A rule that covers an action can matter to a case that another rule decides.
-    covering = [
-        rule
-        for rule in unguarded.values()
-        if rule.id not in alone and policy.restricts(rule.category) and rule.decision != "deny"
-    ]
-    for rule in _needed(policy, covering, [case for case in passed if case.verdict.decision != "deny"]):
-        del unguarded[rule.id]
-    return list(unguarded.values())
+        decided_by[case.verdict.rule].append(case)
+    unguarded = []
+    covering = []  # a rule that covers an action can matter to a case that another rule decides
+    for rule in policy.rules():
+        # Emptying a list has effects of its own, which any case may notice.
+        is_alone = len(policy.category(rule.category).listed_under(rule.decision)) == 1
+        if _any_case_notices(without(policy, [rule]), passed if is_alone else decided_by[rule.id]):
+            continue
+        unguarded.append(rule)
+        if not is_alone and policy.restricts(rule.category) and rule.decision != "deny":
+            covering.append(rule)
+    not_denied = [case for case in passed if case.verdict.decision != "deny"]
+    guarded = {rule.id for rule in _guarded_among(policy, covering, not_denied)}
+    return [rule for rule in unguarded if rule.id not in guarded]
 
 
-def _needed(policy: Policy, rules: list[Rule[Any]], cases: list[_Passed]) -> Iterator[Rule[Any]]:
-    """Those whose removal alone a case notices. A case that can do without a whole group needs none in it."""
+def _guarded_among(policy: Policy, rules: list[Rule[Any]], cases: list[_Passed]) -> Iterator[Rule[Any]]:
+    """Find the rules whose removal alone a case notices, by halving the group.
+
+    A case that passes without the whole group needs no rule in it, so it is not tried on the halves.
+    """
     if not rules:
         return
     mutant = without(policy, rules)
     if any(policy.restricts(name) != mutant.restricts(name) for name in CATEGORIES):
         affected = cases
     else:
-        affected = list(_noticing(mutant, cases))
+        affected = list(_noticing_cases(mutant, cases))
     if affected and len(rules) == 1:
         yield from rules
     elif affected:
-        yield from _needed(policy, rules[: len(rules) // 2], affected)
-        yield from _needed(policy, rules[len(rules) // 2 :], affected)
+        yield from _guarded_among(policy, rules[: len(rules) // 2], affected)
+        yield from _guarded_among(policy, rules[len(rules) // 2 :], affected)
 
 
-def _notices(mutant: Policy, cases: Sequence[_Passed]) -> bool:
-    return any(_noticing(mutant, cases))
+def _any_case_notices(mutant: Policy, cases: Sequence[_Passed]) -> bool:
+    return any(_noticing_cases(mutant, cases))
 
 
-def _noticing(mutant: Policy, cases: Sequence[_Passed]) -> Iterator[_Passed]:
+def _noticing_cases(mutant: Policy, cases: Sequence[_Passed]) -> Iterator[_Passed]:
     engine = cache(lambda inspector: Engine(mutant, inspector))
     for case in cases:
         if not check(engine(case.trial.inspector), case.trial).passed:
             yield case
 
 
-def _weakened(policy: Policy) -> Iterator[Mutant]:
+def _switch_mutants(policy: Policy) -> Iterator[Mutant]:
     for path, (field, values) in _SWITCHES.items():
         value = getattr(policy, field)
         if policy.source.get("spec", *path) and value != values[-1]:
@@ -158,37 +174,35 @@ def _weakened(policy: Policy) -> Iterator[Mutant]:
             yield Mutant(name, loss, policy.location(*path), policy._replace(**{field: weaker}))
 
 
-def _explained(policy: Policy, mutant: Mutant, trials: Sequence[Trial]) -> Finding:
-    """Why no case notices. A suggested case is confirmed on the machine that the first suite sees."""
+def _explain(policy: Policy, mutant: Mutant, trials: Sequence[Trial]) -> Finding:
+    """Say why no case notices a mutant. A suggested case is confirmed on the machine that the first suite sees."""
     inspector = trials[0].inspector if trials else Inspector(host_disk())
-
-    def machine(file: str) -> Inspector:
-        return inspector_with(file) if file else inspector
-
-    loosening, tightening = Comparison(policy, mutant.policy, machine), Comparison(mutant.policy, policy, machine)
-    if mutant.policy.containing != policy.containing and (change := loosening.confirm(_existing_folders(trials))):
-        return _survivor(mutant, change, inspector)
+    original = Side(policy, judge_on(inspector, policy))
+    mutated = Side(mutant.policy, judge_on(inspector, mutant.policy))
+    loosening = Comparison(original, mutated, everyday_witnesses())
+    if mutant.policy.containing != policy.containing:
+        example = loosening.confirm(_existing_folders(trials))
+        if example:
+            return _unguarded_finding(mutant, example, inspector)
     proofs = []
-    for comparison in (loosening, tightening):
-        for outcome in comparison.outcomes():
-            if change := outcome.change:
-                return _survivor(mutant, change if comparison is loosening else change.reversed(), inspector)
-            proofs.append(outcome.closers)
+    for outcome in loosening.outcomes():
+        if outcome.example:
+            return _unguarded_finding(mutant, outcome.example, inspector)
+        proofs.append(outcome.covering_rules)
+    for outcome in Comparison(mutated, original, everyday_witnesses()).outcomes():
+        if outcome.example:
+            return _unguarded_finding(mutant, outcome.example.reversed(), inspector)
+        proofs.append(outcome.covering_rules)
     if None in proofs:
+        # Neither a case nor a removal can be advised: there is no known action, and `base` would doubt the removal.
         message = f"no case notices the loss of {mutant.name}, and no action was found that it alone decides"
-        advice = "add a case for it, or remove it"
-        return Finding("warning", "unproven-rule", message, mutant.location, advice, "mutate")
-    return _shadowed(mutant, next(filter(None, proofs), ["the rest of the policy"]))
+        advice = "keep it, since no other rule is known to cover all that it matches"
+        return Finding("notice", "unproven-rule", message, mutant.location, advice, "mutate")
+    return _shadowed_finding(mutant, next(filter(None, proofs), ["the rest of the policy"]))
 
 
-def _repeated(rule: Rule[Any], mutant: Mutant) -> Finding | None:
-    same_list = mutant.policy.category(rule.category).listed_under(rule.decision)
-    twins = [str(twin) for twin in same_list if twin.text == rule.text]
-    return _shadowed(mutant, twins[:1]) if twins else None
-
-
-def _shadowed(mutant: Mutant, closers: list[str]) -> Finding:
-    by = " and ".join(dict.fromkeys(closers))
+def _shadowed_finding(mutant: Mutant, covering_rules: list[str]) -> Finding:
+    by = " and ".join(dict.fromkeys(covering_rules))
     message = f"{mutant.name} is fully shadowed by {by}, so no case can notice {mutant.loss}"
     return Finding("notice", "shadowed", message, mutant.location, gate="mutate")
 
@@ -208,8 +222,8 @@ def _existing_folders(trials: Sequence[Trial]) -> Iterator[Witness]:
     return map(Witness, dict.fromkeys(reads))
 
 
-def _survivor(mutant: Mutant, change: Change, inspector: Inspector) -> Finding:
-    action, file, decision = change.witness.action, change.witness.shown_file, change.before.decision
+def _unguarded_finding(mutant: Mutant, example: Example, inspector: Inspector) -> Finding:
+    action, file, decision = example.witness.action, example.witness.shown_file, example.before.decision
     message = f"no case notices the loss of {mutant.name}: all pass after {mutant.loss}"
     snippet = case_text(mutant.name.replace("`", ""), action, decision)
     if not file:

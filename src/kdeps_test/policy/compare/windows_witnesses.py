@@ -8,12 +8,12 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-from kdeps_test.policy.compare.edits import Witness
+from kdeps_test.policy.compare.witnesses import Witness
 from kdeps_test.policy.model import Action, Places, Policy
 from kdeps_test.policy.platforms import drives
 from kdeps_test.policy.platforms.special_files import is_within
 
-USUAL_PLACES = Places(cwd="C:\\work\\repo", home="C:\\Users\\dev", workspace="C:\\work\\repo")
+_USUAL_PLACES = Places(cwd="C:\\work\\repo", home="C:\\Users\\dev", workspace="C:\\work\\repo")
 # These show up a rule that covers another only where home and the workspace are the usual ones.
 _OTHER_PLACES = Places(cwd="Z:\\elsewhere\\w0rk", home="Z:\\elsewhere\\h0me", workspace="Z:\\elsewhere\\w0rk")
 
@@ -30,7 +30,7 @@ def windows_first(witnesses: Iterable[Witness], roots: set[str]) -> Iterator[Wit
         action = witness.action
         paths = [action.cwd, *_paths_in(action)]
         if action.platform == "posix" and any(is_within(path, root) for path in paths for root in roots):
-            yield _on_windows(witness, USUAL_PLACES, roots)
+            yield _on_windows(witness, _USUAL_PLACES, roots)
             yield _on_windows(witness, _OTHER_PLACES, roots)
         yield witness
 
