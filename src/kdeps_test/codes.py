@@ -53,7 +53,6 @@ _WARNINGS = {
     "duplicate-pattern": "A pattern stands twice in one list",
     "minimum-version": "A policy asks for a later CyberBoar than the one that is followed",
     "unknown-secret-rule": "A policy switches off a secret rule that does not exist",
-    "unproven-rule": "Mutation reached no verdict on a rule",
     # Stubs, recordings and models
     "not-recorded": "The recordings were not written",
     "stubs-ignored": "Stubs have no effect on a live server",
@@ -124,8 +123,10 @@ _NOTICES = {
     "new-policy": "A policy was not tested in the base revision, so nothing was compared",
     "option-as-glob": "A change of a policy affects an option only when it is written as a file-name glob",
     "other-case-asks": "A new ask rule also covers other letter cases, links or outer folders",
+    "policy-edited": "A policy was edited, and no action was found that it decides differently",
     "shadowed": "Other rules decide all that a rule does",
     "tightened": "A policy decides an action more strictly than before",
+    "unproven-rule": "Mutation reached no verdict on a rule",
 }
 
 # Warnings of earlier releases. Users' files may still silence them, which does no harm.

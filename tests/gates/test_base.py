@@ -69,7 +69,7 @@ def test_a_loosening_fails_unless_it_is_allowed(checkout, files, codes):
 
 
 def test_renaming_and_tightening_pass(checkout):
-    tighter = policy_text(SPEC.replace("ask", "deny"), "renamed")
+    tighter = policy_text(SPEC.replace("ask", "deny"))
     cases = cases_text((*PUSH[:2], "deny"), ENV).replace('"name": "', '"name": "now ')
     change(checkout, {POLICY: None, CASES: None, "moved/renamed.yaml": tighter, "moved/renamed.tests.yaml": cases})
     assert gate(checkout) == (0, [("notice", "tightened", "moved/renamed.yaml")])

@@ -134,7 +134,7 @@ def test_an_edit_with_neither_witness_nor_cover_fails(tmp_path):
 
 def test_every_detection_rule_has_a_made_up_credential():
     def found(rule):
-        actions = [witness_of("command", line).action for line in commands_with(rule)]
+        actions = (witness_of("command", line).action for line in commands_with(rule))
         return any(rule == each.rule for action in actions for each in NOTHING_ON_DISK.credentials(action).found)
 
     assert [detector.id for detector in DETECTORS if not found(detector.id)] == []
