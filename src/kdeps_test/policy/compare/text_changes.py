@@ -77,7 +77,7 @@ def _line_of_gap(old_keys: list[str], lost_key: str, new_map: Node) -> Location:
     following = old_keys[old_keys.index(lost_key) :] if lost_key in old_keys else []
     for key in following:
         if key in new_map.value:
-            return new_map.value[key].entry_location
+            return new_map.nearest([key]).entry_location
     last = new_map
     while isinstance(last.value, dict | list) and last.value:
         last = next(reversed(last.value.values())) if isinstance(last.value, dict) else last.value[-1]
