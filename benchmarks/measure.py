@@ -8,10 +8,12 @@ import statistics
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
+from http.server import HTTPServer, SimpleHTTPRequestHandler
 from pathlib import Path
 from typing import NamedTuple
 
@@ -38,14 +40,14 @@ class Row(NamedTuple):
     target: float
 
 
-def timed(folder: Path, *argv: str) -> Cost:
+def timed(folder: Path, *argv: str, exit_code: int = 0) -> Cost:
     with tempfile.TemporaryFile() as output:
         started = time.perf_counter()
         process = subprocess.Popen(argv, cwd=folder, stdout=output, stderr=output)
         _, status, usage = os.wait4(process.pid, 0)
         seconds = time.perf_counter() - started
         process.returncode = os.waitstatus_to_exitcode(status)
-        if process.returncode:
+        if process.returncode != exit_code:
             output.seek(0)
             raise SystemExit(f"{' '.join(argv)} failed:\n{output.read()[-2000:].decode(errors='replace')}")
     return Cost(seconds, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3))
@@ -72,6 +74,22 @@ def serving(folder: Path, port: int, *argv: str) -> Iterator[None]:
             yield
         finally:
             server.kill()
+
+
+class QuietFiles(SimpleHTTPRequestHandler):
+    def log_message(self, *_: object) -> None:
+        """The table is all that the benchmark prints."""
+
+
+@contextmanager
+def file_server(folder: Path) -> Iterator[int]:
+    """Serves the folder on loopback, and gives the port."""
+    with HTTPServer(("127.0.0.1", 0), partial(QuietFiles, directory=str(folder))) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        try:
+            yield server.server_port
+        finally:
+            server.shutdown()
 
 
 def policy_rows(scratch: Path) -> Iterator[Row]:
@@ -117,6 +135,23 @@ def workflow_rows(scratch: Path) -> Iterator[Row]:
     yield Row("A chain of 10,000 resources", long, "our own 1000", short, 10)
 
 
+def recording_rows(scratch: Path) -> Iterator[Row]:
+    def misses(count: int) -> Work:
+        folder = workloads.replay_misses(scratch / f"misses{count}", count)
+        return partial(timed, folder, OURS, "run", exit_code=1)
+
+    def afresh(folder: Path, mode: str) -> Cost:
+        (folder / "kdeps-test.recordings.yaml").unlink(missing_ok=True)
+        return timed(folder, OURS, "run", "--recordings", mode)
+
+    with file_server(scratch) as port:
+        small, large = (workloads.large_reply(scratch / f"reply{size}", size, port) for size in (1, 10))
+        for mode, word in (("off", "live"), ("record", "recorded")):
+            work = f"A 10 MB JSON reply, {word}"
+            yield Row(work, partial(afresh, large, mode), "our own 1 MB one", partial(afresh, small, mode), 10)
+    yield Row("Replay misses in 800 cases", misses(800), "our own 200", misses(200), 4.5)
+
+
 def monorepo_rows(scratch: Path) -> Iterator[Row]:
     large, small = workloads.monorepo(scratch / "large", 200, 50), workloads.monorepo(scratch / "small", 20, 5)
     work, both_cores = "200 workflows and 50 policy suites, 20 cases each", command(large, OURS, "run", "--jobs", "2")
@@ -135,6 +170,7 @@ GROUPS = {
     "policy": policy_rows,
     "mutation": mutation_rows,
     "workflow": workflow_rows,
+    "recording": recording_rows,
     "monorepo": monorepo_rows,
     "discovery": discovery_rows,
 }

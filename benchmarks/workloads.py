@@ -177,3 +177,36 @@ def large_tree(folder: Path, files: int) -> Path:
         name = f"config{n}.yaml" if n % 100 == 0 else f"module{n}.py"
         save(folder / f"p{n // 2000}/d{n // 20}" / name, "name: other\nreplicas: 2\n")
     return folder
+
+
+def large_reply(folder: Path, megabytes: int, port: int) -> Path:
+    """A workflow that counts the rows in a JSON reply of this size. The reply is a file in the folder."""
+    rows = (
+        {"id": n, "name": f"item number {n}", "price": n * 7 / 100, "tags": ["a", "b"], "note": f"Lorem ipsum {n:x}"}
+        for n in range(megabytes * 10_300)
+    )
+    folder.mkdir(parents=True)
+    with (folder / "rows.json").open("w") as file:  # row by row, since a child's peak memory starts at ours
+        file.write('{"rows":[')
+        file.writelines(json.dumps(row, separators=(",", ":")) + "," for row in rows)
+        file.write("{}]}")
+    answer = {"response": {"greeting": "{{ len(output('call').data.rows) > 1 ? 'HELLO, W0' : '' }}"}}
+    return workflow(folder, 1, resources=_calling(f"http://127.0.0.1:{port}/{folder.name}/rows.json", answer))
+
+
+def replay_misses(folder: Path, count: int) -> Path:
+    """Each case has a recording, and none fits, because the workflow's URL has changed."""
+    cases = {
+        f"case {n}": [{"request": {"method": "GET", "url": f"http://shop.invalid/old/w{n}"}, "response": {"body": ""}}]
+        for n in range(count)
+    }
+    save(folder / "kdeps-test.recordings.yaml", {"version": 2, "cases": cases})
+    return workflow(folder, count, resources=_calling("http://shop.invalid/new/{{ get('who') }}", {"response": 1}))
+
+
+def _calling(url: str, answer: dict[str, Any]) -> list[dict[str, Any]]:
+    call = {"name": "http_request", "with": {"method": "GET", "url": url}}
+    return [
+        {"actionId": "call", "name": "call", "component": call},
+        {"actionId": "out", "name": "out", "requires": ["call"], "apiResponse": answer},
+    ]
