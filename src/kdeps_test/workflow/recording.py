@@ -15,6 +15,7 @@ from kdeps_test.errors import InputError
 from kdeps_test.results import Case, Finding, Location
 from kdeps_test.suites import Emit, Event, Job, Progress, Secret, Starting, Temporary
 from kdeps_test.system.files import read_if_present, replace_if_unchanged
+from kdeps_test.system.memory import return_large_blocks
 from kdeps_test.workflow.outbound.recorder import Credentials, Recorded, Recorder
 from kdeps_test.workflow.outbound.recording_file import RECORDINGS, Entry, RecordingFile, dump
 from kdeps_test.workflow.outbound.replay import IF_IT_VARIES, Miss, Replay
@@ -36,6 +37,7 @@ _NEEDS_NO_SECRET = (
 
 def record(job: Job, emit: Emit, run_cases: RunCases) -> None:
     """Run the cases live, and save the calls of those that pass. Raises `InputError` if they cannot be run."""
+    return_large_blocks()
     _Recording(job, emit, run_cases).run()
 
 

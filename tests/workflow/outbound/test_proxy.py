@@ -14,7 +14,7 @@ import zipfile
 import pytest
 import trustme
 from support.chats import verdicts
-from support.command import cases_of, findings_of, need_program, run_report, write
+from support.command import cases_of, commit_all, findings_of, git, need_program, run_report, write
 from support.probes import PYTHON
 from support.project import line_of
 from support.projects import shell_case, shell_workflow
@@ -218,3 +218,18 @@ def test_the_proxy_is_on_loopback_for_one_suite_and_leaves_no_key(tmp_path):
 
 def test_a_suite_with_no_stubs_or_recordings_has_no_proxy(tmp_path):
     passes(commands(tmp_path, {"look": 'test -z "$HTTPS_PROXY"'}))
+
+
+def test_a_clone_replays_without_its_server(tmp_path, tmp_path_factory):
+    origin = write(tmp_path_factory.mktemp("origin"), {"menu.txt": "tea"})
+    commit_all(origin)
+    git(origin, "update-server-info")
+
+    def file(request):
+        path = origin / ".git" / request.path.partition("?")[0].lstrip("/")
+        return (200, {}, path.read_bytes()) if path.is_file() else (404, {}, "")
+
+    with stub_server(file) as server:
+        command = f'cd "$KDEPS_TEST_SCRATCH" && git clone -q {server.url} copy && cat copy/menu.txt'
+        passes(commands(tmp_path, {"clone": command}, "tea", env={"GIT_TERMINAL_PROMPT": "0"}), *RECORD)
+    passes(tmp_path)

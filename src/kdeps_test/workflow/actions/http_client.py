@@ -115,7 +115,7 @@ def _perform(
     location: Location,
     context: ActionContext,
     make_body: Callable[[str], Body | None],
-    make_output: Callable[[Reply], Fields],
+    make_output: Callable[[Reply, str], Fields],
 ) -> Any:
     """Send a request whose fields are evaluated. With a cached reply, the body is never made."""
     if not spec.url:
@@ -147,7 +147,9 @@ def _perform(
         return {"error": f"HTTP request failed: {error}"}
     if 0 < call.max_bytes < len(reply.body):
         raise ResourceError(f"HTTP response exceeds max_response_bytes limit of {call.max_bytes} bytes")
-    output = make_output(reply)
+    text = to_text(reply.body)
+    reply = reply._replace(body=b"")  # or a large one would be held twice while it is parsed
+    output = make_output(reply, text)
     if cache_key:
         context.remember(cache_key, output)
     return output
@@ -278,23 +280,24 @@ def _head(reply: Reply) -> Fields:
     return {"statusCode": reply.status, "status": f"{reply.status} {reply.reason}", "headers": StringMap(reply.headers)}
 
 
-def _output(reply: Reply) -> Fields:
-    output = _head(reply) | {"body": to_text(reply.body)}
+def _output(reply: Reply, text: str) -> Fields:
+    output = _head(reply) | {"body": text}
     with suppress(ValueError):
-        output["data"] = json.decode(output["body"])
+        output["data"] = json.decode(text)
     return output
 
 
-def _component_output(spec: HttpRequestInputs, disk: Disk, reply: Reply) -> Fields:
+def _component_output(spec: HttpRequestInputs, disk: Disk, reply: Reply, text: str) -> Fields:
     succeeded = 200 <= reply.status <= 299
     if spec.fail_on_error and not succeeded:
-        raise ResourceError(f"HTTP {reply.status} {reply.reason} from {spec.method} {spec.url}: {to_text(reply.body)}")
+        raise ResourceError(f"HTTP {reply.status} {reply.reason} from {spec.method} {spec.url}: {text}")
     if not (spec.save_to and succeeded):
-        return _output(reply)
+        return _output(reply, text)
+    content = to_bytes(text)
     with prefixed("failed to save the response"):
         disk.make_folders(os.path.dirname(spec.save_to))
-        disk.save(spec.save_to, reply.body, "wb", 0o600)
-    return _head(reply) | {"savedTo": spec.save_to, "bytes": len(reply.body)}
+        disk.save(spec.save_to, content, "wb", 0o600)
+    return _head(reply) | {"savedTo": spec.save_to, "bytes": len(content)}
 
 
 TYPE = ResourceType(

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import threading
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from http import HTTPStatus
 from typing import Any
 from urllib.parse import urlsplit
@@ -89,7 +89,7 @@ class Client:
         self.upstreams.stubs.add(nodes)
 
     def take_calls(self) -> list[Outgoing]:
-        """The calls since the case started, or since they were last taken."""
+        """The calls since the case started, or since they were last taken. Replies have lost their bodies."""
         taken, self._calls = self._calls or [], []
         return taken
 
@@ -115,7 +115,8 @@ class Client:
             with self._lock:
                 self._learn_secrets(outgoing.reply)
         if self._calls is not None:
-            self._calls.append(outgoing)
+            head = outgoing.reply._replace(body=b"") if outgoing.reply else None
+            self._calls.append(replace(outgoing, reply=head))
         if outgoing.source != "stub":  # a stub's failure was asked for
             self._refuse_dead_upstream(outgoing)
         if outgoing.error:
