@@ -86,6 +86,13 @@ def test_a_pass_under_the_label_leads_with_what_was_loosened():
     assert "removed git push" in page.table.text
 
 
+def test_a_loosening_that_describes_no_edit_has_a_row_too():
+    """The reports of the first release, which `merge` reads, describe none."""
+    finding = Finding("notice", "removed-policy", 'the policy "a" is gone', Location("a.yaml"), gate="base")
+    page = in_sight(Run([suite("b")], [finding], COMMIT))
+    assert ("1 loosened (allowed)" in page.h2.text, 'the policy "a" is gone' in page.table.text) == (True, True)
+
+
 def test_a_cause_is_told_once_and_its_line_is_annotated():
     cases = [*(broken(number, line=6) for number in range(40)), broken(40, line=9)]
     run = Run([suite("w", *cases, kind="workflow")])
@@ -115,7 +122,11 @@ def test_warnings_on_untouched_files_are_folded_and_not_annotated():
 def test_a_quiet_run_is_a_few_lines():
     run = Run([suite(f"team-{number}") for number in range(30)], base=COMMIT, touched=())
     lines = [line for line in in_sight(run).text.splitlines() if line]
-    assert lines == ["✅ kdeps-test passed: 30 cases", "Nothing was loosened since 0123456.", "30 suites"]
+    assert lines == [
+        "✅ kdeps-test passed: 30 cases",
+        "Compared with 0123456, and found nothing loosened.",
+        "30 suites",
+    ]
 
 
 def test_a_changed_prompt_is_a_diff():

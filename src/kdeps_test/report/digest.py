@@ -6,12 +6,14 @@ from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
 from typing import TypeVar
 
+from kdeps_test.codes import LEVELS
 from kdeps_test.report import text as wording
 from kdeps_test.results import Case, Change, Finding, Location, Note, Run, Suite
 
 Item = TypeVar("Item")
 
 _EFFECTS = ("loosens", "tightens", "informs")  # in the order of the table
+NOT_COMPARED = ("invalid-base", "no-base")
 _ABOUT_REAL_WORK = ("impact", "newly-allowed", "newly-asked", "newly-denied")
 
 
@@ -72,10 +74,11 @@ class Digest:
 
 
 def digest(run: Run) -> Digest:
-    sorted_run = Digest(_edits(run), _breakages(run), errors=[], impact=[], caveats=[], remarks=[], background=[])
+    findings = list(map(_with_change, run.all_findings()))
+    sorted_run = Digest(_edits(findings), _breakages(run), errors=[], impact=[], caveats=[], remarks=[], background=[])
     is_strict = "strict" in run.exit_reasons()
     touched = frozenset(run.touched or ())
-    for finding in run.all_findings():
+    for finding in findings:
         if finding.change or finding.code == wording.THROWAWAY_TOKEN:
             continue
         is_touched = finding.location is not None and finding.location.file in touched
@@ -96,9 +99,17 @@ def digest(run: Run) -> Digest:
     return sorted_run
 
 
-def _edits(run: Run) -> list[Edit]:
+def _with_change(finding: Finding) -> Finding:
+    """A loosening that does not describe its edit is told by its message, so that the verdict never misses one."""
+    is_loosening = finding.gate == "base" and LEVELS.get(finding.code) == "error" and finding.code not in NOT_COMPARED
+    if finding.change or not is_loosening:
+        return finding
+    return finding._replace(change=Change("loosens", "policy", "", finding.message.replace("\n", "; ")))
+
+
+def _edits(findings: list[Finding]) -> list[Edit]:
     edits: dict[Hashable, Edit] = {}
-    for finding in run.all_findings():
+    for finding in findings:
         if finding.change:
             edits.setdefault(finding.change.key, Edit(finding.change)).findings.append(finding)
     return sorted(edits.values(), key=lambda edit: (_EFFECTS.index(edit.change.effect), len(edit.subjects())))

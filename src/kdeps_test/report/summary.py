@@ -80,7 +80,9 @@ def _comparison(run: Run, sorted_run: Digest) -> str:
     if run.base:
         revision = code(wording.short_revision(run.base, run))
         has_news = sorted_run.edits or any(finding.gate == "base" for finding in run.all_findings())
-        return f"Compared with {revision}." if has_news else f"Nothing was loosened since {revision}."
+        if has_news or run.exit_code():
+            return f"Compared with {revision}."
+        return f"Compared with {revision}, and found nothing loosened."
     if any(suite.kind == "policy" for suite in run.suites):
         return "Whether this change loosens a policy was not checked, since there was no base to compare with."
     return ""

@@ -5,17 +5,11 @@ from __future__ import annotations
 from collections import Counter
 
 from kdeps_test.codes import SUMMARIES
-from kdeps_test.report.digest import Digest
+from kdeps_test.report.digest import NOT_COMPARED, Digest
 from kdeps_test.report.text import plural
 from kdeps_test.results import Run
 
 _MOST_REASONS = 4
-# The errors whose line in the registry of codes would be too long or too vague for a title.
-_REASONS = {
-    "invalid-base": "not compared with the base",
-    "low-coverage": "coverage is too low",
-    "no-base": "not compared with the base",
-}
 
 
 def outcome(run: Run) -> str:
@@ -25,6 +19,8 @@ def outcome(run: Run) -> str:
 def why(run: Run, digest: Digest) -> str:
     """What was loosened always comes first, even when that is allowed."""
     reasons = _loosenings(digest)
+    if any(finding.code in NOT_COMPARED for finding in run.findings):
+        reasons.append("not compared with the base")
     if run.exit_code():
         reasons += _broken_cases(digest) + _errors(run, digest)
     else:
@@ -66,7 +62,9 @@ def _errors(run: Run, digest: Digest) -> list[str]:
             reasons.append(f"{plural(count, 'rule')} that no case guards")
         elif code == "strict":
             reasons.append(f"{plural(run.totals().warnings, 'warning')} under strict")
-        else:
-            summary = _REASONS.get(code) or SUMMARIES.get(code, "another error")
+        elif code == "low-coverage":
+            reasons.append("coverage is too low")
+        elif code not in NOT_COMPARED:
+            summary = SUMMARIES.get(code, "another error")
             reasons.append(summary[0].lower() + summary[1:])
     return list(dict.fromkeys(reasons))
