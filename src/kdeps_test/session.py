@@ -42,6 +42,7 @@ class Session:
         self.run.shard = options.shard
         wanted = [suite for suite in plan.suites if is_wanted(suite.kind, options)]
         ours = [suite for suite in wanted if in_shard(suite.subject, self.root, options.shard)]
+        self._observer.suites_found(len(ours))
         # Policies are judged before any code from the checkout runs and could change them.
         self._run_suites(plan, ignores, [suite for suite in ours if not suite.kind.runs_checkout_code])
         self._mutate(plan, ignores)
