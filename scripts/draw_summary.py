@@ -9,7 +9,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-import cmarkgfm
+import cmarkgfm  # type: ignore[import-untyped]
 
 REPOSITORY = Path(__file__).resolve().parent.parent
 TEAMS = "api auth billing data docs growth infra mobile payments search support web"
@@ -57,7 +57,7 @@ def summary_of(folder: Path, event: str = '{"pull_request": {"labels": []}}') ->
     job = {"GITHUB_ACTIONS": "true", "GITHUB_EVENT_NAME": "pull_request", "GITHUB_EVENT_PATH": str(event_file)}
     base = git(folder, "rev-parse", "HEAD^")
     command = [sys.executable, "-m", "kdeps_test", "run", f"--base={base}", "--summary-file=.git/summary.md"]
-    subprocess.run(command, cwd=folder, env={"PATH": os.environ["PATH"], "HOME": str(folder), **job}, check=False)
+    subprocess.run(command, cwd=folder, env={"PATH": os.environ["PATH"], **job}, check=False)
     return (folder / ".git/summary.md").read_text()
 
 

@@ -129,10 +129,10 @@ def cause_key(suite: Suite, case: Case) -> Hashable:
     cause = case.cause
     if case.invalid:
         return ("invalid", case.location, case.message)
+    if suite.kind == "policy":  # a fleet's policies repeat each other, and so do their failures
+        return ("rule", cause.message if cause else "", case.message)
     if cause is None or cause.location is None:
         return ("message", suite.file, case.message, cause)
-    if suite.kind == "policy":  # a fleet's policies repeat each other, and so do their failures
-        return ("rule", cause.message, case.message)
     return ("line", cause.location.file, cause.location.line, case.status)
 
 
