@@ -1,6 +1,9 @@
 # Four jobs share the suites; the last one is the required check.
 name: kdeps-test
-on: pull_request
+on:
+  pull_request:
+    types: [opened, synchronize, reopened, edited, labeled, unlabeled]
+  merge_group:
 permissions:
   contents: read
 

@@ -1,5 +1,6 @@
 """The real image, under podman and under a real runner."""
 
+import base64
 import json
 import os
 import re
@@ -8,9 +9,11 @@ import subprocess
 import time
 
 import pytest
-from support.command import REPOSITORY, TOKEN, commit_all, copy_repository, need_program, write
+from support.command import REPOSITORY, TOKEN, commit_all, copy_repository, git, need_program, write
 from support.first_repository import check_green_then_red
 from support.projects import FAILING_POLICY, PASSING_POLICY, POLICY, shell_case, shell_workflow, under, workflow
+from support.pull_requests import PullRequest, git_over_http
+from support.servers import stub_server
 
 pytestmark = pytest.mark.real_parts
 
@@ -123,6 +126,13 @@ def engine(tmp_path_factory):
         service.terminate()
 
 
+def under_act(engine, root, *arguments):
+    offline = ["--pull=false", "--action-offline-mode", "--container-daemon-socket", "-", "--no-cache-server"]
+    argv = [need_program("act"), *arguments, "-P", f"ubuntu-latest={BASE}", "--network", "host", *offline, "--rm"]
+    env = os.environ | {"DOCKER_HOST": engine, "ACT_DISABLE_VERSION_CHECK": "1"}
+    return subprocess.run(argv, cwd=root, env=env, capture_output=True, text=True, timeout=900)
+
+
 @pytest.mark.parametrize("action", ["./", "./native"])
 def test_the_action_under_a_real_runner(image, engine, tmp_path, action):
     job = f"""
@@ -147,12 +157,37 @@ def test_the_action_under_a_real_runner(image, engine, tmp_path, action):
     cases = FAILING_POLICY["baseline.tests.yaml"] + "  - {name: later, action: {mcp: a/b}, expect: allow}\n"
     write(tmp_path, {"job.yml": job, **under("broken", {"baseline.yaml": POLICY, "baseline.tests.yaml": cases})})
     copy_repository(tmp_path)
-    offline = ["--pull=false", "--action-offline-mode", "--container-daemon-socket", "-", "--no-cache-server"]
-    argv = [need_program("act"), "push", "-W", "job.yml", "-P", f"ubuntu-latest={BASE}", "--network", "host", *offline]
-    env = os.environ | {"DOCKER_HOST": engine, "ACT_DISABLE_VERSION_CHECK": "1"}
-    done = subprocess.run([*argv, "--rm"], cwd=tmp_path, env=env, capture_output=True, text=True, timeout=900)
+    done = under_act(engine, tmp_path, "push", "-W", "job.yml")
     log = done.stdout + done.stderr
     assert done.returncode == 0, log
     assert "::error file=broken/baseline.tests.yaml,line=7," in log
     for line in ("| good=0 bad=failure", "| code=1 skipped=1", '| failures="1"', "Summary - ## ❌ kdeps-test failed"):
         assert line in log
+
+
+def test_a_default_checkout_is_compared_under_a_real_runner(image, engine, tmp_path):
+    """act copies the folder in place of running actions/checkout, so the folder is made as that would make it."""
+    job = f"""
+        on: pull_request
+        jobs:
+          gate:
+            runs-on: ubuntu-latest
+            steps:
+              - uses: actions/checkout@v4
+              - uses: docker://{image}
+        """
+    looser = {"baseline.yaml": POLICY.replace("github/merge", "github/other")}
+    looser["baseline.tests.yaml"] = PASSING_POLICY["baseline.tests.yaml"].replace("github/merge", "github/other")
+    pull = PullRequest(tmp_path, {**PASSING_POLICY, "job.yml": job}, looser)
+    credential = base64.b64encode(b"x-access-token:for-this-job").decode()
+    with stub_server(git_over_http(pull.remote, f"basic {credential}")) as server:
+        root = pull.checkout(origin=f"{server.url}/repository")
+        git(root, "config", f"http.{server.url}/.extraheader", f"AUTHORIZATION: basic {credential}")
+        done = under_act(engine, root, "pull_request", "-W", "job.yml", "-e", pull.event()["GITHUB_EVENT_PATH"])
+    log = done.stdout + done.stderr
+    assert done.returncode == 1, log
+    assert "::error file=baseline.yaml," in log, log
+    assert "add the label" in log
+    assert pull.main[:7] in log
+    assert server.seen
+    assert credential not in log

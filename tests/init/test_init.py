@@ -32,7 +32,9 @@ def test_from_no_cases_to_a_passing_first_run(tmp_path):
     assert done.returncode == 0
     assert "need a person's review" in done.stdout
     assert (tmp_path / "api/workflow.yaml").read_text().startswith(MANIFEST)
-    assert "pull_request" in yaml.safe_load((tmp_path / ".github/workflows/kdeps-test.yml").read_text())[True]
+    triggers = yaml.safe_load((tmp_path / ".github/workflows/kdeps-test.yml").read_text())[True]
+    assert "merge_group" in triggers
+    assert {"synchronize", "edited", "labeled", "unlabeled"} <= set(triggers["pull_request"]["types"])
     ran, report = run_report(tmp_path, "--mutate", "--strict", "--min-coverage", "100")
     assert ran.returncode == 0, ran.stdout
     assert [(case["name"], case["httpStatus"]) for case in report["suites"][1]["cases"]] == [

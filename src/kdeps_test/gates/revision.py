@@ -38,6 +38,7 @@ def judge(run: Run, now: Plan, event: Event, root: Path, workers: Workers, secre
             for finding in _findings(pair):
                 run.findings.append(_with_gate_level(pair.without_copies(finding), now.options.allow_loosening, event))
             run.base = name
+            run.touched = tuple(map(str, pair.touched_files()))
     except InputError as error:
         run.findings.append(Finding("error", "no-base", error.message, error.location, error.help, "base"))
     except OSError as error:
@@ -73,7 +74,7 @@ def _findings(pair: RevisionPair) -> Iterator[Finding]:
 def _with_gate_level(finding: Finding, is_allowed: bool, event: Event) -> Finding:
     """A loosening is an error that says how to allow it, or a notice that says what did."""
     finding = finding._replace(gate="base")
-    if finding.level != "error":
+    if finding.level != "error" or finding.code == "crash":
         return finding
     if event.is_merge_queue:
         return finding._replace(level="notice", help="allowed in a merge queue, since the pull request has passed")

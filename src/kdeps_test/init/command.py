@@ -24,7 +24,8 @@ _GITHUB_WORKFLOW = """\
 name: kdeps-test
 on:
   pull_request:
-    types: [opened, synchronize, reopened, labeled, unlabeled]
+    types: [opened, synchronize, reopened, edited, labeled, unlabeled]
+  merge_group:
 permissions:
   contents: read
 jobs:
@@ -32,13 +33,8 @@ jobs:
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v7
-        with:
-          fetch-depth: 0
-          persist-credentials: false
       - uses: OWNER/kdeps-test-action@v0
         with:
-          base: ${{ github.event.pull_request.base.sha }}
-          allow-loosening: ${{ contains(github.event.pull_request.labels.*.name, 'allow-loosening') }}
           mutate: true
 """
 

@@ -19,6 +19,7 @@ from kdeps_test.suites import (
     Found,
     Inputs,
     Job,
+    Observed,
     Planned,
     Progress,
     Reached,
@@ -42,6 +43,7 @@ class Execution:
         self.suite = Suite(job.kind, job.file.name, str(job.file), policy, started=time.time())
         self.finished: list[Case] = []
         self.inputs = {found.file, found.subject}  # the files that the suite read
+        self.observed: list[object] = []
         self.filtered_out: tuple[str, ...] = ()
         self.planned = self.done = self.had_children = False
         self.worker: Worker | None = None
@@ -124,6 +126,8 @@ class Execution:
                 self.suite.coverage, self.suite.graph = coverage, graph
             case Inputs(paths):
                 self.inputs.update(paths)
+            case Observed(observed):
+                self.observed.append(observed)
             case Secret(value):
                 self._secrets.add(value)
             case Temporary(path):
