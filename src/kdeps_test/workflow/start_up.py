@@ -85,13 +85,25 @@ def load_workflow(path: Path, purpose: Purpose, edition: str | None, runtime: Ru
         workflow = load(path, runtime.environ, purpose, runtime.scratch, edition, runtime.emit, runtime.folder)
         if purpose != "test" and any(action.kind == "agent" for action in workflow.actions()):
             workflow = _with_siblings(workflow, path, purpose, edition, runtime)
+    _take_environment(workflow, runtime, exports_env=not agency)  # an agency exports the `env` of none of its agents
+    return workflow
+
+
+def load_outline(path: Path, purpose: Purpose, edition: str | None, runtime: Runtime) -> Workflow:
+    """As `load_workflow`, for one that only the user's kdeps can load: its cases, and its resources' lines."""
+    environ, scratch = runtime.environ, runtime.scratch
+    workflow = load(path, environ, purpose, scratch, edition, runtime.emit, runtime.folder, as_outline=True)
+    _take_environment(workflow, runtime, exports_env=True)
+    return workflow
+
+
+def _take_environment(workflow: Workflow, runtime: Runtime, *, exports_env: bool) -> None:
     runtime.given_environ = workflow.environ
     runtime.environ.clear()
     runtime.environ.update(workflow.environ)
-    if not agency:  # an agency exports the `env` of none of its agents
+    if exports_env:
         export_agent_environment(workflow, runtime.environ)
     runtime.secrets.add_variables(runtime.environ)
-    return workflow
 
 
 def _entry_point(agency: agencies.Agency, edition: str | None, runtime: Runtime) -> Workflow:

@@ -21,6 +21,11 @@ class SuiteCoverage:
             if observation.inside.route:
                 self._served.add((observation.request.method, observation.inside.route.path))
 
+    def reached_in_events(self) -> Reached:
+        """All that kdeps' events can tell, which is nothing of single checks."""
+        whole = self.reached()
+        return whole._replace(coverage=[target for target in whole.coverage if target.kind != "check"])
+
     def reached(self) -> Reached:
         """A path or a method that is declared twice counts once, and a route without methods not at all."""
         paths = {path for _, path in self._served}

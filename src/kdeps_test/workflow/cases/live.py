@@ -25,41 +25,37 @@ MAX_BODY_BYTES = 64 * 2**20
 _UNASKED_HEADERS = {"User-Agent": SKIP_HEADER, "Accept-Encoding": SKIP_HEADER}
 
 
-class Live:
-    sees_calls = False
+class ConnectionFailed(Exception):
+    """No answer came. The text is the innermost cause, which requests wraps in several layers."""
 
-    def __init__(self, base_url: str, runtime: Runtime) -> None:
+    def __init__(self, error: BaseException) -> None:
+        while cause := error.__cause__ or error.__context__:
+            error = cause
+        super().__init__(error.strerror.lower() if isinstance(error, OSError) and error.strerror else str(error))
+
+
+class Wire:
+    """Sends requests to one server as they are written. `is_direct` passes the user's proxy by."""
+
+    def __init__(self, base_url: str, runtime: Runtime, tls: Tls, *, is_direct: bool = False) -> None:
         self._base_url = base_url.rstrip("/")
-        self._runtime = runtime
         self._session = requests.Session()
-        bundle = runtime.environ.get("REQUESTS_CA_BUNDLE") or runtime.environ.get("CURL_CA_BUNDLE", "")
-        self._session.mount("https://", TrustingAdapter(runtime.environ, Tls(ca_file=bundle)))
+        self._session.trust_env = not is_direct
+        self._session.mount("https://", TrustingAdapter(runtime.environ, tls))
 
-    @contextmanager
-    def turn(self) -> Iterator[None]:
-        """One request at a time, across suites too, since kdeps mixes up those that overlap."""
-        with (self._runtime.shared / "live.lock").open("w") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
-            yield
-
-    def forget(self) -> None:
-        """A server's memory is out of reach. Its sessions end with the cookies, which the scenario drops."""
-
-    def send(self, request: HttpRequest, inside: Inside) -> Answer:
+    def send(self, request: HttpRequest) -> Answer:
+        """Raises `ConnectionFailed` or `CannotRun`."""
         try:
             with self._open(request) as response:
                 body = response.raw.read(MAX_BODY_BYTES + 1, decode_content=True)
         except ValueError as error:
             raise CannotRun(f"this request cannot be sent over HTTP: {error}") from None
         except (OSError, HTTPError) as error:
-            self._give_up(error)
+            raise ConnectionFailed(error) from None
         if len(body) > MAX_BODY_BYTES:
             raise CannotRun(f"the answer is over the limit of {MAX_BODY_BYTES // 2**20} MiB for a body")
         headers = [(name.encode(), value.encode("latin-1")) for name, value in response.raw.headers.iteritems()]
-        answer = Answer.of(response.status_code, headers, body)
-        if GAP_HEADER in answer.headers:
-            raise CannotRun(f"the server is kdeps-test, which cannot run this case: {body.decode(errors='replace')}")
-        return answer
+        return Answer.of(response.status_code, headers, body)
 
     def _open(self, request: HttpRequest) -> requests.Response:
         """Through the adapter alone, since the session would add cookies, credentials from `.netrc` and redirects."""
@@ -73,11 +69,37 @@ class Live:
         adapter = self._session.get_adapter(prepared.url)
         return adapter.send(prepared, stream=True, proxies=settings["proxies"])
 
-    def _give_up(self, error: BaseException) -> NoReturn:
-        """Name the innermost cause, since requests wraps it in several layers."""
-        while cause := error.__cause__ or error.__context__:
-            error = cause
-        reason = error.strerror.lower() if isinstance(error, OSError) and error.strerror else str(error)
+
+class Live:
+    sees_calls = False
+
+    def __init__(self, base_url: str, runtime: Runtime) -> None:
+        self._base_url = base_url
+        self._runtime = runtime
+        bundle = runtime.environ.get("REQUESTS_CA_BUNDLE") or runtime.environ.get("CURL_CA_BUNDLE", "")
+        self._wire = Wire(base_url, runtime, Tls(ca_file=bundle))
+
+    @contextmanager
+    def turn(self) -> Iterator[None]:
+        """One request at a time, across suites too, since kdeps mixes up those that overlap."""
+        with (self._runtime.shared / "live.lock").open("w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            yield
+
+    def forget(self) -> None:
+        """A server's memory is out of reach. Its sessions end with the cookies, which the scenario drops."""
+
+    def send(self, request: HttpRequest, inside: Inside) -> Answer:
+        try:
+            answer = self._wire.send(request)
+        except ConnectionFailed as failure:
+            self._give_up(str(failure))
+        if GAP_HEADER in answer.headers:
+            words = answer.body.decode(errors="replace")
+            raise CannotRun(f"the server is kdeps-test, which cannot run this case: {words}")
+        return answer
+
+    def _give_up(self, reason: str) -> NoReturn:
         address = urlsplit(self._base_url)
         server = f"the server at {address.netloc.rpartition('@')[2]}"
         advice = "check `base-url`, and that the server is still running"

@@ -61,15 +61,20 @@ def route_matches(pattern: str, path: str) -> bool:
     )
 
 
-def _serves(state: State, validations: Validations) -> bool:
-    methods, routes, path = validations.methods, validations.routes, state.request.path
-    if methods and state.request.method not in methods:
-        state.visit.skip = Skip("methods", methods[0])
-        return False
+def unserved(validations: Validations, method: str, path: str) -> Skip | None:
+    """Why a resource is skipped for a request that its `methods` or `routes` do not list."""
+    methods, routes = validations.methods, validations.routes
+    if methods and method not in methods:
+        return Skip("methods", methods[0])
     if routes and path not in routes and not any("*" in route and route_matches(route, path) for route in routes):
-        state.visit.skip = Skip("routes", routes[0])
-        return False
-    return True
+        return Skip("routes", routes[0])
+    return None
+
+
+def _serves(state: State, validations: Validations) -> bool:
+    if skip := unserved(validations, state.request.method, state.request.path):
+        state.visit.skip = skip
+    return skip is None
 
 
 def _refusal(state: State, condition: Text, answer: CheckError | None) -> ResourceError:

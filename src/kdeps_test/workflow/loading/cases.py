@@ -26,6 +26,7 @@ from kdeps_test.workflow.model import (
     WorkflowCase,
 )
 from kdeps_test.workflow.model.judges import build_judge
+from kdeps_test.workflow.shapes import Section
 
 DEFAULT_TIMEOUT = 30 * 10**9
 _PATH_STEP = re.compile(r"\.([^.\[]+)|\[(\+?0*[0-9]{1,18}|-0{1,18})\]")
@@ -49,12 +50,12 @@ def check_cases(cases: Sequence[Fields], keys: KeyNames, with_details: bool) -> 
             raise _named(error, case, keys) from None
 
 
-def refuse_silent_passes(cases: Sequence[Fields], written_in: Format) -> None:
+def refuse_silent_passes(cases: Sequence[Fields], written_in: Format, shape: Section = CASE) -> None:
     """What kdeps accepts and then does not check, so that a case could pass by accident."""
     for case in cases:
         try:
             if not written_in.closes_cases:
-                _refuse_unknown_keys(case)
+                _refuse_unknown_keys(case, shape)
             for entry in _path_entries(case):
                 if _WILDCARD_STEP.search(entry["path"]):
                     raise _invalid_path(entry)
@@ -62,8 +63,8 @@ def refuse_silent_passes(cases: Sequence[Fields], written_in: Format) -> None:
             raise _named(error, case, written_in.keys) from None
 
 
-def _refuse_unknown_keys(case: Fields) -> None:
-    for path, node, section in unknown_keys(case.node, CASE):
+def _refuse_unknown_keys(case: Fields, shape: Section) -> None:
+    for path, node, section in unknown_keys(case.node, shape):
         advice = misplaced_key_advice(str(path[-1]), section.keys, CASE_KEY_HOMES)
         raise InputError(f"unknown key `{dotted(path)}`", node.entry_location, advice)
 

@@ -13,7 +13,7 @@ from kdeps_test.golang.durations import parse_duration
 from kdeps_test.results import Finding, Location
 from kdeps_test.suites import Emit, Secret
 from kdeps_test.typos import likely_meant
-from kdeps_test.workflow.loading import cases, config, settings, validation
+from kdeps_test.workflow.loading import cases, config, outline, settings, validation
 from kdeps_test.workflow.loading.components import load_components, shipped_components
 from kdeps_test.workflow.loading.config_references import ReferenceExpander
 from kdeps_test.workflow.loading.edition_choice import choose_format, decode_manifest
@@ -62,6 +62,7 @@ def load(
     emit: Emit | None = None,
     folder: Path | None = None,
     as_agent: bool = False,
+    as_outline: bool = False,
 ) -> Workflow:
     """Load and validate a workflow, leaving the process and `environ` as they are.
 
@@ -69,6 +70,7 @@ def load(
     files from `folder`, the workflow's working directory, which is ours by default.
 
     `as_agent` loads it as an agency does: without its cases, and with no check beyond what running it needs.
+    `as_outline` reads only what is needed to send its cases to the user's kdeps.
 
     | Purpose    | Outputs of templates          | Cases                                     |
     |------------|-------------------------------|-------------------------------------------|
@@ -89,7 +91,7 @@ def load(
         with prefixed("failed to preprocess .j2 files: "):
             write_outputs(project.files.outputs, announce=emit if purpose == "run" else None)
     with prefixed("failed to parse workflow: "), explaining_v3_chats(project.files, project.written_in):
-        parsed = _parse(project, scratch)
+        parsed = _parse_outline(project) if as_outline else _parse(project, scratch)
     profile = _apply_profile(project, parsed)
     _announce_secrets(profile.secrets, emit)
     if runs_cases and not parsed.cases:
@@ -97,7 +99,7 @@ def load(
     with prefixed("workflow validation failed: "), explaining_v3_chats(project.files, project.written_in):
         if as_agent:
             validation.check_graph(parsed.resources, parsed.fields["metadata"]["targetActionId"], needs_target=False)
-        else:
+        elif not as_outline:
             _validate(parsed, project.written_in, runs_cases)
     return _assemble(project, parsed, profile, runs_cases, edition_guessed=edition is None)
 
@@ -169,8 +171,16 @@ def _parse(project: _Project, scratch: Path) -> _Parsed:
     )
 
 
+def _parse_outline(project: _Project) -> _Parsed:
+    files, written_in = project.files, project.written_in
+    root = files.parse(project.manifest, "workflow")
+    fields = outline.read_manifest(root, written_in)
+    resources = outline.read_resources(project.manifest, files, written_in)
+    return _Parsed(fields, written_in.find_settings(fields), outline.read_cases(root, written_in), resources, {})
+
+
 def _apply_profile(project: _Project, parsed: _Parsed) -> Config:
-    name = parsed.fields["metadata"]["name"]
+    name = parsed.fields["metadata"].text("name")
     declared_env = parsed.settings.agent_settings.get("env", {})
     profile = config.apply_profile(project.config_file, name, declared_env, project.files.around.environ)
     return profile._replace(secrets=(*profile.secrets, *filter(None, project.vault_secrets)))

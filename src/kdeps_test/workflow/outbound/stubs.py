@@ -39,6 +39,11 @@ class Stubs:
         for stubs in self._by_case.values():
             yield from stubs
 
+    @property
+    def in_force(self) -> list[Exchange]:
+        """Those of the running case, and those of the suite."""
+        return [*self._of_case, *self._of_suite]
+
     def start_case(self, name: str) -> None:
         self._of_case = self._by_case.get(name, [])
         self._requests = []

@@ -24,10 +24,10 @@ from kdeps_test.workflow.outbound.calls import Call, Chat, Reply, TransportError
 DEFAULT_TIMEOUT = 60 * SECOND  # in v2.15 the longest too, since its HTTP client gives up then
 FIRST_WAIT_SECONDS = 2  # before a retry; each further wait is twice the last
 _REDIRECTS = (301, 302, 303, 307, 308)
-_TRANSIENT_STATUSES = (429, 500, 502, 503, 504)
+TRANSIENT_STATUSES = (429, 500, 502, 503, 504)
 # kdeps decides by the text of an error whether to try again.
 _TRANSIENT_WORDS = (
-    rf"\b(?:{'|'.join(map(str, _TRANSIENT_STATUSES))})\b|overload|rate.?limit|too many requests|service.?unavailable"
+    rf"\b(?:{'|'.join(map(str, TRANSIENT_STATUSES))})\b|overload|rate.?limit|too many requests|service.?unavailable"
     r"|(?:server|internal|network|connection).?error|connection.?(?:refused|lost|reset)|broken pipe|\bEOF\b"
     r"|unexpected end|terminated|timed?.?out|deadline exceeded"
 )
@@ -92,7 +92,7 @@ def _send(question: Question, may_retry: bool) -> Reply:
         partial(_connect, question),
         key_variable="" if backend.is_override else backend.key_variable,
         guidance=question.guidance,
-        retried_statuses=_TRANSIENT_STATUSES if may_retry else (),
+        retried_statuses=TRANSIENT_STATUSES if may_retry else (),
     )
     call = Call(
         "POST",

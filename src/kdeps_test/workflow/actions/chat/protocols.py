@@ -270,7 +270,7 @@ def _anthropic_dress(model: str, text: str, call: ToolCall) -> Json:
     return {"model": model, "role": "assistant", "content": blocks}
 
 
-_PROTOCOLS = {
+PROTOCOLS = {
     "openai": Protocol("/chat/completions", True, _bearer, _openai_body, _openai_output, _openai_dress),
     "ollama": Protocol("/api/chat", False, _bearer, _ollama_body, lambda reply: reply, _ollama_dress),
     "anthropic": Protocol("/messages", True, _anthropic_headers, _anthropic_body, _anthropic_output, _anthropic_dress),
@@ -278,7 +278,7 @@ _PROTOCOLS = {
 
 
 def protocol_of(question: Question) -> Protocol:
-    protocol = _PROTOCOLS[question.protocol]
+    protocol = PROTOCOLS[question.protocol]
     if question.protocol == "anthropic" and question.uniform:
         return replace(protocol, output=_anthropic_output_with_tools)
     return protocol

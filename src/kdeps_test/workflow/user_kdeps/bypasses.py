@@ -1,0 +1,94 @@
+"""The calls of kdeps that do not come through the proxy, and so cannot be stubbed, recorded or replayed."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+from kdeps_test.documents.nodes import Node
+from kdeps_test.errors import CannotRun
+from kdeps_test.results import Location
+from kdeps_test.workflow.engine.order import Cycle, execution_order
+from kdeps_test.workflow.engine.request import Request
+from kdeps_test.workflow.engine.validations import unserved
+from kdeps_test.workflow.model import Resource, Workflow
+from kdeps_test.workflow.user_kdeps.events import Running, action_location
+
+_ADVICE = "run this workflow with `engine: builtin`, or let it call live, with no stubs for APIs and `recordings: off`"
+_NOT_HTTP = ("email", "browser")
+_ALWAYS_CALLING = ("http", "httpClient", "llm", "chat", "scraper", "searchWeb")  # the events' words, and the keys
+_MAY_SPARE_THE_CALL = ("cache", "useCache", "items", "loop", "onError")
+_HOLDERS_OF_DATA = ("data", "headers", "apiResponse", "validations", "env")  # a key inside these is the user's own
+
+
+@dataclass(frozen=True)
+class Bypass:
+    reason: str
+    location: Location
+
+
+class Bypasses:
+    """Those that can be told from the workflow's files."""
+
+    def __init__(self, workflow: Workflow) -> None:
+        self._workflow = workflow
+        ids: Sequence[str] = ()
+        with suppress(Cycle):
+            ids = execution_order(workflow)
+        in_order = [workflow.resources[resource_id] for resource_id in ids]
+        self._found = [(resource, bypass) for resource in in_order for bypass in self._reachable_from(resource)]
+
+    def refuse(self, request: Request) -> None:
+        """Raise `CannotRun` if the request may lead to such a call."""
+        for resource, bypass in self._found:
+            if not unserved(resource.validations, request.method, request.path):
+                message = f"{bypass.reason}, so no stub or recording can stand in for it under kdeps"
+                raise CannotRun(message, bypass.location, _ADVICE)
+
+    def _reachable_from(self, start: Resource) -> Iterator[Bypass]:
+        """In the resource itself, and in the components and tools that it names."""
+        pending, seen = [start], {id(start)}
+        while pending:
+            resource = pending.pop()
+            for path, node in resource.node.walk():
+                if not path or any(step in _HOLDERS_OF_DATA for step in path):
+                    continue
+                if bypass := self._bypass_at(path, node):
+                    yield bypass
+                for named in self._named_by(path, node):
+                    if id(named) not in seen:
+                        seen.add(id(named))
+                        pending.append(named)
+
+    def _named_by(self, path: tuple[str | int, ...], node: Node) -> list[Resource]:
+        resources = self._workflow.resources
+        if path[-1] == "script" and node.text in resources:
+            return [resources[node.text]]
+        if path[-2:] == ("component", "name") or path[-2:-1] in (("componentTools",), ("components",)):
+            component = self._workflow.components.get(node.text)
+            in_outline = [resource for resource in resources.values() if resource.component == node.text]
+            return list(component.resources) if component else in_outline
+        return []
+
+    def _bypass_at(self, path: tuple[str | int, ...], node: Node) -> Bypass | None:
+        key, where = path[-1], node.entry_location
+        if key == "tls" and isinstance(node.value, dict):
+            return Bypass("a call with a `tls:` section passes every proxy by", where)
+        if key == "connectionName" and self._workflow.config.http_connections.get(node.text, {}).get("proxy"):
+            return Bypass(f'the connection "{node.text}" has a proxy of its own', where)
+        is_action = len(path) == 1 or (len(path) == 3 and path[0] in ("before", "after"))
+        if key in _NOT_HTTP and is_action:
+            return Bypass(f"the traffic of `{key}:` cannot be intercepted", where)
+        return None
+
+
+def refuse_unseen_calls(completed: Sequence[Running], callers: set[int]) -> None:
+    """Raise `CannotRun` if a resource that must have made a call is not among those whose calls we saw."""
+    for each in completed:
+        resource = each.resource
+        keys = {path[-1] for path, _ in resource.node.walk() if path}
+        if each.kind in _ALWAYS_CALLING and id(resource) not in callers and keys.isdisjoint(_MAY_SPARE_THE_CALL):
+            message = f'resource "{resource.id}" ran, and no call of it came through the proxy, so it was not replayed'
+            advice = f"Go sends most calls to localhost directly; {_ADVICE}"
+            raise CannotRun(message, action_location(resource), advice)
