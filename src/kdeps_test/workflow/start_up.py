@@ -85,7 +85,7 @@ def load_workflow(path: Path, purpose: Purpose, edition: str | None, runtime: Ru
         workflow = load(path, runtime.environ, purpose, runtime.scratch, edition, runtime.emit, runtime.folder)
         if purpose != "test" and any(action.kind == "agent" for action in workflow.actions()):
             workflow = _with_siblings(workflow, path, purpose, edition, runtime)
-    _take_environment(workflow, runtime, exports_env=not agency)  # an agency exports the `env` of none of its agents
+    _take_environment(workflow, runtime, exports_env=workflow.agents is None)  # an agency exports no agent's `env`
     return workflow
 
 

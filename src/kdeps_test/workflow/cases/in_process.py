@@ -21,17 +21,23 @@ from kdeps_test.workflow.http.exchange import Exchange
 from kdeps_test.workflow.model import Workflow
 from kdeps_test.workflow.runtime.runtime import Runtime
 
+_LOOPBACK_PEER = ("127.0.0.1", 1234)
 _PEER = ("192.0.2.1", 1234)  # what Go's test requests claim; nothing connects to it
 
 
 class InProcess:
     sees_calls = True
 
-    def __init__(self, workflow: Workflow, token: str, engine: Engine, runtime: Runtime) -> None:
+    def __init__(
+        self, workflow: Workflow, token: str, engine: Engine, runtime: Runtime, *, as_if_on_loopback: bool = False
+    ) -> None:
+        """`as_if_on_loopback` gives requests the address that they have at a kdeps which we started."""
+
         async def handle(request: Request, trace: Trace) -> Outcome:
             return engine.handle(request, trace)
 
         self._engine = engine
+        self._peer = _LOOPBACK_PEER if as_if_on_loopback else _PEER
         self._new_app = partial(build_app, workflow, token, handle, runtime)
         self._app = self._new_app()
         self._is_fresh = True
@@ -47,7 +53,7 @@ class InProcess:
 
     def send(self, request: HttpRequest, inside: Inside) -> Answer:
         self._is_fresh = False
-        scope = _scope(request)
+        scope = _scope(request, self._peer)
         exchange = Exchange(scope)
         exchange.trace = inside.trace
         try:
@@ -75,7 +81,7 @@ class InProcess:
         raise CannotRun("Starlette waited for an event loop, which cases do not have", help=advice)
 
 
-def _scope(request: HttpRequest) -> Scope:
+def _scope(request: HttpRequest, peer: tuple[str, int]) -> Scope:
     path, _, query = request.target.partition("?")
     return {
         "type": "http",
@@ -83,5 +89,5 @@ def _scope(request: HttpRequest) -> Scope:
         "path": unescape(path),
         "query_string": to_bytes(query),
         "headers": [(to_bytes(name.lower()), to_bytes(value)) for name, value in request.headers.items()],
-        "client": _PEER,
+        "client": peer,
     }

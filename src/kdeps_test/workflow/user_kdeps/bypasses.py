@@ -17,7 +17,7 @@ from kdeps_test.workflow.user_kdeps.events import Running, action_location
 
 _ADVICE = "run this workflow with `engine: builtin`, or let it call live, with no stubs for APIs and `recordings: off`"
 _NOT_HTTP = ("email", "browser")
-_ALWAYS_CALLING = ("http", "httpClient", "llm", "chat", "scraper", "searchWeb")  # the events' words, and the keys
+_ALWAYS_CALLING = ("http", "llm", "scraper", "searchWeb")  # in the events' words
 _MAY_SPARE_THE_CALL = ("cache", "useCache", "items", "loop", "onError")
 _HOLDERS_OF_DATA = ("data", "headers", "apiResponse", "validations", "env")  # a key inside these is the user's own
 
@@ -45,6 +45,9 @@ class Bypasses:
             if not unserved(resource.validations, request.method, request.path):
                 message = f"{bypass.reason}, so no stub or recording can stand in for it under kdeps"
                 raise CannotRun(message, bypass.location, _ADVICE)
+
+    def has_any_in(self, resource: Resource) -> bool:
+        return any(holder is resource for holder, _ in self._found)
 
     def _reachable_from(self, start: Resource) -> Iterator[Bypass]:
         """In the resource itself, and in the components and tools that it names."""
@@ -83,12 +86,15 @@ class Bypasses:
         return None
 
 
-def refuse_unseen_calls(completed: Sequence[Running], callers: set[int]) -> None:
-    """Raise `CannotRun` if a resource that must have made a call is not among those whose calls we saw."""
+def silent_callers(completed: Sequence[Running], callers: set[int]) -> Iterator[Running]:
+    """The resources that must have tried a call, and none of whose calls we saw."""
     for each in completed:
-        resource = each.resource
-        keys = {path[-1] for path, _ in resource.node.walk() if path}
-        if each.kind in _ALWAYS_CALLING and id(resource) not in callers and keys.isdisjoint(_MAY_SPARE_THE_CALL):
-            message = f'resource "{resource.id}" ran, and no call of it came through the proxy, so it was not replayed'
-            advice = f"Go sends most calls to localhost directly; {_ADVICE}"
-            raise CannotRun(message, action_location(resource), advice)
+        if each.kind in _ALWAYS_CALLING and id(each.resource) not in callers:
+            keys = {path[-1] for path, _ in each.resource.node.walk() if path}
+            if keys.isdisjoint(_MAY_SPARE_THE_CALL):
+                yield each
+
+
+def not_replayed(resource: Resource) -> CannotRun:
+    message = f'resource "{resource.id}" ran, and no call of it came through the proxy, so none was replayed'
+    return CannotRun(message, action_location(resource), f"Go sends most calls to localhost directly; {_ADVICE}")

@@ -24,9 +24,11 @@ from kdeps_test.workflow.runtime.runtime import Runtime
 _MODEL_SERVER = "http://model.kdeps-test.invalid"
 _BASE_URL = "KDEPS_LLM_BASE_URL"
 _OVERRIDE_URL = "KDEPS_LLM_OVERRIDE_URL"
-# How kdeps' own system message opens, for JSON or for tools. It ends with a line break.
+# How kdeps' own system message opens, for JSON or for tools. It ends with a line break; what follows it is
+# the prompt, or in a later round of tools the same message again.
 _GUIDANCE = re.compile(
-    r"(?:You are a helpful assistant\. Respond in JSON|\n\nYou have access to the following tools).*?\n+(?=\n\n|\Z)",
+    r"(?:You are a helpful assistant\. Respond in JSON|\n\nYou have access to the following tools)"
+    r".*?\n(?=\n\n(?!\n)|\n\n\n\nYou have access|\Z)",
     re.DOTALL,
 )
 _ASKS_FOR_GUIDANCE = ("tools", "response_format", "format")

@@ -95,7 +95,7 @@ def _without_addresses(config: bytes) -> bytes:
             # An empty value also hides one that a merge key brings.
             blank = (yaml.ScalarNode("tag:yaml.org,2002:str", key), yaml.ScalarNode("tag:yaml.org,2002:str", ""))
             holder.value = [entry for entry in holder.value if entry[0].value != key] + [blank]
-    text: str = yaml.serialize(root, yaml.SafeDumper)
+    text: str = yaml.serialize(root, Dumper=yaml.SafeDumper)
     return text.encode()
 
 

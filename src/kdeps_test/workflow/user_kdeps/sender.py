@@ -24,13 +24,14 @@ from kdeps_test.workflow.outbound.calls import Call, Connection, Tls, address, c
 from kdeps_test.workflow.runtime.runtime import Runtime
 from kdeps_test.workflow.start_up import TOKEN_VARIABLE
 from kdeps_test.workflow.surroundings import Surroundings
-from kdeps_test.workflow.user_kdeps.bypasses import Bypasses, refuse_unseen_calls
+from kdeps_test.workflow.user_kdeps.bypasses import Bypasses, not_replayed, silent_callers
 from kdeps_test.workflow.user_kdeps.chats import Chats
 from kdeps_test.workflow.user_kdeps.events import Listener, action_location
 from kdeps_test.workflow.user_kdeps.home import PrivateHome
 from kdeps_test.workflow.user_kdeps.server import HOST, Server
 
 _KINDS_WITH_CHILDREN = ("exec", "python")
+_NOTHING_SENT = "a URL starts with http:// or https:// and a host; a variable that gives them may not be set"
 _HEADERS_OF_EVERY_CALL = {"User-Agent", "Content-Type"}
 
 
@@ -112,9 +113,18 @@ class UserKdeps:
         watch.raise_failure()
         for call in list(watch.unanswered):
             self._runtime.unreachable(address(call.url), "kdeps gave up waiting for its answer", call.location)
-        if self._uses_recordings:
-            refuse_unseen_calls(listener.completed, self._callers)
+        self._refuse_unseen_calls()
         return answer
+
+    def _refuse_unseen_calls(self) -> None:
+        """kdeps makes an ordinary output of a call that it cannot send, so a case could pass by accident."""
+        for each in silent_callers(self._listener.completed, self._callers):
+            resource = each.resource
+            if each.kind == "http" and not self._bypasses.has_any_in(resource):  # whatever it sends, we see
+                what = f'the URL of resource "{resource.id}"'
+                self._runtime.unreachable(what, "kdeps sent nothing", action_location(resource), help=_NOTHING_SENT)
+            elif self._uses_recordings:
+                raise not_replayed(resource)
 
     @property
     def _uses_recordings(self) -> bool:
