@@ -22,6 +22,7 @@ _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE
 _TIME = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[+-]\d\d:\d\d| [+-]\d{4} \w+(?: m=[+-][\d.]+)?)?")
 # A clock reading in seconds or a finer unit, from the years 2023 to 2033.
 _UNIX_TIME = re.compile(r"(?<![\d.])1[7-9]\d{8}(?:\d{3}){0,3}(?:\.\d+)?(?!\d)")
+_UPLOAD = re.compile(r"(?:/[\w.-]{1,255}){1,20}/[0-9a-f]{16}_")  # the temporary place of an uploaded file
 # An HTTP library adds these by itself.
 _TRANSPORT_HEADERS = ("Accept-Encoding", "Connection", "Content-Length", "Host")
 
@@ -45,7 +46,9 @@ def compare(first: Observation, second: Observation, varying: Varying | None = N
 
 
 def without_ids_and_times(text: str) -> str:
-    return _UNIX_TIME.sub("(time)", _TIME.sub("(time)", _UUID.sub("(id)", text)))
+    for pattern, mark in ((_UPLOAD, "(upload)"), (_UUID, "(id)"), (_TIME, "(time)"), (_UNIX_TIME, "(time)")):
+        text = pattern.sub(mark, text)
+    return text
 
 
 def _in_answers(first: Answer | None, second: Answer | None) -> Iterator[Difference]:
