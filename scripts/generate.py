@@ -6,9 +6,8 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from kdeps_test.config.options import OPTIONS, Option
+from kdeps_test.config.options import OF_EACH_WORKFLOW, OPTIONS, Option
 from kdeps_test.report.outputs import OUTPUTS
-from kdeps_test.workflow.editions import EDITIONS
 from kdeps_test.workflow.editor.schemas import DESCRIPTIONS, editor_schema
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -20,7 +19,7 @@ def settings_schema() -> str:
     stored = {name: {"description": o.help, **o.form.schema} for name, o in OPTIONS.items() if o.in_settings}
     schema["properties"] = {name: rule for name, rule in schema["properties"].items() if name not in OPTIONS} | stored
     own = {name: schema["$defs"][name] for name in ("policySuite", "workflowSuite")}
-    own["workflowSuite"]["properties"]["edition"]["enum"] = list(EDITIONS)
+    own["workflowSuite"]["properties"] |= {name: stored[name] for name in OF_EACH_WORKFLOW}
     schema["$defs"] = own | json.loads((SCHEMAS / "recordings.json").read_text())["$defs"]
     return json.dumps(schema, indent=2) + "\n"
 

@@ -8,12 +8,13 @@ from typing import Any, Literal, NamedTuple, Self
 from urllib.parse import unquote
 
 from kdeps_test.report.formats import FORMATS, Format
-from kdeps_test.results import Kind, Shard
+from kdeps_test.results import EngineName, Kind, Shard
 from kdeps_test.workflow.editions import EDITIONS
 
 STANDARD_OUTPUT = "-"  # as the path of a report
 # These choose the suites together, so a flag for one of them replaces all that the settings give.
 _SELECTORS = frozenset(("paths", "policy", "cases"))
+OF_EACH_WORKFLOW = ("edition", "engine")  # a workflow's entry in the settings can hold these too
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,8 @@ class Options:
     fail_fast: bool = False
     strict: bool = False
     edition: str | None = None
+    engine: EngineName | None = None  # None leaves it to the settings
+    kdeps_path: str | None = None
     settings: str | None = None
     recordings: Literal["auto", "record", "replay", "off"] = "auto"
     download_models: bool = False
@@ -51,7 +54,7 @@ class Options:
 
     def over(self, stored: Mapping[str, Any], defaults: Mapping[str, Any] | None = None) -> Self:
         """These flags over the options of the settings, and those over a command's own defaults."""
-        beaten = {*self.given, "edition"}  # a suite's entry comes between the flag and the settings' edition
+        beaten = {*self.given, *OF_EACH_WORKFLOW}  # a suite's entry comes between the flag and the settings' value
         if self.given & _SELECTORS:
             beaten |= _SELECTORS
         taken = {name: value for name, value in {**(defaults or {}), **stored}.items() if name not in beaten}
@@ -155,6 +158,14 @@ _TABLE = (
     Option("fail-fast", SWITCH, "Stop each suite at its first failure", "false", tests=BOTH),
     Option("strict", SWITCH, "Fail on warnings", "false", tests=BOTH),
     Option("edition", _choice(*EDITIONS), "The kdeps edition to answer as", "guessed", tests=("workflow",)),
+    Option(
+        "engine",
+        _choice("builtin", "kdeps", "both"),
+        "What runs the workflows: the built-in engine, your own kdeps, or both, which must then agree",
+        "builtin",
+        tests=("workflow",),
+    ),
+    Option("kdeps-path", FILE, "Your kdeps program", "kdeps on PATH", tests=("workflow",), in_settings=False),
     *map(_report_option, FORMATS),
     Option("settings", FILE, "The settings file", "kdeps-test.yaml", tests=BOTH, in_settings=False),
     Option(
@@ -200,6 +211,8 @@ def read_options(texts: Mapping[str, str]) -> tuple[Options, list[str]]:
     paths = [path if path.startswith("/dev/") else os.path.realpath(path) for path in flags.reports.values()]
     if len(set(paths)) < len(paths):
         faults.append("two reports have the same path; give each its own")
+    if flags.base_url and flags.engine in ("kdeps", "both"):
+        faults.append(f"base-url names a running server, and the engine {flags.engine} starts one; give only one")
     return flags, faults
 
 

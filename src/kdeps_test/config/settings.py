@@ -11,7 +11,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from kdeps_test.config.options import FILE, OPTIONS, PATHS, SWITCH
+from kdeps_test.config.options import FILE, OF_EACH_WORKFLOW, OPTIONS, PATHS, SWITCH
 from kdeps_test.documents import reader
 from kdeps_test.documents.nodes import Node
 from kdeps_test.documents.sniffing import RawFile
@@ -25,7 +25,9 @@ from kdeps_test.system.paths import absolute, real, real_place
 FILE_NAME = "kdeps-test.yaml"
 # Settings under the other names are refused, since passing them over would drop their gates in silence.
 FILE_NAMES = (FILE_NAME, "kdeps-test.yml", ".kdeps-test.yaml", ".kdeps-test.yml", "kdeps_test.yaml")
-_TELLING_KEYS = r"(?m)^(version: *1|exclude|ignore|policies|workflows|paths|strict|min-coverage|mutate|edition)\b"
+_TELLING_KEYS = (
+    r"(?m)^(version: *1|exclude|ignore|policies|workflows|paths|strict|min-coverage|mutate|edition|engine)\b"
+)
 
 
 class SettingsFile:
@@ -179,9 +181,12 @@ class Settings:
         return [folder / path.relative_to(top) for path in paths if path.is_relative_to(top)]
 
     def edition(self, kind: SuiteKind, file: Path) -> str | None:
-        """The edition that the suite's entry pins, or else the main file."""
+        return self.pinned("edition", kind, file)
+
+    def pinned(self, option: str, kind: SuiteKind, file: Path) -> str | None:
+        """The value that the suite's entry gives an option, or else the main file."""
         for holder in (self.entry(kind, file), self.main and self.main.root):
-            if holder and (pinned := holder.get("edition")):
+            if holder and (pinned := holder.get(option)):
                 return pinned.text
         return None
 
@@ -216,6 +221,6 @@ class Settings:
             for name in file.options():
                 message = f"`{name}` has no effect, because only the main settings file gives options"
                 advice = f"move it to the {FILE_NAME} of the folder where the run starts, or run this folder alone"
-                if name == "edition":
-                    advice = "move it into the workflow's entry, as in `workflows: {.: {edition: ...}}`"
+                if name in OF_EACH_WORKFLOW:
+                    advice = f"move it into the workflow's entry, as in `workflows: {{.: {{{name}: ...}}}}`"
                 yield Finding("error", "nested-option", message, file.root.value[name].entry_location, advice)

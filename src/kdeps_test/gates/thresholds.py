@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from kdeps_test.results import Finding, Location, Run, Target
+from kdeps_test.results import Finding, Location, Run, Suite, Target
 
 
 def pool_coverage(run: Run) -> None:
@@ -15,10 +15,18 @@ def pool_coverage(run: Run) -> None:
         suite.coverage = [rule._replace(reached=(rule.name, rule.location) in reached) for rule in suite.coverage]
 
 
+def _why_coverage_is_unknown(suite: Suite) -> str:
+    if suite.kind == "workflow" and not suite.cases:
+        return "no case ran"
+    if "live" in suite.upstreams:
+        return "what a live server ran cannot be seen"
+    return "kdeps sent no events" if suite.engine in ("kdeps", "both") and not suite.coverage else ""
+
+
 def coverage_shortfalls(run: Run, minimum: float) -> Iterator[Finding]:
     for suite in run.suites:
-        if minimum and suite.kind == "workflow" and (not suite.cases or "live" in suite.upstreams):
-            why = "what a live server ran cannot be seen" if suite.cases else "no case ran"
+        why = _why_coverage_is_unknown(suite)
+        if minimum and why:
             message = f"the coverage is not known to reach the minimum of {minimum:g}%, because {why}"
             yield Finding("error", "low-coverage", message, Location(suite.file), gate="min-coverage")
     subjects: dict[str, list[Target]] = {suite.policy or suite.file: suite.coverage for suite in run.suites}

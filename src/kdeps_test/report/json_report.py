@@ -39,7 +39,14 @@ _CASE_FIELDS = {
     "help": "help",
     "invalid": "invalid",
 }
-_SUITE_FIELDS = {"policy": "policy", "cyberboarVersion": "follows", "edition": "edition", "started": "started"}
+_SUITE_FIELDS = {
+    "policy": "policy",
+    "cyberboarVersion": "follows",
+    "edition": "edition",
+    "engine": "engine",
+    "kdepsVersion": "kdeps_version",
+    "started": "started",
+}
 _FINDING_FIELDS = {"help": "help", "gate": "gate", "snippet": "snippet"}
 _MAY_BE_EMPTY = ("expected", "actual", "body")
 

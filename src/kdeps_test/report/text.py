@@ -64,8 +64,15 @@ def totals(run: Run) -> str:
 
 def about(suite: Suite) -> str:
     """What the suite's verdicts rest on."""
-    facts = [suite.follows and f"CyberBoar {suite.follows}", suite.edition and f"kdeps {suite.edition}"]
+    facts = [suite.follows and f"CyberBoar {suite.follows}", _engine(suite)]
     return ", ".join([*filter(None, facts), *suite.upstreams])
+
+
+def _engine(suite: Suite) -> str | None:
+    built_in = f"built-in engine as kdeps {suite.edition}"
+    own = f"your kdeps {suite.kdeps_version or ''}".strip()
+    words = {"builtin": built_in, "kdeps": own, "both": f"{own} and the {built_in}"}
+    return words.get(suite.engine or "", suite.edition and f"kdeps {suite.edition}")
 
 
 def subject(suite: Suite) -> str:

@@ -81,6 +81,8 @@ def _job(plan: Plan, suite: Found, scratch: Path, overlay: Mapping[Path, str]) -
         name_filter=options.filter,
         fail_fast=options.fail_fast,
         edition=options.edition or plan.settings.edition(suite.kind, suite.file),
+        engine=options.engine or plan.settings.pinned("engine", suite.kind, suite.file) or "builtin",
+        kdeps_path=options.kdeps_path,
         recordings=options.recordings,
         download_models=options.download_models,
         base_url=options.base_url,

@@ -6,10 +6,13 @@ import codecs
 from collections.abc import Callable, Sequence
 from functools import cache, partial
 from importlib import import_module
+from typing import TYPE_CHECKING
 
-from kdeps_test.results import Case, Finding, Suite
+from kdeps_test.errors import InputError
+from kdeps_test.results import Case, Finding, Location, Suite
 from kdeps_test.suites import Emit, Finished, Job, Planned
 from kdeps_test.workflow.actions import registry
+from kdeps_test.workflow.both_engines import Settle, run_on_both
 from kdeps_test.workflow.case_list import list_cases
 from kdeps_test.workflow.cases.coverage import SuiteCoverage
 from kdeps_test.workflow.cases.in_process import InProcess
@@ -29,10 +32,21 @@ from kdeps_test.workflow.outbound.varying import Varying
 from kdeps_test.workflow.recording import record
 from kdeps_test.workflow.runtime.runtime import Runtime
 from kdeps_test.workflow.settings import SuiteSettings
-from kdeps_test.workflow.start_up import TOKEN_VARIABLE, load_workflow, open_runtime, require_token, supply_token
+from kdeps_test.workflow.start_up import (
+    TOKEN_VARIABLE,
+    load_outline,
+    load_workflow,
+    open_runtime,
+    require_token,
+    supply_token,
+)
+
+if TYPE_CHECKING:
+    from kdeps_test.workflow.user_kdeps.sender import UserKdeps
 
 _NO_TOKEN = f"set {TOKEN_VARIABLE} to any text (in the action, `api-auth-token`), or let `kdeps-test run` make one"
 _NO_LIVE_TOKEN = f"set {TOKEN_VARIABLE} (in the action, `api-auth-token`) to the token of the server at `base-url`"
+_ABOUT_OUR_EDITION = ("edition-guessed", "native-action")
 _COMMON_MODULES = (
     "engine.rules",
     "loading.jinja.rendering",
@@ -54,29 +68,40 @@ def preload() -> None:
 
 
 def run(job: Job, emit: Emit) -> None:
-    """Run a workflow's cases live, from its recordings, or to record them."""
+    """Run a workflow's cases on the engine that the job names."""
+    if job.base_url or not job.effects:  # then no kdeps is ours to start
+        job = job._replace(engine="builtin")
+    if job.engine == "both":
+        run_on_both(job, emit, _run_on_one_engine)
+    else:
+        _run_on_one_engine(job, emit, lambda position, case_run: case_run.case)
+
+
+def _run_on_one_engine(job: Job, emit: Emit, settle: Settle) -> None:
+    """Run the cases live, from the workflow's recordings, or to record them."""
     mode = "off" if job.base_url else job.recordings
     if mode == "record":
-        record(job, emit, _run_cases)
+        record(job, emit, partial(_run_cases, settle=settle))
         return
     path = job.file.with_name(RECORDINGS)
     replay = None
     if mode == "replay" or (mode == "auto" and path.exists()):
         replay = Replay(RecordingFile.read(path), Varying(SuiteSettings.read(job.settings).vary))
     with open_runtime(job, emit, replay=replay) as runtime:
-        _run_cases(job, runtime)
+        _run_cases(job, runtime, settle)
 
 
-def _run_cases(job: Job, runtime: Runtime) -> list[Case]:
+def _run_cases(job: Job, runtime: Runtime, settle: Settle) -> list[Case]:
     """Load the workflow and run the selected cases. Gives them with their verdicts."""
-    workflow = load_workflow(job.file, _purpose(job), job.edition, runtime)
+    workflow, refusal = _load(job, runtime)
     if not job.compat:
         runtime.folder = workflow.manifest.parent  # another folder, if a package was unpacked
     scripts = list_cases(job, workflow, runtime)
     SuiteSettings.read(job.settings).check_case_names(script.name for script in scripts)
-    stubbing.check_names(runtime.outbound.upstreams.stubs, workflow)
+    if not refusal:
+        stubbing.check_names(runtime.outbound.upstreams.stubs, workflow)
     selected = [script for script in scripts if job.name_filter in script.name]
-    traps = cache(partial(find_traps, workflow))
+    traps = cache(partial(_find_traps, job, workflow, refusal))
     if job.first_case == 0:
         for warning in _warnings(job, workflow, selected, traps):
             runtime.emit(warning)
@@ -85,21 +110,60 @@ def _run_cases(job: Job, runtime: Runtime) -> list[Case]:
     if not selected:
         runtime.emit(planned)
         return []
-    sender, token = _connect(job, workflow, runtime)
+    kdeps = _start_kdeps(job, workflow, refusal, runtime) if job.engine == "kdeps" else None
+    sender, token = (kdeps, kdeps.token) if kdeps else _connect(job, workflow, runtime)
+    suite.kdeps_version = (kdeps.version or None) if kdeps else None
     runtime.emit(planned)
     runner = CaseRunner(workflow, runtime, sender, token, traps)
-    coverage = SuiteCoverage(workflow)
+    coverage = SuiteCoverage(workflow._replace(components={}, agents=None) if kdeps else workflow)
     for position in range(job.first_case, len(selected)):
         case_run = runner.run(position, selected[position])
-        case = suite.cases[position] = case_run.case
+        case = suite.cases[position] = settle(position, case_run)
         runtime.emit(Finished(position, case))
         coverage.add(case_run)
         if job.fail_fast and case.status != "passed":
             break
     _report_unused(job, suite.cases, runtime)
-    if not job.base_url:  # what a live server ran cannot be seen
+    if kdeps and kdeps.shows_resources:
+        runtime.emit(coverage.reached_in_events())
+    elif not (kdeps or job.base_url):  # what a live server ran cannot be seen
         runtime.emit(coverage.reached())
     return suite.cases
+
+
+def _load(job: Job, runtime: Runtime) -> tuple[Workflow, InputError | None]:
+    """The workflow. For the user's kdeps, an outline will do; then the second value is why our loader refused."""
+    try:
+        return load_workflow(job.file, _purpose(job), job.edition, runtime), None
+    except InputError as refusal:
+        if job.engine != "kdeps":
+            raise
+        return load_outline(job.file, _purpose(job), job.edition, runtime), refusal
+
+
+def _find_traps(job: Job, workflow: Workflow, refusal: InputError | None) -> Sequence[Finding]:
+    if refusal:
+        message = f"only the cases and the resources' lines were read, because our loader says: {refusal.message}"
+        return [Finding("notice", "outline-only", message, refusal.location)]
+    irrelevant = _ABOUT_OUR_EDITION if job.engine == "kdeps" else ()
+    return [trap for trap in find_traps(workflow) if trap.code not in irrelevant]
+
+
+def _start_kdeps(job: Job, workflow: Workflow, refusal: InputError | None, runtime: Runtime) -> UserKdeps:
+    # These need an HTTP client and a process table, which are slow to import.
+    from kdeps_test.workflow.user_kdeps.agency import file_to_run
+    from kdeps_test.workflow.user_kdeps.sender import UserKdeps, find_program
+
+    program = find_program(job.kdeps_path, Location(str(job.file)))
+    if not (refusal or workflow.api_server or workflow.web_server_port is not None):
+        advice = "add an `apiServer`; without one, kdeps would run the workflow once and end"
+        raise InputError("the workflow has no server to send the cases to", workflow.settings_location, advice)
+    if not job.compat:
+        supply_token(workflow, runtime)
+    file = workflow.manifest if job.compat else file_to_run(workflow, job.file, runtime)
+    kdeps = UserKdeps(program, file, workflow, require_token(workflow, runtime, _NO_TOKEN), runtime)
+    kdeps.start(refusal.location if refusal else None)
+    return kdeps
 
 
 def _purpose(job: Job) -> Purpose:
@@ -145,6 +209,7 @@ def _plan(job: Job, workflow: Workflow, selected: Sequence[Script], runtime: Run
         str(workflow.name),
         str(job.file),
         edition=workflow.edition.name,
+        engine=None if job.base_url else job.engine,
         upstreams=_upstream_labels(job, runtime.outbound.upstreams),
         cases=[Case(script.name, script.location) for script in selected],
     )
@@ -158,8 +223,9 @@ def _connect(job: Job, workflow: Workflow, runtime: Runtime) -> tuple[Sender, st
         return Live(job.base_url, runtime), require_token(workflow, runtime, _NO_LIVE_TOKEN)
     if not job.compat:
         supply_token(workflow, runtime)
+    runtime.watches_children = job.is_compared
     engine = Engine(workflow, runtime, None if job.compat else job.scratch / "kdeps-home")
     if job.effects:
         engine.prepare()
     token = require_token(workflow, runtime, _NO_TOKEN)
-    return InProcess(workflow, token, engine, runtime), token
+    return InProcess(workflow, token, engine, runtime, as_if_on_loopback=job.is_compared), token

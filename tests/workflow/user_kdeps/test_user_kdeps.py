@@ -12,13 +12,13 @@ from pathlib import Path
 import psutil
 import pytest
 import yaml
-
-from kdeps_test.workflow.surroundings import Surroundings
-from kdeps_test.workflow.user_kdeps.home import PrivateHome
 from support.command import COMMAND, cases_of, environment, findings_of
 from support.project import line_of
 from support.servers import refusing_address, stub_server
 from support.workflows import settings_file
+
+from kdeps_test.workflow.surroundings import Surroundings
+from kdeps_test.workflow.user_kdeps.home import PrivateHome
 
 HERE = Path(__file__).parent
 PROBE = (HERE / "probe.yaml").read_text()

@@ -187,6 +187,7 @@ def ending_note(visit: Visit) -> Note:
         "ran": f"ran{attempts or times}",
         "failed": f"failed{attempts}",
         "rejected": "refused the request",
+        "skipped": "was skipped",
     }
     return Note(f"{name} {endings.get(visit.ending, 'did not finish')}", location)
 
