@@ -58,6 +58,14 @@ class CannotRun(BaseException):
         self.help = help
 
 
+class NotBuilt(CannotRun):
+    """Something that kdeps does and the built-in engine does not. `alternative` is a way to do without it."""
+
+    def __init__(self, message: str, location: Location | None = None, alternative: str = "") -> None:
+        advice = "let your own kdeps run this workflow, with `engine: kdeps`"
+        super().__init__(message, location, f"{alternative}, or {advice}" if alternative else advice)
+
+
 class TimedOut(BaseException):
     """Raised in the main thread, wherever it is, when the case's time is up."""
 

@@ -6,7 +6,7 @@ import re
 from functools import lru_cache
 from typing import Any
 
-from kdeps_test.errors import CannotRun
+from kdeps_test.errors import CannotRun, NotBuilt
 from kdeps_test.golang.values import to_bytes
 
 MAX_MATCH_STEPS = 1_000_000_000
@@ -73,7 +73,9 @@ def _as_re2_escape(escape: re.Match[str]) -> str:
         return escape[0]
     name = re.sub("[_ -]", "", escape["name"]).lower()
     if name in _CLASSES_THAT_RE2_LACKS:
-        raise CannotRun(f"the class {escape[0]} in a pattern is not supported", help="write its characters as a range")
+        raise NotBuilt(
+            f"the class {escape[0]} in a pattern is not supported", alternative="write its characters as a range"
+        )
     aliases = dict(alias.split("=") for alias in _CLASS_ALIASES.split())
     return f"{escape['opening']}{aliases.get(name, name.title())}}}"
 

@@ -7,7 +7,7 @@ import warnings
 from dataclasses import dataclass
 from typing import Any
 
-from kdeps_test.errors import CannotRun
+from kdeps_test.errors import NotBuilt
 from kdeps_test.results import Location
 
 _QUOTED = re.compile(r"""\\.|"[^"]*"|'[^']*'""")
@@ -30,7 +30,7 @@ def select(page: str, selector: str, location: Location | None = None) -> list[E
     syntax = _QUOTED.sub("", selector)
     if extension := _ONLY_IN_GO.search(syntax):
         message = f"the selector syntax {extension[0]} is not built in kdeps-test"
-        raise CannotRun(message, location, "use standard CSS, or test this case against kdeps, with --base-url")
+        raise NotBuilt(message, location, "use standard CSS")
     if not selector or _NOT_IN_GO.search(syntax):
         return []
     # html5lib builds Go's tree, but for noscript, whose content Go keeps as raw text as both do for noframes.

@@ -147,7 +147,7 @@ def test_a_type_that_is_not_built_is_an_error_that_on_error_cannot_swallow(proje
     service = project("- {actionId: out, name: Out, searchWeb: {query: x}, onError: {action: continue}}")
     with pytest.raises(CannotRun, match="does not run searchWeb") as raised:
         service.send()
-    assert "base-url" in raised.value.help
+    assert "`engine: kdeps`" in raised.value.help
 
 
 @pytest.mark.parametrize(

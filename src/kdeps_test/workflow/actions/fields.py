@@ -8,14 +8,12 @@ from contextlib import contextmanager
 from dataclasses import is_dataclass, replace
 from typing import Any, cast
 
-from kdeps_test.errors import CannotRun, ResourceError
+from kdeps_test.errors import CannotRun, NotBuilt, ResourceError
 from kdeps_test.golang import json
 from kdeps_test.golang.durations import Duration, parse_duration
 from kdeps_test.results import Location
 from kdeps_test.workflow.actions.context import ActionContext
 from kdeps_test.workflow.actions.layouts import Spec, Template, layout_of
-
-USE_BASE_URL = "start the workflow with kdeps and send the cases to it with the base-url option"
 
 
 @contextmanager
@@ -80,4 +78,4 @@ def explained(message: str, detail: str, location: Location | None = None) -> Re
 
 
 def not_built(feature: str, location: Location | None) -> CannotRun:
-    return CannotRun(f"kdeps-test does not run {feature}", location, USE_BASE_URL)
+    return NotBuilt(f"kdeps-test does not run {feature}", location)

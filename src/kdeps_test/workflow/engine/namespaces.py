@@ -7,7 +7,7 @@ from collections.abc import MutableMapping
 from functools import cached_property
 from typing import Any
 
-from kdeps_test.errors import CannotRun
+from kdeps_test.errors import NotBuilt
 from kdeps_test.golang.printing import plain_print
 from kdeps_test.golang.values import NilMap, NilStringMap, Record, StringMap
 from kdeps_test.workflow.engine.values import as_scalar, map_texts
@@ -40,9 +40,9 @@ class _Structure(Record):
     def __getattr__(self, name: str) -> Any:
         if name != "fields":
             raise AttributeError(name)
-        raise CannotRun(
+        raise NotBuilt(
             "an expression looks into one of kdeps' internal structures, which kdeps-test does not imitate",
-            help="read a single field by its path, as in get('workflow.resources.0.name')",
+            alternative="read a single field by its path, as in get('workflow.resources.0.name')",
         )
 
 
@@ -105,9 +105,9 @@ class Namespaces:
         if not isinstance(shape, str) and isinstance(value, str | int | float):
             return False
         if not isinstance(shape, str) or bears_on_the_run(self._workflow, path):
-            raise CannotRun(
+            raise NotBuilt(
                 f"set('{path}') changes the running workflow, which kdeps-test does not imitate",
-                help="keep the value under a name of your own, and read it with get() where it is needed",
+                alternative="keep the value under a name of your own, and read it with get() where it is needed",
             )
         try:
             changed = value = _fitted(value, shape)
@@ -132,9 +132,9 @@ class Namespaces:
             holder, shape = trail[-1]
             inner = _inner_shape(shape, step)
             if inner is UNSETTLED:
-                raise CannotRun(
+                raise NotBuilt(
                     f"kdeps v3 has regrouped `{step}`, and kdeps-test does not know what '{path}' names there",
-                    help="write the value out, or keep it in an environment variable",
+                    alternative="write the value out, or keep it in an environment variable",
                 )
             if isinstance(holder, list) and re.fullmatch(r"\+?[0-9]{1,9}", step):
                 trail.append((holder[int(step)], inner))

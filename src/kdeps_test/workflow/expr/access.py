@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from kdeps_test.errors import CannotRun
+from kdeps_test.errors import NotBuilt
 from kdeps_test.golang.durations import Duration
 from kdeps_test.golang.printing import plain_print, type_name
 from kdeps_test.golang.times import ZERO_TIME, Time, Zone
@@ -65,7 +65,7 @@ def map_key(owner: Mapping[Any, Any], key: Any) -> Any:
     """The key if this map can have it; nil stands for "" or 0."""
     if isinstance(owner, AnyMap):
         if isinstance(key, Pair | Zone):
-            raise CannotRun("a pair or a time zone as the key of a map is not supported")
+            raise NotBuilt("a pair or a time zone as the key of a map is not supported")
         if isinstance(key, list | Mapping | bytes | Function | Record):
             raise Fault(f"hash of unhashable type: {type_name(key)}", f"{describe(key)} cannot be a key")
         return key

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from kdeps_test.errors import CannotRun
+from kdeps_test.errors import NotBuilt
 from kdeps_test.golang.numbers import wrap
 from kdeps_test.golang.printing import type_name
 from kdeps_test.golang.times import Zone
@@ -247,7 +247,7 @@ def _chain(body: Code) -> Code:
 
 def _refusing_zone(value: Any) -> Any:
     if isinstance(value, Zone):
-        raise CannotRun("`??` turns a time zone into a copy of Go's memory, which is not supported")
+        raise NotBuilt("`??` turns a time zone into a copy of Go's memory, which is not supported")
     return value
 
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import cache, partial
 from typing import Any
 
-from kdeps_test.errors import CannotRun
+from kdeps_test.errors import NotBuilt
 from kdeps_test.golang.durations import HOUR, MICROSECOND, MILLISECOND, MINUTE, SECOND, Duration
 from kdeps_test.golang.json import JsonError
 from kdeps_test.golang.numbers import MAX_INT, MIN_INT, quotient, remainder, wrap
@@ -56,7 +56,7 @@ def _since_epoch(unit: int) -> Function:
 
 def _unsupported(name: str, result: str, *parameters: str) -> Function:
     def refuse(*_: Any) -> Any:
-        raise CannotRun(f"the date method {name} is not supported")
+        raise NotBuilt(f"the date method {name} is not supported")
 
     return _method(result, refuse, *parameters)
 

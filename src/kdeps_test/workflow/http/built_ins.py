@@ -7,7 +7,7 @@ from functools import partial
 
 from starlette.responses import Response
 
-from kdeps_test.errors import CannotRun
+from kdeps_test.errors import NotBuilt
 from kdeps_test.golang.json import encode
 from kdeps_test.workflow.http.exchange import Exchange
 from kdeps_test.workflow.http.guards import bearer_token, is_token
@@ -46,6 +46,6 @@ async def _manage(workflow: Workflow, environ: Mapping[str, str], exchange: Exch
         return exchange.respond_plainly(401, "unauthorized")
     if exchange.path != _STATUS_PATH:
         message = f"kdeps-test does not implement {exchange.method} {exchange.path} of the management API"
-        raise CannotRun(message, help="send this case to a running kdeps with `base-url`")
+        raise NotBuilt(message)
     details = {"description": workflow.description, "targetActionId": workflow.target}
     return await _status(workflow, exchange, resources=len(workflow.resources), **details)

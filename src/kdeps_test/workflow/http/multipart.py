@@ -9,7 +9,7 @@ from typing import NamedTuple
 from python_multipart import MultipartParser
 from python_multipart.exceptions import FormParserError, MultipartParseError
 
-from kdeps_test.errors import CannotRun
+from kdeps_test.errors import NotBuilt
 from kdeps_test.golang.printing import quote
 from kdeps_test.golang.values import to_bytes, to_text
 from kdeps_test.workflow.http.encodings import parse_media_type
@@ -70,7 +70,7 @@ def _fault(error: FormParserError, body: bytes) -> BaseException:
         line = body[body.rfind(b"\n", 0, error.offset) + 1 :].partition(b"\r\n")[0]
         if "in header" in str(error) and b":" not in line:
             return MalformedUpload(f"malformed MIME header: missing colon: {quote(to_text(line))}")
-    return CannotRun(f"kdeps-test cannot tell how kdeps would read this multipart body: {error}")
+    return NotBuilt(f"kdeps-test cannot tell how kdeps would read this multipart body: {error}")
 
 
 class _Reader:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 
 from kdeps_test.documents.nodes import Node
 from kdeps_test.errors import CannotRun
@@ -13,9 +14,13 @@ from kdeps_test.workflow.engine.order import Cycle, execution_order
 from kdeps_test.workflow.engine.request import Request
 from kdeps_test.workflow.engine.validations import unserved
 from kdeps_test.workflow.model import Resource, Workflow
+from kdeps_test.workflow.outbound.bypasses import program_text, refuse_bypass
 from kdeps_test.workflow.user_kdeps.events import Running, action_location
 
+Part = tuple[tuple[str | int, ...], Node]  # a node of a resource, with its path
+
 _ADVICE = "run this workflow with `engine: builtin`, or let it call live, with no stubs for APIs and `recordings: off`"
+_PROGRAM_HOLDERS = ("exec", "python", "with")  # under `with` are the inputs of the components of those names
 _NOT_HTTP = ("email", "browser")
 _ALWAYS_CALLING = ("http", "llm", "scraper", "searchWeb")  # in the events' words
 _MAY_SPARE_THE_CALL = ("cache", "useCache", "items", "loop", "onError")
@@ -36,29 +41,39 @@ class Bypasses:
         ids: Sequence[str] = ()
         with suppress(Cycle):
             ids = execution_order(workflow)
-        in_order = [workflow.resources[resource_id] for resource_id in ids]
-        self._found = [(resource, bypass) for resource in in_order for bypass in self._reachable_from(resource)]
+        self._parts = {resource_id: list(self._reachable_from(resource_id)) for resource_id in ids}
 
     def refuse(self, request: Request) -> None:
-        """Raise `CannotRun` if the request may lead to such a call."""
-        for resource, bypass in self._found:
-            if not unserved(resource.validations, request.method, request.path):
+        """Raise `CannotRun` if the request may lead kdeps itself to make such a call."""
+        for path, node in self._parts_for(request):
+            if bypass := self._bypass_at(path, node):
                 message = f"{bypass.reason}, so no stub or recording can stand in for it under kdeps"
                 raise CannotRun(message, bypass.location, _ADVICE)
 
-    def has_any_in(self, resource: Resource) -> bool:
-        return any(holder is resource for holder, _ in self._found)
+    def refuse_programs(self, request: Request, folder: Path) -> None:
+        """The same for a command or script that is written to pass the proxy by."""
+        for path, node in self._parts_for(request):
+            if path[-1] in _PROGRAM_HOLDERS:
+                words = [inner.text for _, inner in node.walk()]
+                refuse_bypass(program_text(words, folder), node.entry_location)
 
-    def _reachable_from(self, start: Resource) -> Iterator[Bypass]:
-        """In the resource itself, and in the components and tools that it names."""
-        pending, seen = [start], {id(start)}
+    def has_any_in(self, resource: Resource) -> bool:
+        return any(self._bypass_at(path, node) for path, node in self._parts.get(resource.id, ()))
+
+    def _parts_for(self, request: Request) -> Iterator[Part]:
+        for resource_id, parts in self._parts.items():
+            if not unserved(self._workflow.resources[resource_id].validations, request.method, request.path):
+                yield from parts
+
+    def _reachable_from(self, resource_id: str) -> Iterator[Part]:
+        """All that is written in the resource, and in the components and tools that it names."""
+        pending = [self._workflow.resources[resource_id]]
+        seen = {id(pending[0])}
         while pending:
-            resource = pending.pop()
-            for path, node in resource.node.walk():
+            for path, node in pending.pop().node.walk():
                 if not path or any(step in _HOLDERS_OF_DATA for step in path):
                     continue
-                if bypass := self._bypass_at(path, node):
-                    yield bypass
+                yield path, node
                 for named in self._named_by(path, node):
                     if id(named) not in seen:
                         seen.add(id(named))

@@ -110,6 +110,7 @@ class UserKdeps:
         listener.conclude(answer)
         self.shows_resources |= listener.has_events
         self._add_route(seen, answer, inside)
+        watch.settle()
         watch.raise_failure()
         for call in list(watch.unanswered):
             self._runtime.unreachable(address(call.url), "kdeps gave up waiting for its answer", call.location)
@@ -140,6 +141,8 @@ class UserKdeps:
                 raise CannotRun(message, stub.node.location, "stub the calls that it makes, or use `engine: builtin`")
         if self._uses_recordings or not all(stub.is_for_model for stub in stubs):
             self._bypasses.refuse(request)
+        if self._uses_recordings:
+            self._bypasses.refuse_programs(request, self._runtime.folder)
 
     def _environment(self, token: str) -> dict[str, str]:
         runtime = self._runtime

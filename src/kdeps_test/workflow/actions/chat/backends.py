@@ -6,9 +6,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
 
-from kdeps_test.errors import CannotRun, ResourceError
+from kdeps_test.errors import NotBuilt, ResourceError
 from kdeps_test.results import Location
-from kdeps_test.workflow.actions.fields import USE_BASE_URL
 from kdeps_test.workflow.editions import Edition
 
 # kdeps still calls this host, so we do not put its successor in its place.
@@ -86,7 +85,7 @@ def find_backend(name: str, location: Location, environ: Mapping[str, str], edit
     if url := override_url(environ, edition):
         return Backend(name, "API", url, "OPENAI_API_KEY", is_override=True)
     if name in _NOT_BUILT:
-        raise CannotRun(f"kdeps-test does not speak to the {name} backend", location, USE_BASE_URL)
+        raise NotBuilt(f"kdeps-test does not speak to the {name} backend", location)
     if name not in BACKENDS:
         raise ResourceError(f"unknown backend: {name}", location, f"the backend must be one of: {', '.join(BACKENDS)}")
     return BACKENDS[name]
@@ -109,5 +108,5 @@ def choose_model(named: str, backend: str, location: Location, environ: Mapping[
         message = "[1] model is set to 'router' but no LLM router is configured in ~/.kdeps/config.yaml"
         raise ResourceError(message, location)
     if model in ("router", "auto-router"):
-        raise CannotRun("kdeps-test does not run the model router", location, f"name a model, or {USE_BASE_URL}")
+        raise NotBuilt("kdeps-test does not run the model router", location, "name a model")
     return model

@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from kdeps_test.errors import CannotRun
+from kdeps_test.errors import NotBuilt
 from kdeps_test.golang import json
 from kdeps_test.golang.numbers import parse_float, parse_int
 from kdeps_test.golang.printing import plain_print, quote, type_name
@@ -55,7 +55,9 @@ def _to_float(value: Any) -> float:
 
 def _to_string(value: Any) -> str:
     if type_name(value).endswith("time.Location"):
-        raise CannotRun("string() of a time zone prints Go's memory, which is not supported", help="use .String()")
+        raise NotBuilt(
+            "string() of a time zone prints Go's memory, which is not supported", alternative="use .String()"
+        )
     return plain_print(value)
 
 
