@@ -18,6 +18,10 @@ inputs:
     description: "Fail on warnings. Default: false"
   edition:
     description: "The kdeps edition to answer as (v2.15, v2 or v3). Default: guessed"
+  engine:
+    description: "What runs the workflows: the built-in engine, your own kdeps, or both, which must then agree (builtin, kdeps or both). Default: builtin"
+  kdeps-path:
+    description: "Your kdeps program. Default: kdeps on PATH"
   junit-file:
     description: "Write a JUnit XML report here, or with - to standard output. Default: none; in the action, kdeps-test-results/junit.xml"
   json-file:
@@ -94,6 +98,8 @@ runs:
         INPUT_FAIL_FAST: ${{ inputs.fail-fast }}
         INPUT_STRICT: ${{ inputs.strict }}
         INPUT_EDITION: ${{ inputs.edition }}
+        INPUT_ENGINE: ${{ inputs.engine }}
+        INPUT_KDEPS_PATH: ${{ inputs.kdeps-path }}
         INPUT_JUNIT_FILE: ${{ inputs.junit-file }}
         INPUT_JSON_FILE: ${{ inputs.json-file }}
         INPUT_SUMMARY_FILE: ${{ inputs.summary-file }}

@@ -28,6 +28,7 @@ Keyword = Annotated[str, TextKind.KEYWORD]
 WholeText = Annotated[str, TextKind.WHOLE]
 
 Kind = Literal["policy", "workflow"]
+EngineName = Literal["builtin", "kdeps", "both"]
 Status = Literal["passed", "failed", "error", "skipped"]
 Level = Literal["error", "warning", "notice"]
 
@@ -170,6 +171,8 @@ class Suite:
     file: FilePath
     policy: FilePath | None = None
     edition: Keyword | None = None
+    engine: Keyword | None = None  # an `EngineName`; None for a policy, and under base-url
+    kdeps_version: Name | None = None  # of the user's own kdeps, if that ran and told it
     follows: Keyword | None = None  # the CyberBoar version whose decisions a policy suite gives
     upstreams: tuple[Keyword, ...] = ()  # any of recorded, replayed, stubbed; or live, under base-url
     cases: list[Case] = field(default_factory=list)

@@ -196,6 +196,9 @@ class Job(NamedTuple):
     name_filter: str = ""
     fail_fast: bool = False
     edition: str | None = None
+    engine: str = "builtin"  # an `EngineName`
+    kdeps_path: str | None = None
+    is_compared: bool = False  # with a run on another engine, so that every outgoing request must be seen
     recordings: Literal["auto", "record", "replay", "off"] = "auto"
     download_models: bool = False
     base_url: str | None = None

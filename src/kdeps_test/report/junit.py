@@ -70,6 +70,8 @@ def _suite(suite: Suite, classname: str) -> Element:
         "policy": suite.policy,
         "cyberboar": suite.follows,
         "edition": suite.edition,
+        "engine": suite.engine,
+        "kdeps": suite.kdeps_version,
         "upstreams": ", ".join(suite.upstreams),
     }
     element: Element = TestSuite(

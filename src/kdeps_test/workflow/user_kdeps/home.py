@@ -56,7 +56,7 @@ class PrivateHome:
     def wrap_helpers(self, changed_variables: Iterable[str]) -> None:
         """Keep kdeps' own housekeeping apart from the workflow's traffic.
 
-        uv installs packages with the user's own network settings and cache. Ollama is ours to start, if a chat goes live.
+        uv installs packages with the user's own network settings and cache. Ollama is ours to start.
         """
         restore = _restoring({*changed_variables, "HOME"}, self._around.environ)
         self._wrap("uv", f"case $1 in pip|venv|python|sync) {restore};; esac")
