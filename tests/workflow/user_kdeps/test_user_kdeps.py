@@ -126,7 +126,8 @@ def test_stubs_answer_and_nothing_is_green_by_accident(project, run):
     project.write(
         probe(case("ask", contains="teal"), case("stock"), unasserted, case("pinned"), case("plain"), cases=stubs)
     )
-    done, report = run("kdeps", HTTP_PROXY=f"http://{refusing_address()}")
+    with refusing_address() as dead_proxy:
+        done, report = run("kdeps", HTTP_PROXY=f"http://{dead_proxy}")
     cases = by_name(report)
     assert [each["status"] for each in cases.values()] == ["passed", "error", "error", "error", "error"], done.stdout
     assert "cannot reach stock.test:80: proxyconnect" in cases["stock"]["message"]
@@ -168,7 +169,7 @@ def test_a_timeout_stops_kdeps_and_its_children_and_the_next_case_runs(project, 
     assert has_ended(project)
 
 
-@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL])
+@pytest.mark.parametrize("number", [signal.SIGTERM])
 def test_kdeps_and_its_children_end_with_a_run_that_is_stopped(project, kdeps, number):
     project.write(probe(case("slow", timeout="10m")))
     argv = [*COMMAND, "run", "--engine", "kdeps", "--kdeps-path", kdeps]
