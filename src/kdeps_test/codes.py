@@ -54,6 +54,7 @@ _WARNINGS = {
     "minimum-version": "A policy asks for a later CyberBoar than the one that is followed",
     "unknown-secret-rule": "A policy switches off a secret rule that does not exist",
     # Stubs, recordings and models
+    "not-intercepted": "In a replay, a command or script may have made a call that went live",
     "not-recorded": "The recordings were not written",
     "stubs-ignored": "Stubs have no effect on a live server",
     "tool-not-run": "A model asked for a tool that was not run",
