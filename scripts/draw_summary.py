@@ -13,6 +13,11 @@ import cmarkgfm  # type: ignore[import-untyped]
 
 REPOSITORY = Path(__file__).resolve().parent.parent
 TEAMS = "api auth billing data docs growth infra mobile payments search support web"
+PUBLISHING = """npm publish
+      cwd: /srv/example/shop
+      workspace: /srv/example/shop
+      home: /srv/example/dev
+    expect: """
 STYLE = """
     body { margin: 8px 20px; color: #1f2328; font: 14px/1.5 "Liberation Sans", Helvetica, sans-serif }
     h2 { margin: 12px 0; padding-bottom: .3em; border-bottom: 1px solid #d1d9e0 }
@@ -42,12 +47,12 @@ def edit(file: Path, old: str, new: str) -> None:
 
 
 def write_policies(folder: Path) -> None:
-    """Each team gets the example policy, and a case that the edits leave alone."""
+    """Each team gets the example policy and its cases."""
     baseline = (REPOSITORY / "examples/policy/baseline.yaml").read_text()
-    case = "tests:\n  - {name: No sudo, action: {command: sudo ls}, expect: deny}\n"
+    cases = (REPOSITORY / "examples/policy/baseline.tests.yaml").read_text()
     for team in TEAMS.split():
         (folder / f"{team}.yaml").write_text(baseline.replace("name: baseline", f"name: {team}"))
-        (folder / f"{team}.tests.yaml").write_text(case)
+        (folder / f"{team}.tests.yaml").write_text(cases)
 
 
 def summary_of(folder: Path, event: str = '{"pull_request": {"labels": []}}') -> str:
@@ -82,9 +87,10 @@ def main() -> None:
         commit(folder)
         for team in TEAMS.split():
             edit(folder / f"{team}.yaml", "      - npm publish\n", "")
+            edit(folder / f"{team}.tests.yaml", PUBLISHING + "ask", PUBLISHING + "allow")
         edit(folder / "payments.yaml", '"**/.env*"', ".env*")
         commit(folder)
-        draw(summary_of(folder), REPOSITORY / "docs/summary.png", height=400)
+        draw(summary_of(folder), REPOSITORY / "docs/summary.png", height=570)
 
 
 if __name__ == "__main__":

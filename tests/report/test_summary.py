@@ -3,10 +3,12 @@
 import json
 import random
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import cmarkgfm
 from bs4 import BeautifulSoup
+from support.policies import cases_text, policy_text
 
 from kdeps_test.merging import merge
 from kdeps_test.report import annotations, json_report, summary
@@ -91,6 +93,30 @@ def test_a_loosening_that_describes_no_edit_has_a_row_too():
     finding = Finding("notice", "removed-policy", 'the policy "a" is gone', Location("a.yaml"), gate="base")
     page = in_sight(Run([suite("b")], [finding], COMMIT))
     assert ("1 loosened (allowed)" in page.h2.text, 'the policy "a" is gone' in page.table.text) == (True, True)
+
+
+def test_a_replaced_pattern_that_also_tightens_is_one_row():
+    lost = loosening("a", new="git pull")
+    gained = replace(lost.change, effect="tightens", witness="command: git pull", before="allow", after="deny")
+    findings = [lost, lost._replace(level="notice", code="tightened", change=gained)]
+    (row,) = in_sight(Run([suite("a")], findings, COMMIT)).select("tbody tr")
+    assert ("deny → allow" in row.text, "allow → deny" in row.text) == (True, True)
+
+
+def test_a_case_that_follows_its_policy_is_no_further_policy():
+    edit = loosening("a")
+    run = Run([suite("a")], [edit._replace(location=Location("a.tests.yaml", 3)), edit], COMMIT)
+    run.suites[0].policy = "a.yaml"
+    assert in_sight(run).select("tbody td")[-1].text == "aa.yaml:7"
+
+
+def test_the_rule_that_almost_matched_is_annotated(project):
+    files = {
+        "p.yaml": policy_text({"files": {"deny": [".env*"]}}),
+        "p.tests.yaml": cases_text(("read", "api/.env", "deny")),
+    }
+    done = project.write(files).command("run", GITHUB_ACTIONS="true")
+    assert f"::error file=p.yaml,line={project.marked_line('p.yaml', '.env*')}," in done.stdout
 
 
 def test_a_cause_is_told_once_and_its_line_is_annotated():

@@ -36,11 +36,16 @@ def _by_importance(run: Run) -> Iterator[Problem]:
     unloaded = [breakage for breakage in sorted_run.breakages if breakage.cases[0].invalid]
     broken = [breakage for breakage in sorted_run.breakages if not breakage.cases[0].invalid]
     loosenings = [edit for edit in sorted_run.edits if edit.loosens]
+    edited_lines = {str(finding.location) for edit in loosenings for finding in edit.findings}
     yield from (of_case(breakage.cases[0]) for breakage in unloaded)
     yield from (_of_edit(edit, edit.findings[0]) for edit in loosenings)
     for breakage in broken:
         yield of_case(breakage.cases[0])
         yield from (_of_cause(breakage, line) for line in _further_lines(breakage)[:1])
+        near_miss = breakage.near_miss
+        if near_miss and str(near_miss.location) not in edited_lines:
+            text = f"{near_miss.location}: {breakage.cases[0].name}: {near_miss.message}"
+            yield Problem("error", breakage.cases[0].fault, "A failed case points here", near_miss.location, text)
     yield from map(of_finding, [*sorted_run.errors, *sorted_run.impact, *sorted_run.caveats, *sorted_run.remarks])
     yield from (_of_edit(edit, edit.findings[0]) for edit in sorted_run.edits if not edit.loosens)
     for edit in loosenings:

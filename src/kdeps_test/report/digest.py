@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
 from kdeps_test.codes import LEVELS
@@ -23,6 +23,7 @@ class Edit:
 
     change: Change
     findings: list[Finding] = field(default_factory=list)
+    also_tightens: Change | None = None  # a pattern that is replaced may do both
 
     @property
     def loosens(self) -> bool:
@@ -33,7 +34,13 @@ class Edit:
         return any(finding.level == "error" for finding in self.findings)
 
     @property
+    def is_unproven(self) -> bool:
+        return all(finding.code == "may-loosen" for finding in self.findings)
+
+    @property
     def label(self) -> str:
+        if self.is_unproven:
+            return "may loosen"
         return {"loosens": "loosened", "tightens": "tightened", "informs": "changed"}[self.change.effect]
 
     def subjects(self) -> list[tuple[str, Location | None]]:
@@ -56,6 +63,12 @@ class Breakage:
     def cause(self) -> Note | None:
         return self.cases[0].cause
 
+    @property
+    def near_miss(self) -> Note | None:
+        """The rule that almost matched a policy case. If it was narrowed, its line is the one in the diff."""
+        first = self.cases[0]
+        return next((note for note in first.notes if note.location), None) if first.rule else None
+
     def cause_lines(self) -> list[Location]:
         """There are several if the same rule decided in several policies."""
         places = [case.cause.location for case in self.cases if case.cause and case.cause.location]
@@ -75,7 +88,15 @@ class Digest:
 
 def digest(run: Run) -> Digest:
     findings = list(map(_with_change, run.all_findings()))
-    sorted_run = Digest(_edits(findings), _breakages(run), errors=[], impact=[], caveats=[], remarks=[], background=[])
+    sorted_run = Digest(
+        _edits(_without_echoes(run, findings)),
+        _breakages(run),
+        errors=[],
+        impact=[],
+        caveats=[],
+        remarks=[],
+        background=[],
+    )
     is_strict = "strict" in run.exit_reasons()
     touched = frozenset(run.touched or ())
     for finding in findings:
@@ -107,11 +128,28 @@ def _with_change(finding: Finding) -> Finding:
     return finding._replace(change=Change("loosens", "policy", "", finding.message.replace("\n", "; ")))
 
 
+def _without_echoes(run: Run, findings: list[Finding]) -> list[Finding]:
+    """A case that was edited to suit its policy repeats that policy's change, and is no further policy."""
+    cases_files = {suite.file for suite in run.suites if suite.policy not in (None, suite.file)}
+    on_cases: list[Finding] = []
+    elsewhere: list[Finding] = []
+    for finding in findings:
+        is_on_a_case = finding.location is not None and finding.location.file in cases_files
+        (on_cases if is_on_a_case else elsewhere).append(finding)
+    told = {(finding.change.name, finding.change.key) for finding in elsewhere if finding.change}
+    return elsewhere + [each for each in on_cases if each.change and (each.change.name, each.change.key) not in told]
+
+
 def _edits(findings: list[Finding]) -> list[Edit]:
     edits: dict[Hashable, Edit] = {}
     for finding in findings:
         if finding.change:
             edits.setdefault(finding.change.key, Edit(finding.change)).findings.append(finding)
+    for key, edit in list(edits.items()):
+        if edit.loosens:
+            tightening = edits.get(replace(edit.change, effect="tightens").key)
+            if tightening and tightening.subjects() == edit.subjects():
+                edits[key] = replace(edit, also_tightens=edits.pop(tightening.change.key).change)
     return sorted(edits.values(), key=lambda edit: (_EFFECTS.index(edit.change.effect), len(edit.subjects())))
 
 

@@ -9,11 +9,12 @@ from kdeps_test.report.markdown import cell_code, fenced, folded, inline
 from kdeps_test.results import Change, Location
 
 HEADER = "| | Edit | For example | In |\n|-|-|-|-|\n"
-_MOST_NAMES_IN_SIGHT = 15
+_MOST_NAMES_IN_SIGHT = 16
+_NAMES_IN_A_LINE = 4
 
 
 def row(edit: Edit) -> str:
-    cells = (_label(edit), _what(edit.change), _example(edit.change), _where(edit))
+    cells = (_label(edit), _what(edit.change), _examples(edit), _where(edit))
     return f"| {' | '.join(cells)} |\n"
 
 
@@ -38,12 +39,19 @@ def _label(edit: Edit) -> str:
 def _what(change: Change) -> str:
     part, old, new = inline(change.part), cell_code(change.old), cell_code(change.new)
     if is_large(change.old) or is_large(change.new):
-        return f"{part}: see the diff below"
+        return f"{part}<br>see the diff below"
     if old and new:
-        return f"{part}: {old} → {new}"
+        return f"{part}<br>{old} → {new}"
     if old or new:
-        return f"{part}: removed {old}" if old else f"{part}: added {new}"
+        return f"{part}<br>removed {old}" if old else f"{part}<br>added {new}"
     return part
+
+
+def _examples(edit: Edit) -> str:
+    examples = [_example(change) for change in (edit.change, edit.also_tightens) if change]
+    if edit.is_unproven:
+        examples.insert(0, "Could not be shown to loosen nothing")
+    return "<br>".join(filter(None, examples))
 
 
 def _example(change: Change) -> str:
@@ -62,10 +70,13 @@ def _where(edit: Edit) -> str:
     names = [name for name, _ in subjects]
     if len(set(names)) < len(names):
         names = [f"{name} ({location.file})" if location else name for name, location in subjects]
-    count, listed = wording.plural(len(names), edit.change.kind), ", ".join(map(inline, names))
+    count = wording.plural(len(names), edit.change.kind)
+    # Short lines, or this column would squeeze the others.
+    lines = [names[start : start + _NAMES_IN_A_LINE] for start in range(0, len(names), _NAMES_IN_A_LINE)]
+    listed = ",<br>".join(", ".join(map(inline, line)) for line in lines)
     if len(names) > _MOST_NAMES_IN_SIGHT:
         return f"<details><summary>{count}</summary>{listed}</details>"
-    return f"{count}: {listed}"
+    return f"{count}:<br>{listed}"
 
 
 def _subject(name: str, location: Location | None) -> str:
