@@ -22,13 +22,14 @@ FORMATS = ["--json-file", "--junit-file", "--sarif-file", "--summary-file"]
         ("link", ["run"]),
         ("README.md", ["run"]),
         ("data.json", ["run"]),
+        ("notes.md", ["run"]),
         ("cases.txt", ["policy", "test", "--policy", "p.yaml", "--cases", "cases.txt"]),
     ],
 )
 def test_a_report_does_not_replace_an_input(project, victim, arguments):
     resources = [{"actionId": "out", "name": "Out", "exec": {"command": "cat data.json"}}]
     commit_all(project.write({**POLICY, "workflow.yaml": manifest(resources, [CASE]), "README.md": "Hello"}).root)
-    project.write({"data.json": "[1]", "cases.txt": POLICY["p.tests.yaml"]})
+    project.write({"data.json": "[1]", "notes.md": "Nothing names me", "cases.txt": POLICY["p.tests.yaml"]})
     (project.root / "link").symlink_to("p.yaml")
     before = project.read(victim)
     done = project.command(*arguments, "--junit-file", victim, "--json-file", "r.json")
@@ -44,9 +45,9 @@ def test_merge_keeps_the_reports_that_it_reads(project):
     assert project.read("shards/a.json") == before
 
 
-def test_a_tracked_report_and_a_stray_file_are_replaced(project):
+def test_a_tracked_report_and_an_empty_file_are_replaced(project):
     flags = [word for flag in FORMATS for word in (flag, flag.strip("-"))]
-    project.write({**POLICY, "json-file": "stale"})
+    project.write({**POLICY, "json-file": ""})
     assert project.command("run", *flags).returncode == 0
     commit_all(project.root)
     assert project.command("run", *flags).returncode == 0

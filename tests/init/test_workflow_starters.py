@@ -104,6 +104,32 @@ def test_a_server_error_is_never_expected(project):
     assert project.run()[1]["totals"]["failed"] == 2
 
 
+def test_a_refusal_is_never_expected(project):
+    refusing = OUT | {"validations": {"check": ["len(split(get('code'), '-')) == 3"], "error": {"code": 422}}}
+    done = project.write(manifest([refusing], server=ROUTES)).command("init")
+    assert "warning[fails-today] workflow.yaml:1: GET /t answers 422" in done.stdout
+    assert set(re.findall(r"status: (\d+)", project.read("workflow.yaml"))) == {"200"}
+    assert project.run()[1]["totals"]["failed"] == 2
+
+
+@pytest.mark.parametrize("v3", [False, True])
+def test_a_call_of_another_agent_has_no_effects(project, v3):
+    removing = OUT | call("exec", command="rm", args=[str(project.root / "data.csv")])
+    files = {
+        "agency.yaml": "apiVersion: kdeps.io/v1\nkind: Agency\nmetadata: {name: all, version: 1.0.0, targetAgentId: shop}",
+        "agents/front/workflow.yaml": only_on_delete({"agent": {"name": "back"}}, v3=v3),
+        "agents/back/workflow.yaml": manifest(
+            [removing], [{"name": "a", "request": {"path": "/health"}}], name="back", v3=v3
+        ),
+        "data.csv": "a,b",
+    }
+    done = project.write(files).command("init")
+    assert "DELETE /t is untried, because it would run `exec`" in done.stdout
+    assert (project.root / "data.csv").exists()
+    assert project.run()[0].returncode == 0
+    assert not (project.root / "data.csv").exists()
+
+
 def test_a_missing_connection_is_named(project):
     done = project.write(only_on_delete(call("sql", connectionName="shop", query="SELECT 1"))).command("init")
     assert 'the SQL connection "shop" is not configured' in done.stdout
@@ -140,7 +166,7 @@ def test_one_workflows_profile_does_not_reach_the_next(project):
     files = {f"{name}/workflow.yaml": manifest([refusing], name=name) for name in ("alpha", "beta")}
     project.write(files | {"config.yaml": "agents: {alpha: {llm: {backend: openai}}}"})
     project.command("init", KDEPS_CONFIG_PATH=str(project.root / "config.yaml"))
-    assert [set(re.findall(r"status: (\d+)", project.read(name))) for name in files] == [{"418"}, {"200"}]
+    assert ["# Fails today" in project.read(name) for name in files] == [True, False]
 
 
 def test_a_full_disk_leaves_the_manifest_whole(project):

@@ -52,6 +52,9 @@ api_key: @@
 mysql --user kim --password @@ shop
 {"credentials": {"key": "@@"}, "session_id": "@@"}
 {"url": "https:\/\/kim:@@@db\/shop"}
+{"tokens": {"kind": "bearer", "refresh": "@@"}}
+{"secrets": {"region": "eu-west-1a", "database": "@@"}}
+{"apiKeys": [{"id": 1}, {"id": 2, "value": "@@"}]}
 postgres://kim:@@@db/shop
 redis://:@@@cache:6379
 """
@@ -63,6 +66,8 @@ ORDINARY = r"""
 {"key": "PROJ-1234", "sort_key": "a1b2c3d4e5f6a7b8", "nextPageToken": "CAoQAA1234567890abc"}
 {"key": "photos/2024/summer.jpg", "monkey": "banana", "author": "Kim2024x"}
 {"errors": {"password": ["is too short"]}, "pass": "true", "has_password": "yes"}
+{"tokens": [{"symbol": "USDC", "mint": "EPjFWdd5AufqSSqeM2qN1xzybapC8G4wEGGkZwyTDt1v", "value": "1250.5000"}]}
+{"secret": {"name": "billing-prod-2024", "createdAt": "2024-01-01T00:00:00Z"}}
 {"label": "Password:", "hint": "password=", "next": "a"}
 {"password": {"type": "string"}, "secret": null, "api_key": ""}
 {"id": "3f2b8c1e-9d4a-4f6b-8a2c-1e5d7f9b3c6a", "sha": "9fceb02d0ae598e95dc970b74767f19372d61af8"}
@@ -178,6 +183,21 @@ def test_a_password_that_is_a_word():
     assert secrets.remove("postgresql, postgres://kim:postgres@db") == "postgresql, postgres://kim:***@db"
     assert secrets.remove('{"sunshine":"sunshines\\nsunshine"}') == '{"sunshine":"sunshines\\n***"}'
     assert secrets.remove_from_name("sunshine is forecast") == "sunshine is forecast"
+
+
+def test_a_stock_password_that_a_workflow_reads():
+    secrets = Secrets()
+    secrets.add_stock_passwords({"DB": "postgres://kim:postgres@db", "SMTP_PASS": "test", "DB_USER": "admin"})
+    ordinary = "postgresql, postgres://db, kdeps-test, test.csv, admin"
+    assert secrets.remove(f"{ordinary}; postgres, test.") == f"{ordinary}; ***, ***."
+
+
+@pytest.mark.parametrize("line_break", ["\n", "\r\n", "\\n", "\\\\n"])
+def test_base64_that_is_wrapped_into_lines(line_break):
+    secrets = Secrets()
+    secrets.add(VALUE * 12)
+    wrapped = base64.encodebytes((VALUE * 12).encode()).decode().replace("\n", line_break)
+    assert secrets.remove(f"said {wrapped}end") == f"said ***{line_break}end"
 
 
 def test_headers_keep_their_form_and_their_values_become_known():

@@ -88,3 +88,18 @@ def test_what_a_case_sends_and_what_a_header_answers_are_known_by_their_names(pr
     done, report = project.run("--edition", "v2")
     assert '"a":"***"' in done.stdout
     assert "MADEUP" not in done.stdout + json.dumps(report)
+
+
+def test_what_a_command_or_a_query_names_is_known_apart_from_its_name(project):
+    query = {"connectionName": "shop", "query": "SELECT 'row' || 'MADEUP1' AS api_key, 'Kim Lee' AS name"}
+    shown = ["{{ fromJSON(output('file').stdout).password }}", "{{ join(sort(values(output('row').data[0])), ' ') }}"]
+    resources = [
+        {"actionId": "file", "name": "File", "exec": {"command": "cat login.json"}},
+        {"actionId": "row", "name": "Row", "sql": query},
+        {"actionId": "out", "name": "Out", "requires": ["file", "row"], "apiResponse": {"response": {"a": shown}}},
+    ]
+    tests = [{"name": "a", "request": {"path": "/t/a"}, "assert": {"status": 201}}]
+    project.write({"workflow.yaml": manifest(resources, tests), "login.json": '{"password": "fileMADEUP1"}'})
+    done, report = project.run(KDEPS_SQL_CONNECTIONS_SHOP_CONNECTION="sqlite://shop.db")
+    assert '["***","Kim Lee ***"]' in done.stdout
+    assert "MADEUP" not in done.stdout + json.dumps(report)

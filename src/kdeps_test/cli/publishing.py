@@ -39,7 +39,7 @@ def publish(call: Invocation, view: View, work: Callable[[Session], None], input
     if not session.run.findings:
         with tracebacks_shown(flags.debug, lambda text: call.console.err.line(secrets.remove(text))):
             failure = _failure_of(work, session, call.refusal)
-        session.run.findings += files.keep_off(session.inputs, or_named_in_them=True)
+        session.run.findings += files.keep_off(session.inputs)
         if failure:
             session.run.findings.append(failure)
     run = session.presenter.run(session.run)

@@ -10,16 +10,12 @@ from pathlib import Path
 
 from kdeps_test.cli.github import under_github
 from kdeps_test.config.options import STANDARD_OUTPUT
-from kdeps_test.documents.sniffing import RawFile
 from kdeps_test.report import outputs, summary
 from kdeps_test.report.formats import FORMATS, Format
 from kdeps_test.report.terminal import Terminal
 from kdeps_test.results import Finding, Run
-from kdeps_test.system import files, git
+from kdeps_test.system import files
 from kdeps_test.system.paths import absolute, real
-
-# Whether or not this run reads it, a file with such an ending is the user's.
-_SOURCE_ENDINGS = (".yaml", ".yml", ".j2", ".kdeps", ".env")
 
 
 class ReportFiles:
@@ -32,14 +28,14 @@ class ReportFiles:
         self._standard_output = standard_output
         self.created: list[Path] = []
 
-    def keep_off(self, inputs: Iterable[str | Path], or_named_in_them: bool = False) -> list[Finding]:
+    def keep_off(self, inputs: Iterable[str | Path]) -> list[Finding]:
         """Give up each report that would replace one of the inputs or another file of the user's, and say so."""
-        sources = list(map(RawFile, filter(os.path.isfile, inputs)))
+        sources = list(filter(os.path.isfile, inputs))
         findings = []
         for report, path in list(self._paths.items()):
-            if _is_file(path) and (why := _why_not_ours(path, sources, or_named_in_them)):
+            if _is_file(path) and (why := _why_not_ours(path, sources)):
                 del self._paths[report]
-                message = f"{report.option} would overwrite {path}, {why}; name another file"
+                message = f"{report.option} would overwrite {path}, {why}; name another file, or remove that one"
                 findings.append(Finding("error", "usage", message))
         return findings
 
@@ -86,19 +82,12 @@ def _is_file(path: Path) -> bool:
     return os.path.isfile(path) and not is_stream
 
 
-def _why_not_ours(path: Path, inputs: list[RawFile], or_named_in_them: bool) -> str | None:
-    if any(os.path.samefile(path, source.file) for source in inputs):
+def _why_not_ours(path: Path, inputs: Iterable[str | Path]) -> str | None:
+    if any(os.path.samefile(path, source) for source in inputs):
         return "which this command reads"
     if _is_report(path) or path.stat().st_size == 0:
         return None
-    if real(path).name.endswith(_SOURCE_ENDINGS):
-        return "which is no report"
-    if git.is_tracked(real(path)):
-        return "which git tracks and which is no report"
-    for source in inputs if or_named_in_them else ():
-        if re.search(rf"(?<![\w.-]){re.escape(path.name)}(?![\w-])", source.text):
-            return f"which {source.name} names"
-    return None
+    return "which is no report of kdeps-test"
 
 
 def _is_report(path: Path) -> bool:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import posixpath
 import re
+import stat
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 from functools import cache
@@ -122,6 +123,16 @@ def _folders_up_from(folder: Path, root: Path) -> list[Path]:
     return [above for above in (folder, *folder.parents) if above.is_relative_to(top)]
 
 
+def _above_without_repository(path: Path) -> Iterator[Path]:
+    """Where no repository marks the project's top, the folders above, up to one that every user may write to."""
+    if not path.exists() or git.repository_of(path if path.is_dir() else path.parent):
+        return
+    for folder in path.parents:
+        if folder.stat().st_mode & stat.S_IWOTH:
+            return
+        yield folder
+
+
 class Settings:
     """The main file, which alone gives options, and those that stand nearer to a suite.
 
@@ -141,6 +152,8 @@ class Settings:
         folders = [start, *(parent for parent in start.parents if parent.is_relative_to(root))]
         if len(named) == 1:
             folders += _folders_up_from(named[0] if named[0].is_dir() else named[0].parent, root)
+        if not os.environ.get("GITHUB_WORKSPACE"):
+            folders += _above_without_repository(real(named[0]) if len(named) == 1 else start)
         return cls(next(filter(None, map(_file_in, folders)), None), root)
 
     def options(self) -> dict[str, Any]:

@@ -28,7 +28,7 @@ _SHORTEST_GUESSED = 6
 _ENCODING_LAYERS = 2
 _MOST_REMEMBERED = 20_000
 _LONGEST_REMEMBERED = 2000
-# Passwords that protect nothing and are common as data. They are removed only where a name marks them.
+# Passwords that protect nothing and are common as data. They are followed only if a workflow reads them.
 _STOCK_PASSWORDS = frozenset(
     """admin changeme default demo dev dummy example fake guest key local localhost mariadb minio mongo mysql ollama
     pass password postgres rabbitmq redis root secret test testing token unused user""".split()  # noqa: SIM905
@@ -58,12 +58,12 @@ class Secrets:
     def __len__(self) -> int:
         return len(self._values)
 
-    def add(self, secret: str) -> None:
+    def add(self, secret: str, even_if_stock: bool = False) -> None:
         """Know a value that is a secret for certain."""
         secret = str(secret).strip()
-        if len(secret) < _SHORTEST or secret in self._values or secret.lower() in _STOCK_PASSWORDS:
+        if len(secret) < _SHORTEST or secret in self._values or REDACTED in secret or secret == MASK:
             return
-        if REDACTED in secret or secret == MASK:
+        if secret.lower() in _STOCK_PASSWORDS and not even_if_stock:
             return
         self._values.add(secret)
         self._waiting.append(secret)
@@ -85,6 +85,18 @@ class Secrets:
                 self.add(value)
             self.add_address(value)
 
+    def add_stock_passwords(self, variables: Mapping[str, str]) -> None:
+        """Know the stock passwords in variables that a workflow reads. Any other `admin` is ordinary data."""
+        for name, value in variables.items():
+            passwords = [value[start:end] for start, end in secret_spans(value)]
+            if found := _PASSWORD_IN_ADDRESS.fullmatch(value):
+                passwords.append(found[1])
+            if names.hint_of_variable(name) is names.Hint.CERTAIN:
+                passwords.append(value)
+            for password in passwords:
+                if password.lower() in _STOCK_PASSWORDS:
+                    self.add(password, even_if_stock=True)
+
     def add_address(self, address: str) -> None:
         """Know the secrets in a URL or a connection string that was configured."""
         passwords = [address[start:end] for start, end in secret_spans(address)]
@@ -104,6 +116,20 @@ class Secrets:
                 self._learn_header(name, value)
         self.learn(url)
         self.learn((body or b"").decode(errors="surrogateescape"))
+
+    def learn_data(self, data: Any) -> None:
+        """Know the secrets in what a resource gave, such as a command's output or the rows of a query."""
+        pending = [("", data)]
+        while pending:
+            name, value = pending.pop()
+            if isinstance(value, dict):
+                pending += [(str(key), item) for key, item in value.items()]
+            elif isinstance(value, list):
+                pending += [(name, item) for item in value]
+            elif isinstance(value, str):
+                for start, end in spans_in_value(name, value, names.hint_of_field(name)):
+                    self._add_guess(value[start:end])
+                self.learn(value)
 
     def learn(self, text: str, layers: int = _ENCODING_LAYERS) -> list[Span]:
         """Know the secrets that a name or a shape gives away in a text. Gives the places of the named ones."""
@@ -193,6 +219,9 @@ class Secrets:
         return "".join(pieces) + text[taken:]
 
     def _prepare(self, secret: str) -> None:
+        if secret.lower() in _STOCK_PASSWORDS:
+            self._search.add_common_word(secret)
+            return
         lines = [line.strip() for line in secret.splitlines()]
         for form in encoded_forms(secret).union(line for line in lines if len(line) >= 2 * DISTINCTIVE_LENGTH):
             if len(form) >= DISTINCTIVE_LENGTH and not (form == secret and names.is_word(secret)):

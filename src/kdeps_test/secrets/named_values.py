@@ -40,6 +40,8 @@ _END_OF_STRING = lazy_pattern(rf"{_QUOTE}\s*[,:}}\]]")
 _LIST_START = lazy_pattern(r"\s*\[")
 _LIST_COMMA = lazy_pattern(rf"{_QUOTE}\s*,")
 _INNER_VALUE = lazy_pattern(rf"\s*\{{[^{{}}]{{0,300}}?{_QUOTE}(?:value|key|data|text|plain|current|new){_QUOTE}\s*:")
+_GROUP = lazy_pattern(rf"{_QUOTE}\s?:\s{{0,80}}(?:\[\s{{0,80}})?(?:\{{[^{{}}]{{0,2000}}+\}}[\s,]{{0,80}}){{1,100}}")
+_TEXT_FIELD = lazy_pattern(r""""(?P<name>[\w.-]{1,64})\\*+"\s?:\s?\\*+"(?P<value>[^"\\]++)(?=\\*+")""")
 _NUMBER = lazy_pattern(r"\d{4,}(?=\s*[,}])")
 _BARE_VALUE = lazy_pattern(r"""(?:(?i:bearer|basic|token) )?[^\s&#;,"'`\\<>(){}\[\]]{1,4096}+(?!\()""")
 _QUERY_VALUE = lazy_pattern(r"""[^\s&#"\\<>]{0,4096}[^\s&#"\\<>')\],;]""")
@@ -79,6 +81,7 @@ def secret_spans(text: str) -> Iterator[Span]:
             start += 2
         name = text[start:end]
         if names.hint_of_field(name) or "hook" in name.lower():
+            yield from _in_group(text, name, end)
             for span in _after_name(text, name, end):
                 covered = span.end
                 yield span
@@ -158,6 +161,17 @@ def _after_name(text: str, name: str, position: int) -> Iterator[Span]:
     for start, end in values:
         for inner in spans_in_value(name, text[start:end], hint):
             yield Span(start + inner.start, start + inner.end)
+
+
+def _in_group(text: str, name: str, position: int) -> Iterator[Span]:
+    """The secrets in the JSON object, or list of objects, that a telling name holds: `"tokens": {"access": ...}`."""
+    group = _GROUP.match(text, position)
+    hint = names.hint_of_field(name)
+    if not group or hint < Hint.LIKELY:
+        return
+    for field in _TEXT_FIELD.finditer(text, *group.span()):
+        if names.is_secret(field["value"], names.hint_in_group(field["name"], hint)):
+            yield Span(*field.span("value"))
 
 
 def _unquoted_value(text: str, name: str, name_end: int) -> re.Pattern[str]:

@@ -42,6 +42,10 @@ _DESCRIPTIVE = lazy_pattern(
     r"(^|_)(file|path|dir|home|name|id|type|kind|mode|method|header|prefix|ttl|timeout|limit|length|size|count|region"
     r"|host|sock|url|uri|endpoint|user|username|model|version|sha|sha256|commit|ref|digest|checksum|enabled|owner)s?$"
 )
+_HOLDING_THE_SECRET = ("access", "refresh", "value")
+_ABOUT_A_SECRET = lazy_pattern(
+    r"(^|_)(at|date|time|expires|expiry|created|updated|label|title|email|scope|status|format|pattern|example|default)s?$"
+)
 _SET_BY_CI = ("GITHUB_", "RUNNER_", "CI_", "BUILD_", "GIT_", "SSH_", "XDG_", "LC_", "PYTEST_")
 
 _SWITCH = r"true|false|yes|no|on|off|null|nil|none"
@@ -78,6 +82,15 @@ def hint_of_parameter(name: str) -> Hint:
     """The hint in the name of a query key or a form field, where `key` mostly is an API key."""
     hint = hint_of_field(name)
     return Hint.LIKELY if hint is Hint.FAINT else hint
+
+
+def hint_in_group(name: str, of_group: Hint) -> Hint:
+    """The hint for a field of an object with a telling name. Under `tokens`, most fields may describe a coin."""
+    words = _lower_case_words(name)
+    if words in _HOLDING_THE_SECRET:
+        return Hint.LIKELY
+    is_about_it = _DESCRIPTIVE.search(words) or _ABOUT_A_SECRET.search(words)
+    return Hint.LIKELY if of_group is Hint.CERTAIN and not is_about_it else Hint.NONE
 
 
 def hint_of_header(name: str) -> Hint:

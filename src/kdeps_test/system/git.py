@@ -68,16 +68,6 @@ def ignored(paths: Collection[Path], start: Path) -> set[Path]:
     return {repository / os.fsdecode(name) for name in names.split(b"\0") if name}
 
 
-def is_tracked(path: Path) -> bool:
-    repository = repository_of(path.parent)
-    if repository is None:
-        return False
-    try:
-        return bool(git(repository, "--literal-pathspecs", "ls-files", "--", str(path)).stdout)
-    except FileNotFoundError:
-        return False
-
-
 def tracked_files(path: Path) -> list[str]:
     """The files of the repository that holds the path, named from its top. There are none outside a repository."""
     repository = repository_of(path)

@@ -22,6 +22,7 @@ CASES = [
     (CRASH, "{body: {jsonPath: [{path: $.data.password, exists: false}]}}", UNEXPECTED),
     (CRASH, "{body: {jsonPath: [{path: $.meta.requestID, exists: true}]}}", UNEXPECTED),
     ("/typo", "{}", "the answer is a 404, and no assertion expects an error"),
+    (CRASH, "{body: {jsonPath: [{path: $.meta.timestamp.x, exists: false}]}}", UNEXPECTED),
     (CRASH, "{status: 500}", ""),
     (CRASH, "{body: {contains: INTERNAL_ERROR}}", ""),
     (CRASH, "{body: {jsonPath: [{path: $.success, equals: false}]}}", ""),
@@ -122,3 +123,45 @@ def test_a_stale_output_of_a_template_is_refused(project, name):
     assert error.location.file.endswith(f"{name}.j2")
     assert "delete" in error.help
     assert project.load(files, "serve").name == "shop"
+
+
+def test_cases_in_a_resource_file_are_refused(project):
+    resource = f"actionId: r\nname: R\napiResponse: {{response: 1}}\ntests: # here\n{ONE_CASE}\n"
+    error = project.refusal({"resources/r.yaml": resource})
+    assert ("would never run" in error.message, error.location.line) == (True, line_of(resource))
+
+
+def test_graders_that_pass_by_accident(project):
+    resources = """- {actionId: out, name: Out, apiResponse: {response: {html: "{{ '<script>' }}"}}}"""
+    graders = [
+        ("/t/a", "not_contains", "<script>", "error", "cannot see it"),
+        ("/t/a", "not_contains", r"\u003cscript", "failed", "found"),
+        ("/t/a", "not_contains", "<iframe>", "passed", ""),
+        ("/t/a", "regex", r"\d*", "error", "found in any text"),
+        ("/t/a", "regex", "refund|", "error", "found in any text"),
+        ("/t/a", "regex", "^[^!]*$", "passed", ""),
+        ("/typo", "not_contains", "success", "error", "no assertion expects an error"),
+        ("/typo", "contains", "not found", "passed", ""),
+    ]
+    evals = [
+        {
+            "name": pattern,
+            "request": {"path": path},
+            "judges": [{"name": "j", "graders": [{"kind": kind, "pattern": pattern}]}],
+        }
+        for path, kind, pattern, _, _ in graders
+    ]
+    _, report = project.write(manifest(resources, evals, v3=True)).run()
+    for case, (*_, status, words) in zip(cases_of(report), graders, strict=True):
+        assert (case["status"], words in case["message"]) == (status, True), case
+
+
+@pytest.mark.parametrize(
+    ("path", "check", "words"),
+    [("/typo", "notContains: timestamp", "no assertion expects an error"), ("/t/a", "matches: '.*'", "any text")],
+)
+def test_a_scenario_that_would_pass_by_accident(project, path, check, words):
+    step = f"{{request: {{path: {path}}}, assert: {{body: {{{check}}}}}}}"
+    scenarios = f"version: 1\nscenarios: [{{name: a, steps: [{step}]}}]"
+    [case] = cases_of(project.write({"workflow.yaml": manifest(), "a.scenarios.yaml": scenarios}).run()[1])
+    assert (case["status"], words in case["message"]) == ("error", True)

@@ -39,13 +39,13 @@ class Tried:
         return (self.result.cause or self.result).message.partition("\n")[0]
 
     def lines(self) -> list[str]:
-        """The case as it is written. A server's error is never what it expects."""
+        """The case as it is written. Its request is meant to be valid, so it never expects a refusal or an error."""
         expecting_success = self.starter.as_case(HTTPStatus.OK)
         if self.is_untried:
             return [_comment(f"Untried, because {self.why}"), *expecting_success]
         if self.status is None:
             return [_comment(f"{CANNOT_RUN} {self.result.message}"), *(f"# {line}" for line in expecting_success)]
-        if self.status >= HTTPStatus.INTERNAL_SERVER_ERROR:
+        if self.status >= HTTPStatus.BAD_REQUEST:
             return [_comment(f"Fails today: {self.why}"), *expecting_success]
         return self.starter.as_case(self.status)
 
@@ -57,14 +57,9 @@ class Tried:
         elif self.status is None:
             message = f"a case cannot run yet: {self.result.message}"
             yield Finding("warning", "commented-out", message, manifest, self.result.help)
-        elif self.status >= HTTPStatus.INTERNAL_SERVER_ERROR:
+        elif self.status >= HTTPStatus.BAD_REQUEST:
             message = f"{name} answers {self.status}, so its case fails: {self.why}"
             yield Finding("warning", "fails-today", message, manifest, "mend the workflow, or the case's request")
-        elif self.status >= HTTPStatus.BAD_REQUEST:
-            message = f"{name} answers {self.status}, and its case expects that"
-            yield Finding(
-                "warning", "expects-failure", message, manifest, "give it a request that the workflow accepts"
-            )
 
 
 def _comment(text: str) -> str:

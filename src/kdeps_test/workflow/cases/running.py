@@ -12,7 +12,7 @@ from kdeps_test.golang.durations import Duration
 from kdeps_test.results import Case, Finding
 from kdeps_test.suites import Starting
 from kdeps_test.system import processes
-from kdeps_test.workflow.cases.accidents import unexpected_error
+from kdeps_test.workflow.cases.accidents import hidden_by_escapes, unexpected_error
 from kdeps_test.workflow.cases.checks import Mismatch
 from kdeps_test.workflow.cases.judges import Judges
 from kdeps_test.workflow.cases.messages import Answer
@@ -133,7 +133,7 @@ class CaseRunner:
         attempt.mismatches += mismatches if script.is_scenario else mismatches[:1]
         if mismatches:
             return
-        attempt.accident = step.accident or unexpected
+        attempt.accident = step.accident or unexpected or hidden_by_escapes(answer, step.judges)
         if any(judge.criteria for judge in step.judges):
             self._runtime.emit(Starting(position, math.inf, ""))  # judges are outside the timeout
             self._runtime.secrets.learn_exchange(body=answer.body)  # their feedback may quote it

@@ -19,6 +19,7 @@ from kdeps_test.workflow.actions.shipped import calling
 from kdeps_test.workflow.engine import evaluation, lookups, responses, validations
 from kdeps_test.workflow.engine.context import Context
 from kdeps_test.workflow.engine.failures import Prefixed
+from kdeps_test.workflow.engine.lookups import scoped_variable
 from kdeps_test.workflow.engine.state import Call, State
 from kdeps_test.workflow.engine.values import as_scalar, map_texts
 from kdeps_test.workflow.engine.visits import SKIPPED, Execute, visit
@@ -143,7 +144,11 @@ def _entered(state: State, component: Component, inputs: dict[str, Any]) -> Iter
     readable = {str(name): _as_read_back(value) for name, value in inputs.items()}
     qualified = {f"{component.name}.{name}": value for name, value in readable.items()}
     state.call = Call(str(component.name), _variables(component), readable, {**outer.qualified_inputs, **qualified})
-    Secrets(announce=state.shared.runtime.secret).add_variables(state.call.variables)
+    runtime = state.shared.runtime
+    Secrets(announce=runtime.secret).add_variables(state.call.variables)
+    runtime.secrets.add_stock_passwords(state.call.variables)
+    for name, value in state.call.variables.items():
+        runtime.component_variables[scoped_variable(component.name, name)] = value
     try:
         _set_up(state, component)
         try:

@@ -111,7 +111,9 @@ def _run_action(state: State, action: Action[Any], caller_id: str) -> Any:
             raise not_built(f"{action.kind} resources", action.location)
         if not state.shared.runtime.effects:
             refuse_effects(action.kind, action.fields, action.location)
-        return resource_type.run(action, Context(state, resource_type.scope, execute))
+        output = resource_type.run(action, Context(state, resource_type.scope, execute))
+        state.shared.runtime.learn_output(action.kind, output)
+        return output
     except (ResourceError, CannotRun) as error:
         error.location = error.location or action.location
         raise

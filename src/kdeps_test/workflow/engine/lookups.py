@@ -96,8 +96,14 @@ def environment(state: State, name: str) -> str:
     environ = state.shared.runtime.environ
     if not state.call.component:
         return environ.get(name, "")
-    prefix = re.sub("[^A-Z0-9]", "_", state.call.component.upper())
-    return environ.get(f"{prefix}_{name}") or environ.get(name) or state.call.variables.get(name, "")
+    scoped = scoped_variable(state.call.component, name)
+    return environ.get(scoped) or environ.get(name) or state.call.variables.get(name, "")
+
+
+def scoped_variable(component: str, name: str) -> str:
+    """The name under which a variable is given to one component alone."""
+    prefix = re.sub("[^A-Z0-9]", "_", component.upper())
+    return f"{prefix}_{name}"
 
 
 def in_item(state: State, name: str) -> Any:

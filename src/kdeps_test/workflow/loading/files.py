@@ -16,6 +16,7 @@ from kdeps_test.workflow.loading.decoding import check_encodable, decode
 from kdeps_test.workflow.loading.demands import first_fault
 from kdeps_test.workflow.loading.faults import prefixed
 from kdeps_test.workflow.loading.formats import FileFormat
+from kdeps_test.workflow.loading.hidden_cases import CASES_KEYS
 from kdeps_test.workflow.loading.layout import layout_errors
 from kdeps_test.workflow.loading.sources import TEMPLATE_SUFFIX, Source, read_source
 from kdeps_test.workflow.loading.templates import has_tags, rendered
@@ -57,6 +58,8 @@ class ProjectFiles:
             document = parse(source.text, source.file, KDEPS, source.written_line)
         if document.ignored and self._runs_cases:
             _refuse_ignored_cases(source, document.ignored)
+        if kind != "workflow" and self._runs_cases:
+            _refuse_cases_outside_the_manifest(document.root, kind)
         if document.ignored:
             message = "kdeps reads only the first YAML document of a file, so all from here on is ignored"
             advice = "move it to a file of its own under resources/, or remove the `---`"
@@ -97,6 +100,13 @@ def _refuse_ignored_cases(source: Source, ignored: Location) -> None:
             message = "these cases are in a second YAML document, which kdeps does not read, so they would never run"
             advice = f"move them into the list of cases above the `---` on line {ignored.line}, or delete them"
             raise InputError(message, source.at_line(number), advice)
+
+
+def _refuse_cases_outside_the_manifest(root: Node, kind: str) -> None:
+    for cases in filter(None, map(root.get, CASES_KEYS)):
+        if any(case.get("request") for _, case in cases.children()):
+            message = f"kdeps reads no cases from a {kind}'s file, so these would never run"
+            raise InputError(message, cases.entry_location, "move them to the workflow's manifest")
 
 
 def list_folder(folder: Path) -> list[os.DirEntry[str]]:

@@ -26,6 +26,9 @@ from kdeps_test.workflow.surroundings import Surroundings, home_folder
 if TYPE_CHECKING:
     from kdeps_test.workflow.outbound.proxy import Proxy
 
+# Built-in resource types and shipped components. What the others give was read as the reply to a call.
+_READING_LOCAL_DATA = frozenset(("exec", "python", "sql", "file"))
+
 
 class Runtime:
     """A workflow's environment, folder, clock, children, outgoing calls and clean-up.
@@ -47,6 +50,7 @@ class Runtime:
     ) -> None:
         self.environ = dict(around.environ)  # what the workflow and its children see
         self.given_environ: Mapping[str, str] = around.environ  # the same, without what the manifest sets
+        self.component_variables: dict[str, str] = {}  # from each `.env` so far, by the names that would override them
         self.folder = around.folder  # its working directory
         self.scratch = scratch
         self.shared = shared
@@ -172,6 +176,11 @@ class Runtime:
         """Keep a credential out of reports and recordings."""
         if value:
             self.outbound.declare_secret(str(value))
+
+    def learn_output(self, kind: str, output: object) -> None:
+        """Know the secrets that a resource of this type gave, before the workflow parts them from their names."""
+        if kind in _READING_LOCAL_DATA and not self.serving:
+            self.secrets.learn_data(output)
 
     def warn_once(self, finding: Finding) -> None:
         if finding not in self._warned:

@@ -15,6 +15,7 @@ from kdeps_test.golang.json import encode
 from kdeps_test.golang.printing import plain_print, quote
 from kdeps_test.results import Location
 from kdeps_test.workflow.cases import values as json_values
+from kdeps_test.workflow.cases.accidents import ASK_FOR_SOMETHING, is_found_in_any_text
 from kdeps_test.workflow.cases.assertions import check_body_contains, check_body_equals, check_header, check_status
 from kdeps_test.workflow.cases.checks import Check, Mismatch
 from kdeps_test.workflow.cases.messages import Answer
@@ -188,6 +189,8 @@ def _pattern(node: Node, values: Values) -> Text:
         regex.compile_regex(pattern)
     except regex.RegexError as error:
         raise InputError(str(error), pattern.location, "`matches` takes RE2, which has no lookaround") from None
+    if is_found_in_any_text(pattern):
+        raise InputError("this pattern is found in any text, so it checks nothing", pattern.location, ASK_FOR_SOMETHING)
     return pattern
 
 

@@ -62,6 +62,7 @@ def call_tool(
     fields = _fitted(json.decode(posted), component.inputs.shape, "with", location)
     action = Action(component.name, component.inputs.build(fields), fields, location, node)
     result = component.run(action, context)
+    context.runtime.learn_output(component.name, result)
     try:
         return json.round_trip(result)
     except ValueError as error:
