@@ -1,7 +1,7 @@
 """A path through a symbolic link finds the same settings."""
 
 import pytest
-from support.command import commit_all
+from support.command import commit_all, kdeps_test, write
 from support.workflows import manifest, settings_file
 
 RESOURCES = [{"actionId": "out", "name": "Out", "apiResponse": {"response": {"stage": "{{ env('STAGE') }}"}}}]
@@ -40,3 +40,13 @@ def test_exclusions_hold_through_a_link(project):
     (project.write(files).root.parent / "checkout").symlink_to(project.root)
     assert project.command("run", "../checkout").returncode == 0
     assert project.command("run", "--settings", "../checkout/kdeps-test.yaml").returncode == 0
+
+
+@pytest.mark.parametrize(("start", "paths"), [("project/svc", []), ("elsewhere", ["link"])])
+def test_settings_above_are_found_where_there_is_no_repository(tmp_path, start, paths):
+    settings = settings_file(ENTRY, "svc")
+    write(tmp_path, {"project/svc/workflow.yaml": manifest(RESOURCES, [CASE]), "project/kdeps-test.yaml": settings})
+    (tmp_path / "elsewhere").mkdir()
+    (tmp_path / "elsewhere/link").symlink_to(tmp_path / "project/svc")
+    done = kdeps_test(tmp_path / start, "run", *paths)
+    assert done.returncode == 0, done.stdout

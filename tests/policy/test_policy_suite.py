@@ -187,6 +187,13 @@ def test_a_decision_that_hangs_on_a_corner_of_the_glob_library_is_an_error(proje
     assert [(result["actual"], result["status"]) for result in cases_of(report)] == [(decision, status)]
 
 
+@pytest.mark.parametrize(("command", "status"), [(r"a `b \`rm\``", "passed"), (r"a `b \`c \\\`rm\\\`\``", "error")])
+def test_a_third_level_of_backquotes_is_an_error(project, command, status):
+    policy = policy_text({"commands": {"deny": ["rm"]}})
+    _, report = project.write({"p.yaml": policy, "p.tests.yaml": "tests:\n" + case("deny", command=command)}).run()
+    assert [(result["actual"], result["status"]) for result in cases_of(report)] == [("deny", status)]
+
+
 def test_a_cwd_from_the_settings_needs_its_workspace_too(tmp_path):
     relative = case("allow", read="a.pem", cwd="", workspace="")
     assert results_of(tmp_path, relative, settings="cwd: /work/repo")[0].status == "error"

@@ -92,7 +92,7 @@ def test_what_a_case_sends_and_what_a_header_answers_are_known_by_their_names(pr
 
 def test_what_a_command_or_a_query_names_is_known_apart_from_its_name(project):
     query = {"connectionName": "shop", "query": "SELECT 'row' || 'MADEUP1' AS api_key, 'Kim Lee' AS name"}
-    shown = ["{{ fromJSON(output('file').stdout).password }}", "{{ join(sort(values(output('row').data[0])), ' ') }}"]
+    shown = ["{{ fromJSON(output('file').stdout).password }}", "{{ join(sort(values(output('row')[0])), ' ') }}"]
     resources = [
         {"actionId": "file", "name": "File", "exec": {"command": "cat login.json"}},
         {"actionId": "row", "name": "Row", "sql": query},
@@ -103,3 +103,11 @@ def test_what_a_command_or_a_query_names_is_known_apart_from_its_name(project):
     done, report = project.run(KDEPS_SQL_CONNECTIONS_SHOP_CONNECTION="sqlite://shop.db")
     assert '["***","Kim Lee ***"]' in done.stdout
     assert "MADEUP" not in done.stdout + json.dumps(report)
+
+
+def test_a_stock_password_is_followed_only_if_the_workflow_reads_it(project):
+    answer = {"response": {"a": "{{ env('SMTP_PASSWORD') }}", "role": "admin"}}
+    tests = [{"name": "a", "request": {"path": "/t/a"}, "assert": {"status": 201}}]
+    project.write(manifest([{"actionId": "out", "name": "Out", "apiResponse": answer}], tests))
+    done = project.command("run", SMTP_PASSWORD="changeme", GRAFANA_PASSWORD="admin")
+    assert '{"a":"***","role":"admin"}' in done.stdout

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -113,10 +114,21 @@ def _mistake(engine: Engine, trial: Trial, verdict: Verdict) -> Mistake | None:
     """Find what keeps the verdict from answering the question that the case's author asked."""
     if verdict.origin == "error" or trial.action.kind == "mcp":
         return None
-    # A command may hand a Windows path to another machine, so a pin can say that it is meant.
+    # A command may hand a Windows path to another machine, so a pin can say that the command is meant as it is.
     is_meant = trial.action.kind == "command" and _is_pinned_to(trial, verdict)
     stray = None if is_meant else stray_windows_path(trial.action, verdict, engine.inspector)
+    if not is_meant and trial.action.kind == "command":
+        stray = stray or _deep_backquotes(trial.action.text)
     return stray or _forgotten_place(engine, trial, verdict) or _doubtful_pattern(engine, trial, verdict)
+
+
+def _deep_backquotes(command: str) -> Mistake | None:
+    """Find a third level of backquotes, which Bash runs and CyberBoar's parser library may take for text."""
+    levels = {len(backslashes) for backslashes in re.findall(r"(?<!\\)(\\*+)`", command)}
+    if not levels >= {0, 1, 3}:  # the number of backslashes before a backquote of each level
+        return None
+    message = "CyberBoar may read a third level of backquotes otherwise than kdeps-test"
+    return Mistake(message, "write `$(...)` for the inner ones, or pin the case to its rule")
 
 
 def _forgotten_place(engine: Engine, trial: Trial, verdict: Verdict) -> Mistake | None:

@@ -106,7 +106,8 @@ class _Recording:
     def _credentials(self, runtime: Runtime) -> Credentials:
         """What the settings and the manifest set is there on replay too, so it needs no stand-in."""
         variables = {name: value for name, value in runtime.given_environ.items() if name not in self._settings.env}
-        environment = "\n".join(runtime.environ.values())
+        variables = runtime.component_variables | variables
+        environment = "\n".join([*runtime.environ.values(), *variables.values()])
         from_files = [secret for secret in runtime.outbound.declared_secrets if secret not in environment]
         return Credentials(runtime.secrets, variables, from_files)
 

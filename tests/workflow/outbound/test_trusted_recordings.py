@@ -150,6 +150,23 @@ def test_a_replay_needs_no_config_but_notices_that_the_connection_is_gone(desk, 
     assert desk.run(call()) == 1
 
 
+def test_a_replay_needs_no_env_file_of_a_component_but_notices_that_its_key_is_gone(desk):
+    def component(variable):
+        resource = {"actionId": "send", "name": "send", **call(headers={"X-Api-Key": f"{{{{ env('{variable}') }}}}"})}
+        metadata = {"name": "shop", "version": "1.0.0", "targetActionId": "send"}
+        content = {"apiVersion": "kdeps.io/v1", "kind": "Component", "metadata": metadata, "resources": [resource]}
+        return {"components/shop/component.yaml": json.dumps(content, indent=1)}
+
+    ask = {"component": {"name": "shop"}}
+    desk.project.write(component("API_KEY") | {"components/shop/.env": f"API_KEY={KEY}"})
+    assert desk.run(ask, *RECORD) == 0, desk.output
+    assert desk.run(ask) == 0, desk.output
+    (desk.project.root / "components/shop/.env").unlink()
+    assert desk.run(ask) == 0, desk.output
+    desk.project.write(component("APIKEY"))
+    assert desk.run(ask) == 1
+
+
 def test_version_1_replays_whole_and_survives_a_partial_recording(desk):
     system = "Answer with one JSON object. There are no tools to call."
     messages = [{"content": system, "role": "system"}, {"content": "Sort", "role": "user"}]

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from kdeps_test.documents.nodes import Node
@@ -53,6 +54,7 @@ class CaseRunner:
         self._traps = traps
         self._verbose = verbose
         self._judges = Judges(workflow, runtime)
+        runtime.secrets.add_stock_passwords(_variables_read(workflow, runtime.environ))
 
     def run(self, position: int, script: Script) -> CaseRun:
         """`position` is the case's place in the suite's plan."""
@@ -143,3 +145,11 @@ class CaseRunner:
             attempt.accident = attempt.accident or ruling.accident
             if ruling.mismatch:
                 attempt.mismatches.append(ruling.mismatch)
+
+
+def _variables_read(workflow: Workflow, environ: Mapping[str, str]) -> dict[str, str]:
+    """The variables that the workflow's resources name, in an expression, a command or a script."""
+    inside = [resource for component in workflow.components.values() for resource in component.resources]
+    nodes = [node for resource in (*workflow.resources.values(), *inside) for _, node in resource.node.walk()]
+    words = {word for node in nodes if isinstance(node.value, str) for word in re.findall(r"\w+", node.value)}
+    return {name: value for name, value in environ.items() if name in words}

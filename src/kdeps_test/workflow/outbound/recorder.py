@@ -30,7 +30,7 @@ class Credentials:
 
     secrets: Secrets
     variables: Mapping[str, str]  # those that the caller gave, and that a machine which replays may lack
-    from_files: Iterable[str]  # values from kdeps' config or a `.env`, for which no variable can stand in
+    from_files: Iterable[str]  # values from kdeps' config or vault, for which no variable can stand in
 
 
 @dataclass(frozen=True)
