@@ -76,10 +76,10 @@ def test_a_case_that_cannot_run_is_commented_out(tmp_path):
     assert "stubs" not in (tmp_path / "kdeps-test.yaml").read_text()
 
 
-def test_a_case_that_records_a_refusal_gets_a_warning(tmp_path):
+def test_a_case_that_is_refused_gets_a_warning(tmp_path):
     resources = "- {actionId: out, name: out, validations: {check: ['false'], error: {code: 403}}, before: ['1']}"
     done = kdeps_test(write(tmp_path, {"workflow.yaml": workflow(resources, "")}), "init")
-    assert "warning[expects-failure] workflow.yaml:1: GET /api answers 403" in done.stdout
+    assert "warning[fails-today] workflow.yaml:1: GET /api answers 403" in done.stdout
 
 
 def test_a_chat_without_a_model_gets_a_stub(tmp_path):

@@ -92,7 +92,7 @@ def test_what_a_case_sends_and_what_a_header_answers_are_known_by_their_names(pr
 
 def test_what_a_command_or_a_query_names_is_known_apart_from_its_name(project):
     query = {"connectionName": "shop", "query": "SELECT 'row' || 'MADEUP1' AS api_key, 'Kim Lee' AS name"}
-    shown = ["{{ fromJSON(output('file').stdout).password }}", "{{ join(sort(values(output('row')[0])), ' ') }}"]
+    shown = ["{{ fromJSON(output('file').stdout).password }}", "{{ join(sort(values(output('row'))), ' ') }}"]
     resources = [
         {"actionId": "file", "name": "File", "exec": {"command": "cat login.json"}},
         {"actionId": "row", "name": "Row", "sql": query},

@@ -129,7 +129,7 @@ class Execution:
             case Observed(observed):
                 self.observed.append(observed)
             case Secret(value):
-                self._secrets.add(value)
+                self._secrets.add(value, even_if_stock=True)  # the worker tells only of those that count
             case Temporary(path):
                 self._temporary.append(path)
             case Progress(message):

@@ -35,6 +35,8 @@ CASES = [
     (FINE, "{headers: {X-Trace: }}", EMPTY),
     (FINE, "{status: }", EMPTY),
     (FINE, "{status: 200, body: {jsonPath: }}", EMPTY),
+    (FINE, "{body: {jsonPath: [{path: $.data, exists: true, contains: ''}]}}", EMPTY),
+    (FINE, "{body: {jsonPath: [{path: $.data, exists: true, equals: }]}}", EMPTY),
     (FINE, "{body: {contains: '#1 in sales'}}", ""),
     (FINE, "{status: 201, body: {contains: ''}}", "expected status 201, got 200"),
 ]

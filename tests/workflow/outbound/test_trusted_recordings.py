@@ -129,6 +129,10 @@ def test_the_engines_own_system_message_is_no_part_of_a_recording(desk):
         ),
         (call(headers={"X-Api-Key": "{{ env('SHOP') }}"}), call(headers={"X-Api-Key": "{{ env('SHPO') }}"})),
         (call("/a?api_key={{ env('SHOP') }}&b=1"), call("/a?api_key={{ env('SHPO') }}&b=1")),
+        *[
+            [call(headers={"Authorization": f"Basic {{{{ toBase64({login}) }}}}"}) for login in logins]
+            for logins in [("'kim:' + env('SHOP')", "'kim:' + env('SHPO')"), ("env('SHOP') + ':'", "env('SHPO') + ':'")]
+        ],
         (call(data={"password": "{{ env('SHOP') }}"}), call(data={"password": "{{ env('SHPO') }}"})),
     ],
 )

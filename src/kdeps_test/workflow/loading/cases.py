@@ -122,6 +122,11 @@ def _empty_assertions(expected: Node) -> tuple[Location, ...]:
     written += [expected.get("body", key) for key in ("contains", "equals", "jsonPath")]
     if headers := expected.get("headers"):
         written.extend(node for _, node in headers.children())
+    if entries := expected.get("body", "jsonPath"):
+        for _, entry in entries.children():
+            # Here an empty `equals` is a value to compare, and only a null one is passed over.
+            equals = entry.get("equals")
+            written += [entry.get("contains"), entry.get("exists"), None if equals and equals.value == "" else equals]
     return tuple(node.entry_location for node in written if node and node.value in (None, ""))
 
 

@@ -15,7 +15,7 @@ from kdeps_test.documents.nodes import dotted
 from kdeps_test.secrets.known import REDACTED
 from kdeps_test.secrets.names import is_credential_header
 from kdeps_test.workflow.outbound.calls import canonical_name
-from kdeps_test.workflow.outbound.sent import ABSENT, Sent, compact_json
+from kdeps_test.workflow.outbound.sent import ABSENT, Sent, compact_json, with_empty_parts_named
 
 Scrub = Callable[[Any], Any]
 
@@ -111,6 +111,8 @@ class _Matcher:
     def headers(self, wanted: Mapping[str, str], sent: Mapping[str, str]) -> Iterator[Difference]:
         for name, value in wanted.items():
             given = sent.get(canonical_name(name), ABSENT)
+            if self.needs_credentials and given is not ABSENT:
+                given = with_empty_parts_named(given)
             may_be_missing = REDACTED in value and not self.needs_credentials
             if not (given is ABSENT and may_be_missing):
                 yield from self.text(f"the header {name}", value, given, stars=True)

@@ -17,7 +17,15 @@ from kdeps_test.workflow.outbound.calls import Call, Outgoing, Reply
 from kdeps_test.workflow.outbound.exchanges import usual_reason
 from kdeps_test.workflow.outbound.recording_file import LARGE_TEXT, Entry, RecordingFile
 from kdeps_test.workflow.outbound.replay import Replay
-from kdeps_test.workflow.outbound.sent import ABSENT, Sent, compact_json, header_without_secrets, json_of, scalars_in
+from kdeps_test.workflow.outbound.sent import (
+    ABSENT,
+    Sent,
+    compact_json,
+    header_without_secrets,
+    json_of,
+    login_in,
+    scalars_in,
+)
 from kdeps_test.workflow.outbound.varying import Varying
 
 _MAX_JSON_DEPTH = 100  # deeper data is kept as text, since the YAML reader limits nesting
@@ -186,7 +194,8 @@ def _matched_text(sent: Sent) -> str:
     """All the text of a request that a replay compares."""
     parts = [sent.body] if sent.json is ABSENT else [str(value) for value in scalars_in(sent.json)]
     if not sent.is_chat:
-        parts += [sent.url, *sent.steady_headers.values()]
+        headers = sent.steady_headers.values()
+        parts += [sent.url, *headers, *map(login_in, headers)]
     return "\n".join(parts)
 
 

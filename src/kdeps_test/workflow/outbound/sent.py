@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import base64
 import json
 import re
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -96,8 +98,27 @@ def header_without_secrets(name: str, value: str, secrets: Secrets) -> str:
     if "\n" in value:  # the header came several times
         return "\n".join(header_without_secrets(name, line, secrets) for line in value.split("\n"))
     cleaned: str = secrets.remove(value, REDACTED, name)
+    if login_in(value):
+        return with_empty_parts_named(value).replace(value, f"Basic {REDACTED}")
     has_value = value.strip().lower() not in ("", "bearer", "basic", "token")
     return REDACTED if is_credential_header(name) and has_value and REDACTED not in cleaned else cleaned
+
+
+def login_in(header: str) -> str:
+    """The `user:password` in the value of a header for basic authentication; empty for any other value."""
+    scheme, _, encoded = header.partition(" ")
+    with suppress(ValueError):
+        login = base64.b64decode(encoded, validate=True).decode() if scheme == "Basic" else ""
+        return login if ":" in login else ""
+    return ""
+
+
+def with_empty_parts_named(header: str) -> str:
+    """Base64 hides that a user or a password has become empty, so a recording says so after the mark."""
+    user, colon, password = login_in(header).partition(":")
+    if not colon:
+        return header
+    return header + ("" if user else " (no user)") + ("" if password else " (no password)")
 
 
 def json_of(text: str) -> Any:
