@@ -116,7 +116,7 @@ def test_a_refusal_is_never_expected(project):
 def test_a_call_of_another_agent_has_no_effects(project, v3):
     removing = OUT | call("exec", command="rm", args=[str(project.root / "data.csv")])
     files = {
-        "agency.yaml": "apiVersion: kdeps.io/v1\nkind: Agency\nmetadata: {name: all, version: 1.0.0, targetAgentId: shop}",
+        "agency.yaml": "apiVersion: kdeps.io/v1\nkind: Agency\nmetadata: {name: all, targetAgentId: shop}",
         "agents/front/workflow.yaml": only_on_delete({"agent": {"name": "back"}}, v3=v3),
         "agents/back/workflow.yaml": manifest(
             [removing], [{"name": "a", "request": {"path": "/health"}}], name="back", v3=v3
