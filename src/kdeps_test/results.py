@@ -57,8 +57,8 @@ class Change:
     kind: Kind
     name: Name  # of the policy or workflow
     part: Name  # what was edited, with no position in it: `files.deny`, `metadata.name`, `route POST /orders`
-    old: str = ""  # empty if it is new
-    new: str = ""  # empty if it is gone
+    old: WholeText = ""  # empty if it is new; whole, since a long prompt may differ only at its end
+    new: WholeText = ""  # empty if it is gone
     witness: str = ""  # an action or request that shows the effect: `read: services/api/.env`
     before: str = ""  # what became of the witness in the base: `deny`, `401`
     after: str = ""

@@ -142,7 +142,8 @@ def _without_echoes(run: Run, findings: list[Finding]) -> list[Finding]:
 
 def _edits(findings: list[Finding]) -> list[Edit]:
     edits: dict[Hashable, Edit] = {}
-    for finding in findings:
+    # By place, so that the order is the same however the run was split into shards.
+    for finding in sorted(findings, key=lambda finding: finding.location or Location("")):
         if finding.change:
             edits.setdefault(finding.change.key, Edit(finding.change)).findings.append(finding)
     for key, edit in list(edits.items()):

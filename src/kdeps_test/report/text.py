@@ -105,8 +105,11 @@ def may_lack_the_token(case: Case) -> bool:
 
 
 def in_brief(case: Case) -> str:
-    """A failure without the answer, the notes on the workflow's lines, or a policy case's places."""
-    remarks = () if case.rule else tuple(note for note in case.notes if not note.location)
+    """A failure with only its most telling notes: a policy's near misses, or how a workflow's value differs."""
+    if case.rule:
+        remarks = tuple(note for note in case.notes if note.location)
+    else:
+        remarks = tuple(note for note in case.notes if not note.location)
     return "\n".join(
         [short_headline(case), *plain_lines(explanation(replace(case, notes=remarks), with_response=False))]
     )
@@ -156,7 +159,9 @@ def _values(case: Case) -> Iterator[tuple[str, str]]:
     if case.diff:
         yield "diff", f"- expected, + actual\n{case.diff}"
         return
-    if case.expected_type == case.actual_type and f" {case.expected}, got {case.actual}" in headline(case):
+    is_in_headline = f" {case.expected}, got {case.actual}" in headline(case)
+    is_beside_the_point = case.status == "error" and case.expected == case.actual
+    if case.expected_type == case.actual_type and (is_in_headline or is_beside_the_point):
         return
     for label, value, kind in (
         ("expected", case.expected, case.expected_type),
