@@ -116,6 +116,7 @@ _NOTICES = {
     "left-out": "The settings left suites or cases out of the run",
     "os-packages": "A workflow names system packages, which are not installed for it",
     "resource-stubbed": "A stub stood in for a resource, so its real work was not tested",
+    "outline-only": "The built-in loader refuses a workflow, so only kdeps has judged it",
     "throwaway-token": "No API token is set, so the cases use one that was made up",
     "written": "init wrote a file",
     # Gates

@@ -101,6 +101,8 @@ def _differences(kdeps: CaseRun, builtin: CaseRun, varying: Varying) -> list[Dif
     pairs = list(zip(kdeps.observations, builtin.observations, strict=False))
     for number, (first, second) in enumerate(pairs, 1):
         found = compare(first, second, varying)
+        if found and second.answer is None:  # its calls may have been cut short too
+            found = [replace(found[0], second=f"no answer: {builtin.case.message}")]
         if found and len(kdeps.observations) > 1:
             return [replace(each, subject=f"{each.subject}, in request {number}") for each in found]
         if found:

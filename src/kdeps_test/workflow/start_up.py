@@ -143,9 +143,9 @@ def _load_agent(file: Path, purpose: Purpose, edition: str | None, runtime: Runt
         )
 
 
-def supply_token(workflow: Workflow, runtime: Runtime) -> None:
-    """Make up a token if one is needed and none is set."""
-    if workflow.api_server and not api_token(runtime.environ):
+def supply_token(workflow: Workflow, runtime: Runtime, *, is_outline: bool = False) -> None:
+    """Make up a token if one is needed and none is set. An outline may have a server that we did not recognise."""
+    if (workflow.api_server or is_outline) and not api_token(runtime.environ):
         token = runtime.environ[TOKEN_VARIABLE] = os.urandom(16).hex()
         runtime.secret(token)
         message = f"{TOKEN_VARIABLE} is not set, so the cases use a throwaway token"

@@ -9,7 +9,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from kdeps_test.errors import InputError
-from kdeps_test.results import Case, Finding, Location, Suite
+from kdeps_test.results import Case, Finding, Suite
 from kdeps_test.suites import Emit, Finished, Job, Planned
 from kdeps_test.workflow.actions import registry
 from kdeps_test.workflow.both_engines import Settle, run_on_both
@@ -69,7 +69,7 @@ def preload() -> None:
 
 def run(job: Job, emit: Emit) -> None:
     """Run a workflow's cases on the engine that the job names."""
-    if job.base_url or not job.effects:  # then no kdeps is ours to start
+    if job.base_url or job.overlay or not job.effects:  # kdeps cannot be shown other texts, nor be held back
         job = job._replace(engine="builtin")
     if job.engine == "both":
         run_on_both(job, emit, _run_on_one_engine)
@@ -150,20 +150,9 @@ def _find_traps(job: Job, workflow: Workflow, refusal: InputError | None) -> Seq
 
 
 def _start_kdeps(job: Job, workflow: Workflow, refusal: InputError | None, runtime: Runtime) -> UserKdeps:
-    # These need an HTTP client and a process table, which are slow to import.
-    from kdeps_test.workflow.user_kdeps.agency import file_to_run
-    from kdeps_test.workflow.user_kdeps.sender import UserKdeps, find_program
+    from kdeps_test.workflow.user_kdeps.starting import start_kdeps  # its HTTP client is slow to import
 
-    program = find_program(job.kdeps_path, Location(str(job.file)))
-    if not (refusal or workflow.api_server or workflow.web_server_port is not None):
-        advice = "add an `apiServer`; without one, kdeps would run the workflow once and end"
-        raise InputError("the workflow has no server to send the cases to", workflow.settings_location, advice)
-    if not job.compat:
-        supply_token(workflow, runtime)
-    file = workflow.manifest if job.compat else file_to_run(workflow, job.file, runtime)
-    kdeps = UserKdeps(program, file, workflow, require_token(workflow, runtime, _NO_TOKEN), runtime)
-    kdeps.start(refusal.location if refusal else None)
-    return kdeps
+    return start_kdeps(job, workflow, refusal, runtime)
 
 
 def _purpose(job: Job) -> Purpose:

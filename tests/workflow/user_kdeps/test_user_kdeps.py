@@ -68,14 +68,14 @@ def has_ended(project):
 
 def test_events_give_causes_notes_coverage_and_the_graph(project, run):
     lost = {"name": "lost", "request": {"path": "/other"}, "assert": {"status": 200}}
-    project.write(probe(case("plain"), case("broken"), case("guarded"), lost))
+    project.write(probe(case("plain"), case("broken"), case("guarded"), case("host", 201), lost))
     done, report = run("kdeps")
     cases, (suite,) = by_name(report), report["suites"]
-    assert [each["status"] for each in cases.values()] == ["passed", "failed", "failed", "failed"]
+    assert [each["status"] for each in cases.values()] == ["passed", "failed", "failed", "failed", "failed"]
     assert f'workflow.yaml:{line_of(PROBE, "exit 3")}: resource "broken" failed: command failed: exit' in done.stdout
     assert f'workflow.yaml:{line_of(PROBE, "1 > 2")}: resource "guarded" refused the request: too small' in done.stdout
     assert "no route of the apiServer takes GET /other" in done.stdout
-    assert any('"broken" was skipped by validations.routes' in note["message"] for note in cases["guarded"]["notes"])
+    assert 'resource "out" ran' in [note["message"] for note in cases["host"]["notes"]]
     states = {node["id"]: node["state"] for node in suite["graph"]}
     assert (states["broken"], states["out"], states["stock"]) == ("failed", "ran", "never-ran")
     reached = {target["name"] for target in suite["coverage"] if target["reached"]}
@@ -169,7 +169,7 @@ def test_a_timeout_stops_kdeps_and_its_children_and_the_next_case_runs(project, 
     assert has_ended(project)
 
 
-@pytest.mark.parametrize("number", [signal.SIGTERM])
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL])
 def test_kdeps_and_its_children_end_with_a_run_that_is_stopped(project, kdeps, number):
     project.write(probe(case("slow", timeout="10m")))
     argv = [*COMMAND, "run", "--engine", "kdeps", "--kdeps-path", kdeps]

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import fcntl
+import string
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import NoReturn
-from urllib.parse import urlsplit
+from typing import Any, NoReturn
+from urllib.parse import quote, urlsplit
 
 import requests
 from urllib3.exceptions import HTTPError
@@ -34,6 +35,24 @@ class ConnectionFailed(Exception):
         super().__init__(error.strerror.lower() if isinstance(error, OSError) and error.strerror else str(error))
 
 
+class _VerbatimAdapter(TrustingAdapter):
+    """Sends `target` as it is. For one stray `%`, urllib3 would escape them all, and so change the request."""
+
+    target = ""
+
+    def get_connection_with_tls_context(self, *arguments: Any, **options: Any) -> Any:
+        pool: Any = super().get_connection_with_tls_context(*arguments, **options)
+        adapter = self
+
+        class Connection(type(pool).ConnectionCls):  # type: ignore[misc]
+            def putrequest(self, method: str, url: str, *more: Any, **switches: Any) -> None:
+                is_for_a_proxy = not url.startswith("/")
+                super().putrequest(method, url if is_for_a_proxy else adapter.target, *more, **switches)
+
+        pool.ConnectionCls = Connection
+        return pool
+
+
 class Wire:
     """Sends requests to one server as they are written. `is_direct` passes the user's proxy by."""
 
@@ -41,7 +60,7 @@ class Wire:
         self._base_url = base_url.rstrip("/")
         self._session = requests.Session()
         self._session.trust_env = not is_direct
-        self._session.mount("https://", TrustingAdapter(runtime.environ, tls))
+        self._adapter = _VerbatimAdapter(runtime.environ, tls)
 
     def send(self, request: HttpRequest) -> Answer:
         """Raises `ConnectionFailed` or `CannotRun`."""
@@ -66,8 +85,9 @@ class Wire:
         prepared.prepare_headers(_UNASKED_HEADERS | headers)
         prepared.prepare_body(request.body, None)
         settings = self._session.merge_environment_settings(prepared.url, {}, True, None, None)
-        adapter = self._session.get_adapter(prepared.url)
-        return adapter.send(prepared, stream=True, proxies=settings["proxies"])
+        target = urlsplit(self._base_url).path + request.target
+        self._adapter.target = quote(to_bytes(target), safe=string.punctuation.replace("#", ""))
+        return self._adapter.send(prepared, stream=True, proxies=settings["proxies"])
 
 
 class Live:

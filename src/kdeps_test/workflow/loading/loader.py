@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
@@ -83,21 +83,21 @@ def load(
     manifest = _resolve(path, scratch)
     given = Surroundings(dict(environ), folder or Path.cwd())
     runs_cases = purpose != "serve" and not as_agent
-    project = _open(manifest, given, edition, runs_cases, emit, expands_config=False)
+    project = _open(manifest, given, edition, runs_cases, emit, as_outline, expands_config=False)
     if project.written_in.expands_config and config.has_references(given):
         # Templates see the config, and the manifest that tells the format may be one. So this takes a second pass.
-        project = _open(manifest, given, edition, runs_cases, emit, expands_config=True)
+        project = _open(manifest, given, edition, runs_cases, emit, as_outline, expands_config=True)
     if purpose != "validate":
         with prefixed("failed to preprocess .j2 files: "):
             write_outputs(project.files.outputs, announce=emit if purpose == "run" else None)
     with prefixed("failed to parse workflow: "), explaining_v3_chats(project.files, project.written_in):
-        parsed = _parse_outline(project) if as_outline else _parse(project, scratch)
+        parsed = _parse_outline(project, runs_cases) if as_outline else _parse(project, scratch)
     profile = _apply_profile(project, parsed)
     _announce_secrets(profile.secrets, emit)
     if runs_cases and not parsed.cases:
         _check_absent_cases(project, parsed.fields.node, required=purpose == "test")
     with prefixed("workflow validation failed: "), explaining_v3_chats(project.files, project.written_in):
-        if as_agent:
+        if as_agent and not as_outline:
             validation.check_graph(parsed.resources, parsed.fields["metadata"]["targetActionId"], needs_target=False)
         elif not as_outline:
             _validate(parsed, project.written_in, runs_cases)
@@ -126,7 +126,13 @@ def _announce_secrets(secrets: Iterable[str], emit: Emit) -> None:
 
 
 def _open(
-    manifest: Path, given: Surroundings, pinned: str | None, runs_cases: bool, emit: Emit, expands_config: bool
+    manifest: Path,
+    given: Surroundings,
+    pinned: str | None,
+    runs_cases: bool,
+    emit: Emit,
+    as_outline: bool,
+    expands_config: bool,
 ) -> _Project:
     """Read the config, render the templates in memory, and tell the format."""
     around = Surroundings(dict(given.environ), given.folder)
@@ -136,7 +142,7 @@ def _open(
     config.fill_environment(config_file, around.environ)
     _announce_secrets([*expander.secrets, *config.secrets_in(config_file or {}, around.environ)], emit)
     with prefixed("failed to preprocess .j2 files: "):
-        outputs = render_folder(manifest.parent, around, findings, runs_cases)
+        outputs = render_folder(manifest.parent, around, findings, runs_cases, skips_faults=as_outline)
     files = ProjectFiles(outputs, around, findings, runs_cases)
     with prefixed("failed to parse workflow: "):
         _refuse_other_kinds(files.parse(manifest, "workflow"))
@@ -171,12 +177,14 @@ def _parse(project: _Project, scratch: Path) -> _Parsed:
     )
 
 
-def _parse_outline(project: _Project) -> _Parsed:
+def _parse_outline(project: _Project, runs_cases: bool) -> _Parsed:
     files, written_in = project.files, project.written_in
     root = files.parse(project.manifest, "workflow")
     fields = outline.read_manifest(root, written_in)
     resources = outline.read_resources(project.manifest, files, written_in)
-    return _Parsed(fields, written_in.find_settings(fields), outline.read_cases(root, written_in), resources, {})
+    declared = replace(written_in.find_settings(fields), limits=Fields(root))  # kdeps keeps its own limits
+    found = outline.read_cases(root, written_in) if runs_cases else ()
+    return _Parsed(fields, declared, found, resources, {})
 
 
 def _apply_profile(project: _Project, parsed: _Parsed) -> Config:

@@ -63,12 +63,13 @@ def _requiring_only(resource: Resource, known: dict[str, Resource]) -> Resource:
 
 
 def _components(manifest: Path, files: ProjectFiles) -> Iterator[tuple[str, Path]]:
-    with suppress(InputError):
-        for entry in list_folder(manifest.parent / "components"):
-            for name in manifest_names("component"):
-                if files.exists(Path(entry.path, name)):
-                    yield entry.name, Path(entry.path, name)
-                    break
+    """The name and the manifest of each that is installed or in the project."""
+    for parent in (files.around.kdeps_path("KDEPS_COMPONENT_DIR", "components"), manifest.parent / "components"):
+        with suppress(InputError):
+            for entry in list_folder(parent):
+                candidates = [Path(entry.path, name) for name in manifest_names("component")]
+                if found := next(filter(files.exists, candidates), None):
+                    yield entry.name, found
 
 
 def _resource_nodes(manifest: Path, files: ProjectFiles) -> Iterator[Node]:

@@ -25,14 +25,23 @@ def rendered(source: Source, around: Surroundings, findings: list[Finding]) -> S
     return render(source, around, findings)
 
 
-def render_folder(folder: Path, around: Surroundings, findings: list[Finding], runs_cases: bool) -> dict[Path, Source]:
+def render_folder(
+    folder: Path, around: Surroundings, findings: list[Finding], runs_cases: bool, skips_faults: bool = False
+) -> dict[Path, Source]:
     """What each template gives, by the path of its output.
 
     kdeps keeps a file that is there already. If it differs, cases would test old text, so then it is refused.
+    `skips_faults` leaves a template that we cannot render to the user's kdeps, unless it is the manifest.
     """
     outputs = {}
-    for template in _templates(folder):
-        source, output = rendered(read_source(template), around, findings), template.with_suffix("")
+    for template in templates_in(folder):
+        output = template.with_suffix("")
+        try:
+            source = rendered(read_source(template), around, findings)
+        except InputError:
+            if skips_faults and output.stem != "workflow":
+                continue
+            raise
         if not os.path.lexists(output) or _holds(output, source.text):
             outputs[output] = source
         elif runs_cases:
@@ -48,7 +57,7 @@ def write_outputs(outputs: dict[Path, Source], announce: Emit | None) -> None:
             _write(output, source.text, Path(f"{output}{TEMPLATE_SUFFIX}"))
 
 
-def _templates(folder: Path) -> Iterator[Path]:
+def templates_in(folder: Path) -> Iterator[Path]:
     if folder.name.startswith("."):
         return
     for parent, folders, names in os.walk(folder):

@@ -66,7 +66,7 @@ class Bypasses:
                 yield from parts
 
     def _reachable_from(self, resource_id: str) -> Iterator[Part]:
-        """All that is written in the resource, and in the components and tools that it names."""
+        """All that is written in the resource, and in the components, tools and agents that it names."""
         pending = [self._workflow.resources[resource_id]]
         seen = {id(pending[0])}
         while pending:
@@ -83,6 +83,8 @@ class Bypasses:
         resources = self._workflow.resources
         if path[-1] == "script" and node.text in resources:
             return [resources[node.text]]
+        if path[-2:] == ("agent", "name") and (agent := (self._workflow.agents or {}).get(node.text)):
+            return list(agent.resources.values())
         if path[-2:] == ("component", "name") or path[-2:-1] in (("componentTools",), ("components",)):
             component = self._workflow.components.get(node.text)
             in_outline = [resource for resource in resources.values() if resource.component == node.text]

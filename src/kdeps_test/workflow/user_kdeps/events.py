@@ -88,6 +88,7 @@ class Listener:
         if resource is None:
             return
         visit = self._trace.visit(resource)
+        visit.request = self._request
         subject = Running(resource, str(event.get("resourceType", "")))
         if name == "resource.started":
             visit.ending, self.running = "unfinished", subject

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import shutil
 import threading
 from contextlib import nullcontext
 from pathlib import Path
@@ -10,7 +9,6 @@ from pathlib import Path
 from kdeps_test.errors import CannotRun, InputError, TimedOut
 from kdeps_test.results import Location, Note
 from kdeps_test.system import daemons
-from kdeps_test.system.environment import own_environment
 from kdeps_test.workflow.actions.chat import resource as chat
 from kdeps_test.workflow.cases.live import ConnectionFailed, Wire
 from kdeps_test.workflow.cases.messages import Answer, HttpRequest
@@ -33,16 +31,6 @@ from kdeps_test.workflow.user_kdeps.server import HOST, Server
 _KINDS_WITH_CHILDREN = ("exec", "python")
 _NOTHING_SENT = "a URL starts with http:// or https:// and a host; a variable that gives them may not be set"
 _HEADERS_OF_EVERY_CALL = {"User-Agent", "Content-Type"}
-
-
-def find_program(given: str | None, location: Location) -> str:
-    """On our own PATH and never the workflow's, which the settings can change. Raises `InputError`."""
-    found = shutil.which(given or "kdeps", path=own_environment().get("PATH"))
-    if found is None:
-        message = f"kdeps-path is {given}, which is no program" if given else "there is no kdeps on PATH"
-        advice = "install kdeps in an earlier step, name it with `kdeps-path`, or use `engine: builtin`"
-        raise InputError(message, location, advice)
-    return str(Path(found).absolute())
 
 
 class UserKdeps:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 import subprocess
 import threading
@@ -29,6 +30,7 @@ class Server:
         self.port = 0
         self.version = ""  # as its banner gives it
         self._argv = argv
+        self._runner = os.getppid()
         self._owner = f"{processes.current_owner()}kdeps/"
         self._environ = {**environ, processes.OWNER: self._owner}
         self._folder = folder
@@ -62,6 +64,14 @@ class Server:
             self._process.wait()
             self._process = None
 
+    def _end_with_runner(self, process: subprocess.Popen[bytes]) -> None:
+        """A runner that is killed can stop nothing, and we would otherwise notice only when the case ends."""
+        while process.returncode is None:
+            if os.getppid() != self._runner:
+                processes.stop(self._owner, session=process.pid)
+                return
+            time.sleep(0.2)
+
     def new_lines(self) -> list[str]:
         """The whole lines that it has printed since the last call."""
         with self._reading, self._log.open("rb") as log:
@@ -87,6 +97,7 @@ class Server:
                 )
         except OSError as error:
             raise daemons.NotReady(f"could not start: {error.strerror}") from None
+        threading.Thread(target=self._end_with_runner, args=(self._process,), daemon=True).start()
 
     def _await_port(self) -> None:
         """kdeps takes the first free port from the workflow's own, and another program may have any that we guess."""
