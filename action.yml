@@ -42,9 +42,9 @@ inputs:
   base-url:
     description: "Send the workflow cases to this running server."
   base:
-    description: "Fail if a policy is looser than at this git revision."
+    description: "Compare with this git revision, and fail on a loosening; none turns this off. Default: on GitHub, the base of the pull request"
   allow-loosening:
-    description: "Report what base finds, but pass. Default: false"
+    description: "Show a loosening, but pass, as the label of this name does. Default: false"
   min-coverage:
     description: "Fail if the cases reach less of any policy or workflow."
   mutate:
@@ -53,6 +53,8 @@ inputs:
     description: "How many suites run side by side. Default: the number of CPUs"
   shard:
     description: "Run one stable share of the suites. Default: 1/1"
+  verbose:
+    description: "Show every case, with its requests, outputs, outgoing calls and answers. Default: false"
   debug:
     description: "Show the traceback of a crash, and what workers print. Default: false"
   api-auth-token:

@@ -184,6 +184,9 @@ class Revisions(Protocol):
     def may_run(self, suite: Found) -> bool:
         """Whether the suite is sound as far as is known, and this job may run its code."""
 
+    def observe(self, trials: Sequence[Trial]) -> list[list[Any]]:
+        """Run the trials in workers. Gives for each the values of its `Observed` events, and any `InputError`."""
+
 
 class Job(NamedTuple):
     kind: Kind
@@ -207,6 +210,7 @@ class Job(NamedTuple):
     excluded: frozenset[Path] = frozenset()  # the files that `exclude` hides, some of which may be parts of this suite
     first_case: int = 0  # the index in the plan to resume at, after a worker had to be killed
     overlay: Mapping[Path, str] = MappingProxyType({})  # texts that are read in place of these files
+    verbose: bool = False  # each case gets a transcript
     trial: Trial | None = None  # given if the suite is run only to be compared
 
     def filtered_out(self, names: Iterable[str]) -> tuple[str, ...]:

@@ -41,6 +41,7 @@ class Options:
     mutate: bool = False
     jobs: int | None = None
     shard: Shard | None = None
+    verbose: bool = False
     debug: bool = False
     api_auth_token: str | None = field(default=None, repr=False)
     working_directory: str | None = None
@@ -177,12 +178,32 @@ _TABLE = (
     ),
     Option("download-models", SWITCH, "Fetch a local model that is missing", "false", in_settings=False),
     Option("base-url", URL, "Send the workflow cases to this running server", tests=("workflow",), in_settings=False),
-    Option("base", _text("REVISION"), "Fail if a policy is looser than at this git revision", in_settings=False),
-    Option("allow-loosening", SWITCH, "Report what base finds, but pass", "false", in_settings=False),
+    Option(
+        "base",
+        _text("REVISION"),
+        "Compare with this git revision, and fail on a loosening; none turns this off",
+        "on GitHub, the base of the pull request",
+        in_settings=False,
+    ),
+    Option(
+        "allow-loosening",
+        SWITCH,
+        "Show a loosening, but pass, as the label of this name does",
+        "false",
+        in_settings=False,
+    ),
     Option("min-coverage", PERCENT, "Fail if the cases reach less of any policy or workflow", tests=BOTH),
     Option("mutate", SWITCH, "Fail if a policy rule can go without any case noticing", "false", tests=("policy",)),
     Option("jobs", COUNT, "How many suites run side by side", "the number of CPUs"),
     Option("shard", SHARD, "Run one stable share of the suites", "1/1"),
+    Option(
+        "verbose",
+        SWITCH,
+        "Show every case, with its requests, outputs, outgoing calls and answers",
+        "false",
+        short="v",
+        in_settings=False,
+    ),
     Option("debug", SWITCH, "Show the traceback of a crash, and what workers print", "false", in_settings=False),
     Option(
         "api-auth-token",

@@ -6,11 +6,13 @@ import os
 import tempfile
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from kdeps_test.discovery.plan import Plan
+from kdeps_test.errors import InputError
 from kdeps_test.redaction import Presenter
 from kdeps_test.results import Case, Observer, Suite
-from kdeps_test.suites import Found, Job
+from kdeps_test.suites import Found, Job, Trial
 from kdeps_test.system import processes
 from kdeps_test.system.signals import uninterrupted
 from kdeps_test.workers.scheduler import Scheduler
@@ -40,13 +42,42 @@ class Workers:
         overlay: Mapping[Path, str] | None = None,
     ) -> None:
         """Run suites of one kind side by side. `keep` gets each that has ended, in order, before the observer."""
+        self._run(plan, suites, observer, keep, [{"overlay": overlay or {}}] * len(suites))
+
+    def observations(self, plan: Plan, trials: Sequence[Trial]) -> list[list[Any]]:
+        """Run trials of one kind. Gives what each observed, and then the errors that ended it."""
+        observed: list[list[Any]] = []
+
+        def keep(execution: Execution) -> None:
+            faults = [case for case in execution.suite.cases if case.status == "error"]
+            observed.append([*execution.observed, *(InputError(case.message, case.location) for case in faults)])
+
+        suites = [trial.now.suite for trial in trials]
+        self._run(
+            plan,
+            suites,
+            _Unwatched(),
+            keep,
+            [{"trial": trial, "fail_fast": False, "verbose": False} for trial in trials],
+        )
+        return observed
+
+    def _run(
+        self,
+        plan: Plan,
+        suites: Sequence[Found],
+        observer: Observer,
+        keep: Callable[[Execution], None],
+        job_fields: Sequence[Mapping[str, Any]],
+    ) -> None:
+        """`job_fields` has for each suite the fields of its job that the plan does not give."""
         if not suites:
             return
         scheduler = Scheduler(plan.options.jobs or os.cpu_count() or 1, observer, self._presenter, keep)
         with tempfile.TemporaryDirectory(prefix="kdeps-test-", ignore_cleanup_errors=True) as shared:
             executions = []
             for number, suite in enumerate(suites):
-                job = _job(plan, suite, Path(shared, str(number)), overlay or {})
+                job = _job(plan, suite, Path(shared, str(number)))._replace(**job_fields[number])
                 executions.append(Execution(suite, job, self._presenter.secrets, self._tell, plan.options.debug))
             with processes.whole_run() as tag:
                 try:
@@ -68,7 +99,7 @@ class _Unwatched:
     def progress(self, message: str) -> None: ...
 
 
-def _job(plan: Plan, suite: Found, scratch: Path, overlay: Mapping[Path, str]) -> Job:
+def _job(plan: Plan, suite: Found, scratch: Path) -> Job:
     options = plan.options
     return Job(
         kind=suite.kind.name,
@@ -89,5 +120,5 @@ def _job(plan: Plan, suite: Found, scratch: Path, overlay: Mapping[Path, str]) -
         is_named=suite.file in plan.named,
         excluded=frozenset(hidden.path for hidden in plan.left_out.get("exclude", ())),
         effects=plan.effects,
-        overlay=overlay,
+        verbose=options.verbose,
     )

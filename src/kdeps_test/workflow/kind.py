@@ -110,7 +110,12 @@ class WorkflowKind:
     def run(self, job: Job, emit: Emit) -> None:
         from kdeps_test.workflow import suite  # as in `preload`
 
-        suite.run(job, emit)
+        if job.trial is None:
+            suite.run(job, emit)
+            return
+        from kdeps_test.workflow.compare import trial  # most runs compare nothing
+
+        trial.run(job, job.trial, emit)
 
     def compare(self, revisions: Revisions) -> Iterable[Finding]:
         from kdeps_test.workflow.compare.revisions import WorkflowComparison  # most runs compare nothing

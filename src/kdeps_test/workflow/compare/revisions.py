@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -46,6 +47,7 @@ class WorkflowComparison:
         ours = {earlier: suite for earlier, suite in pairs.items() if revisions.is_in_shard(suite.file)}
         for earlier, suite in ours.items():
             yield from self._of_settings(earlier, suite)
+        yield from self._of_changed(ours)
 
     def _workflows(self, plan: SuiteList) -> list[Found]:
         return [suite for suite in plan.suites if suite.kind is self._kind]
@@ -102,6 +104,32 @@ class WorkflowComparison:
             change = Change("loosens", "workflow", _name_of(suite.file), "allow-unreachable", "false", "true")
             where = entry.nearest(["allow-unreachable"]).entry_location
             yield Finding("error", "lowered-gate", "allow-unreachable is newly on", where, change=change)
+
+    def _of_changed(self, pairs: dict[Found, Found]) -> Iterator[Finding]:
+        """A workflow that may not be run has failed the run already."""
+        revisions = self._revisions
+        snapshots = {
+            suite: revisions.snapshots(earlier, suite, _agency_folders)
+            for earlier, suite in pairs.items()
+            if revisions.may_run(suite)
+        }
+        changed = {suite: pair for suite, pair in snapshots.items() if pair}
+        if not changed:
+            return
+        from kdeps_test.workflow.compare import findings, trial  # the engine is loaded once, before workers are forked
+
+        token = os.urandom(16).hex()
+        trials = [each for then, now in changed.values() for each in trial.four_trials(then, now, token)]
+        observed = iter(revisions.observe(trials))
+        for suite in changed:
+            yield from findings.findings(
+                str(suite.file), next(observed), next(observed), next(observed), next(observed)
+            )
+
+
+def _agency_folders(manifest: Path) -> list[Path]:
+    """A workflow can call the other agents of an agency above it."""
+    return [folder for folder in manifest.parents if manifest_in(folder, "agency")][:1]
 
 
 def _name_of(manifest: Path) -> str:

@@ -1,0 +1,95 @@
+"""What became of one of the base's cases and of its expectations."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from kdeps_test.results import Finding, Location
+from kdeps_test.workflow.compare.edit import Edit, route_of
+from kdeps_test.workflow.compare.pairing import asks_as_much, pair_steps, replacements
+from kdeps_test.workflow.compare.records import Expectation, Position, Tried, WrittenCase
+from kdeps_test.workflow.compare.refusals import is_refusal
+
+
+def of_case(edit: Edit, tried: Tried, successor: WrittenCase | None, is_reported: bool) -> Iterator[Finding]:
+    """`is_reported`: the case has shown a loosening already, which its edits only follow."""
+    broken = set() if is_reported else _newly_unmet(edit, tried)
+    if successor is None:
+        yield _removed(edit, tried, broken, is_reported)
+        return
+    steps = pair_steps(tried.case.steps, successor.steps)
+    for number, request in enumerate(tried.case.steps):
+        later = successor.steps[steps[number]] if number in steps else None
+        # A request that is now refused on purpose has no use for the assertions on its old answer.
+        is_now_refused = later and is_refusal(later.expected_status) and not is_refusal(request.expected_status)
+        for index, new in replacements(request.expectations, later.expectations if later else ()).items():
+            old = request.expectations[index]
+            where = new.location if new else successor.location
+            if (number, index) in broken and not is_now_refused and not (new and asks_as_much(old, new)):
+                yield _weakened(edit, tried.case, number, old, new, where)
+            elif old.subject == "stub":  # one for the whole suite is in every case, and is to be shown once
+                yield edit.informs("demand of a stub", str(old), str(new or ""), _line_of(new, edit))
+            else:
+                yield edit.informs(f'expectation of "{successor.name}"', str(old), str(new or ""), where)
+    if successor.threshold < tried.case.threshold:
+        yield _lowered_threshold(edit, tried.case, successor, would_fail=bool(broken))
+
+
+def _line_of(expectation: Expectation | None, edit: Edit) -> Location:
+    return expectation.location if expectation else Location(edit.now.file)
+
+
+def _newly_unmet(edit: Edit, tried: Tried) -> set[Position]:
+    """The expectations that the base meets and the checkout does not, short of any step whose route was removed."""
+    reach = _steps_with_routes(edit, tried.case)
+    return {(number, index) for number, index in tried.now.unmet - tried.then.unmet if number < reach}
+
+
+def _steps_with_routes(edit: Edit, case: WrittenCase) -> int:
+    for number, request in enumerate(case.steps):
+        if route_of(request, edit.then) and not route_of(request, edit.now):
+            return number
+    return len(case.steps)
+
+
+def _removed(edit: Edit, tried: Tried, broken: set[Position], is_reported: bool) -> Finding:
+    case = tried.case
+    part, where = f'case "{case.name}"', _line_after_removal(edit, case)
+    keeps_its_routes = _steps_with_routes(edit, case) == len(case.steps)
+    breaks_otherwise = tried.now.fails and not tried.then.fails and keeps_its_routes and not is_reported
+    if not (broken or breaks_otherwise):
+        return edit.informs(part, case.steps[0].title, "", where)
+    number, index = min(broken, default=(len(tried.now.answered) - 1, None))
+    request = case.steps[number]
+    unmet = (
+        "it no longer runs to its end" if index is None else f"it is no longer so that {request.expectations[index]}"
+    )
+    change = edit.loosening(part, request.title, "", request.text, "passes", "fails")
+    message = f'the case "{case.name}" ({case.location}) was removed, and would now fail: {unmet}'
+    return Finding("error", "removed-case", message, where, change=change)
+
+
+def _line_after_removal(edit: Edit, case: WrittenCase) -> Location:
+    """The start of the cases that are left, if any: the removed lines are in no file."""
+    name = case.location.file.rpartition("/")[2]
+    beside = [each.location for each in edit.now.cases if each.location.file.endswith(f"/{name}")]
+    return min(beside, key=lambda each: abs(each.line - case.location.line), default=Location(edit.now.file))
+
+
+def _weakened(
+    edit: Edit, case: WrittenCase, number: int, old: Expectation, new: Expectation | None, where: Location
+) -> Finding:
+    witness = case.steps[number].text
+    change = edit.loosening(f'expectation of "{case.name}"', str(old), str(new or ""), witness, "passes", "fails")
+    fate = f"was weakened to `{new}`" if new else "was removed"
+    message = f'in the case "{case.name}", `{old}` {fate}, and would now fail'
+    return Finding("error", "removed-assertion", message, where, change=change)
+
+
+def _lowered_threshold(edit: Edit, case: WrittenCase, successor: WrittenCase, would_fail: bool) -> Finding:
+    part, old, new = f'threshold of "{successor.name}"', f"{case.threshold:g}", f"{successor.threshold:g}"
+    if not would_fail:
+        return edit.informs(part, old, new, successor.location)
+    change = edit.loosening(part, old, new, case.steps[0].text, "passes", "fails")
+    message = f"the {part} went from {old} to {new}, and at {old} the case would now fail"
+    return Finding("error", "removed-assertion", message, successor.location, change=change)
