@@ -67,7 +67,7 @@ def test_one_accident_stands_out_among_twelve_identical_edits():
     accident, usual = page.select("tbody tr")
     assert "**/.env* → .env*" in accident.text
     assert "team-7.yaml:7" in accident.text
-    assert re.findall(r"team-\d+", usual.text) == [f"team-{number}" for number in range(12)]
+    assert re.findall(r"team-\d+", usual.text) == sorted(f"team-{number}" for number in range(12))
     assert (page.text.count("add the label"), "0123456" in page.text, COMMIT in page.text) == (1, True, False)
     assert annotated(run)[:2] == ["error team-7.yaml:7", "error team-0.yaml:7"]
 

@@ -78,7 +78,7 @@ def _of_edit(edit: Edit, finding: Finding) -> Problem:
     lines = [problem.text]
     if is_large(change.old) or is_large(change.new):
         lines.append(diff(change.old, change.new))
-    count = len(edit.subjects())
+    count = len(edit.subjects)
     if count > 1:
         lines.append(f"the same edit is in {wording.plural(count, change.kind)}")
     return problem._replace(title=f"{edit.label.capitalize()}: {change.part}", text="\n".join(lines))

@@ -222,7 +222,7 @@ def _print_edits(out: Terminal, run: Run, edits: list[Edit]) -> None:
         print_finding(out, finding._replace(message=wording.short_revision(finding.message, run), help=""))
         if is_large(change.old) or is_large(change.new):
             print_labelled(out, [("diff", f"\n{diff(change.old, change.new)}")])
-        if others := [name for name, _ in edit.subjects()[1:]]:
+        if others := [name for name, _ in edit.subjects[1:]]:
             print_labelled(out, [("also in", one_line(", ".join(others)))])
     for advice in unique(finding.help for edit in edits for finding in edit.findings if finding.help):
         out.line("  ", ("dim", "help:"), " ", advice)

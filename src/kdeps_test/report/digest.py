@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import TypeVar
 
 from kdeps_test.codes import LEVELS
@@ -43,6 +44,7 @@ class Edit:
             return "may loosen"
         return {"loosens": "loosened", "tightens": "tightened", "informs": "changed"}[self.change.effect]
 
+    @cached_property
     def subjects(self) -> list[tuple[str, Location | None]]:
         """The name of each policy or workflow, and the changed line. Two files may have the same name."""
         found: dict[tuple[str, str], tuple[str, Location | None]] = {}
@@ -149,9 +151,9 @@ def _edits(findings: list[Finding]) -> list[Edit]:
     for key, edit in list(edits.items()):
         if edit.loosens:
             tightening = edits.get(replace(edit.change, effect="tightens").key)
-            if tightening and tightening.subjects() == edit.subjects():
+            if tightening and tightening.subjects == edit.subjects:
                 edits[key] = replace(edit, also_tightens=edits.pop(tightening.change.key).change)
-    return sorted(edits.values(), key=lambda edit: (_EFFECTS.index(edit.change.effect), len(edit.subjects())))
+    return sorted(edits.values(), key=lambda edit: (_EFFECTS.index(edit.change.effect), len(edit.subjects)))
 
 
 def _breakages(run: Run) -> list[Breakage]:

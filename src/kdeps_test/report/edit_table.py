@@ -25,7 +25,7 @@ def needs_diff(edit: Edit) -> bool:
 
 def diff_block(edit: Edit) -> str:
     change = edit.change
-    title = f"{change.part} in {', '.join(name for name, _ in edit.subjects())}"
+    title = f"{change.part} in {', '.join(name for name, _ in edit.subjects)}"
     return folded(title, fenced(diff(change.old, change.new), "diff"), is_open=True)
 
 
@@ -64,7 +64,7 @@ def _example(change: Change) -> str:
 
 
 def _where(edit: Edit) -> str:
-    subjects = edit.subjects()
+    subjects = edit.subjects
     if len(subjects) == 1:
         return _subject(*subjects[0])
     names = [name for name, _ in subjects]
