@@ -61,6 +61,7 @@ class Call(NamedTuple):
     connection: Connection | None = None
     purpose: Literal["workflow", "judge"] = "workflow"
     relayed: bool = False  # another process sent it through our proxy, and keeps its own time
+    offered_encodings: str = ""  # the `Accept-Encoding` that the proxy took out of a relayed call
     environ: Mapping[str, str] | None = None  # the sender's, if its proxies and authorities are not the workflow's
 
 

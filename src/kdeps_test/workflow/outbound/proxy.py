@@ -136,7 +136,8 @@ class Proxy:
             self._answer(connection, request, request.target if is_whole_url else origin + request.target, watch)
 
     def _answer(self, connection: socket.socket, request: WireRequest, url: str, watch: Watch) -> None:
-        call = watch.describe(Call(request.method, url, request.headers, request.body or None, 0, relayed=True))
+        call = Call(request.method, url, request.headers, request.body or None, 0, relayed=True)
+        call = watch.describe(call._replace(offered_encodings=request.offered_encodings))
         call = call._replace(tls=Tls(more_ca_files=own_bundles(call.environ or self._environ)))
         watch.requests += 1
         watch.unanswered.append(call)

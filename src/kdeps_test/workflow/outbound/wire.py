@@ -26,6 +26,7 @@ class WireRequest:
     target: str
     headers: dict[str, str]
     body: bytes
+    offered_encodings: str
 
 
 def read_request(connection: socket.socket) -> WireRequest | None:
@@ -48,7 +49,7 @@ def read_request(connection: socket.socket) -> WireRequest | None:
         else:
             body = _read_exactly(stream, int(headers.get("Content-Length", 0)), MAX_BODY_BYTES)
     kept = {name: value for name, value in headers.items() if name not in (*_OF_CONNECTION, *_MADE_ANEW)}
-    return WireRequest(method, target, kept, body)
+    return WireRequest(method, target, kept, body, headers.get("Accept-Encoding", ""))
 
 
 def _read_headers(stream: BufferedReader) -> dict[str, str]:
