@@ -187,6 +187,8 @@ class UserKdeps:
         is_from_child = kind in _KINDS_WITH_CHILDREN
         if resource:
             self._callers.add(id(resource))
+            if call.offered_encodings and not is_from_child and _writes_accept_encoding(resource):
+                call = call._replace(headers={**call.headers, "Accept-Encoding": call.offered_encodings})
             connection = None if is_from_child else _connection(resource, call)
             call = call._replace(location=action_location(resource), connection=connection)
         call = self._chats.describe(call, resource, is_from_chat=kind == "llm", is_from_child=is_from_child)
@@ -209,6 +211,15 @@ def _route_of(request: Request, workflow: Workflow) -> Route | None:
     with_method = [route for route in reversed(workflow.routes) if request.method in route.methods]
     fitting = [route for route in with_method if PathPattern(route.path).fits(request.path)]
     return max(fitting, key=lambda route: (route.path == request.path, len(route.path)), default=None)
+
+
+def _writes_accept_encoding(resource: Resource) -> bool:
+    """Whether the header is the workflow's own, and not the one that Go adds."""
+    for _, node in resource.node.walk():
+        headers = node.get("headers") if node.get("url") else None
+        if headers and "accept-encoding" in (str(name).lower() for name, _ in headers.children()):
+            return True
+    return False
 
 
 def _connection(resource: Resource, call: Call) -> Connection | None:
