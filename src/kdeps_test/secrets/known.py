@@ -35,6 +35,7 @@ _STOCK_PASSWORDS = frozenset(
 )
 # A database address may lack a scheme, and its password may hold any character.
 _PASSWORD_IN_ADDRESS = lazy_pattern(r"(?:[\w+]+://)?[^\s:/@]*:(?!//|\d+/)(\S+)@[^@\s]*")
+_PATH_OF_WEBHOOK = lazy_pattern(r"https?://(?:hooks?\.[^/]+|\S+/webhooks?(?=/\d+/))/(\S{8,})")
 _BARE_NUMBER = lazy_pattern(r'(\\*")\s?:\s?$')
 
 
@@ -74,9 +75,9 @@ class Secrets:
         """Know the secrets among environment variables, or among settings that are named like them."""
         for name, value in variables.items():
             hint = names.hint_of_variable(name)
-            if names.is_switch_or_path(value):
+            if names.is_switch_or_path(value) or names.is_symbol_of_coin(name, value):
                 continue
-            if hint is names.Hint.CERTAIN and "cookie" not in name.lower():
+            if names.is_named_secret(name, value):
                 self.add(value)
             for start, end in spans_in_value(name, value, hint):
                 self.add(value[start:end])
@@ -102,6 +103,8 @@ class Secrets:
         passwords = [address[start:end] for start, end in secret_spans(address)]
         if found := _PASSWORD_IN_ADDRESS.fullmatch(address):
             passwords.append(found[1])
+        if webhook := _PATH_OF_WEBHOOK.fullmatch(address):
+            passwords.append(webhook[1])
         if address.startswith(("http://", "https://")):
             passwords += [part for part in re.split("[/?&=]", address)[3:] if len(part) >= 20 and names.is_random(part)]
         for password in passwords:

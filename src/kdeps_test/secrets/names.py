@@ -34,7 +34,7 @@ _CERTAIN = lazy_pattern(
     r"|(api|access|private|secret|signing|encryption|master|subscription)_?key"
     r"|(access|refresh|(^|_)id|auth|api|session|bearer|bot|[cx]srf|security|private)_?token)s?$"
 )
-_LIKELY = lazy_pattern(r"(token|credential|jwt|cookie|[cx]srf|_key|(^|_)(pass|pat|auth|sig|appid|bearer))s?$")
+_LIKELY = lazy_pattern(r"(token|credential|jwt|cookie|[cx]srf|_key|(^|_)(pass|pat|auth|cred|sig|appid|bearer))s?$")
 _FAINT = lazy_pattern(r"(keys?|signature|session|sess(ion)?_?id|(^|_)sid|auth(orization)?_code)$")
 _NEUTRAL_ENDING = lazy_pattern(r"(_(value|base|hash|string|text|b64|base64|hex|pem|confirm|confirmation|v?\d+))+$")
 # The last word of a variable that tells of a secret, or of something else that looks generated, and holds none.
@@ -42,6 +42,7 @@ _DESCRIPTIVE = lazy_pattern(
     r"(^|_)(file|path|dir|home|name|id|type|kind|mode|method|header|prefix|ttl|timeout|limit|length|size|count|region"
     r"|host|sock|url|uri|endpoint|user|username|model|version|sha|sha256|commit|ref|digest|checksum|enabled|owner)s?$"
 )
+_STAGE = lazy_pattern(r"_(prod|production|staging|dev|test|live|sandbox|local|old|new|primary|secondary)$")
 _HOLDING_THE_SECRET = ("access", "refresh", "value")
 _ABOUT_A_SECRET = lazy_pattern(
     r"(^|_)(at|date|time|expires|expiry|created|updated|label|title|email|scope|status|format|pattern|example|default)s?$"
@@ -104,12 +105,12 @@ def hint_of_cookie(name: str) -> Hint:
 @lru_cache(maxsize=4096)
 def hint_of_variable(name: str) -> Hint:
     """The hint in the name of an environment variable, whose telling word may stand anywhere: `API_KEY_STAGING`."""
-    words = _lower_case_words(name)
+    words = _STAGE.sub("", _lower_case_words(name))
     if name in ("PWD", "OLDPWD") or _HARMLESS.search(words):
         return Hint.NONE
     if re.search("(pass|token)$", words):
         return Hint.CERTAIN
-    if hint := hint_of_parameter(name):
+    if hint := hint_of_parameter(words):
         return hint
     if _DESCRIPTIVE.search(words):
         return Hint.NONE
@@ -147,6 +148,30 @@ def is_secret(value: str, hint: Hint) -> bool:
 def is_switch_or_path(value: str) -> bool:
     """Whether a variable only turns something on, counts something or says where a secret is."""
     return _is_path(value) or re.fullmatch(rf"(?i){_SWITCH}|\d{{0,5}}", value) is not None
+
+
+def is_symbol_of_coin(name: str, value: str) -> bool:
+    """Whether a variable is like `QUOTE_TOKEN=USDC`."""
+    return name.lower().endswith("token") and re.fullmatch("[A-Z]{3,5}", value) is not None
+
+
+def is_named_secret(name: str, value: str) -> bool:
+    """Whether a variable's name makes its whole value a secret, even one that a person made up of words."""
+    hint = hint_of_variable(name)
+    if hint is Hint.NONE or "cookie" in name.lower():
+        return False
+    if hint is Hint.CERTAIN:
+        return True
+    if (
+        len(value) < (8 if is_word(value) else 6)
+        or "://" in value
+        or _PATH.fullmatch(value)
+        or _STANDS_IN.fullmatch(value)
+    ):
+        return False
+    last_word = _NEUTRAL_ENDING.sub("", _STAGE.sub("", _lower_case_words(name))).rpartition("_")[2]
+    is_login = last_word == "auth" and ":" in value
+    return is_login or last_word in ("key", "keys", "pat", "credential", "credentials", "creds")
 
 
 def is_unnamed_secret(name: str, value: str) -> bool:
