@@ -111,6 +111,17 @@ def mutation_rows(scratch: Path) -> Iterator[Row]:
     yield Row("Mutating 200 rules under 1000 cases", mutate, "one plain run", plain, 10)
 
 
+def diff_rows(scratch: Path) -> Iterator[Row]:
+    def diff(category: str, old: str, new: str, count: int) -> Work:
+        folder = workloads.edited_policy(scratch / f"{category}{count}", category, old, new, count)
+        return command(folder, OURS, "policy", "diff", "old/bench.yaml", "new/bench.yaml")
+
+    commands = partial(diff, "commands", "git task{} --force", "git task{}")
+    globs = partial(diff, "files", "**/vault{}/*.key", "**/vault{}/**")
+    yield Row("`policy diff` of 2000 edited command rules", commands(2000), "our own 200", commands(200), 10)
+    yield Row("`policy diff` of 2000 edited globs", globs(2000), "our own 200", globs(200), 10)
+
+
 def workflow_rows(scratch: Path) -> Iterator[Row]:
     port = free_port()
     bare = workloads.workflow(scratch / "bare", 0, port)
@@ -169,6 +180,7 @@ def discovery_rows(scratch: Path) -> Iterator[Row]:
 GROUPS = {
     "policy": policy_rows,
     "mutation": mutation_rows,
+    "diff": diff_rows,
     "workflow": workflow_rows,
     "recording": recording_rows,
     "monorepo": monorepo_rows,

@@ -77,8 +77,8 @@ def policy_cases(count: int) -> list[dict[str, Any]]:
     ]
 
 
-def policy_suite(folder: Path, cases: list[dict[str, Any]], rules: dict[str, Any] = RULES) -> Path:
-    policy = {"apiVersion": "cyberboar.dev/v1", "kind": "Policy", "metadata": {"name": "bench"}, "spec": rules}
+def policy_suite(folder: Path, cases: list[dict[str, Any]], rules: dict[str, Any] = RULES, name: str = "bench") -> Path:
+    policy = {"apiVersion": "cyberboar.dev/v1", "kind": "Policy", "metadata": {"name": name}, "spec": rules}
     save(folder / "bench.yaml", policy)
     return save(folder / "bench.tests.yaml", {"tests": cases})
 
@@ -105,6 +105,13 @@ def wide_policy_suite(folder: Path) -> Path:
             cases.append({"name": f"case {n} {k}", "action": {kind: action.format(n, k), **PLACES}, "expect": "deny"})
     cases.append({"name": "inline code", "action": {"command": "python -c pass", **PLACES}, "expect": "deny"})
     return policy_suite(folder, cases[1:], rules)
+
+
+def edited_policy(folder: Path, category: str, old: str, new: str, count: int) -> Path:
+    """Two policies, `old` and `new`, between which each of so many deny rules is edited."""
+    for name, pattern in {"old": old, "new": new}.items():
+        policy_suite(folder / name, [], {category: {"deny": [pattern.format(n) for n in range(count)]}})
+    return folder
 
 
 def workflow(folder: Path, count: int, port: int = 16395, resources: list[dict[str, Any]] = GREETING) -> Path:
@@ -167,7 +174,7 @@ def monorepo(folder: Path, workflows: int, policies: int) -> Path:
     for n in range(workflows):
         workflow(folder / f"services/s{n}", 20)
     for n in range(policies):
-        policy_suite(folder / f"policies/p{n}", policy_cases(20))
+        policy_suite(folder / f"policies/p{n}", policy_cases(20), name=f"bench-{n}")
     return folder
 
 

@@ -33,6 +33,7 @@ _ERRORS = {
     "may-loosen": "A change could not be shown to loosen nothing",
     "no-base": "The base revision cannot be read",
     "removed-assertion": "An assertion that would now fail was removed or weakened",
+    "uncompared-submodule": "A submodule has changed, and its files in the base revision cannot be read",
     "removed-case": "A case of the base revision is gone",
     "removed-policy": "A policy that the base revision tested is gone or no longer tested",
     "unguarded": "A policy rule can be removed without any case noticing",
@@ -52,6 +53,7 @@ _WARNINGS = {
     "untried": "A starter case was not tried, since it has effects",
     # Policies
     "conflicting-pattern": "A pattern stands in two lists that decide differently",
+    "duplicate-policy-name": "Two policies have one name",
     "duplicate-pattern": "A pattern stands twice in one list",
     "minimum-version": "A policy asks for a later CyberBoar than the one that is followed",
     "unknown-secret-rule": "A policy switches off a secret rule that does not exist",
@@ -127,6 +129,7 @@ _NOTICES = {
     "needs-fixture": "Only a case with a file-system fixture can guard a rule",
     "new-policy": "A policy was not tested in the base revision, so nothing was compared",
     "not-compared": "A workflow that changed, or some of its cases, could not be compared",
+    "option-after-dashes": "A wider command rule does not match its option after `--`",
     "option-as-glob": "A change of a policy affects an option only when it is written as a file-name glob",
     "other-case-asks": "A new ask rule also covers other letter cases, links or outer folders",
     "policy-edited": "A policy was edited, and no action was found that it decides differently",

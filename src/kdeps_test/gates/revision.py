@@ -14,6 +14,7 @@ from kdeps_test.gates.base_commit import OR_OPT_OUT, choose_base
 from kdeps_test.gates.event import LABEL, Event, is_commit_id
 from kdeps_test.gates.fetching import repository_with
 from kdeps_test.gates.pair import RevisionPair
+from kdeps_test.gates.submodules import UnreadSubmodule, include_submodules, uncompared_submodules
 from kdeps_test.gates.trees import Commit, WorkTree
 from kdeps_test.gates.weakened_settings import weakened_settings
 from kdeps_test.kinds import KINDS
@@ -33,9 +34,10 @@ def judge(run: Run, now: Plan, event: Event, root: Path, workers: Workers, secre
             source = repository_with(commit, repository, scratch / "fetched", secrets)
             checkout = WorkTree(repository)
             base = Commit(source, commit, without=checkout.left_out)
+            unread = include_submodules(base, checkout, scratch, secrets)
             short_name = name[:7] if is_commit_id(name) else name
             pair = RevisionPair(short_name, base, checkout, now, root, scratch, workers)
-            for finding in _findings(pair):
+            for finding in _findings(pair, unread):
                 run.findings.append(_with_gate_level(pair.without_copies(finding), now.options.allow_loosening, event))
             run.base = name
             run.touched = tuple(map(str, pair.touched_files()))
@@ -58,12 +60,13 @@ def _repository(now: Plan, event: Event) -> Path:
     raise InputError("base needs a git repository, and this is none", help=advice)
 
 
-def _findings(pair: RevisionPair) -> Iterator[Finding]:
+def _findings(pair: RevisionPair, unread: list[UnreadSubmodule]) -> Iterator[Finding]:
     try:
         then = pair.then
     except InputError as error:
         yield error.as_invalid_base()
         return
+    yield from uncompared_submodules(unread, pair)
     yield from weakened_settings(then, pair.now)
     # In the kinds' order, so that what only reads files is judged before any code from the checkout runs.
     for kind in KINDS:

@@ -30,7 +30,8 @@ class Entry:
 class Tree(ABC):
     """The files of one revision, by the names that git gives them."""
 
-    files: Collection[str]
+    entries: dict[str, Entry]
+    files: set[str]
     links: dict[str, str]  # the target of each symbolic link
 
     @abstractmethod
@@ -39,6 +40,15 @@ class Tree(ABC):
 
     @abstractmethod
     def is_program(self, name: str) -> bool: ...
+
+    def submodules(self) -> dict[str, str]:
+        """The commit of each submodule."""
+        return {name: entry.object_id for name, entry in self.entries.items() if entry.mode == _SUBMODULE}
+
+    def _add_names(self, folder: str, inner: Tree) -> None:
+        self.entries |= {f"{folder}/{name}": entry for name, entry in inner.entries.items()}
+        self.files |= {f"{folder}/{name}" for name in inner.files}
+        self.links |= {f"{folder}/{name}": target for name, target in inner.links.items()}
 
     def copy(self, names: Collection[str], folder: Path) -> None:
         """Copy these files and links. Links that lead out of the folder are dropped, and its own path may hold none."""
@@ -55,6 +65,7 @@ class Tree(ABC):
 class Commit(Tree):
     def __init__(self, repository: Path, commit: str, without: Collection[str] = ()) -> None:
         self._repository = repository
+        self._submodules: dict[str, Commit] = {}  # by folder
         self.entries: dict[str, Entry] = {}
         for (mode, _, object_id), name in _rows(self._git("ls-tree", "-r", "-z", commit)):
             if name not in without and {"", ".."}.isdisjoint(name.split("/")):
@@ -63,7 +74,21 @@ class Commit(Tree):
         links = [name for name, entry in self.entries.items() if entry.mode == _LINK]
         self.links = dict(zip(links, map(os.fsdecode, self.read(links)), strict=True))
 
+    def include(self, folder: str, submodule: Commit) -> None:
+        """Take in the files of a submodule, as if they were this commit's own."""
+        self._add_names(folder, submodule)
+        self._submodules[folder] = submodule
+
     def read(self, names: Collection[str]) -> Iterator[bytes]:
+        in_submodules: dict[str, bytes] = {}
+        for folder, submodule in self._submodules.items():
+            inside = [name for name in names if name.startswith(f"{folder}/")]
+            contents = submodule.read([name.removeprefix(f"{folder}/") for name in inside])
+            in_submodules.update(zip(inside, contents, strict=True))
+        own = self._read_own([name for name in names if name not in in_submodules])
+        return (in_submodules[name] if name in in_submodules else next(own) for name in names)
+
+    def _read_own(self, names: Collection[str]) -> Iterator[bytes]:
         request = "".join(f"{self.entries[name].object_id}\n" for name in names).encode()
         stream = io.BytesIO(request and self._git("cat-file", "--batch", stdin=request))
         for name in names:
@@ -120,6 +145,11 @@ class WorkTree(Tree):
         files = {name for name, entry in staged.items() if entry.mode != _SUBMODULE}
         files.update(name for name in on_disk if (repository / name).is_file())
         self.files = files - self.links.keys()
+
+    def include(self, folder: str, submodule: WorkTree) -> None:
+        """Take in the files of a submodule, as if they were this checkout's own."""
+        self._add_names(folder, submodule)
+        self._unstaged |= {f"{folder}/{name}" for name in submodule._unstaged}
 
     def differing_from(self, base: Commit) -> set[str]:
         """The names that were added, edited or removed."""

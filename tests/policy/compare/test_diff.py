@@ -90,6 +90,12 @@ def test_an_edit_that_other_rules_cover_passes(old, new):
     [
         ("{allow: [git]}", "{allow: [git], ask: [git push]}", "other-case-asks", "deny -> ask, command: GIT push"),
         ("{deny: [rm -rf]}", "{deny: [rm -f]}", "option-as-glob", "ask -> allow, command: rm -r?"),
+        (
+            "{deny: [git push a -f]}",
+            "{deny: [git push -f]}",
+            "option-after-dashes",
+            "deny -> allow, command: git push -- a -f",
+        ),
     ],
 )
 def test_the_side_effect_of_a_tightening_is_a_notice(old, new, code, headline):

@@ -73,10 +73,23 @@ class CommandEdit(RuleEdit):
             yield witness("command", _UNKNOWN)
 
     def side_effects(self) -> Iterator[Witness]:
-        """The glob in `rm -r?` could be `-rf` but never `-f`, although the rule `rm -f` matches `rm -rf`."""
         yield from super().side_effects()
-        if not self.is_removal:
-            return
+        if self.is_removal:
+            yield from self._options_as_globs()
+            yield from self._options_after_dashes()
+
+    def _options_after_dashes(self) -> Iterator[Witness]:
+        """`git push -- origin --force` meets the rule `git push origin --force`, but not `git push --force`."""
+        for index, stage in enumerate(self._stages):
+            words = sample_words(stage)
+            for position in range(1, len(stage) - 1):
+                has_later_option = any(map(command_words.option_of, stage[position + 1 :]))
+                if has_later_option and not command_words.option_of(stage[position]):
+                    command = shlex.join(_replaced(words, position, "--", words[position]))
+                    yield witness("command", self._line_with(index, command))
+
+    def _options_as_globs(self) -> Iterator[Witness]:
+        """The glob in `rm -r?` could be `-rf` but never `-f`, although the rule `rm -f` matches `rm -rf`."""
         for index, stage in enumerate(self._stages):
             words = [shlex.quote(word) for word in sample_words(stage)]
             for position, word in enumerate(words):

@@ -75,9 +75,9 @@ def includes_loosely(wide: Stage, narrow: Stage) -> bool:
 
 
 def _is_passed_over(word: str, while_seeking: str) -> bool:
-    """A match that seeks an option passes over other options, but not over `--`, which ends the options."""
+    """A match that seeks an option passes over operands and other options, but not over `--`."""
     sought = option_of(while_seeking)
-    if not sought or option_of(word) in ("", "--", sought):
+    if not sought or literal_of(word) is None or option_of(word) in ("--", sought):
         return False
     return not _has_letters_of(word, while_seeking)
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
 
 from kdeps_test.policy.compare.comparison import Comparison, Side, indexed_judge
 from kdeps_test.policy.compare.edits import Entry
@@ -17,13 +17,16 @@ from kdeps_test.policy.model import Policy
 
 MAX_COMPARING_SECONDS = 60  # of processor time, in each direction
 
-Code = Literal["loosened", "may-loosen", "other-case-asks", "option-as-glob", "tightened", "policy-edited"]
-_ORDER: tuple[Code, ...] = ("loosened", "may-loosen", "other-case-asks", "option-as-glob", "tightened", "policy-edited")
+# In the order in which they are listed.
+Code = Literal[
+    "loosened", "may-loosen", "other-case-asks", "option-as-glob", "option-after-dashes", "tightened", "policy-edited"
+]
 _CODE_OF_EFFECT: dict[Effect, Code] = {"loosens": "loosened", "tightens": "tightened", "informs": "policy-edited"}
 
 _NO_WITNESS = "no action was found that this loosens, but no rule that still covers it either"
 _OTHER_CASE = "unlike an allow rule, an ask rule covers any letter case, link or outer folder"
 _OPTION_AS_GLOB = "other rules cover the option when it is written out, but not as a file-name glob"
+_AFTER_DASHES = "other rules cover the option, but not after `--`, where a program takes it for an operand"
 
 
 @dataclass(frozen=True)
@@ -53,7 +56,7 @@ def compare(old: Policy, new: Policy, tracked_files: Iterable[str] = ()) -> list
         found += _tightenings(Comparison(after, before, real_witnesses), changes)
     explained = {difference.text for difference in found if difference.code in ("loosened", "may-loosen", "tightened")}
     found += [Difference("policy-edited", text) for text in changes.values() if text not in explained]
-    return _one_for_each_effect(sorted(found, key=lambda difference: _ORDER.index(difference.code)))
+    return _one_for_each_effect(sorted(found, key=lambda difference: get_args(Code).index(difference.code)))
 
 
 def _loosenings(comparison: Comparison, changes: dict[Entry, TextChange]) -> Iterator[Difference]:
@@ -73,6 +76,8 @@ def _loosenings(comparison: Comparison, changes: dict[Entry, TextChange]) -> Ite
 
 
 def _side_effect(text: TextChange, example: Example) -> Difference:
+    if " -- " in example.witness.action.text:
+        return Difference("option-after-dashes", text, example, _AFTER_DASHES)
     if example.before.decision == "deny":
         return Difference("other-case-asks", text, example, _OTHER_CASE)
     return Difference("option-as-glob", text, example, _OPTION_AS_GLOB)

@@ -7,10 +7,9 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from itertools import combinations, takewhile
+from itertools import combinations, islice, takewhile
 from string import ascii_lowercase, digits
 
 from kdeps_test.policy.folding import fold
@@ -21,7 +20,6 @@ from kdeps_test.policy.globs.automaton import (
     Characters,
     Fork,
     Glob,
-    InvalidGlob,
     Jump,
     Star,
     State,
@@ -62,10 +60,8 @@ def language(glob: str, read: Callable[[str], list[Token]], loose: bool) -> Lang
     tokens = read(glob)
     letters = takewhile(lambda token: isinstance(token, str) and token.isascii(), tokens)
     prefix = "".join(map(str, letters)).lower().removesuffix("/")  # `keys/**` also matches `keys`
-    with suppress(InvalidGlob):  # folding can empty a class
-        if loose:
-            return Language(Glob(tokens), Glob(read(fold(glob))), prefix)
-    return Language(Glob(tokens), None, prefix)
+    exact = Glob(tokens)
+    return Language(exact, exact.folded(glob, read) if loose else None, prefix)
 
 
 @lru_cache(maxsize=REMEMBERED)
@@ -113,6 +109,10 @@ def search(wanted: Sequence[Language], unwanted_near: Callable[[str], Iterable[L
     obstacles: tuple[Language, ...] = ()
     if not all(one.may_meet(other) for one, other in combinations(wanted, 2)):
         return SearchResult(None, obstacles)
+    # An unwanted language that holds a sample is nearly sure to get in the way, and starting with it saves a walk.
+    for sample in samples(wanted[0])[:1]:
+        if all(texts.holds(sample) for texts in wanted):
+            obstacles = tuple(islice((texts for texts in unwanted_near(sample) if texts.holds(sample)), 1))
     while True:
         text = _shortest(tuple(wanted), obstacles)
         if isinstance(text, Inconclusive):

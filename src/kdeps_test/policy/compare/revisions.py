@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Container, Iterable, Iterator
+from functools import cached_property
 from pathlib import Path
 
 from kdeps_test.errors import InputError
@@ -14,6 +15,7 @@ from kdeps_test.policy.loading.policies import load_policy
 from kdeps_test.policy.model import Policy
 from kdeps_test.results import Change, Finding, Location
 from kdeps_test.suites import Revisions, SuiteList
+from kdeps_test.system import git
 
 
 class PolicyComparison:
@@ -21,6 +23,10 @@ class PolicyComparison:
 
     def __init__(self, revisions: Revisions) -> None:
         self._revisions = revisions
+
+    @cached_property
+    def _tracked_files(self) -> list[str]:
+        return git.tracked_files(Path.cwd()) or git.tracked_files(self._revisions.root)
 
     def findings(self) -> Iterator[Finding]:
         revisions = self._revisions
@@ -72,7 +78,7 @@ class PolicyComparison:
         shown = os.path.relpath(new.source.file, revisions.root)
         earlier, _ = _trials(then, old)
         current, complete = _trials(revisions.now, new)
-        yield from changes(old, new, earlier if complete else [], current, shown)
+        yield from changes(old, new, earlier if complete else [], current, shown, self._tracked_files)
 
 
 def _load_policies(paths: Iterable[Path]) -> tuple[dict[Path, Policy], dict[Path, InputError]]:

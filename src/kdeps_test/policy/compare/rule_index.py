@@ -16,6 +16,7 @@ from kdeps_test.policy.bash.patterns import read_pattern
 from kdeps_test.policy.commands.analysis import Analysis, Refusal
 from kdeps_test.policy.engine.inspector import Inspector
 from kdeps_test.policy.folding import fold
+from kdeps_test.policy.globs.paths import PathPattern
 from kdeps_test.policy.model import CATEGORIES, DECISIONS, Action, Category, Policy, Rule, Rules
 
 Clue = tuple[str, ...]  # every match holds at least one of these texts, in lower case
@@ -24,6 +25,7 @@ _NOT_PLAIN = re.compile(r"\[[!^]?(?:\\.|[^\\\]])*\]|\\.|[/*?]", re.DOTALL)
 _BRACES = re.compile(r"\{.*\}", re.DOTALL)
 _OPTION_CLUSTER = re.compile(r"-[A-Za-z]+")
 _NO_CLUE: Clue = ("",)
+_MOST_USED_PATTERNS = 200  # a file pattern that has matched a few paths holds some 50 kB
 
 
 class RuleIndex:
@@ -114,6 +116,7 @@ class PolicyIndex:
         self._policy = policy
         self._inspector = inspector
         self._indexes = {category: RuleIndex(policy.category(category).all()) for category in CATEGORIES}
+        self._used_patterns: set[PathPattern] = set()
 
     def policy_for(self, action: Action) -> Policy:
         """A policy that gives the action the verdict that the whole one gives."""
@@ -143,7 +146,18 @@ class PolicyIndex:
         return self._as_lists("commands", self._indexes["commands"].about_programs(names))
 
     def _rules_near(self, category: Category, text: str) -> Rules[Any]:
-        return self._as_lists(category, self._indexes[category].near(text))
+        rules = self._indexes[category].near(text)
+        if category == "files":
+            self._limit_memory(rules)
+        return self._as_lists(category, rules)
+
+    def _limit_memory(self, about_to_match: list[Rule[PathPattern]]) -> None:
+        needed = {rule.pattern for rule in about_to_match}
+        if len(self._used_patterns) > _MOST_USED_PATTERNS:
+            for pattern in self._used_patterns - needed:
+                pattern.forget()
+            self._used_patterns.clear()
+        self._used_patterns |= needed
 
     def _as_lists(self, category: Category, chosen: list[Rule[Any]]) -> Rules[Any]:
         """Each list keeps its first rule too, since a list that is not empty has effects of its own."""

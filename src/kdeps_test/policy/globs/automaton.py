@@ -126,6 +126,10 @@ class Glob:
             state = following
         return state.accepts
 
+    def forget(self) -> None:
+        """Free the states that were built so far."""
+        self._states, self._remembered = {}, 0
+
     def start(self) -> State:
         return self._state(_BEGINNING)
 
@@ -139,7 +143,7 @@ class Glob:
         state = self._states.get(places)
         if state is None:
             if self._remembered > MAX_REMEMBERED_STEPS:
-                self._states, self._remembered = {}, 0
+                self.forget()
             state = self._states[places] = self._build(places)
             self._remembered += len(state.steps)
         return state

@@ -52,6 +52,12 @@ class PathPattern:
             clues = clues + self._folded.clues()
         self.clues = tuple(set(clues))
 
+    def forget(self) -> None:
+        """Free the memory that makes later matches quicker."""
+        self._exact.forget()
+        if self._folded:
+            self._folded.forget()
+
     def matches(self, exact: Remainders) -> bool:
         return any(map(self._exact.matches, exact[self.anchor]))
 
