@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from functools import partial
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from kdeps_test.discovery.selection import in_shard, is_wanted, paths_without_ca
 from kdeps_test.gates import thresholds
 from kdeps_test.gates.event import Event
 from kdeps_test.kinds import KINDS
+from kdeps_test.name_filter import filter_texts
 from kdeps_test.redaction import Presenter
 from kdeps_test.results import Finding, Location, Observer, Run, Suite
 from kdeps_test.suites import Found
@@ -31,17 +33,20 @@ class Session:
         self.presenter = Presenter(root)
         self.workers = Workers(self.presenter, observer.progress)
         self.inputs: set[Path] = set()  # the files that the run has read
+        self.inputs_by_subject: dict[Path, set[Path]] = {}  # those of the suites of each policy or manifest
         self._observer = observer
         self._said: set[Finding] = set()
         self._filtered_out: dict[str, tuple[str, ...]] = {}
 
-    def run_all(self, flags: Options) -> None:
-        """`run`: find the suites, and run those of this shard."""
+    def run_all(self, flags: Options, subjects: Collection[Path] | None = None) -> None:
+        """`run`: find the suites, and run those of this shard; with `subjects`, only those that test these files."""
         plan = plan_run(flags, self.root, Path.cwd())
         options, ignores = plan.options, self._start(plan)
         self.run.shard = options.shard
         wanted = [suite for suite in plan.suites if is_wanted(suite.kind, options)]
         ours = [suite for suite in wanted if in_shard(suite.subject, self.root, options.shard)]
+        if subjects is not None:
+            ours = [suite for suite in ours if suite.subject in subjects]
         self._observer.suites_found(len(ours))
         # Policies are judged before any code from the checkout runs and could change them.
         self._run_suites(plan, ignores, [suite for suite in ours if not suite.kind.runs_checkout_code])
@@ -50,7 +55,8 @@ class Session:
         with_code = [refuse_if_privileged(suite, options) for suite in ours if suite.kind.runs_checkout_code]
         self._run_suites(plan, ignores, with_code)
         # An empty shard is no failure, unless the settings, which a pull request can edit, made it so.
-        self._conclude(plan, ignores, may_be_empty="shard" in flags.given and len(ours) < len(wanted))
+        is_part = "shard" in flags.given or subjects is not None
+        self._conclude(plan, ignores, may_be_empty=is_part and len(ours) < len(wanted))
 
     def run_one(self, suite: Found, flags: Options) -> None:
         """`workflow test` or `policy test`."""
@@ -79,6 +85,7 @@ class Session:
         suite.findings = ignores.not_silenced(fresh)
         self.run.suites.append(suite)
         self.inputs |= execution.inputs
+        self.inputs_by_subject.setdefault(execution.job.policy or execution.job.file, set()).update(execution.inputs)
         self._filtered_out[suite.file] = execution.filtered_out
 
     def _compare_with_base(self, plan: Plan) -> None:
@@ -105,8 +112,16 @@ class Session:
             run.findings += thresholds.coverage_shortfalls(run, options.min_coverage)
         if options.strict:
             run.findings += thresholds.strict_failure(run)
+        if not (may_be_empty or options.shard or run.exit_reasons()):
+            run.findings += _texts_without_cases(run, options.filter)
         if not may_be_empty or run.totals().skipped:
             run.findings += thresholds.unproven(run, options.filter)
+
+
+def _texts_without_cases(run: Run, name_filter: str) -> list[Finding]:
+    """An error for each text of the filter that selects nothing, since the others would hide its misspelling."""
+    idle = [text for text in filter_texts(name_filter) if not any(text in case.name for case in run.cases())]
+    return [Finding("error", "no-cases", f'no case has "{text}" in its name', help="check the filter") for text in idle]
 
 
 def _untested(suite: Suite) -> Finding:

@@ -11,6 +11,7 @@ from typing import Any, Literal, NamedTuple, Protocol
 from kdeps_test.documents.nodes import Node
 from kdeps_test.documents.sniffing import RawFile
 from kdeps_test.errors import InputError
+from kdeps_test.name_filter import is_selected
 from kdeps_test.results import Case, Finding, GraphNode, Kind, Suite, Target
 
 
@@ -215,7 +216,7 @@ class Job(NamedTuple):
 
     def filtered_out(self, names: Iterable[str]) -> tuple[str, ...]:
         """Those of the cases' names that the filter does not select."""
-        return tuple(str(name) for name in names if self.name_filter not in name)
+        return tuple(str(name) for name in names if not is_selected(name, self.name_filter))
 
 
 class Planned(NamedTuple):

@@ -49,6 +49,7 @@ class Reply(NamedTuple):
 class Server(NamedTuple):
     port: int
     process: ForkedCommand
+    greeting: str = ""  # what it printed before it was serving
 
     def ask(self, path="/t", body=None, method=None, **headers):
         """An underscore in a header's name stands for a hyphen, and None removes the header."""
@@ -81,6 +82,6 @@ def serving(root, text, *arguments, **env):
                 line = process.stdout.readline()
                 assert line, said
                 said += line
-            yield Server(port, process)
+            yield Server(port, process, said)
         finally:
             process.terminate()

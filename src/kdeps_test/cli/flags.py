@@ -16,6 +16,7 @@ class Flag(NamedTuple):
     value: str  # what the help calls its value; empty for a switch
     help: str
     short: str = ""
+    may_repeat: bool = False  # then its values are kept one a line
 
     def heading(self) -> str:
         short = f"-{self.short}, " if self.short else ""
@@ -84,7 +85,7 @@ def parse(command: Command, arguments: Sequence[str]) -> Arguments:
                 faults.append(_unknown(name, command))
                 continue
             try:
-                parsed.values[known[name].name] = _value(known[name], attached if equals else None, remaining)
+                _keep(known[name], _value(known[name], attached if equals else None, remaining), parsed.values)
             except ValueError as fault:
                 faults.append(str(fault))
     if faults:  # only now, so that the report flags are known and the reports can say what was wrong
@@ -104,6 +105,16 @@ def _value(flag: Flag, attached: str | None, remaining: Iterator[str]) -> str:
     if attached not in _BOOLEANS:
         raise ValueError(f'--{flag.name} is true or false, not "{attached}"')
     return _BOOLEANS[attached]
+
+
+def _keep(flag: Flag, value: str, values: dict[str, str]) -> None:
+    """The Go tools keep only the last of two values, and so would pass without the cases that the first one names."""
+    if flag.name not in values or not flag.value:
+        values[flag.name] = value
+    elif flag.may_repeat:
+        values[flag.name] += f"\n{value}"
+    else:
+        raise ValueError(f"--{flag.name} is given more than once, but takes one value")
 
 
 def _unknown(name: str, command: Command) -> str:

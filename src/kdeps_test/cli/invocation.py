@@ -19,6 +19,7 @@ class Invocation:
     secrets: Sequence[str] = field(repr=False)
     console: Console  # for all but the reports
     standard: Console  # the process's own streams
+    is_watching: bool = False
 
     @classmethod
     def of_arguments(cls, command: Command, arguments: list[str], console: Console) -> Invocation:
@@ -38,8 +39,11 @@ class Invocation:
             refusal = UsageError("\n".join(faults))
         # A report on standard output is there alone, so that a program can read it.
         for_people = Console(console.err, console.err) if STANDARD_OUTPUT in options.reports.values() else console
-        return cls(options, words, refusal, secrets_among(texts), for_people, console)
+        return cls(options, words, refusal, secrets_among(texts), for_people, console, texts.get("watch") == "true")
 
 
 def flags_for(options: Iterable[Option]) -> list[Flag]:
-    return [Flag(option.name, option.form.placeholder, option.help, option.short) for option in options]
+    return [
+        Flag(option.name, option.form.placeholder, option.help, option.short, option.name == "filter")
+        for option in options
+    ]

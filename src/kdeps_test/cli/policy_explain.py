@@ -5,15 +5,16 @@ from __future__ import annotations
 import ntpath
 import os
 import posixpath
+from pathlib import Path
 
 from kdeps_test.cli.flags import Command, Flag, UsageError, parse
+from kdeps_test.config.settings import Settings
+from kdeps_test.discovery.policy_entries import entries_for
 from kdeps_test.errors import InputError
 from kdeps_test.policy import explain
 from kdeps_test.policy.engine.decisions import EXPLAIN_SECONDS, UNJUDGED, Engine, invalid_action
-from kdeps_test.policy.engine.inspector import Inspector
-from kdeps_test.policy.filesystem import host_disk
 from kdeps_test.policy.loading.policies import load_policy
-from kdeps_test.policy.loading.settings import process_places
+from kdeps_test.policy.loading.settings import SuiteSettings, process_places, read_settings
 from kdeps_test.policy.mixing import Mistake, mixed_places, stray_windows_path
 from kdeps_test.policy.model import ACTION_KINDS, Action, Places, Verdict
 from kdeps_test.policy.outcomes import cause
@@ -22,6 +23,8 @@ from kdeps_test.policy.platforms.drives import has_drive
 from kdeps_test.policy.platforms.interface import SHELLS, ShellName
 from kdeps_test.report.terminal import Console, one_line
 from kdeps_test.secrets.known import Secrets
+from kdeps_test.system.git import find_root
+from kdeps_test.system.paths import absolute, within
 
 COMMAND = Command(
     "cyberboar explain --policy FILE (--command LINE | --read PATH | --write PATH | --list PATH | --mcp CALL)",
@@ -38,6 +41,8 @@ COMMAND = Command(
         Flag("workspace", "DIR", "the folder that relative patterns start in (default: --cwd)"),
         Flag("home", "DIR", "the home folder (default: $HOME)"),
         Flag("platform", "NAME", "windows (default: windows if cwd, home and workspace start with a drive)"),
+        Flag("settings", "FILE", "the settings, for their places, files and mounts (default: kdeps-test.yaml)"),
+        Flag("cases", "FILE", "the cases file whose settings to use, if the policy has several"),
         Flag("json", "", "print one JSON object"),
         Flag("verbose", "", "also list the commands, inline code and paths that a command holds", "v"),
     ),
@@ -47,16 +52,18 @@ COMMAND = Command(
 
 def main(arguments: list[str], console: Console) -> int:
     parsed = parse(COMMAND, arguments)
-    flags = {"policy": os.environ.get("CYBERBOAR_POLICY", ""), "home": process_places().home} | parsed.values
+    flags = {"policy": os.environ.get("CYBERBOAR_POLICY", "")} | parsed.values
     if fault := _usage_fault(flags, parsed.words):
         raise UsageError(f"explain: {fault}")
     try:
-        engine = Engine(load_policy(flags["policy"]), Inspector(host_disk()))
+        policy = load_policy(flags["policy"])
+        settings = _suite_settings(flags, console)
     except InputError as error:
         console.err.line(one_line(f"explain: {error.message}"))
         console.err.line(one_line(f"  {error.location}: {error.help}" if error.location else f"  {error.help}"))
         return 1
-    action = _action(flags)
+    engine = Engine(policy, settings.inspector)
+    action = _action(flags, settings.places)
     verdict = engine.decide(action, EXPLAIN_SECONDS)
     if flags.get("platform", "") not in ("", "windows"):
         verdict = invalid_action(f"there is no platform {flags['platform']}")
@@ -80,12 +87,37 @@ def _usage_fault(flags: dict[str, str], words: list[str]) -> str | None:
     return None
 
 
-def _action(flags: dict[str, str]) -> Action:
+def _suite_settings(flags: dict[str, str], console: Console) -> SuiteSettings:
+    """What `run` gives the policy's cases. Standard error tells of it, since standard output is CyberBoar's."""
+    root = find_root()
+    policy = within(root, absolute(flags["policy"]))
+    cases = within(root, absolute(flags["cases"])) if flags.get("cases") else None
+    if cases and not cases.is_file():
+        raise UsageError(one_line(f'explain: there is no cases file "{flags["cases"]}"'))
+    if flags.get("settings"):
+        settings = Settings(absolute(flags["settings"]))
+    else:
+        settings = Settings.find(Path.cwd(), root, [policy])
+    entries = entries_for(policy, cases, settings, root)
+    if not entries:
+        return read_settings(None, ())
+    entry, *others = entries
+    source = f"{os.path.relpath(entry.node.file)} for {os.path.relpath(entry.cases)}"
+    console.err.line(one_line(f"Using the settings in {source}: {', '.join(entry.keys)}"))
+    for other in others:
+        console.err.line(one_line(f"  --cases {os.path.relpath(other.cases)} would use others"))
+    pins = entry.node.get("rules")
+    return read_settings(entry.node, case_names=pins.value if pins else ())  # no case is judged, so any pin will do
+
+
+def _action(flags: dict[str, str], of_settings: Places) -> Action:
+    """A flag beats the settings, which beat the process's own places."""
     kind = next(kind for kind in ACTION_KINDS if flags.get(kind))
     shell: ShellName = "powershell" if flags.get("shell") == "powershell" else "bash"
-    cwd = _absolute(flags.get("cwd", ""))
-    workspace = _absolute(flags["workspace"]) if flags.get("workspace") else cwd
-    action = Action.at(Places(cwd=cwd, home=flags["home"], workspace=workspace), kind, flags[kind], shell)
+    cwd = _absolute(flags.get("cwd") or of_settings.cwd)
+    workspace = _absolute(flags.get("workspace") or of_settings.workspace or cwd)
+    home = flags.get("home", of_settings.home or process_places().home)
+    action = Action.at(Places(cwd=cwd, home=home, workspace=workspace), kind, flags[kind], shell)
     return action._replace(platform="windows") if flags.get("platform") == "windows" else action
 
 

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
-from kdeps_test.cli.flags import Command, UsageError
+from collections.abc import Callable
+from dataclasses import replace
+
+from kdeps_test.cli.flags import Command, Flag, UsageError
 from kdeps_test.cli.invocation import Invocation, flags_for
 from kdeps_test.cli.publishing import publish
 from kdeps_test.config.options import OPTIONS
@@ -10,10 +13,11 @@ from kdeps_test.report.console import RunView
 from kdeps_test.report.terminal import Console
 from kdeps_test.session import Session
 
+_WATCH = Flag("watch", "", "Keep running, and run again the suites whose files change")
 COMMAND = Command(
     "kdeps-test run [PATH...] [FLAGS]",
     "Find every workflow and policy suite under the paths (default: .), lint it, run it and report.",
-    flags_for(option for option in OPTIONS.values() if not option.action_only),
+    [*flags_for(option for option in OPTIONS.values() if not option.action_only), _WATCH],
 )
 
 
@@ -22,12 +26,17 @@ def main(arguments: list[str], console: Console) -> int:
 
 
 def run(call: Invocation) -> int:
-    def work(session: Session) -> None:
-        flags = call.flags
-        if (flags.policy is None) != (flags.cases is None):
-            raise UsageError("policy and cases name one pair, so give both or neither")
-        if call.words:
-            flags = flags.with_flags({"paths": (*flags.paths, *call.words)})
-        session.run_all(flags)
+    flags = call.flags
+    if call.words:
+        flags = flags.with_flags({"paths": (*flags.paths, *call.words)})
+    if (flags.policy is None) != (flags.cases is None) and not call.refusal:
+        call = replace(call, refusal=UsageError("policy and cases name one pair, so give both or neither"))
 
-    return publish(call, RunView(call.console), work)
+    def publish_run(work: Callable[[Session], None]) -> int:
+        return publish(call, RunView(call.console), work)
+
+    if call.is_watching and not call.refusal:
+        from kdeps_test.watch.loop import Watch  # no other run needs watchfiles
+
+        return Watch(flags, publish_run, call.console.out.line).until_stopped()
+    return publish_run(lambda session: session.run_all(flags))

@@ -32,15 +32,16 @@ from kdeps_test.workflow.loading.manifest import find_manifest
 
 KDEPS_FLAGS = [Flag("verbose", "", "Accepted as by kdeps; failures are always explained")]
 _EDITION = Flag("edition", "|".join(EDITIONS), OPTIONS["edition"].help)
+_SETTINGS = Flag("settings", "FILE", OPTIONS["settings"].help)
 _VALIDATE = Command(
     "kdeps-test workflow validate PATH [--edition E]",
     "Check a workflow as `kdeps validate` does, and warn about known traps.",
-    [_EDITION, *KDEPS_FLAGS],
+    [_EDITION, _SETTINGS, *KDEPS_FLAGS],
 )
 _SERVE = Command(
     "kdeps-test workflow serve PATH [--port N] [--edition E]",
-    "Serve a workflow on loopback, to try it with curl.",
-    [Flag("port", "N", "Listen here instead of on the manifest's port"), _EDITION, *KDEPS_FLAGS],
+    "Serve a workflow on loopback, with the environment, set-up and stubs of its settings, to try it with curl.",
+    [Flag("port", "N", "Listen here instead of on the manifest's port"), _EDITION, _SETTINGS, *KDEPS_FLAGS],
 )
 
 
@@ -49,6 +50,7 @@ class _Request:
     path: Path
     edition: str | None
     port: int | None
+    settings: Path | None
     debug: bool
 
 
@@ -83,9 +85,8 @@ def _validate(request: _Request, presenter: Presenter, console: Console) -> int:
         if isinstance(event, Secret):
             presenter.secrets.add(event.value)
 
-    root = git.repository_of(Path.cwd()) or Path.cwd()
-    manifest = within(root, find_manifest(request.path))
-    settings = Settings.find(Path.cwd(), root)
+    manifest = within(_root(), find_manifest(request.path))
+    settings = _settings(request, manifest)
     edition = request.edition or settings.edition(WORKFLOW, manifest)
     inputs: set[Path] = set()
     with watched({}, inputs.add):
@@ -107,10 +108,26 @@ def _serve(request: _Request, presenter: Presenter, console: Console) -> int:
     def announce(message: str) -> None:
         console.out.line(presenter.text(message))
 
+    try:
+        manifest = within(_root(), find_manifest(request.path))
+    except InputError:  # it may be an agency; if not, loading says what is wrong
+        manifest = request.path
+    settings = _settings(request, manifest)
+    edition = request.edition or settings.edition(WORKFLOW, manifest)
+    entry = settings.entry(WORKFLOW, manifest) if manifest.is_file() else None
     prepare_environment(request.path)
     with suppress(Cancelled):
-        serve_workflow(request.path, request.port, request.edition, announce, presenter.secrets.add)
+        serve_workflow(request.path, request.port, edition, entry, announce, presenter.secrets.add)
     return 0
+
+
+def _root() -> Path:
+    return git.repository_of(Path.cwd()) or Path.cwd()
+
+
+def _settings(request: _Request, manifest: Path) -> Settings:
+    """Those that `run` would read for this workflow."""
+    return Settings(request.settings) if request.settings else Settings.find(Path.cwd(), _root(), [manifest])
 
 
 def _read(command: Command, arguments: list[str]) -> _Request:
@@ -122,4 +139,11 @@ def _read(command: Command, arguments: list[str]) -> _Request:
         raise UsageError(f'edition is "{edition}", but must be {OPTIONS["edition"].form.wanted}')
     if port is not None and not (port.isascii() and port.isdigit() and len(port) <= 5 and 0 < int(port) < 65536):
         raise UsageError(f'port is "{port}", but must be a number from 1 to 65535')
-    return _Request(absolute(parsed.words[0]), edition, int(port) if port else None, parsed.switch("debug"))
+    settings = parsed.values.get("settings")
+    return _Request(
+        path=absolute(parsed.words[0]),
+        edition=edition,
+        port=int(port) if port else None,
+        settings=absolute(settings) if settings else None,
+        debug=parsed.switch("debug"),
+    )

@@ -8,6 +8,7 @@ from typing import Any
 from kdeps_test.config.settings import FILE_NAME
 from kdeps_test.discovery.plan import Plan
 from kdeps_test.kinds import KINDS
+from kdeps_test.name_filter import filter_texts, is_selected
 from kdeps_test.results import Change, Finding
 
 # For each option, whether going from one value to another asks less.
@@ -15,7 +16,7 @@ _LOWERS: dict[str, Callable[[Any, Any], bool]] = {
     "strict": lambda old, new: old and not new,
     "mutate": lambda old, new: old and not new,
     "min-coverage": lambda old, new: (new or 0) < (old or 0),
-    "filter": lambda old, new: new not in old,
+    "filter": lambda old, new: not all(is_selected(text, new) for text in filter_texts(old) or [""]),
     "shard": lambda old, new: new is not None and new.total > 1 and new != old,
 }
 

@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterable
 from importlib import import_module
 
+from kdeps_test.name_filter import is_selected
 from kdeps_test.policy.checking import Judgement, Trial, check, trials_of
 from kdeps_test.policy.deadline import Overdue, deadline
 from kdeps_test.policy.engine.decisions import CASE_SECONDS, DEADLINE, INTERNAL, INVALID_ACTION, Engine
@@ -32,7 +33,7 @@ def run(job: Job, emit: Emit) -> None:
     policy = load_policy(job.policy or job.file)
     file = CasesFile([], None) if job.file == job.policy else load_cases(job.file)
     settings = read_settings(job.settings, {case.name for case in file.cases})
-    cases = [case for case in file.cases if job.name_filter in case.name]
+    cases = [case for case in file.cases if is_selected(case.name, job.name_filter)]
     emit(Planned(_plan(job, policy, cases), job.filtered_out(case.name for case in file.cases)))
     for finding in lint(policy):
         emit(finding)

@@ -16,11 +16,13 @@ import uvicorn
 from starlette.middleware import Middleware
 from starlette.types import ASGIApp
 
+from kdeps_test.documents.nodes import Node
 from kdeps_test.errors import CannotRun, InputError
 from kdeps_test.results import Finding, Location, Note
 from kdeps_test.suites import Event, Progress, Secret
 from kdeps_test.system import processes
 from kdeps_test.system.environment import own_environment
+from kdeps_test.workflow.engine import stubbing
 from kdeps_test.workflow.engine.core import Engine
 from kdeps_test.workflow.engine.outcome import Outcome
 from kdeps_test.workflow.engine.request import Request
@@ -28,9 +30,13 @@ from kdeps_test.workflow.engine.trace import Trace
 from kdeps_test.workflow.http.app import build_app
 from kdeps_test.workflow.http.exchange import Exchange
 from kdeps_test.workflow.http.listener import Listener
+from kdeps_test.workflow.loading.manifest import find_manifest
 from kdeps_test.workflow.model import Workflow
 from kdeps_test.workflow.outbound.client import Upstreams
+from kdeps_test.workflow.outbound.stubs import Stubs
+from kdeps_test.workflow.runtime import fixtures
 from kdeps_test.workflow.runtime.runtime import Runtime
+from kdeps_test.workflow.settings import SuiteSettings
 from kdeps_test.workflow.start_up import TOKEN_VARIABLE, load_workflow, require_token
 from kdeps_test.workflow.surroundings import Surroundings
 
@@ -43,25 +49,51 @@ Announce = Callable[[str], None]
 
 
 def serve(
-    path: Path, port: int | None, edition: str | None, announce: Announce, hide: Callable[[str], None] | None = None
+    path: Path,
+    port: int | None,
+    edition: str | None,
+    entry: Node | None,
+    announce: Announce,
+    hide: Callable[[str], None],
 ) -> None:
-    """Serve until a signal comes. `hide` is given each secret, before any announcement can hold it."""
+    """Serve until a signal comes.
+
+    `entry` is the workflow's own in the settings. `hide` is given each secret, before any announcement can hold it.
+    """
+    settings = SuiteSettings.read(entry)
+    applied = _applied(settings)
 
     def emit(event: Event) -> None:
         if isinstance(event, Finding | Progress):
             announce(event.message)
-        elif isinstance(event, Secret) and hide:
+        elif isinstance(event, Secret):
             hide(event.value)
 
     with processes.whole_run() as tag, TemporaryDirectory(prefix="kdeps-test-") as folder:
         scratch = Path(folder)
-        around = Surroundings(own_environment(), Path.cwd())
-        upstreams = Upstreams(allow_unreachable=True)
+        # What the settings set up is meant for the folder in which `run` works.
+        around = Surroundings(own_environment(), find_manifest(path).parent if applied else Path.cwd())
+        upstreams = Upstreams(Stubs(settings.stubs), allow_unreachable=True)
         try:
             with Runtime(around, scratch, scratch, emit, upstreams, serving=True, download_models=True) as runtime:
-                _serve(load_workflow(path, "serve", edition, runtime), runtime, port, announce)
+                if entry and applied:
+                    announce(f"Using the settings in {os.path.relpath(entry.file)}: {', '.join(applied)}")
+                    fixtures.export_variables(settings, runtime)
+                    runtime.secrets.add_variables(runtime.environ)
+                    fixtures.set_up(settings, runtime)
+                if settings.cases:
+                    announce("The stubs of single cases are not used.")
+                workflow = load_workflow(path, "serve", edition, runtime)
+                stubbing.check_names(upstreams.stubs, workflow)
+                _serve(workflow, runtime, port, announce)
         finally:
             processes.stop(tag, grace=SHUTDOWN_SECONDS)
+
+
+def _applied(settings: SuiteSettings) -> list[str]:
+    """The keys of the entry that a server follows."""
+    parts = {"env": settings.env, "setup": settings.setup, "background": settings.background, "stubs": settings.stubs}
+    return [key for key, part in parts.items() if part]
 
 
 def _serve(workflow: Workflow, runtime: Runtime, port: int | None, announce: Announce) -> None:

@@ -9,6 +9,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from kdeps_test.errors import InputError
+from kdeps_test.name_filter import is_selected
 from kdeps_test.results import Case, Finding, Suite
 from kdeps_test.suites import Emit, Finished, Job, Planned
 from kdeps_test.workflow.actions import registry
@@ -100,7 +101,7 @@ def _run_cases(job: Job, runtime: Runtime, settle: Settle) -> list[Case]:
     SuiteSettings.read(job.settings).check_case_names(script.name for script in scripts)
     if not refusal:
         stubbing.check_names(runtime.outbound.upstreams.stubs, workflow)
-    selected = [script for script in scripts if job.name_filter in script.name]
+    selected = [script for script in scripts if is_selected(script.name, job.name_filter)]
     traps = cache(partial(_find_traps, job, workflow, refusal))
     if job.first_case == 0:
         for warning in _warnings(job, workflow, selected, traps):

@@ -228,6 +228,8 @@ def _lacks(unwanted: Text, found: Selected) -> Mismatch | None:
 
 def _matches(pattern: Text, found: Selected) -> Mismatch | None:
     text = as_text(found.value)
+    if found.value is None:  # or a missing value would pass for a word
+        return Mismatch(f"null is no text, so it does not match {pattern}", pattern.location, Shown(pattern, "pattern"))
     if regex.matches(pattern, text):
         return None
     return Mismatch(f"{text} does not match {pattern}", pattern.location, Shown(pattern, "pattern"))

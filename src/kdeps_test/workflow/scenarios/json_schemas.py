@@ -23,6 +23,15 @@ _CHECKING_WORDS = frozenset(Draft202012Validator.VALIDATORS)
 _HELPING_WORDS = frozenset({"then", "else", "minContains", "maxContains", "$defs", "$anchor", "$id", "$schema"})
 _DESCRIBING_WORDS = frozenset({"title", "description", "$comment", "default", "examples", "deprecated"})
 _WORDS = _CHECKING_WORDS | _HELPING_WORDS | _DESCRIBING_WORDS
+# JSON Schema lets a value of any other type pass each of these keywords.
+_WORDS_BY_TYPE = {
+    "string": "minLength maxLength pattern format",
+    "number": "minimum maximum exclusiveMinimum exclusiveMaximum multipleOf",
+    "array": "minItems maxItems uniqueItems items prefixItems contains unevaluatedItems",
+    "object": "required properties patternProperties additionalProperties unevaluatedProperties propertyNames "
+    "minProperties maxProperties dependentRequired dependentSchemas",
+}
+_TYPE_OF_WORD = {word: kind for kind, words in _WORDS_BY_TYPE.items() for word in words.split()}
 # Only formats that need no optional package, so that a verdict does not depend on what is installed.
 _FORMATS = FormatChecker(("date", "email", "ipv4", "ipv6", "regex", "uuid"))
 
@@ -48,6 +57,8 @@ class Schema:
             raise InputError("this schema demands nothing, so it cannot fail", self._location, "give it a `type`")
         for part in _parts(schema):
             self._refuse_unknown_words(part)
+            self._refuse_words_of_other_types(part)
+        self._implied_types = _implied_types(schema)
         # The empty registry keeps a `$ref` from being fetched.
         self._validator = Draft202012Validator(schema, registry=Registry(), format_checker=_FORMATS)
 
@@ -59,9 +70,27 @@ class Schema:
             advice = "a `$ref` can only lead into the `$defs` of the same schema, and not to itself"
             raise CannotRun("a `$ref` of this schema cannot be followed", self._location, advice) from None
         if error is None:
-            return ""
+            return self._wrong_type(value)
         place = f"at {dotted(error.absolute_path)}, " if error.absolute_path else ""
         return f"does not fit the schema: {place}{error.message}"
+
+    def _wrong_type(self, value: Any) -> str:
+        """A value that no keyword looked at, such as null under `minLength`, has not passed anything."""
+        if not self._implied_types or any(self._validator.is_type(value, kind) for kind in self._implied_types):
+            return ""
+        kinds = " or ".join(self._implied_types)
+        return f"does not fit the schema: it checks only the type {kinds}, and the value is {json.dumps(value)}"
+
+    def _refuse_words_of_other_types(self, part: Any) -> None:
+        if not isinstance(part, dict) or "type" not in part:
+            return
+        written = part["type"] if isinstance(part["type"], list) else [part["type"]]
+        allowed = {"number" if kind == "integer" else kind for kind in written}
+        for word in part:
+            if word in _TYPE_OF_WORD and _TYPE_OF_WORD[word] not in allowed:
+                message = f"`{word}` is for the type {_TYPE_OF_WORD[word]}, so it checks nothing here"
+                advice = "a text has `minLength`, a list `minItems`, a map `minProperties` and a number `minimum`"
+                raise InputError(message, self._location, advice)
 
     def _refuse_unknown_words(self, part: Any) -> None:
         if not isinstance(part, dict):
@@ -83,6 +112,12 @@ def _schema_error(schema_json: str) -> SchemaError | None:
     except SchemaError as error:
         return error
     return None
+
+
+def _implied_types(schema: dict[str, Any]) -> list[str]:
+    """The types that a schema is about. Empty if it has a keyword that looks at any value, as `type` and `enum` do."""
+    words = _CHECKING_WORDS.intersection(schema)
+    return sorted({_TYPE_OF_WORD[word] for word in words}) if words <= _TYPE_OF_WORD.keys() else []
 
 
 def _parts(schema: Any) -> Iterator[Any]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -12,7 +12,7 @@ from kdeps_test.errors import InputError
 from kdeps_test.secrets.known import Secrets
 from kdeps_test.typos import suggest
 from kdeps_test.workflow.cases.script import Script
-from kdeps_test.workflow.scenarios.placeholders import Values, check_names, fill_text, names_in
+from kdeps_test.workflow.scenarios.placeholders import Values, check_names, fill_text, names_in, written_value
 from kdeps_test.workflow.scenarios.schema import checked
 from kdeps_test.workflow.scenarios.steps import WrittenScenario, WrittenStep, build_stubs, check_steps, run_through
 
@@ -90,13 +90,24 @@ def _written_steps(scenario: Node, shared: Mapping[str, Node]) -> list[WrittenSt
     return steps
 
 
+def _refuse_hidden_values(steps: Sequence[WrittenStep], row: Collection[str]) -> None:
+    """A capture under a name of the row would have the answer compared with itself, and not with the row."""
+    for step in steps:
+        capture = step.node.get("capture")
+        for name, node in capture.children() if capture else []:
+            if name in row:
+                message = f"`{name}` is also a name in `each`, whose value this capture would replace"
+                raise InputError(message, node.entry_location, "give one of them another name")
+
+
 def _scripts(scenario: Node, shared: Mapping[str, Node], secrets: Secrets) -> Iterator[Script]:
     steps, rows = _written_steps(scenario, shared), _items(scenario, "each")
     name, repeat, threshold = scenario.value["name"], scenario.get("repeat"), scenario.get("threshold")
     stubs = [stub for holder in (scenario, *(step.node for step in steps)) for stub in _items(holder, "stubs")]
     needs_number = bool(rows) and not any(names_in(name))
     for number, row_node in enumerate(rows or [None], 1):
-        row = row_node.plain() if row_node else {}
+        row = {key: written_value(node) for key, node in row_node.value.items()} if row_node else {}
+        _refuse_hidden_values(steps, row)
         for node in (name, *_items(scenario, "stubs")):
             check_names(node, row)
         check_steps(steps, row)

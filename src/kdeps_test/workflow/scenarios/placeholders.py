@@ -18,6 +18,7 @@ Encoder = Callable[[Any, str], str]
 
 PENDING: Any = object()  # while a file is being checked, the value of a name that a step will capture
 _PLACEHOLDER = re.compile(r"\$\$\{|\$\{(?P<name>[^{}]*)\}")
+_UNCLOSED = re.compile(r"\$\{\w++(?![^{}]*+\})")
 _ESCAPED = "${"
 
 
@@ -26,15 +27,37 @@ class NotCapturedYet(Exception):
 
 
 @dataclass(frozen=True)
+class _Number:
+    """A number as a row wrote it. Where a text is wanted, `1.10` and `01234` must stay what they are."""
+
+    value: float
+    text: str
+
+
+def written_value(node: Node) -> Any:
+    """The value of an entry of a row or of `with`, for `Values`."""
+    return _Number(node.value, node.text) if type(node.value) in (int, float) else node.plain()
+
+
+@dataclass(frozen=True)
 class Values:
     written: Mapping[str, Any]  # a row of `each`
     captured: dict[str, Any] = field(default_factory=dict)
     given: Mapping[str, Any] = field(default_factory=dict)  # the `with` of shared steps
+    from_captures: frozenset[str] = frozenset()  # the names in `given` that hand on a captured value
 
     def names(self) -> list[str]:
         return [*self.written, *self.captured, *self.given]
 
     def get(self, name: str) -> Any:
+        value = self._find(name)
+        return value.value if isinstance(value, _Number) else value
+
+    def get_for_text(self, name: str) -> Any:
+        value = self._find(name)
+        return value.text if isinstance(value, _Number) else value
+
+    def _find(self, name: str) -> Any:
         value = next(source[name] for source in (self.given, self.captured, self.written) if name in source)
         if value is PENDING:
             raise NotCapturedYet
@@ -42,7 +65,8 @@ class Values:
 
     def is_captured(self, node: Node) -> bool:
         """Whether the node holds a value that a server chose."""
-        return any(name in self.captured and name not in self.given for name, _ in names_in(node))
+        captured = (self.captured.keys() - self.given.keys()) | self.from_captures
+        return any(name in captured for name, _ in names_in(node))
 
 
 def as_text(value: Any, before: str = "") -> str:
@@ -52,12 +76,18 @@ def as_text(value: Any, before: str = "") -> str:
 
 def as_literal(value: Any, before: str) -> str:
     """For JSON, a JSONPath or an expression: escaped inside quotes, and outside them a whole JSON value."""
-    unclosed = re.sub(r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'""", "", before)
-    quote = re.search("[\"']", unclosed)
-    if quote is None:
+    quote = _open_quote(before)
+    if not quote:
         return as_text(value) if before.endswith(".") else json.dumps(value, ensure_ascii=False)
     escaped = json.dumps(as_text(value), ensure_ascii=False)[1:-1]
-    return escaped if quote[0] == '"' else escaped.replace('\\"', '"').replace("'", "\\'")
+    return escaped if quote == '"' else escaped.replace('\\"', '"').replace("'", "\\'")
+
+
+def _open_quote(text: str) -> str:
+    """The quotation mark that is still open at the end of the text, if any."""
+    unclosed = re.sub(r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'""", "", text)
+    quote = re.search("[\"']", unclosed)
+    return quote[0] if quote else ""
 
 
 def as_pattern(value: Any, before: str) -> str:
@@ -81,6 +111,10 @@ def names_in(root: Node) -> Iterator[tuple[str, Node]]:
 
 
 def check_names(root: Node, known: Collection[str]) -> None:
+    for _, node in root.walk():
+        if isinstance(node.value, str) and _UNCLOSED.search(node.value.replace("$${", "")):
+            advice = "end the name with `}`, and put the whole text in quotes; `$${` stands for a plain `${`"
+            raise InputError("this `${` is never closed", node.entry_location, advice)
     for name, node in names_in(root):
         if name not in known:
             meant = likely_meant(name, known)
@@ -107,7 +141,11 @@ def fill_pattern(node: Node, values: Values) -> Text:
 def fill(node: Node, values: Values) -> Node:
     """A copy of data, in which a placeholder that stands alone keeps the type of its value."""
     if stands_alone(node):
-        return _holding(values.get(node.value[2:-1]), node)
+        name = node.value[2:-1]
+        filled = _holding(values.get(name), node)
+        if filled.text:
+            filled.text = as_text(values.get_for_text(name))
+        return filled
     if isinstance(node.value, dict):
         entries = {_filled(key, values, as_text): fill(child, values) for key, child in node.value.items()}
         return _in_place_of(node, entries)
@@ -120,7 +158,12 @@ def _filled(text: str, values: Values, encode: Encoder) -> str:
     result, position = "", 0
     for match in _PLACEHOLDER.finditer(text):
         result += text[position : match.start()]
-        result += _ESCAPED if match["name"] is None else encode(values.get(match["name"]), result)
+        if match["name"] is None:
+            result += _ESCAPED
+        elif encode is as_literal and not _open_quote(result):
+            result += encode(values.get(match["name"]), result)
+        else:
+            result += encode(values.get_for_text(match["name"]), result)
         position = match.end()
     return result + text[position:]
 

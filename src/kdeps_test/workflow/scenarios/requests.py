@@ -27,6 +27,7 @@ from kdeps_test.workflow.scenarios.schema import fill_checked
 
 MAX_FILE_BYTES = 64 * 2**20
 _FORM = "application/x-www-form-urlencoded"
+_BARE_MULTIPART = ("content-type", "multipart/form-data")
 _URL_SYNTAX = "/?&=%:@!$'()*+,;[]"
 
 
@@ -53,6 +54,8 @@ def build_request(node: Node, values: Values, token: str) -> tuple[CaseRequest, 
     query = _texts(node.get("query"), values)
     path = _path(node.value["path"], values)
     body = _body(node, values, headers, files)
+    if files:  # only the generated header names the boundary, without which no server can read the upload
+        headers = {name: text for name, text in headers.items() if (name.lower(), text.lower()) != _BARE_MULTIPART}
     auth = node.get("auth")
     if auth and not fill_checked(auth, values, "flag").value:
         token = ""

@@ -30,6 +30,7 @@ from kdeps_test.workflow.scenarios.placeholders import (
     fill,
     fill_pattern,
     fill_text,
+    written_value,
 )
 from kdeps_test.workflow.scenarios.requests import build_request
 from kdeps_test.workflow.scenarios.schema import fill_checked
@@ -120,13 +121,15 @@ def build_stubs(holder: Node, values: Values) -> list[Node]:
 
 
 def _with_given(step: WrittenStep, outer: Values) -> Values:
-    given = {}
+    given, from_captures = {}, set()
     for name, node in step.given.children() if step.given else []:
+        if outer.is_captured(node):
+            from_captures.add(str(name))
         try:
-            given[str(name)] = fill(node, outer).plain()
+            given[str(name)] = written_value(fill(node, outer))
         except NotCapturedYet:
             given[str(name)] = PENDING
-    return replace(outer, given=given)
+    return replace(outer, given=given, from_captures=frozenset(from_captures))
 
 
 def _title(number: int, step: WrittenStep, values: Values) -> str:
