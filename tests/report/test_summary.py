@@ -168,7 +168,11 @@ def test_any_pattern_or_name_stays_text_in_the_table():
         text = "".join(generator.choices(pieces, k=4)).strip().replace("##[", "") or "x"
         page = page_of(Run(findings=[loosening(f"n{text}n", old=text, witness=text)]))
         _, edit, example, place = page.select("tbody td")
-        assert (edit.code.text, example.code.text, place.strong.text) == (text, text, f"n{text}n")
+        assert (edit.code.text, example.code.text, place.text.removesuffix(place.code.text)) == (
+            text,
+            text,
+            f"n{text}n",
+        )
         assert page.select("a, b, em, del, img") == []
 
 

@@ -11,7 +11,8 @@ LARGE = 160  # characters; a longer value cannot be compared with another at a g
 _CONTEXT_LINES = 2
 _MOST_COMPARED = 500  # lines of each side, since the comparison's cost grows with their square
 _MOST_SHOWN = 40
-_BEFORE_THE_DIFFERENCE = 40  # characters that are kept of a long line
+_LONGEST_LINE = 300  # characters
+_BEFORE_THE_DIFFERENCE = 40  # characters that are kept of a longer line
 
 
 def is_large(value: str | None) -> bool:
@@ -62,12 +63,12 @@ def _marked(mark: str, lines: list[str], counterparts: list[str]) -> list[str]:
 
 def _window(line: str, counterpart: str) -> str:
     """The part of a long line in which it first differs from its counterpart."""
-    if len(line) <= LARGE:
+    if len(line) <= _LONGEST_LINE:
         return line
     start = max(0, _first_difference(line, counterpart) - _BEFORE_THE_DIFFERENCE)
     opening = "..." if start else ""
-    closing = "..." if start + LARGE < len(line) else ""
-    return opening + line[start : start + LARGE] + closing
+    closing = "..." if start + _LONGEST_LINE < len(line) else ""
+    return opening + line[start : start + _LONGEST_LINE] + closing
 
 
 def _first_difference(one: str | list[str], other: str | list[str]) -> int:

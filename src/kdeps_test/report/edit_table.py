@@ -11,6 +11,7 @@ from kdeps_test.results import Change, Location
 HEADER = "| | Edit | For example | In |\n|-|-|-|-|\n"
 _MOST_NAMES_IN_SIGHT = 16
 _NAMES_IN_A_LINE = 4
+_LONGEST_SIDE_EXAMPLE = 40  # characters, where the edit itself is the news
 
 
 def row(edit: Edit) -> str:
@@ -37,7 +38,7 @@ def _label(edit: Edit) -> str:
 
 
 def _what(change: Change) -> str:
-    part, old, new = inline(change.part), cell_code(change.old), cell_code(change.new)
+    part, old, new = f"**{inline(change.part)}**", cell_code(change.old), cell_code(change.new)
     if is_large(change.old) or is_large(change.new):
         return f"{part}<br>see the diff below"
     if old and new:
@@ -55,7 +56,10 @@ def _examples(edit: Edit) -> str:
 
 
 def _example(change: Change) -> str:
-    witness = cell_code(wording.shortened(change.witness))
+    text = wording.shortened(change.witness)
+    if change.effect == "informs" and len(text) > _LONGEST_SIDE_EXAMPLE:
+        text = f"{text[:_LONGEST_SIDE_EXAMPLE]}..."
+    witness = cell_code(text)
     if not (change.before or change.after):
         return witness
     before, after = (inline(wording.shortened(each)) or "nothing" for each in (change.before, change.after))
@@ -80,5 +84,5 @@ def _where(edit: Edit) -> str:
 
 
 def _subject(name: str, location: Location | None) -> str:
-    lines = [f"**{inline(name)}**" if name.strip() else "", cell_code(str(location)) if location else ""]
+    lines = [inline(name), cell_code(str(location)) if location else ""]
     return "<br>".join(filter(None, lines))

@@ -92,6 +92,8 @@ def _sections(run: Run, sorted_run: Digest) -> Iterator[_Section]:
     yield from _edit_sections(sorted_run)
     yield from _first_few("error", [_finding(run, finding) for finding in sorted_run.errors])
     yield from _first_few("cause", list(map(_breakage, sorted_run.breakages)))
+    diffs = [edit_table.diff_block(edit) for edit in sorted_run.edits if edit_table.needs_diff(edit)]
+    yield from _first_few("diff", diffs)
     impact = [_finding(run, finding) for finding in sorted_run.impact]
     yield from _first_few("effect", impact, "### What this change does to real work\n\n")
     yield from _first_few("note", [_finding(run, finding) for finding in sorted_run.caveats])
@@ -130,7 +132,6 @@ def _edit_sections(sorted_run: Digest) -> Iterator[_Section]:
     yield _Section("edit", rows[in_sight:], fold_start(title) + edit_table.HEADER, f"\n{FOLD_END}")
     advice = unique(finding.help for edit in loosenings for finding in edit.findings if finding.help)
     yield from _first_few("hint", [f"{prose(wording.sentence(text))}\n\n" for text in advice])
-    yield from _first_few("diff", [edit_table.diff_block(edit) for edit in edits if edit_table.needs_diff(edit)])
 
 
 def _breakage(breakage: Breakage) -> str:
