@@ -14,7 +14,7 @@ inputs:
   only:
     description: "Run one kind of suite (policy or workflow). Default: both"
   filter:
-    description: "Run the cases whose name holds this text. Default: all"
+    description: "Run the cases whose name holds this text; repeat it, or give one text a line, for more. Default: all"
   fail-fast:
     description: "Stop each suite at its first failure. Default: false"
   strict:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from kdeps_test.cli import flags
 from kdeps_test.cli.flags import Command, Flag, UsageError
-from kdeps_test.config.options import STANDARD_OUTPUT, Option, Options, read_options, secrets_among
+from kdeps_test.config.options import STANDARD_OUTPUT, TEXTS, Option, Options, read_options, secrets_among
 from kdeps_test.report.terminal import Console
 
 
@@ -44,6 +44,6 @@ class Invocation:
 
 def flags_for(options: Iterable[Option]) -> list[Flag]:
     return [
-        Flag(option.name, option.form.placeholder, option.help, option.short, option.name == "filter")
+        Flag(option.name, option.form.placeholder, option.help, option.short, option.form is TEXTS)
         for option in options
     ]

@@ -99,6 +99,7 @@ _BOOLEANS = dict.fromkeys(("true", "True", "TRUE"), True) | dict.fromkeys(("fals
 
 SWITCH = Form("", "true or false", {"type": "boolean"}, _BOOLEANS.get)
 FILE = _text("FILE")
+TEXTS = _text("TEXT")  # one a line; its flag may be repeated
 REPORT = FILE._replace(wanted="a file, not a folder", read=lambda text: None if text.endswith("/") else text)
 PATHS = Form(
     "PATH...",
@@ -155,7 +156,14 @@ _TABLE = (
     Option("policy", FILE, "A policy to test; nothing else is sought unless paths are given", tests=("policy",)),
     Option("cases", FILE, "The cases file for that policy", tests=("policy",)),
     Option("only", _choice(*BOTH), "Run one kind of suite", "both", in_settings=False),
-    Option("filter", _text("TEXT"), "Run the cases whose name holds this text", "all", short="k", tests=BOTH),
+    Option(
+        "filter",
+        TEXTS,
+        "Run the cases whose name holds this text; repeat it, or give one text a line, for more",
+        "all",
+        short="k",
+        tests=BOTH,
+    ),
     Option("fail-fast", SWITCH, "Stop each suite at its first failure", "false", tests=BOTH),
     Option("strict", SWITCH, "Fail on warnings", "false", tests=BOTH),
     Option("edition", _choice(*EDITIONS), "The kdeps edition to answer as", "guessed", tests=("workflow",)),
