@@ -11,6 +11,7 @@ from kdeps_test.config.settings import Settings
 from kdeps_test.discovery.search import Search
 from kdeps_test.kinds import KINDS
 from kdeps_test.policy.kind import POLICY
+from kdeps_test.policy.policy_globs import is_shared
 from kdeps_test.suites import Candidate, Found
 from kdeps_test.system.paths import absolute, within
 
@@ -52,14 +53,15 @@ def plan_run(flags: Options, root: Path, start: Path) -> Plan:
     found = [suite for suites in named.values() for suite in suites]
     searched = [path for path in named if path.is_dir()]
     if options.policy and options.cases:
-        pair = Found(POLICY, place(options.cases), place(options.policy))
-        found = [pair, *(suite for suite in found if suite.file not in (pair.file, pair.policy))]
+        cases = place(options.cases)
+        pair = Found(POLICY, cases, place(options.policy), is_shared=is_shared(settings.entry(POLICY, cases)))
+        found = [pair, *(suite for suite in found if suite.is_shared or suite.file not in (pair.file, pair.policy))]
         if pair.lacks_cases_file:
             named[pair.file] = [pair]
     elif not named:
         found, searched = search.suites(start), [start]
-    unique = {suite.file: suite for suite in found}
-    suites = sorted(unique.values(), key=lambda suite: (KINDS.index(suite.kind), suite.file))
+    unique = {(suite.file, suite.policy if suite.is_shared else None): suite for suite in found}
+    suites = sorted(unique.values(), key=lambda suite: (KINDS.index(suite.kind), suite.file, suite.subject))
 
     hidden = {"exclude": [candidate for folder in searched for candidate in search.excluded(folder)]}
     selector = next((name for name in ("paths", "policy") if name in options.from_settings), None)

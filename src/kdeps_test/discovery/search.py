@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
@@ -39,6 +40,13 @@ class Search:
 
     def entry(self, kind: SuiteKind, file: Path) -> Node | None:
         return self._settings.entry(kind, file)
+
+    def listed_for(self, kind: SuiteKind, files: Iterable[Path]) -> list[Path]:
+        listed = (path for file in files for settings in self._settings.above(file) for path in settings.entries[kind])
+        return [path for path in dict.fromkeys(listed) if not self.excludes(path)]
+
+    def excludes(self, file: Path) -> bool:
+        return self._settings.excludes(file, self.root)
 
     def _named_file(self, path: Path) -> list[Candidate]:
         if not path.is_file():

@@ -14,7 +14,7 @@ from kdeps_test.policy.globs.corners import second_reading
 from kdeps_test.policy.loading.cases import PolicyCase, load_cases
 from kdeps_test.policy.loading.settings import SuiteSettings, process_places, read_settings
 from kdeps_test.policy.mixing import Mistake, mixed_places, stray_windows_path
-from kdeps_test.policy.model import Action, Places, Verdict
+from kdeps_test.policy.model import Action, Places, Verdict, is_looser
 from kdeps_test.results import Status
 
 _PIN_HELP = "to expect this denial on purpose, pin the case to {rule} under `rules:` in kdeps-test.yaml"
@@ -35,6 +35,7 @@ class Trial:
     stated: Places  # those that the case or its suite's settings give; the rest come from the process
     pin: Node | None  # the id of the rule that must decide, in the settings
     inspector: Inspector
+    at_least: bool = False  # a stricter decision passes too
 
     @property
     def identity(self) -> tuple[str, str] | Action:
@@ -67,7 +68,8 @@ def trials_of(cases: Iterable[PolicyCase], settings: SuiteSettings) -> list[Tria
     for case in cases:
         stated = case.places.over(settings.places)
         action = Action.at(stated.over(defaults), case.kind, case.text, case.shell)
-        trials.append(Trial(case, action, stated, settings.pins.get(case.name), settings.inspector))
+        pin = settings.pins.get(case.name)
+        trials.append(Trial(case, action, stated, pin, settings.inspector, settings.at_least))
     return trials
 
 
@@ -84,8 +86,10 @@ def check(engine: Engine, trial: Trial) -> Judgement:
     if mixed := mixed_places(trial.action):
         return Judgement(verdict, "error", mixed.message, help=mixed.help)
     mistake = _mistake(engine, trial, verdict)
-    if verdict.decision != expected:
-        message = f"expected {expected}, got {verdict.decision}"
+    passes_as_stricter = trial.at_least and is_looser(expected, than=verdict.decision)
+    if verdict.decision != expected and not passes_as_stricter:
+        wanted = f"at least {expected}" if trial.at_least else expected
+        message = f"expected {wanted}, got {verdict.decision}"
         if mistake:
             return Judgement(verdict, "failed", message, mistake.message, mistake.help)
         return Judgement(verdict, "failed", message, help=_ERROR_HELP.get(verdict.rule, ""))
@@ -94,7 +98,7 @@ def check(engine: Engine, trial: Trial) -> Judgement:
     if verdict.origin == "error" and (verdict.rule in _OUR_FAILURES or not _is_pinned_to(trial, verdict)):
         message = f"denied as {verdict.rule}, so the policy was not put to the test"
         return Judgement(verdict, "error", message, help=_error_help(verdict.rule))
-    if trial.pin and not _is_pinned_to(trial, verdict):
+    if trial.pin and not _is_pinned_to(trial, verdict) and not passes_as_stricter:
         message = f"expected {expected} by {trial.pin.text}, got {verdict.decision} by another rule"
         return Judgement(verdict, "failed", message)
     return Judgement(verdict)

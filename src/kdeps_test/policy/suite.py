@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import os
 import time
 from collections.abc import Iterable
 from importlib import import_module
+from pathlib import Path
 
 from kdeps_test.name_filter import is_selected
 from kdeps_test.policy.checking import Judgement, Trial, check, trials_of
@@ -17,6 +19,7 @@ from kdeps_test.policy.loading.settings import read_settings
 from kdeps_test.policy.model import FOLLOWED_VERSION, Policy
 from kdeps_test.policy.near_misses import near_misses
 from kdeps_test.policy.outcomes import outcome
+from kdeps_test.policy.policy_globs import is_shared
 from kdeps_test.results import Case, Finding, Suite, Target
 from kdeps_test.suites import Emit, Finished, Job, Planned, Reached, Secret, Starting
 
@@ -40,7 +43,13 @@ def run(job: Job, emit: Emit) -> None:
     if file.ignored:
         message = "CyberBoar reads only the first YAML document, so the cases from here on never run"
         emit(Finding("error", "ignored-document", message, file.ignored, "move them up, or to a file of their own"))
+    for case in cases:
+        if settings.at_least and case.expect == "allow":
+            message = "under at-least every decision passes for allow, so this case cannot fail"
+            advice = "to keep the action allowed, move the case to a file that has no at-least"
+            emit(Finding("warning", "case-always-passes", message, case.expect_location, advice))
 
+    policy_name = _name_among_many(job)
     engine = Engine(policy, settings.inspector)
     reached = set()
     for position, trial in enumerate(trials_of(cases[job.first_case :], settings), job.first_case):
@@ -51,11 +60,20 @@ def run(job: Job, emit: Emit) -> None:
             reached.add(judgement.verdict.matched.id)
         result = _explain(engine, trial, judgement, emit)
         result.seconds = time.perf_counter() - started
+        if policy_name and not judgement.passed:
+            result.message = f"{policy_name}: {result.message}"
         emit(Finished(position, result))
         if job.fail_fast and not judgement.passed:
             break
     coverage = [Target("rule", f"{rule.id}: {rule.text}", rule.location, rule.id in reached) for rule in policy.rules()]
     emit(Reached(coverage, []))
+
+
+def _name_among_many(job: Job) -> str:
+    """The policy's path as the settings would write it, if the cases are shared. A failure must then name it."""
+    if job.compat or not job.policy or not job.settings or not is_shared(job.settings):
+        return ""
+    return Path(os.path.relpath(job.policy, os.path.dirname(job.settings.file))).as_posix()
 
 
 def _plan(job: Job, policy: Policy, cases: Iterable[PolicyCase]) -> Suite:

@@ -58,6 +58,8 @@ def _left_out(run: Run) -> Iterator[Case]:
 def _classname(suite: Suite) -> str:
     """Exactly one dot, where Jenkins splits package from class."""
     stem = re.sub(r"(\.tests)?(\.ya?ml)?(\.j2)?$", "", suite.file, count=1)
+    if suite.is_shared and suite.policy:
+        stem += f" against {suite.policy}"
     return f"{suite.kind}.{_line(stem).replace('.', '_')}"
 
 
@@ -75,7 +77,7 @@ def _suite(suite: Suite, classname: str) -> Element:
         "upstreams": ", ".join(suite.upstreams),
     }
     element: Element = TestSuite(
-        _line(suite.file),
+        _line(suite.title),
         cases,
         timestamp=time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(suite.started)),
         properties={name: _line(value) for name, value in facts.items() if value},

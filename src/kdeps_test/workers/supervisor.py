@@ -41,6 +41,7 @@ class Execution:
         self.job = job
         policy = str(job.policy) if job.policy else None
         self.suite = Suite(job.kind, job.file.name, str(job.file), policy, started=time.time())
+        self.suite.is_shared = found.is_shared
         self.finished: list[Case] = []
         self.inputs = {found.file, found.subject}  # the files that the suite read
         self.observed: list[object] = []
@@ -118,7 +119,8 @@ class Execution:
                 self._running, self._running_since = event, time.monotonic()
                 self.deadline = self._running_since + event.timeout + GRACE_SECONDS
             case Planned(suite=suite, filtered_out=filtered_out) if not self.planned:
-                self.suite = replace(suite, findings=self.suite.findings + suite.findings, started=self.suite.started)
+                findings = self.suite.findings + suite.findings
+                self.suite = replace(suite, findings=findings, started=self.suite.started, is_shared=self.suite.is_shared)
                 self.planned, self.filtered_out = True, filtered_out
             case Finding():
                 self.suite.findings.append(event)

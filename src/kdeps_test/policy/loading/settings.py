@@ -21,6 +21,7 @@ class SuiteSettings(NamedTuple):
     places: Places  # those that the settings give
     inspector: Inspector  # has the files and mounts that the cases see
     pins: dict[str, Node]  # the rule id that must decide the cases of each name
+    at_least: bool = False  # a stricter decision than the expected one passes too
 
 
 def process_places() -> Places:
@@ -49,7 +50,8 @@ def read_settings(entry: Node | None, case_names: Collection[str]) -> SuiteSetti
     else:
         inspector = Inspector(host_disk(), mounts=mounts)
     pins = _read_pins(fields["rules"], case_names) if "rules" in fields else {}
-    return SuiteSettings(places, inspector, pins)
+    at_least = "at-least" in fields and fields["at-least"].value
+    return SuiteSettings(places, inspector, pins, at_least)
 
 
 def _read_pins(rules: Node, case_names: Collection[str]) -> dict[str, Node]:

@@ -1,0 +1,129 @@
+"""How a change can ask less of many policies at once, through the cases file that they share."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from kdeps_test.discovery.plan import Plan
+from kdeps_test.documents.nodes import Node
+from kdeps_test.errors import InputError
+from kdeps_test.policy.checking import Trial, load_trials
+from kdeps_test.policy.kind import POLICY
+from kdeps_test.policy.model import is_looser
+from kdeps_test.policy.policy_globs import policy_globs
+from kdeps_test.results import Change, Finding, Location
+
+
+def weakened_sharing(then: Plan, now: Plan, today: Callable[[Path], Path]) -> Iterator[Finding]:
+    """An error for each way in which a cases file binds less than in the base. `today` maps paths to the checkout."""
+    earlier = {today(suite.file): suite for suite in then.suites if suite.kind is POLICY}
+    current = {suite.file: suite for suite in now.suites if suite.kind is POLICY}
+    # A shared file that is gone may have been renamed or split, so the new ones take over its duties.
+    newcomers = [file for file, suite in current.items() if suite.is_shared and file not in earlier]
+    for file, suite in earlier.items():
+        if file in current:
+            successors = [file]
+        else:
+            successors = newcomers if suite.is_shared else []
+        entry = then.settings.entry(POLICY, suite.file)
+        entries = {successor: now.settings.entry(POLICY, successor) for successor in successors}
+        if not _at_least(entry):
+            for switch in filter(None, map(_at_least, entries.values())):
+                message = "at-least is newly on, so a stricter decision passes too"
+                yield _lowered(message, switch.entry_location, _change(file, "at-least", "false", "true"))
+        if not suite.is_shared:
+            continue
+        if not successors:
+            message = f"the cases of {file.name} no longer run against the policies"
+            yield _lowered(message, Location(str(file)), _change(file, "policy", _written(entry), ""))
+            continue
+        yield from _weakened_cases(suite.file, entry, entries)
+        for successor in successors:
+            yield from _narrowed(then, now, suite.file, successor, today)
+
+
+def _at_least(entry: Node | None) -> Node | None:
+    """The switch, if it is on."""
+    switch = entry.get("at-least") if entry else None
+    return switch if switch and switch.value else None
+
+
+def _written(entry: Node | None) -> str:
+    return ", ".join(glob.text for glob in policy_globs(entry))
+
+
+def _change(cases_file: Path, part: str, old: str, new: str) -> Change:
+    return Change("loosens", "policy", cases_file.name, part, old, new)
+
+
+def _lowered(message: str, location: Location, change: Change) -> Finding:
+    return Finding("error", "lowered-gate", message, location, change=change)
+
+
+def _narrowed(then: Plan, now: Plan, earlier: Path, file: Path, today: Callable[[Path], Path]) -> Iterator[Finding]:
+    """Find the policies that the cases no longer reach, and globs that will reach fewer of the policies to come."""
+    entry = now.settings.entry(POLICY, file)
+    where = entry.nearest(["policy"]).entry_location if entry else Location(str(file))
+    old_entry = then.settings.entry(POLICY, earlier)
+    old_globs = [replace(glob, folder=today(glob.folder)) for glob in policy_globs(old_entry)]
+    change = _change(file, "policy", _written(old_entry), _written(entry))
+    bound = {suite.policy for suite in now.suites if suite.file == file}
+    excluded_before = {today(hidden.path) for hidden in then.left_out.get("exclude", ())}
+    known = {*now.policies(), *(hidden.path for hidden in now.left_out.get("exclude", ()) if hidden.is_policy)}
+    known |= {today(suite.policy) for suite in then.suites if suite.policy}
+    for glob in old_globs:
+        matches = [glob.path] if glob.is_one_file else glob.files()
+        freed = [path for path in matches if path in known and path.exists()]
+        freed = [path for path in freed if path not in bound and path not in excluded_before]
+        if freed:
+            names = ", ".join(_shown(path, glob.folder) for path in freed)
+            yield _lowered(f"the cases of {file.name} no longer run against {names}", where, change)
+        elif not glob.is_one_file and not glob.is_covered_by(policy_globs(entry)):
+            yield _lowered(f"the cases of {file.name} no longer run against every policy in {glob.text}", where, change)
+
+
+def _shown(path: Path, folder: Path) -> str:
+    return path.relative_to(folder).as_posix() if path.is_relative_to(folder) else path.name
+
+
+def _weakened_cases(earlier: Path, entry: Node | None, successors: dict[Path, Node | None]) -> Iterator[Finding]:
+    """Find shared cases that are gone or expect less. A team's own case is no substitute: it binds no other team."""
+    try:
+        old_trials = load_trials(earlier, entry)
+        new_trials = [trial for file, settings in successors.items() for trial in load_trials(file, settings)]
+    except InputError:
+        return  # an invalid file has failed either this run, or that of the base
+    by_identity = defaultdict(list)
+    for trial in new_trials:
+        by_identity[trial.identity].append(trial)
+    for trial in old_trials:
+        kept = by_identity[trial.identity]
+        if not kept:
+            message = f"{_told(trial)} is gone: no shared case has its action"
+            file = next(iter(successors))
+            change = _change(file, "case", _masked_name(trial), "")
+            yield Finding("error", "removed-case", message, Location(str(file)), change=change)
+            continue
+        where = kept[0].case.expect_location
+        if all(is_looser(other.case.expect, trial.case.expect) for other in kept):
+            message = f"{_told(trial)} expected {trial.case.expect}, and now expects {kept[0].case.expect}"
+            change = _change(earlier, f"case {_masked_name(trial)}", trial.case.expect, kept[0].case.expect)
+            yield Finding("error", "loosened", message, where, change=change)
+        elif trial.pin and not any(other.pin for other in kept):
+            change = _change(earlier, f"rule of the case {_masked_name(trial)}", trial.pin.text, "")
+            yield _lowered(f"{_told(trial)} is no longer pinned to a rule", where, change)
+
+
+def _told(trial: Trial) -> str:
+    return f'the shared case "{_masked_name(trial)}" ({trial.case.expect_location})'
+
+
+def _masked_name(trial: Trial) -> str:
+    """The run masks only the credentials of today's cases, so one of the base is named without its own."""
+    name = trial.case.name
+    for secret in sorted(trial.secrets(), key=len, reverse=True):
+        name = name.replace(secret, "***")
+    return name
