@@ -172,7 +172,8 @@ def test_the_tripwire_counts_denials_of_one_session_within_its_window(change):
 
 def test_examples_name_nobody_hold_no_secret_and_pass_as_cases(change):
     windows = {"cwd": "C:\\Users\\Kim Lee\\shop"}
-    change.write({"old.yaml": policy_text(OLD | {"secrets": {"action": "off"}})})
+    off = {"secrets": {"action": "off"}}
+    change.write({"old.yaml": policy_text(OLD | off), "new.yaml": policy_text(NEW | off)})
     lines = [
         event({"tool": "read", "path": "/home/kim/.aws/credentials"}),
         event({"tool": "read", "path": "/Users/sam/.aws/credentials"}, cwd="/Users/sam/shop"),

@@ -62,7 +62,10 @@ def impact_on_everyday_work(pair: PolicyPair, tracked_files: Iterable[str]) -> I
     policies = BothPolicies(pair.old, pair.new)
     impact, tally = Impact(pair), Tally(policies)
     files_are_decided_alike = _file_settings(pair.old) == _file_settings(pair.new)
-    for action in everyday_actions(tracked_files):
+    shipped = everyday_actions()
+    actions = everyday_actions(tracked_files)
+    # The repository's own files come first, since they make the best examples.
+    for action in [*actions[len(shipped) :], *shipped]:
         impact.compared += 1
         if action.kind == "read" and files_are_decided_alike:
             continue

@@ -32,9 +32,10 @@ def totals(impact: Impact, is_logged: bool) -> str:
     lines = [f"of {_counted(impact.compared, _noun(is_logged))}: {', '.join(changes)}"]
     if impact.not_replayable:
         reasons = ", ".join(f"{count:,} {REASONS[reason]}" for reason, count in impact.not_replayable.most_common())
-        lines.append(f"{impact.not_replayable.total():,} more cannot be replayed: {reasons}")
+        lines.append(f"{_counted(impact.not_replayable.total(), 'other event')} cannot be replayed: {reasons}")
     if impact.not_reproduced:
-        line = f"{impact.not_reproduced:,} more are not reproduced: the old policy does not give the recorded decision"
+        line = f"{_counted(impact.not_reproduced, 'other event')} not reproduced: the old policy does not give the "
+        line += "recorded decision"
         if impact.of_other_revisions:
             line += f"; {impact.of_other_revisions:,} of them came from another revision of it"
         if impact.changed_though_not_reproduced:
