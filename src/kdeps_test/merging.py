@@ -36,7 +36,7 @@ def merge(files: list[str]) -> Run:
         except InputError as error:
             whole.findings.append(error.as_finding())
     suites = [suite for part in parts for suite in part.suites]
-    whole.suites = sorted(suites, key=lambda suite: (suite.kind, Path(suite.file)))
+    whole.suites = sorted(suites, key=lambda suite: (suite.kind, Path(suite.file), Path(suite.policy or suite.file)))
     whole.findings += dict.fromkeys(f for part in parts for f in part.findings if f.code != "strict")
     whole.findings += _shard_faults(parts)
     whole.base = parts[0].base if len({part.base for part in parts}) == 1 else None

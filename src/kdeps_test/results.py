@@ -69,6 +69,29 @@ class Change:
         return (self.effect, self.kind, self.part, self.old, self.new)
 
 
+@dataclass(frozen=True, slots=True)
+class Example:
+    """One of the commonest actions that a rule newly decides."""
+
+    action: str  # `command: git commit`
+    calls: int
+    case: str = ""  # an item of `tests:` that expects the new decision
+
+
+@dataclass(frozen=True, slots=True)
+class RuleImpact:
+    """The logged calls or everyday actions that a change of a policy moves to one decision, through one rule."""
+
+    decision: Keyword  # the new one
+    effect: Literal["loosens", "tightens"]
+    rule: Name
+    pattern: str  # empty if the rule is the posture or a switch
+    side: Literal["old", "new"]  # the policy that has the rule; the old one if the rule no longer holds the calls
+    location: Location  # in the new policy
+    calls: int
+    examples: tuple[Example, ...]
+
+
 class Finding(NamedTuple):
     """Something to say that is not the verdict of a case. An error fails the run."""
 
@@ -80,6 +103,7 @@ class Finding(NamedTuple):
     gate: Keyword = ""  # the option that asked for this check: base, mutate or min-coverage
     snippet: str = ""  # YAML that the user can paste
     change: Change | None = None  # the edit that it is about, when revisions were compared
+    impact: RuleImpact | None = None  # the real work that it is about
 
 
 class Target(NamedTuple):
@@ -180,6 +204,12 @@ class Suite:
     coverage: list[Target] = field(default_factory=list)
     graph: list[GraphNode] = field(default_factory=list)
     started: float = 0.0  # seconds since the epoch
+    is_shared: bool = False  # its cases file also runs against other policies
+
+    @property
+    def title(self) -> str:
+        """What tells it from every other suite, in whichever shard it runs."""
+        return f"{self.file} against {self.policy}" if self.is_shared and self.policy else self.file
 
 
 class Shard(NamedTuple):

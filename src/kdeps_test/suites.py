@@ -79,6 +79,7 @@ class Found:
     file: Path  # a manifest or a cases file; the policy itself when no cases file pairs with it
     policy: Path | None = None
     error: InputError | None = None
+    is_shared: bool = False  # its cases file is for many policies, and makes a suite with each
 
     @property
     def subject(self) -> Path:
@@ -100,6 +101,12 @@ class Repository(Protocol):
 
     def entry(self, kind: SuiteKind, file: Path) -> Node | None:
         """The file's entry in the settings."""
+
+    def listed_for(self, kind: SuiteKind, files: Iterable[Path]) -> list[Path]:
+        """The paths that have an entry in the settings which apply to any of these files."""
+
+    def excludes(self, file: Path) -> bool:
+        """Whether `exclude` hides the file."""
 
 
 class Entries(Protocol):
@@ -148,6 +155,7 @@ class Revisions(Protocol):
 
     name: str  # of the base revision, for messages
     root: Path
+    audit_log: str | None  # the path of CyberBoar's log, if one was given
 
     @property
     def then(self) -> SuiteList:

@@ -161,7 +161,9 @@ def test_turning_at_least_on_is_a_loosening(fleet):
 def test_widening_the_glob_and_renaming_the_cases_loosens_nothing(fleet):
     commit(fleet)
     (fleet.root / "company.tests.yaml").rename(fleet.root / "all.tests.yaml")
-    done, _ = fleet.write({"kdeps-test.yaml": settings("**/*.{yaml,yml}", cases="all.tests.yaml")}).run("--base", "HEAD")
+    done, _ = fleet.write({"kdeps-test.yaml": settings("**/*.{yaml,yml}", cases="all.tests.yaml")}).run(
+        "--base", "HEAD"
+    )
     assert done.returncode == 0, done.stdout
 
 

@@ -33,7 +33,9 @@ def publish(call: Invocation, view: View, work: Callable[[Session], None], input
         secrets.add(secret)
     flags = call.flags
     files = ReportFiles(flags.reports, session.root, call.standard.out)
-    named = filter(None, [*inputs, *call.words, *flags.paths, flags.policy, flags.cases, flags.settings])
+    named = filter(
+        None, [*inputs, *call.words, *flags.paths, flags.policy, flags.cases, flags.settings, flags.audit_log]
+    )
     session.run.findings += files.keep_off(named)
     files.remove_old_reports()
     if not session.run.findings:

@@ -37,6 +37,7 @@ class Options:
     base_url: str | None = field(default=None, repr=False)  # it may hold a password
     base: str | None = None
     allow_loosening: bool = False
+    audit_log: str | None = None
     min_coverage: float | None = None
     mutate: bool = False
     jobs: int | None = None
@@ -200,6 +201,7 @@ _TABLE = (
         "false",
         in_settings=False,
     ),
+    Option("audit-log", FILE, "With base: count the calls in this CyberBoar log that change", in_settings=False),
     Option("min-coverage", PERCENT, "Fail if the cases reach less of any policy or workflow", tests=BOTH),
     Option("mutate", SWITCH, "Fail if a policy rule can go without any case noticing", "false", tests=("policy",)),
     Option("jobs", COUNT, "How many suites run side by side", "the number of CPUs"),

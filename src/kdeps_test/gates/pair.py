@@ -34,6 +34,7 @@ class RevisionPair:
         self.name = name
         self.now = now
         self.root = root
+        self.audit_log = now.options.audit_log and str(absolute(now.options.audit_log))
         self.repository = checkout.repository
         self._base = base
         self._checkout = checkout

@@ -24,10 +24,9 @@ def weakened_sharing(then: Plan, now: Plan, today: Callable[[Path], Path]) -> It
     # A shared file that is gone may have been renamed or split, so the new ones take over its duties.
     newcomers = [file for file, suite in current.items() if suite.is_shared and file not in earlier]
     for file, suite in earlier.items():
-        if file in current:
-            successors = [file]
-        else:
-            successors = newcomers if suite.is_shared else []
+        if file not in current and not suite.is_shared:
+            continue
+        successors = [file] if file in current else newcomers
         entry = then.settings.entry(POLICY, suite.file)
         entries = {successor: now.settings.entry(POLICY, successor) for successor in successors}
         if not _at_least(entry):

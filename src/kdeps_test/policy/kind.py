@@ -10,11 +10,10 @@ from pathlib import Path
 from kdeps_test.documents.nodes import Node
 from kdeps_test.documents.sniffing import AFTER_KEY, RawFile
 from kdeps_test.errors import InputError
-from kdeps_test.policy.pairing import Pairing
+from kdeps_test.policy.pairing import CASES_SUFFIXES, Pairing
 from kdeps_test.results import Finding, Kind, Location, Suite
 from kdeps_test.suites import Candidate, Emit, Found, Job, Repository, Revisions, SuiteList
 
-_CASES_SUFFIXES = (".tests.yaml", ".tests.yml")
 _SLIPS_OF_SUFFIX = (".test", "_test", "-test", "_tests", "-tests")
 
 
@@ -27,7 +26,7 @@ class PolicyKind:
         for file in folder:
             if file.name.endswith(".j2"):
                 continue
-            if candidate := self._candidate(file, may_hold_cases=file.name.endswith(_CASES_SUFFIXES)):
+            if candidate := self._candidate(file, may_hold_cases=file.name.endswith(CASES_SUFFIXES)):
                 yield candidate
 
     def recognise_named(self, file: RawFile, has_entry: bool) -> Candidate | None:
@@ -35,7 +34,7 @@ class PolicyKind:
 
     def _candidate(self, file: RawFile, may_hold_cases: bool) -> Candidate | None:
         if file.error:
-            return Candidate(self, file.path, error=file.error) if file.name.endswith(_CASES_SUFFIXES) else None
+            return Candidate(self, file.path, error=file.error) if file.name.endswith(CASES_SUFFIXES) else None
         if file.tool == "cyberboar":
             return Candidate(self, file.path, is_policy=True)
         if may_hold_cases and file.tool is None and _holds_cases(file):
@@ -45,7 +44,7 @@ class PolicyKind:
     def companions(self, found: Sequence[Candidate], listed: Iterable[Path]) -> Iterator[Candidate]:
         """Cases files that the settings list, and those that stand beside their policy."""
         policies = [candidate.path for candidate in found if candidate.is_policy]
-        beside = [policy.with_name(policy.stem + suffix) for policy in policies for suffix in _CASES_SUFFIXES]
+        beside = [policy.with_name(policy.stem + suffix) for policy in policies for suffix in CASES_SUFFIXES]
         for path in (*listed, *filter(os.path.isfile, beside)):
             yield Candidate(self, path)
         for policy in policies:
@@ -84,9 +83,13 @@ class PolicyKind:
         suite.run(job, emit)
 
     def compare(self, revisions: Revisions) -> Iterable[Finding]:
-        from kdeps_test.policy.compare.revisions import PolicyComparison  # most runs compare nothing
+        # Most runs compare nothing.
+        from kdeps_test.policy.audit.gate import impact_findings
+        from kdeps_test.policy.compare.revisions import PolicyComparison
 
-        return PolicyComparison(revisions).findings()
+        comparison = PolicyComparison(revisions)
+        yield from comparison.findings()
+        yield from impact_findings(comparison.paired, revisions)
 
     def mutate(self, plan: SuiteList, ran: Sequence[Suite]) -> Iterable[Finding]:
         from kdeps_test.policy.compare.guarding import unguarded_rules  # most runs mutate nothing

@@ -11,11 +11,13 @@ from kdeps_test.report.text import as_json
 from kdeps_test.results import (
     Case,
     Change,
+    Example,
     Finding,
     GraphNode,
     Location,
     Note,
     Review,
+    RuleImpact,
     Run,
     Runs,
     Shard,
@@ -46,6 +48,7 @@ _SUITE_FIELDS = {
     "engine": "engine",
     "kdepsVersion": "kdeps_version",
     "started": "started",
+    "shared": "is_shared",
 }
 _FINDING_FIELDS = {"help": "help", "gate": "gate", "snippet": "snippet"}
 _MAY_BE_EMPTY = ("expected", "actual", "body")
@@ -85,7 +88,7 @@ def _suite(suite: Suite) -> Json:
         "file": suite.file,
         **_present(suite, _SUITE_FIELDS),
         "upstreams": suite.upstreams,
-        "cases": [_case(case, f"{suite.file}::{name}") for case, name in zip(suite.cases, names, strict=True)],
+        "cases": [_case(case, f"{suite.title}::{name}") for case, name in zip(suite.cases, names, strict=True)],
         "findings": list(map(finding_entry, suite.findings)),
         "coverage": {"reached": sum(t.reached for t in suite.coverage), "total": len(targets), "targets": targets},
         "graph": [node._asdict() for node in suite.graph],
@@ -124,6 +127,14 @@ def finding_entry(finding: Finding) -> Json:
     entry = fixed | _present(finding, _FINDING_FIELDS)
     if finding.change:
         entry["change"] = asdict(finding.change)
+    if finding.impact:
+        entry["impact"] = impact_entry(finding.impact)
+    return entry
+
+
+def impact_entry(impact: RuleImpact) -> Json:
+    entry = asdict(impact) | _place(impact.location)
+    del entry["location"]
     return entry
 
 
@@ -192,7 +203,15 @@ def _read_finding(entry: Json) -> Finding:
     note = _read_note(entry)
     change = _read_change(entry["change"]) if "change" in entry else None
     given = _given(entry, _FINDING_FIELDS)
+    if "impact" in entry:
+        given["impact"] = _read_impact(entry["impact"])
     return Finding(entry["level"], entry["code"], note.message, note.location, change=change, **given)
+
+
+def _read_impact(entry: Json) -> RuleImpact:
+    examples = tuple(Example(example["action"], example["calls"], example["case"]) for example in entry["examples"])
+    plain = {name: entry[name] for name in ("decision", "effect", "rule", "pattern", "side", "calls")}
+    return RuleImpact(location=_read_place(entry), examples=examples, **plain)
 
 
 def _read_change(entry: Json) -> Change:

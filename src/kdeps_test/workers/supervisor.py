@@ -120,7 +120,9 @@ class Execution:
                 self.deadline = self._running_since + event.timeout + GRACE_SECONDS
             case Planned(suite=suite, filtered_out=filtered_out) if not self.planned:
                 findings = self.suite.findings + suite.findings
-                self.suite = replace(suite, findings=findings, started=self.suite.started, is_shared=self.suite.is_shared)
+                self.suite = replace(
+                    suite, findings=findings, started=self.suite.started, is_shared=self.suite.is_shared
+                )
                 self.planned, self.filtered_out = True, filtered_out
             case Finding():
                 self.suite.findings.append(event)

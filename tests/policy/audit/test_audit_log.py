@@ -61,7 +61,11 @@ def test_calls_are_counted_by_rule_with_the_commonest_first(change):
     post = event({"tool": "mcp", "mcpServer": "slack", "mcpTool": "post"}, cwd=None)
     _, impact = measure(change, *commits, post, event(shell("ls")))
     assert (impact.compared, summary(impact)) == (9, [("deny", "git commit", 7), ("ask", "slack", 1)])
-    assert [(example.action[-1], example.calls) for example in impact.rules[0].examples] == [("c", 3), ("b", 2), ("a", 1)]
+    assert [(example.action[-1], example.calls) for example in impact.rules[0].examples] == [
+        ("c", 3),
+        ("b", 2),
+        ("a", 1),
+    ]
 
 
 def test_a_call_of_several_actions_has_the_strictest_of_their_decisions(change):

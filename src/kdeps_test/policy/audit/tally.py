@@ -59,7 +59,7 @@ class Tally:
         self._rules: dict[tuple[str, bool, Decision, bool], RuleTally] = {}
 
     def entry(self, outcome: Outcome) -> Entry:
-        """Where a changed call is counted. A loosening is that of the rule which held it, unless a new one lets it in."""
+        """Where a changed call is counted. If loosened, under the rule that held it, or a new one that admits it."""
         is_let_in = outcome.before.uncovered is not None and outcome.after.matched is not None
         is_old_rule = outcome.is_loosened and not is_let_in
         verdict = outcome.before if is_old_rule else outcome.after

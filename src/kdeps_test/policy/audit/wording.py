@@ -65,7 +65,9 @@ def log_finding(file: str, log: LogImpact) -> Finding:
         lines.append(f"{_counted(log.other_policies.total(), 'event')} of other policies, passed over: {names}")
     if counts.events > log.other_policies.total():
         return Finding("notice", "impact", "\n".join(lines), Location(file))
-    advice = "give the file that the hook's --audit flag wrote; an event's policyName must be the policy's metadata.name"
+    advice = (
+        "give the file that the hook's --audit flag wrote; an event's policyName must be the policy's metadata.name"
+    )
     return Finding("warning", "unused-audit-log", "\n".join(lines), Location(file), advice)
 
 

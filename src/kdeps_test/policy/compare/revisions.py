@@ -23,6 +23,7 @@ class PolicyComparison:
 
     def __init__(self, revisions: Revisions) -> None:
         self._revisions = revisions
+        self.paired: list[tuple[Policy, Policy]] = []  # each old policy with its new one, in all shards, once compared
 
     @cached_property
     def _tracked_files(self) -> list[str]:
@@ -66,6 +67,8 @@ class PolicyComparison:
 
     def _of_policy(self, old: Policy, new: Policy | None, then: SuiteList) -> Iterator[Finding]:
         revisions = self._revisions
+        if new:
+            self.paired.append((old, new))
         if not revisions.is_in_shard(Path((new or old).source.file)):
             return
         if new is None:
@@ -78,6 +81,9 @@ class PolicyComparison:
         shown = os.path.relpath(new.source.file, revisions.root)
         earlier, _ = _trials(then, old)
         current, complete = _trials(revisions.now, new)
+        # Shared cases are compared once, as a file, and not again for each policy.
+        shared = {str(suite.file) for suite in then.policies()[Path(old.source.file)] if suite.is_shared}
+        earlier = [trial for trial in earlier if trial.case.location.file not in shared]
         yield from changes(old, new, earlier if complete else [], current, shown, self._tracked_files)
 
 
