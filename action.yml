@@ -45,6 +45,8 @@ inputs:
     description: "Compare with this git revision, and fail on a loosening; none turns this off. Default: on GitHub, the base of the pull request"
   allow-loosening:
     description: "Show a loosening, but pass, as the label of this name does. Default: false"
+  audit-log:
+    description: "With base: count the calls in this CyberBoar log that change."
   min-coverage:
     description: "Fail if the cases reach less of any policy or workflow."
   mutate:

@@ -42,6 +42,8 @@ inputs:
     description: "Compare with this git revision, and fail on a loosening; none turns this off. Default: on GitHub, the base of the pull request"
   allow-loosening:
     description: "Show a loosening, but pass, as the label of this name does. Default: false"
+  audit-log:
+    description: "With base: count the calls in this CyberBoar log that change."
   min-coverage:
     description: "Fail if the cases reach less of any policy or workflow."
   mutate:
@@ -112,6 +114,7 @@ runs:
         INPUT_BASE_URL: ${{ inputs.base-url }}
         INPUT_BASE: ${{ inputs.base }}
         INPUT_ALLOW_LOOSENING: ${{ inputs.allow-loosening }}
+        INPUT_AUDIT_LOG: ${{ inputs.audit-log }}
         INPUT_MIN_COVERAGE: ${{ inputs.min-coverage }}
         INPUT_MUTATE: ${{ inputs.mutate }}
         INPUT_JOBS: ${{ inputs.jobs }}

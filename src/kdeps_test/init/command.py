@@ -16,6 +16,7 @@ from kdeps_test.redaction import Presenter
 from kdeps_test.results import Finding, Location
 from kdeps_test.suites import Found
 from kdeps_test.system import files
+from kdeps_test.system.paths import absolute, within
 from kdeps_test.workers.pool import Workers
 from kdeps_test.workers.process import require_fork
 from kdeps_test.workflow.kind import WORKFLOW
@@ -45,14 +46,20 @@ def initialise(start: Path, root: Path, debug: bool, workers: Workers, presenter
     if not plan.suites:
         advice = "init writes cases for a kdeps workflow.yaml or a CyberBoar policy that exists"
         raise InputError("no workflow or policy was found here", Location(str(start)), advice)
+    without_own_cases = {
+        policy
+        for policy, suites in plan.policies().items()
+        if policy.is_relative_to(within(root, absolute(start, root))) and all(suite.is_shared for suite in suites)
+    }
     for suite in plan.suites:
         try:
             if suite.error:
                 raise suite.error
             if suite.kind is WORKFLOW:
                 yield from _start_workflow(suite, plan, workers, presenter)
-            elif suite.lacks_cases_file:
-                yield _start_policy(suite.file)
+            elif suite.policy in without_own_cases:
+                without_own_cases.remove(suite.subject)
+                yield _start_policy(suite.subject)
         except InputError as error:
             yield Finding("error", "invalid", error.message, error.location or Location(str(suite.file)), error.help)
     yield from _start_github(root)

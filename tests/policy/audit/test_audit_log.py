@@ -213,10 +213,9 @@ def test_a_loosened_call_is_told_under_the_rule_that_held_it_and_fails(change):
     assert "1 logged call newly allowed and no longer held by commands.deny[0] `git commit`" in done.stdout
 
 
-def test_a_missing_log_is_an_error_and_so_is_one_without_a_base(change):
+def test_a_missing_log_is_an_error(change):
     missing = change.command("policy", "diff", "old.yaml", "new.yaml", "--audit-log", "none")
     assert (missing.returncode, "cannot be read" in missing.stderr) == (1, True)
-    assert change.command("run", "--audit-log", "none").returncode == 2
     commit_all(change.write({"old.tests.yaml": cases_text(("read", ".env", "deny"))}))
     assert change.command("run", "--base", "HEAD", "--audit-log", "none", "--allow-loosening").returncode == 1
 

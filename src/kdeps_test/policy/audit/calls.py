@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import re
-from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from kdeps_test.policy.audit.homes import guess_home
 from kdeps_test.policy.audit.log import Event
@@ -55,8 +54,22 @@ class CannotReplay(Exception):
         self.reason = reason  # a key of `REASONS`
 
 
-def call_of(event: Event) -> Call:
-    """The event's actions. Raises `CannotReplay` if the log lacks something that the decision needed."""
+class LoggedAction(NamedTuple):
+    kind: ActionKind
+    text: str
+    shell: ShellName
+
+
+class LoggedCall(NamedTuple):
+    """All of an event that its decision depends on. It is quick to make, and equal for the repeats of a call."""
+
+    actions: tuple[LoggedAction, ...]
+    cwd: str
+    workspace: str
+
+
+def logged_call(event: Event) -> LoggedCall:
+    """The event's call. Raises `CannotReplay` if the log lacks something that the decision needed."""
     rule = event.get("rule") or ""
     if not event.get("actions") or rule == "adapter.nothingToCheck":
         raise CannotReplay("no-actions")
@@ -66,12 +79,11 @@ def call_of(event: Event) -> Call:
         raise CannotReplay("redacted")
     if rule.startswith(_HOOK_STATE_RULES):
         raise CannotReplay("hook-state")
-    logged = tuple(map(_read_action, event["actions"]))
     cwd = event.get("cwd") or ""
-    return _placed(logged, cwd, event.get("project") or cwd)
+    return LoggedCall(tuple(map(_read_action, event["actions"])), cwd, event.get("project") or cwd)
 
 
-def _read_action(logged: dict[str, Any]) -> tuple[ActionKind, str, ShellName]:
+def _read_action(logged: dict[str, Any]) -> LoggedAction:
     kind = _KINDS.get(logged["tool"])
     shell = _SHELLS.get(logged.get("shell") or "") if kind == "command" else "bash"
     if kind == "mcp":
@@ -82,7 +94,7 @@ def _read_action(logged: dict[str, Any]) -> tuple[ActionKind, str, ShellName]:
         raise CannotReplay("unknown-action")
     text = "/".join(map(str, names))
     _require_whole(text)
-    return kind, text, shell
+    return LoggedAction(kind, text, shell)
 
 
 def _require_whole(text: str) -> None:
@@ -92,15 +104,16 @@ def _require_whole(text: str) -> None:
         raise CannotReplay("cut")
 
 
-@lru_cache(256)
-def _placed(logged: tuple[tuple[ActionKind, str, ShellName], ...], cwd: str, workspace: str) -> Call:
-    if all(kind == "mcp" for kind, _, _ in logged):  # these are decided alike wherever they happen
-        return tuple(usual_action(kind, text) for kind, text, _ in logged)
+def with_places(call: LoggedCall) -> Call:
+    """The actions, ready to be decided. Raises `CannotReplay` if the logged places are of no use."""
+    actions, cwd, workspace = call.actions, call.cwd, call.workspace
+    if all(action.kind == "mcp" for action in actions):  # these are decided alike wherever they happen
+        return tuple(usual_action("mcp", action.text) for action in actions)
     for place in (cwd, workspace):
         _require_whole(place)
     is_windows = has_drive(cwd) and has_drive(workspace)
     is_posix = cwd.startswith("/") and workspace.startswith("/") and "\\" not in cwd
     if not is_windows and not is_posix:
         raise CannotReplay("no-cwd")
-    home = guess_home(cwd, workspace, [text for _, text, _ in logged])
-    return tuple(Action.at(Places(cwd, home, workspace), kind, text, shell) for kind, text, shell in logged)
+    places = Places(cwd, guess_home(cwd, workspace, [action.text for action in actions]), workspace)
+    return tuple(Action.at(places, action.kind, action.text, action.shell) for action in actions)

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from kdeps_test.policy.audit.calls import Call, CannotReplay, call_of
+from kdeps_test.policy.audit.calls import CannotReplay, LoggedCall, logged_call, with_places
 from kdeps_test.policy.audit.deciding import BothPolicies
 from kdeps_test.policy.audit.log import AuditLog, Event, LogCounts
 from kdeps_test.policy.audit.tally import Entry, Tally
@@ -123,14 +123,14 @@ class _Memory:
     """Most calls in a log are repeats. This remembers their outcomes, and forgets them all when it is full."""
 
     def __init__(self) -> None:
-        self.outcomes: dict[tuple[_Measurement, Call], _Decided] = {}
+        self.outcomes: dict[tuple[_Measurement, LoggedCall], _Decided] = {}
         self._size = 0
 
-    def keep(self, measurement: _Measurement, call: Call, decided: _Decided) -> None:
+    def keep(self, measurement: _Measurement, call: LoggedCall, decided: _Decided) -> None:
         if self._size > _REMEMBERED_BYTES:
             self.outcomes.clear()
             self._size = 0
-        self._size += sum(_BYTES_FOR_A_CALL + 2 * len(action.text) for action in call)
+        self._size += sum(_BYTES_FOR_A_CALL + 2 * len(action.text) for action in call.actions)
         self.outcomes[measurement, call] = decided
 
 
@@ -148,7 +148,7 @@ class _Measurement:
     def count(self, event: Event, is_of_other_revision: bool) -> None:
         impact = self._impact
         try:
-            decided = self._decide(call_of(event))
+            decided = self._decide(logged_call(event))
         except CannotReplay as refusal:
             impact.not_replayable[refusal.reason] += 1
             self._note_as_recorded(event)
@@ -171,10 +171,10 @@ class _Measurement:
             self._impact.locked_sessions = (self._old_tripwire.locked_sessions(), self._new_tripwire.locked_sessions())
         return self._impact
 
-    def _decide(self, call: Call) -> _Decided:
+    def _decide(self, call: LoggedCall) -> _Decided:
         decided = self._memory.outcomes.get((self, call))
         if decided is None:
-            outcome = self._policies.decide(call)
+            outcome = self._policies.decide(with_places(call))
             before, after = outcome.before, outcome.after
             entry = self._tally.entry(outcome) if outcome.is_changed else None
             decided = _Decided(outcome.is_judged, before.decision, before.rule, after.decision, after.rule, entry)

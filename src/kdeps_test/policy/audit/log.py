@@ -183,16 +183,19 @@ def _is_event(value: Any) -> bool:
 
 
 def _has_fields_of(kind: str, value: Any) -> bool:
-    if type(value) is not dict or _misspells_known_key(kind, tuple(value)):
-        return False
-    types = _FIELD_TYPES[kind]
-    return all(field is None or key not in types or type(field) in types[key] for key, field in value.items())
+    return type(value) is dict and _is_shape_of(kind, tuple(value), tuple(map(type, value.values())))
 
 
-@lru_cache(64)
-def _misspells_known_key(kind: str, keys: tuple[str, ...]) -> bool:
-    known = {key.casefold(): key for key in _FIELD_TYPES[kind]}
-    return any(known.get(key.casefold(), key) != key for key in keys)
+@lru_cache(128)  # a log has only a few shapes of event
+def _is_shape_of(kind: str, keys: tuple[str, ...], types: tuple[type, ...]) -> bool:
+    """Whether each known key is spelt in the right letter case, and has a value of the right type."""
+    wanted = _FIELD_TYPES[kind]
+    by_folded_key = {key.casefold(): key for key in wanted}
+    for key, found in zip(keys, types, strict=True):
+        known = by_folded_key.get(key.casefold())
+        if known and (known != key or found not in (*wanted[known], type(None))):
+            return False
+    return True
 
 
 def _is_sound(container: dict[str, Any] | list[Any], depth: int) -> bool:
@@ -200,6 +203,6 @@ def _is_sound(container: dict[str, Any] | list[Any], depth: int) -> bool:
     if depth > MAX_DEPTH or isinstance(container, _RepeatsKey):
         return False
     for item in container.values() if isinstance(container, dict) else container:
-        if isinstance(item, (dict, list)) and not _is_sound(item, depth + 1):
+        if type(item) is not str and isinstance(item, (dict, list)) and not _is_sound(item, depth + 1):
             return False
     return True

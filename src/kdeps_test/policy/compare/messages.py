@@ -1,19 +1,15 @@
-"""Differences as findings, and actions as cases to paste."""
+"""Differences as findings."""
 
 from __future__ import annotations
 
-import re
 from dataclasses import replace
 
-import yaml
-
-from kdeps_test.documents.scalars import cyberboar_scalar
+from kdeps_test.policy.case_lines import case_lines, case_name
 from kdeps_test.policy.compare.diff import Code, Difference
 from kdeps_test.policy.compare.everyday import USUAL_PLACES
 from kdeps_test.policy.compare.text_changes import Effect
 from kdeps_test.policy.compare.witnesses import Witness
-from kdeps_test.policy.loading.cases import MAX_NAME_BYTES
-from kdeps_test.policy.model import Action, Decision, Policy, Verdict
+from kdeps_test.policy.model import Policy, Verdict
 from kdeps_test.policy.outcomes import cause
 from kdeps_test.results import Change, Finding, Level
 
@@ -81,32 +77,4 @@ def example_case(difference: Difference) -> str:
     if example is None or example.witness.file:
         return ""
     action = example.witness.action
-    name = action.text if action.kind == "command" else f"{action.kind} {action.text}"
-    return case_text(name, action, example.after.decision)
-
-
-def case_text(name: str, action: Action, expect: Decision) -> str:
-    """One item of `tests:`, indented to be pasted below that key."""
-    name = re.sub(r"[\r\n]", " ", name).encode(errors="replace")[:MAX_NAME_BYTES].decode(errors="ignore")
-    fields: dict[str, str] = {action.kind: action.text}
-    if action.shell != "bash":
-        fields["shell"] = action.shell
-    if action.kind != "mcp":
-        fields |= action.places.by_name()
-    case = {"name": name, "action": fields, "expect": expect}
-    # With this flow style, only the innermost map, the action, is written on one line.
-    text = yaml.dump(
-        [case], Dumper=_CaseDumper, default_flow_style=None, sort_keys=False, allow_unicode=True, width=2**31 - 1
-    )
-    return "".join(f"  {line}\n" for line in text.removesuffix("\n").split("\n"))
-
-
-class _CaseDumper(yaml.CSafeDumper):
-    """Writes each text on one line, and quotes those that CyberBoar would read as something else, such as `0o7`."""
-
-    def represent_text(self, text: str) -> yaml.ScalarNode:
-        needs_quotes = not text.isprintable() or cyberboar_scalar(text) != text
-        return self.represent_scalar("tag:yaml.org,2002:str", text, style='"' if needs_quotes else None)
-
-
-_CaseDumper.add_representer(str, _CaseDumper.represent_text)
+    return case_lines(case_name(action), action, example.after.decision)

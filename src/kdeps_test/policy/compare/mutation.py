@@ -13,9 +13,9 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
+from kdeps_test.policy.case_lines import case_lines, case_name
 from kdeps_test.policy.checking import Trial, check
 from kdeps_test.policy.compare.comparison import Comparison, Side, everyday_witnesses, judge_on
-from kdeps_test.policy.compare.messages import case_text
 from kdeps_test.policy.compare.switches import CONTAINING, SECRETS
 from kdeps_test.policy.compare.witnesses import Example, Witness
 from kdeps_test.policy.engine.decisions import Engine
@@ -225,7 +225,7 @@ def _existing_folders(trials: Sequence[Trial]) -> Iterator[Witness]:
 def _unguarded_finding(mutant: Mutant, example: Example, inspector: Inspector) -> Finding:
     action, file, decision = example.witness.action, example.witness.shown_file, example.before.decision
     message = f"no case notices the loss of {mutant.name}: all pass after {mutant.loss}"
-    snippet = case_text(mutant.name.replace("`", ""), action, decision)
+    snippet = case_lines(case_name(action), action, decision)
     if not file:
         return Finding("error", "unguarded", message, mutant.location, "add this case", "mutate", snippet)
     advice = f"add this case, and `{file}: file` under the suite's `files:` in kdeps-test.yaml"
