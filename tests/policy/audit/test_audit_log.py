@@ -247,6 +247,7 @@ def test_without_a_log_a_tightening_says_once_what_it_would_block(tightened_flee
     done, _ = tightened_fleet.run("--base", "HEAD", GITHUB_ACTIONS="true", GITHUB_STEP_SUMMARY=str(summary_file))
     assert done.returncode == 0, done.stdout
     for shown in (done.stdout, summary_file.read_text()):
-        assert "newly denied by commands.deny[0] `git commit` (the same in b.yaml, c.yaml)" in shown
+        assert "3 everyday actions newly denied by commands" in shown
         assert "read: tsconfig.json" in shown
         assert "read: app/site.config.js" in shown
+    assert "`git commit` (the same in b.yaml, c.yaml)" in done.stdout

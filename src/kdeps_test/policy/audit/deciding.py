@@ -8,7 +8,7 @@ from kdeps_test.policy.audit.calls import Call
 from kdeps_test.policy.engine.decisions import UNJUDGED, Engine
 from kdeps_test.policy.engine.inspector import Inspector
 from kdeps_test.policy.filesystem import MemoryTree
-from kdeps_test.policy.model import DECISIONS, Action, Policy, Verdict, is_looser
+from kdeps_test.policy.model import DECISIONS, Action, Decision, Policy, Verdict, is_looser
 
 # Engines remember what they learn about each action, so they are replaced after this much text.
 _TEXT_FOR_ONE_ENGINE = 200_000
@@ -22,6 +22,10 @@ class Outcome:
     after: Verdict
     action: Action  # the one that the stricter of the two is about
     is_judged: bool  # False if a verdict on any of the actions says nothing about its policy
+
+    @property
+    def decisions(self) -> tuple[Decision, Decision]:
+        return self.before.decision, self.after.decision
 
     @property
     def is_changed(self) -> bool:

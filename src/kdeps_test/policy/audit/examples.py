@@ -44,7 +44,7 @@ def example(action: Action, calls: int, policies: BothPolicies) -> Example:
         )
         outcome = policies.decide((masked,))
         case = case_lines(name, masked, outcome.after.decision)
-        is_alike = (outcome.before.rule, outcome.after.rule) == (wanted.before.rule, wanted.after.rule)
+        is_alike = outcome.decisions == wanted.decisions and outcome.after.origin == wanted.after.origin
         # Reports are masked once more, which must not take a quote away from the case.
         if is_alike and len(case) <= _LONGEST_CASE and secrets.remove(case) == case:
             return Example(f"{action.kind}: {text}", calls, case)
