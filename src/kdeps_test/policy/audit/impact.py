@@ -31,7 +31,7 @@ class PolicyPair:
 
     @property
     def is_edited(self) -> bool:
-        return self.old.source.value["spec"].plain() != self.new.source.value["spec"].plain()
+        return bool(self.old.source.value["spec"].plain() != self.new.source.value["spec"].plain())
 
 
 @dataclass
@@ -95,7 +95,7 @@ def impact_on_log(file: str, measured: Sequence[PolicyPair], others: Sequence[Po
             by_name[name].append(recipient)
     log, other_policies = AuditLog(file), Counter[str]()
     for event in log.events():
-        name = event.get("policyName")
+        name = event.get("policyName") or ""
         named = by_name.get(name, []) if name else recipients
         if name and not named:
             other_policies[name] += 1
