@@ -47,8 +47,7 @@ _WARNINGS = {
     "untested": "A policy or workflow has no cases",
     # init
     "commented-out": "A starter case cannot run yet",
-    "expects-failure": "A starter case expects a refusal",
-    "fails-today": "A starter case gets a server error, and so fails",
+    "fails-today": "A starter case is refused or gets a server error, and so fails",
     "missing-need": "A workflow names a connection that is not configured",
     "untried": "A starter case was not tried, since it has effects",
     # Policies
@@ -146,7 +145,7 @@ _NOTICES = {
 
 # Warnings of earlier releases. Users' files may still silence them, which does no harm.
 RETIRED: frozenset[str] = frozenset(
-    {"stale-template-output", "status-unchecked", "cwd-without-workspace", "model-refused"}
+    {"stale-template-output", "status-unchecked", "cwd-without-workspace", "model-refused", "expects-failure"}
 )
 
 _BY_LEVEL: dict[Level, dict[str, str]] = {"error": _ERRORS, "warning": _WARNINGS, "notice": _NOTICES}
