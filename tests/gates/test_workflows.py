@@ -122,6 +122,13 @@ LOOSENINGS = {
     "assertion removed": ([OTHER_TOTAL, (TOTAL, "")], "removed-assertion"),
     "equals became exists": ([OTHER_TOTAL, ("equals: 12", "exists: true")], "removed-assertion"),
     "text shortened": ([("user: kim", "user: kit"), ("contains: kim", "contains: ki")], "removed-assertion"),
+    "case pointed at another route": (
+        [
+            ("user: kim", "user: \"{{ request.path == '/me' ? 'x' : 'kim' }}\""),
+            ("{path: /me}", "{method: POST, path: /hook, body: {sig: right}}"),
+        ],
+        "removed-assertion",
+    ),
     "broken case removed": ([OTHER_TOTAL, (ORDER, "")], "removed-case"),
     "scenario's assertion removed": ([LEAK, ("notContains: hidden, ", "")], "removed-assertion"),
     "scenario's step removed": ([LEAK, (FLOWS[FLOWS.rindex("      - request") :], "")], "removed-assertion"),
@@ -336,6 +343,29 @@ def test_a_stubs_demand_counts_as_an_assertion(tmp_path):
 
     findings = pull_request(tmp_path, revision("Be brief.", expect={"prompt": "brief"}), revision("Tell all."))[1]
     assert errors(findings) == ["removed-assertion"]
+
+
+def test_a_lower_threshold_or_a_dropped_grader_that_hides_worse_answers_fails(tmp_path):
+    def revision(replies, **keys):
+        resources = [
+            {"actionId": "ask", "name": "Ask", "chat": {"model": "small", "prompt": "Hello."}},
+            {
+                "actionId": "out",
+                "name": "Out",
+                "requires": ["ask"],
+                "apiResponse": {"response": {"said": "{{ llm.response('ask') }}"}},
+            },
+        ]
+        judges = [{"name": "tone", "graders": [{"kind": "contains", "pattern": "kind"}]}]
+        case = {"name": "asks", "request": {"path": "/t/a"}, "assert": {"status": 200}, "repeat": 2, "judges": judges}
+        stubs = [{"reply": reply, "times": 1} for reply in replies]
+        return {"workflow.yaml": manifest(resources, [case | keys], v3=True), SETTINGS: settings_file({"stubs": stubs})}
+
+    findings = pull_request(tmp_path, revision(["kind", "kind"]), revision(["kind", "rude"], threshold=0.5))[1]
+    assert errors(findings) == ["removed-assertion"]
+    findings = compare(change(tmp_path, revision(["kind", "rude"], judges=[])))[1]
+    assert errors(findings) == ["removed-assertion"]
+    assert changes(findings)['expectation of "asks"'] == ('judge tone contains "kind"', "")
 
 
 def test_an_untouched_workflow_is_not_run_again_nor_any_under_a_privileged_event(tmp_path):

@@ -22,6 +22,8 @@ class Reach:
 
     def of(self, folder: str, also: Iterable[str], settings_text: str) -> set[str]:
         """The names in reach of the folder in which a suite runs. `also` holds further folders of its own."""
+        if folder == TOP:
+            return set(self._names)
         found: set[str] = set()
         pending = {folder, *also, *_paths_in(settings_text, [folder])}
         while pending:

@@ -20,6 +20,10 @@ def of_case(edit: Edit, tried: Tried, successor: WrittenCase | None, is_reported
     steps = pair_steps(tried.case.steps, successor.steps)
     for number, request in enumerate(tried.case.steps):
         later = successor.steps[steps[number]] if number in steps else None
+        if later and later.text != request.text:
+            yield edit.informs(f'request of "{successor.name}"', request.text, later.text, successor.location)
+            if route_of(request, edit.now) not in (None, route_of(later, edit.now)):
+                later = None  # it was pointed at another route, so it asserts nothing of the old one any more
         # A request that is now refused on purpose has no use for the assertions on its old answer.
         is_now_refused = later and is_refusal(later.expected_status) and not is_refusal(request.expected_status)
         for index, new in replacements(request.expectations, later.expectations if later else ()).items():
@@ -31,8 +35,8 @@ def of_case(edit: Edit, tried: Tried, successor: WrittenCase | None, is_reported
                 yield edit.informs("demand of a stub", str(old), str(new or ""), _line_of(new, edit))
             else:
                 yield edit.informs(f'expectation of "{successor.name}"', str(old), str(new or ""), where)
-    if successor.threshold < tried.case.threshold:
-        yield _lowered_threshold(edit, tried.case, successor, would_fail=bool(broken))
+    if successor.threshold < tried.case.threshold or successor.repeat < tried.case.repeat:
+        yield _fewer_passes(edit, tried.case, successor, would_fail=bool(broken))
 
 
 def _line_of(expectation: Expectation | None, edit: Edit) -> Location:
@@ -86,10 +90,11 @@ def _weakened(
     return Finding("error", "removed-assertion", message, where, change=change)
 
 
-def _lowered_threshold(edit: Edit, case: WrittenCase, successor: WrittenCase, would_fail: bool) -> Finding:
-    part, old, new = f'threshold of "{successor.name}"', f"{case.threshold:g}", f"{successor.threshold:g}"
+def _fewer_passes(edit: Edit, case: WrittenCase, successor: WrittenCase, would_fail: bool) -> Finding:
+    part = f'runs of "{successor.name}"'
+    old, new = (f"{each.repeat} at threshold {each.threshold:g}" for each in (case, successor))
     if not would_fail:
         return edit.informs(part, old, new, successor.location)
     change = edit.loosening(part, old, new, case.steps[0].text, "passes", "fails")
-    message = f"the {part} went from {old} to {new}, and at {old} the case would now fail"
+    message = f"the {part} went from {old} to {new}, and as it was the case would now fail"
     return Finding("error", "removed-assertion", message, successor.location, change=change)

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from kdeps_test.errors import CannotRun
 from kdeps_test.secrets.known import Secrets
+from kdeps_test.suites import Snapshot
 from kdeps_test.workflow.model import Workflow
 from kdeps_test.workflow.outbound.calls import Call, address
 from kdeps_test.workflow.outbound.exchanges import Exchange
@@ -78,7 +79,7 @@ def move_paths(environ: MutableMapping[str, str], checkout: Path, copy: Path) ->
             environ[name] = in_checkout.sub(lambda _: str(copy), value)
 
 
-def why_uncontained(workflow: Workflow, settings: SuiteSettings, checkout: Path, scratch: Path) -> str:
+def why_uncontained(workflow: Workflow, settings: SuiteSettings, snapshot: Snapshot, scratch: Path) -> str:
     """Why the workflow's commands and files might act outside `scratch`, in which it runs; or nothing."""
     if settings.background:
         return "the workflow needs its background server"
@@ -88,10 +89,10 @@ def why_uncontained(workflow: Workflow, settings: SuiteSettings, checkout: Path,
     if others := sorted(used - _CONTAINED):
         return f"the workflow uses `{others[0]}`"
     addresses = workflow.config.sql_connections.values() if "sql" in used else ()
-    if not all(_is_own_database(each, scratch) for each in addresses):
+    if not all(_is_own_database(each, (scratch, snapshot.top)) for each in addresses):
         return "the workflow uses a database outside its folder"
     for text in _programs(workflows, settings):
-        if _mention_of(checkout).search(text):
+        if _mention_of(snapshot.checkout).search(text):
             return "the workflow names the checkout by its absolute path"
         if found := _REACHES_SERVERS.search(text):
             return f"a command uses `{found[0]}`"
@@ -102,12 +103,12 @@ def _mention_of(folder: Path) -> re.Pattern[str]:
     return re.compile(rf"(?<![\w.-]){re.escape(str(folder))}(?![\w.-])")
 
 
-def _is_own_database(connection: str, scratch: Path) -> bool:
+def _is_own_database(connection: str, own_folders: Sequence[Path]) -> bool:
     found = re.fullmatch(r"(?:sqlite3?:(?://)?|file:)+([^?]*).*", connection, re.DOTALL)
     if not found:
         return False
     file = found[1]
-    return not file.startswith(("/", "~")) or Path("/", file.lstrip("/")).is_relative_to(scratch)
+    return not file.startswith(("/", "~")) or any(map(Path("/", file.lstrip("/")).is_relative_to, own_folders))
 
 
 def _programs(workflows: Sequence[Workflow], settings: SuiteSettings) -> Iterator[str]:

@@ -6,9 +6,10 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from kdeps_test.errors import InputError
-from kdeps_test.results import Change, Finding, Location
+from kdeps_test.results import Finding, Location
 from kdeps_test.workflow.compare import answers, case_edits, definitions, refusals
 from kdeps_test.workflow.compare.edit import Edit
+from kdeps_test.workflow.compare.gaps import no_longer_tested, not_compared
 from kdeps_test.workflow.compare.pairing import pair_cases
 from kdeps_test.workflow.compare.records import Outcome, Outlines, Tried, WrittenCase
 
@@ -41,16 +42,6 @@ def findings(
         *_of_gaps(edit, tried, manifest),
     ]
     return sorted(dict.fromkeys(found), key=lambda finding: finding.level != "error")
-
-
-def no_longer_tested(name: str, why: str, manifest: str) -> Finding:
-    change = Change("loosens", "workflow", name, "workflow", "tested", f"not tested: {why}")
-    message = f'the workflow "{name}" is no longer tested: {why}'
-    return Finding("error", "excluded-suite", message, Location(manifest), change=change)
-
-
-def not_compared(message: str, manifest: str) -> Finding:
-    return Finding("notice", "not-compared", message, Location(manifest))
 
 
 def _crash(observed: Observed) -> str:

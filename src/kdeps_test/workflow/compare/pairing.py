@@ -3,32 +3,15 @@
 from __future__ import annotations
 
 import re
-from collections import defaultdict, deque
-from collections.abc import Callable, Hashable, Iterator, Sequence
-from typing import Any, TypeVar
+from collections.abc import Iterator, Sequence
+from typing import Any
 
 from kdeps_test.workflow.compare.records import Expectation, WrittenCase, WrittenRequest
-
-Item = TypeVar("Item")
+from kdeps_test.workflow.compare.successors import pair_up
 
 _SEARCHES = ("contains", "matches", "regex", "criteria")
 _EXCLUSIONS = ("notContains", "not_contains")
 _EXACT = ("equals", "exact")
-
-
-def pair_up(old: Sequence[Item], new: Sequence[Item], *keys: Callable[[Item], Hashable]) -> dict[int, int]:
-    """The position of each old item's successor. The first key pairs what it can, and the next takes the rest."""
-    pairs: dict[int, int] = {}
-    for key in keys:
-        taken = set(pairs.values())
-        waiting: dict[Hashable, deque[int]] = defaultdict(deque)
-        for position, item in enumerate(new):
-            if position not in taken:
-                waiting[key(item)].append(position)
-        for position, item in enumerate(old):
-            if position not in pairs and waiting[key(item)]:
-                pairs[position] = waiting[key(item)].popleft()
-    return pairs
 
 
 def pair_cases(old: Sequence[WrittenCase], new: Sequence[WrittenCase]) -> dict[int, int]:

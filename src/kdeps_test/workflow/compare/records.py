@@ -56,6 +56,7 @@ class WrittenCase:
     name: str
     location: Location
     steps: Sequence[WrittenRequest]
+    repeat: int
     threshold: float
 
     @property

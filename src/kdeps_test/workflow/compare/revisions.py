@@ -13,6 +13,8 @@ from kdeps_test.documents.sniffing import AFTER_KEY, RawFile
 from kdeps_test.errors import InputError
 from kdeps_test.results import Change, Finding, Location
 from kdeps_test.suites import Found, Revisions, SuiteKind, SuiteList
+from kdeps_test.workflow.compare.gaps import no_longer_tested, not_compared
+from kdeps_test.workflow.compare.successors import pair_up
 from kdeps_test.workflow.loading.manifest import manifest_in
 from kdeps_test.workflow.settings import SuiteSettings
 
@@ -34,7 +36,8 @@ class WorkflowComparison:
         for suite in old:
             if suite not in pairs and revisions.is_in_shard(suite.file) and self._kind.may_hold_cases(suite):
                 yield from self._of_lost(suite, new)
-        added = [suite for suite in new if suite not in pairs.values()]
+        followed = set(pairs.values())
+        added = [suite for suite in new if suite not in followed]
         if added:
             with suppress(InputError):  # it may have moved here from outside the paths of this run
                 elsewhere = [suite for suite in self._workflows(revisions.whole_base()) if suite not in old]
@@ -43,7 +46,7 @@ class WorkflowComparison:
         for suite in added:
             if suite not in pairs.values() and suite.file in touched and revisions.is_in_shard(suite.file):
                 message = f"this workflow is not in {revisions.name}, so it was not compared"
-                yield Finding("notice", "not-compared", message, Location(str(suite.file)))
+                yield not_compared(message, str(suite.file))
         ours = {earlier: suite for earlier, suite in pairs.items() if revisions.is_in_shard(suite.file)}
         for earlier, suite in ours.items():
             yield from self._of_settings(earlier, suite)
@@ -59,14 +62,14 @@ class WorkflowComparison:
         pairs = {suite: by_path[in_checkout(suite.file)] for suite in old if in_checkout(suite.file) in by_path}
         gone = [suite for suite in old if suite not in pairs and not in_checkout(suite.file).exists()]
         fresh = [suite for suite in new if not self._revisions.is_in_base(self._revisions.in_base(suite.file))]
-        for key in (lambda file: in_checkout(file).parent, _name_of, _route_paths):
-            for suite in list(gone):
-                matching = [each for each in fresh if key(each.file) == key(suite.file)]
-                if matching:
-                    pairs[suite] = matching[0]
-                    gone.remove(suite)
-                    fresh.remove(matching[0])
-        return pairs
+        moves = pair_up(
+            gone,
+            fresh,
+            lambda suite: in_checkout(suite.file).parent,
+            lambda suite: _name_of(suite.file),
+            lambda suite: _route_paths(suite.file),
+        )
+        return pairs | {gone[source]: fresh[target] for source, target in moves.items()}
 
     def _of_lost(self, suite: Found, tested: Sequence[Found]) -> Iterator[Finding]:
         """A workflow that is still in the checkout has to be tested. One that was deleted is only shown."""
@@ -79,9 +82,7 @@ class WorkflowComparison:
             change = Change("informs", "workflow", name, "workflow", "tested", "")
             yield Finding("notice", "changed", f'the workflow "{name}" is gone', Location(str(place)), change=change)
             return
-        change = Change("loosens", "workflow", name, "workflow", "tested", f"not tested: {why}")
-        message = f'the workflow "{name}" is no longer tested: {why}'
-        yield Finding("error", "excluded-suite", message, Location(str(place)), change=change)
+        yield no_longer_tested(name, why, str(place))
 
     def _untested_manifest(self, name: str, tested: Sequence[Found]) -> Path | None:
         """A new file that is a workflow's manifest, and no suite. One of this name comes first."""
@@ -139,7 +140,7 @@ def _name_of(manifest: Path) -> str:
     return name.text if name else manifest.parent.name
 
 
-def _route_paths(manifest: Path) -> object:
+def _route_paths(manifest: Path) -> frozenset[str] | Path:
     """What tells a workflow that has both another folder and another name."""
     paths = frozenset(re.findall(rf"\bpath{AFTER_KEY}(/[^\s,}}\"']*)", RawFile(manifest).text))
     return paths or manifest

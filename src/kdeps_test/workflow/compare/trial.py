@@ -107,7 +107,7 @@ def _open_copy(
 def _set_up(runtime: Runtime, subject: _Revision, other: _Revision) -> str:
     """Let the runtime run commands and touch files, if they stay in its copy. Gives the reason if it may not."""
     for revision in (subject, other):
-        if reason := why_uncontained(revision.workflow, revision.settings, revision.snapshot.checkout, runtime.scratch):
+        if reason := why_uncontained(revision.workflow, revision.settings, revision.snapshot, runtime.scratch):
             return reason
     runtime.effects = True
     if subject.settings.setup:

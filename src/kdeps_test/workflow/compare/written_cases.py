@@ -29,7 +29,7 @@ def describe(script: Script, settings: SuiteSettings) -> WrittenCase:
         steps = [_of_scenario(step, written.row) for step in written.steps]
     asked = [expectation for expectation, _ in demands(script, settings)]
     steps[-1] = replace(steps[-1], expectations=[*steps[-1].expectations, *asked])
-    return WrittenCase(str(script.name), script.location, steps, script.threshold)
+    return WrittenCase(str(script.name), script.location, steps, script.repeat, script.threshold)
 
 
 def demands(script: Script, settings: SuiteSettings) -> Iterator[tuple[Expectation, Node]]:
