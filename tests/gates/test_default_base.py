@@ -7,7 +7,7 @@ import subprocess
 import sys
 
 import pytest
-from support.command import REPOSITORY, environment, findings_of, git, run_report
+from support.command import REPOSITORY, environment, findings_of, git, run_report, write
 from support.policies import cases_text, policy_text
 from support.pull_requests import PullRequest, git_over_http
 from support.servers import refusing_address, stub_server
@@ -75,6 +75,8 @@ def test_none_and_other_events_compare_nothing(pull):
     root = pull.checkout()
     assert gate(root, "--base", "none", **pull.event()) == []
     assert gate(root, **pull.event("push")) == []
+    elsewhere = write(pull.folder / "elsewhere", FILES)
+    assert gate(elsewhere, **pull.event(), GITHUB_WORKSPACE=str(root)) == []
 
 
 @pytest.mark.parametrize(

@@ -368,11 +368,17 @@ def test_a_lower_threshold_or_a_dropped_grader_that_hides_worse_answers_fails(tm
     assert changes(findings)['expectation of "asks"'] == ('judge tone contains "kind"', "")
 
 
+def test_a_command_that_writes_to_a_shared_folder_runs_once(tmp_path):
+    before = running("echo ran >> ~/log") | {SETTINGS: settings_file({"edition": "v2.15"}, "shop")}
+    (finding,) = pull_request(tmp_path / "project", before, running("echo again >> ~/log"))[1]
+    assert (finding["code"], (tmp_path / "project-home/log").read_text()) == ("not-compared", "again\n")
+
+
 def test_an_untouched_workflow_is_not_run_again_nor_any_under_a_privileged_event(tmp_path):
     log = tmp_path / "log"
     root = tmp_path / "project"
-    before = running(f"echo ran >> {log}") | OTHER | {SETTINGS: settings_file({"edition": "v2.15"}, "shop")}
-    assert pull_request(root, before, {"README": "words"}) == (0, [])
-    change(root, running(f"echo again >> {log}"))
-    assert run_report(root, "--base=main", GITHUB_EVENT_NAME="pull_request_target")[0].returncode == 1
+    before = running('echo ran >> "$LOG"') | OTHER | {SETTINGS: settings_file({"edition": "v2.15"}, "shop")}
+    assert pull_request(root, before, {"README": "words"}, LOG=str(log)) == (0, [])
+    change(root, running('echo again >> "$LOG"'))
+    assert run_report(root, "--base=main", GITHUB_EVENT_NAME="pull_request_target", LOG=str(log))[0].returncode == 1
     assert log.read_text() == "ran\n"

@@ -28,6 +28,9 @@ from kdeps_test.workers.pool import Workers
 
 def judge(run: Run, now: Plan, event: Event, root: Path, workers: Workers, secrets: Secrets) -> None:
     """Compare the checkout's settings and suites with those of the base revision, and add the outcome to the run."""
+    places = [Path.cwd(), *(suite.file for suite in now.suites)]
+    if not now.options.base and not any(place.is_relative_to(root) for place in places):
+        return  # a job may also test files outside its workspace, which are no part of the change
     try:
         repository = _repository(now, event)
         name, commit = choose_base(repository, now.options.base, event)

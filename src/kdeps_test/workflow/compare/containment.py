@@ -23,6 +23,10 @@ _REACHES_SERVERS = re.compile(
     r"|socat|telnet|docker|podman|kubectl|ollama|llama\w*|sendmail|smtplib|socket|aiohttp|urllib3|grpc|http\.client"
     r"|git|noproxy|trust_env|(?i:\w+_proxy))\b|/dev/tcp"
 )
+# Folders in which a trial would leave files for the other trials, and for the run itself, to find.
+_SHARED_FOLDER = re.compile(
+    r"(?<![\w.}-])(/(tmp|var|home|root|srv|mnt|data|Users)|~|\$\{?(HOME|TMPDIR|RUNNER_TEMP)\}?)/"
+)
 # Built-in resource types and shipped components that act on files, run a command, or call out through the runtime.
 _CONTAINED = frozenset(
     [
@@ -94,8 +98,12 @@ def why_uncontained(workflow: Workflow, settings: SuiteSettings, snapshot: Snaps
     for text in _programs(workflows, settings):
         if _mention_of(snapshot.checkout).search(text):
             return "the workflow names the checkout by its absolute path"
-        if found := _REACHES_SERVERS.search(text):
+        if found := _REACHES_SERVERS.search(text) or _SHARED_FOLDER.search(text):
             return f"a command uses `{found[0]}`"
+    variables = [*(node.text for node in settings.env.values()), *workflow.agent_settings.env.values()]
+    for value in variables:
+        if found := _SHARED_FOLDER.search(value):
+            return f"a variable leads into `{found[0]}`"
     return ""
 
 
