@@ -90,7 +90,7 @@ def main() -> None:
             edit(folder / f"{team}.tests.yaml", PUBLISHING + "ask", PUBLISHING + "allow")
         edit(folder / "payments.yaml", '"**/.env*"', ".env*")
         commit(folder)
-        draw(summary_of(folder), REPOSITORY / "docs/summary.png", height=570)
+        draw(summary_of(folder), REPOSITORY / "docs/summary.png", height=590)
 
 
 if __name__ == "__main__":

@@ -33,7 +33,7 @@ def run(call: Invocation) -> int:
         call = replace(call, refusal=UsageError("policy and cases name one pair, so give both or neither"))
 
     def publish_run(work: Callable[[Session], None]) -> int:
-        return publish(call, RunView(call.console), work)
+        return publish(call, RunView(call.console, call.flags.verbose), work)
 
     if call.is_watching and not call.refusal:
         from kdeps_test.watch.loop import Watch  # no other run needs watchfiles

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import textwrap
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -20,6 +21,7 @@ _MOST_GAPS = 100
 _MOST_IN_SIGHT = 5  # causes, findings or diffs; further ones are folded
 _MOST_HARMLESS_ROWS = 10
 _MOST_CASES_NAMED = 3
+_WIDTH = 110  # characters
 _MARKS = {"error": "❌", "warning": "⚠️", "notice": "💡"}
 
 
@@ -149,11 +151,22 @@ def _breakage(breakage: Breakage) -> str:
         if len(lines) > 1:
             title += f" and in {wording.plural(len(lines) - 1, 'more policy')}"
     if len(cases) == 1 or first.invalid:
-        return f"❌ {title}\n\n{fenced(wording.in_brief(first))}\n\n"
+        return f"❌ {title}\n\n{fenced(_wrapped(wording.in_brief(first)))}\n\n"
     named = [_case_line(case) for case in cases[:_MOST_CASES_NAMED]]
     if len(cases) > _MOST_CASES_NAMED:
         named.append(f"- and {len(cases) - _MOST_CASES_NAMED} more\n")
-    return f"❌ {title}\n\n{fenced(wording.shared_cause(first))}\n\n{''.join(named)}\n"
+    return f"❌ {title}\n\n{fenced(_wrapped(wording.shared_cause(first)))}\n\n{''.join(named)}\n"
+
+
+def _wrapped(text: str) -> str:
+    """GitHub scrolls a long line out of sight. An indented one, such as an excerpt with a caret, must stay whole."""
+    lines = []
+    for line in text.split("\n"):
+        if len(line) > _WIDTH and not line.startswith(" "):
+            lines += textwrap.wrap(line, _WIDTH, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False)
+        else:
+            lines.append(line)
+    return "\n".join(lines)
 
 
 def _case_line(case: Case) -> str:

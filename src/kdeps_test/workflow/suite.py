@@ -115,7 +115,7 @@ def _run_cases(job: Job, runtime: Runtime, settle: Settle) -> list[Case]:
     sender, token = (kdeps, kdeps.token) if kdeps else _connect(job, workflow, runtime)
     suite.kdeps_version = (kdeps.version or None) if kdeps else None
     runtime.emit(planned)
-    runner = CaseRunner(workflow, runtime, sender, token, traps)
+    runner = CaseRunner(workflow, runtime, sender, token, traps, job.verbose)
     coverage = SuiteCoverage(workflow._replace(components={}, agents=None) if kdeps else workflow)
     for position in range(job.first_case, len(selected)):
         case_run = runner.run(position, selected[position])

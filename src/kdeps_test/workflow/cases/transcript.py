@@ -12,6 +12,7 @@ from kdeps_test.secrets.names import is_credential_header
 from kdeps_test.workflow.cases.observation import Observation
 from kdeps_test.workflow.engine.explain import ending_note
 from kdeps_test.workflow.engine.trace import Trace
+from kdeps_test.workflow.http.middleware import FIXED_HEADERS
 from kdeps_test.workflow.outbound.calls import Outgoing, canonical_name
 from kdeps_test.workflow.outbound.sent import ABSENT, json_of
 
@@ -49,7 +50,11 @@ class _Writer:
         yield from self._outputs(observation.inside.trace)
         for outgoing in observation.calls:
             yield from self._call(outgoing)
-        yield Passage("answer", self._message(str(answer.status), answer.headers, answer.body) if answer else "none")
+        if answer:
+            headers = {name: value for name, value in answer.headers.items() if FIXED_HEADERS.get(name) != value}
+            yield Passage("answer", self._message(str(answer.status), headers, answer.body))
+        else:
+            yield Passage("answer", "none")
 
     def _outputs(self, trace: Trace) -> Iterator[Passage]:
         for visit in trace.visits.values():
@@ -87,7 +92,9 @@ class _Writer:
         if "\0" in text:
             return f"({len(body):,} bytes that are not text)"
         data = json_of(text)
-        return text.rstrip("\n") if data is ABSENT else self._json(data)
+        if data is ABSENT:
+            return str(self._secrets.remove(text)).replace("\r\n", "\n").rstrip("\n")
+        return self._json(data)
 
     def _value(self, value: Any) -> str:
         return value if isinstance(value, str) and value else self._json(value)

@@ -16,7 +16,7 @@ from kdeps_test.workflow.http.envelopes import SESSION_COOKIE
 from kdeps_test.workflow.http.exchange import Exchange
 from kdeps_test.workflow.model import METHODS, Cors
 
-_FIXED_HEADERS = {
+FIXED_HEADERS = {
     "x-content-type-options": "nosniff",
     "x-frame-options": "DENY",
     "referrer-policy": "strict-origin-when-cross-origin",
@@ -52,7 +52,7 @@ class Identification(Layer):
         exchange.now = self._clock.now
         exchange.request_id = exchange.header("X-Request-Id") or str(uuid4())
         exchange.session_id = _session_cookie(exchange.header("Cookie")) or str(uuid4())
-        exchange.response_headers |= _FIXED_HEADERS
+        exchange.response_headers |= FIXED_HEADERS
         exchange.response_headers["x-request-id"] = exchange.request_id
 
 
