@@ -13,8 +13,10 @@ from pathlib import Path
 from kdeps_test.errors import InputError
 from kdeps_test.results import Case, Note
 from kdeps_test.suites import Emit, Event, Finished, Job, Planned, Progress, Reached, Secret, Starting, Temporary
-from kdeps_test.workflow.cases.comparison import Difference, compare
+from kdeps_test.workflow.cases.comparison import Difference, compare, without_ids_and_times
+from kdeps_test.workflow.cases.observation import Observation
 from kdeps_test.workflow.cases.running import CaseRun
+from kdeps_test.workflow.folder_copy import FolderCopy
 from kdeps_test.workflow.outbound.varying import Varying
 from kdeps_test.workflow.settings import SuiteSettings
 
@@ -34,11 +36,12 @@ def run_on_both(job: Job, emit: Emit, run_on_one: RunOnOne) -> None:
 
 
 class _Comparison:
-    """Each engine has a run of its own, with the set-up done anew and the stubs unused."""
+    """Each engine has a run of its own, with the set-up done anew, the stubs unused and the files as they were."""
 
     def __init__(self, job: Job, emit: Emit, run_on_one: RunOnOne) -> None:
         # One path serves both runs, since an answer may hold it.
         self._job = job._replace(scratch=Path(tempfile.mkdtemp(prefix="both-", dir=job.scratch)))
+        self._copy = FolderCopy(job.file.parent, Path(tempfile.mkdtemp(prefix="copy-", dir=job.scratch)))
         self._emit = emit
         self._run_on_one = run_on_one
         self._varying = Varying(SuiteSettings.read(job.settings).vary)
@@ -53,7 +56,8 @@ class _Comparison:
         self._unreported = set(self._on_kdeps)
         self._clear_up()
         recordings = "auto" if self._job.recordings == "record" else self._job.recordings  # those just made
-        job = self._job._replace(engine="builtin", recordings=recordings, is_compared=True)
+        folder = None if self._job.compat else self._copy.for_second_run(self._rendered)
+        job = self._job._replace(engine="builtin", recordings=recordings, is_compared=True, folder=folder)
         try:
             self._run_on_one(job, self._emit_of_builtin, self._settle)
         except InputError as error:
@@ -78,8 +82,17 @@ class _Comparison:
         is_unanswered = any(seen.answer is None for seen in kdeps.observations)
         if was_not_recorded or (is_unanswered and kdeps.case.status == "error"):
             return kdeps.case
-        differences = _differences(kdeps, builtin, self._varying)
+        differences = _differences(kdeps, builtin, self._compare)
         return _differing(kdeps.case, builtin.case, differences) if differences else kdeps.case
+
+    def _compare(self, kdeps: Observation, builtin: Observation) -> list[Difference]:
+        """A path is no difference for leading into the copy."""
+        found = compare(kdeps, builtin, self._varying)
+        return [each for each in found if not self._is_only_of_path(each)]
+
+    def _is_only_of_path(self, difference: Difference) -> bool:
+        second = self._copy.as_in_original(difference.second)
+        return without_ids_and_times(difference.first) == without_ids_and_times(second)
 
     def _emit_of_kdeps(self, event: Event) -> None:
         if isinstance(event, Temporary):
@@ -96,11 +109,13 @@ class _Comparison:
             self._emit(event)
 
 
-def _differences(kdeps: CaseRun, builtin: CaseRun, varying: Varying) -> list[Difference]:
+def _differences(
+    kdeps: CaseRun, builtin: CaseRun, compare_two: Callable[[Observation, Observation], list[Difference]]
+) -> list[Difference]:
     """Those of the first request that has any, since the later ones may only follow from them."""
     pairs = list(zip(kdeps.observations, builtin.observations, strict=False))
     for number, (first, second) in enumerate(pairs, 1):
-        found = compare(first, second, varying)
+        found = compare_two(first, second)
         if found and second.answer is None:  # its calls may have been cut short too
             found = [replace(found[0], second=f"no answer: {builtin.case.message}")]
         if found and len(kdeps.observations) > 1:
@@ -120,14 +135,14 @@ def _differing(kdeps: Case, builtin: Case, differences: Sequence[Difference]) ->
     lines = []
     for number, difference in enumerate(differences[:_DIFFERENCES_SHOWN]):
         lines.append(f"{'and in' if number else 'the engines differ in'} {difference.subject}")
-        lines += [f"  kdeps:    {difference.first}", f"  built-in: {difference.second}"]
+        lines += [f"kdeps has {difference.first}", f"the built-in engine has {difference.second}"]
     if len(differences) > _DIFFERENCES_SHOWN:
         lines.append(f"and in {len(differences) - _DIFFERENCES_SHOWN} more places")
     notes = []
     for engine, case in (("kdeps", kdeps), ("the built-in engine", builtin)):
         notes.append(Note(f"on {engine}, the verdict is {_verdict(case)}"))
         if case.cause:
-            notes.append(Note(f"  {case.cause.message}", case.cause.location))
+            notes.append(case.cause)
     return Case(kdeps.name, kdeps.location, "error", kdeps.seconds, "\n".join(lines), notes=tuple(notes), help=_ADVICE)
 
 

@@ -40,7 +40,7 @@ def open_runtime(
     """
     settings = SuiteSettings.read(job.settings)
     upstreams = Upstreams(_stubs(job, settings, emit), replay, recorder, settings.allow_unreachable)
-    around = Surroundings(own_environment(), Path.cwd() if job.compat else job.file.parent)
+    around = Surroundings(own_environment(), Path.cwd() if job.compat else job.folder or job.file.parent)
     download_models = job.download_models or job.compat
     with Runtime(
         around, job.scratch, job.shared, emit, upstreams, download_models=download_models, effects=job.effects
@@ -98,6 +98,7 @@ def load_outline(path: Path, purpose: Purpose, edition: str | None, runtime: Run
 
 
 def _take_environment(workflow: Workflow, runtime: Runtime, *, exports_env: bool) -> None:
+    runtime.environ_before_loading = dict(runtime.environ)
     runtime.given_environ = workflow.environ
     runtime.environ.clear()
     runtime.environ.update(workflow.environ)

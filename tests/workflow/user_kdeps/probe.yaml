@@ -47,9 +47,19 @@ resources:
     validations: {routes: [/t/count]}
     before: ["set('n', default(get('n', 'memory'), 0) + 1, 'memory')"]
     apiResponse: {response: {n: "{{ get('n', 'memory') }}"}}
+  - actionId: once
+    name: Once
+    requires: [count]
+    validations: {routes: [/t/once]}
+    exec: {command: mkdir made}
+  - actionId: query
+    name: Query
+    requires: [once]
+    validations: {routes: [/t/query]}
+    sql: {connectionName: shop, query: SELECT 1}
   - actionId: out
     name: Out
-    requires: [count]
+    requires: [query]
     apiResponse:
       response:
         ask: "{{ output('ask') }}"

@@ -19,7 +19,19 @@ sys.path.insert(0, str(HERE.parents[1]))
 
 from support.servers import stub_server  # noqa: E402
 
-PATHS = ("/t/plain", "/t/broken", "/t/guarded", "/t/stock", "/t/ask", "/t/host", "/t/count", "/t/count", "/other")
+PATHS = (
+    "/t/plain",
+    "/t/broken",
+    "/t/guarded",
+    "/t/stock",
+    "/t/ask",
+    "/t/host",
+    "/t/once",
+    "/t/query",
+    "/t/count",
+    "/t/count",
+    "/other",
+)
 MODEL_REPLY = {"choices": [{"message": {"role": "assistant", "content": '{"colour":"teal"}'}}]}
 
 
@@ -32,6 +44,7 @@ def record(program, folder, proxy):
         "KDEPS_BIND_HOST": "127.0.0.1",
         "KDEPS_LLM_BASE_URL": "http://model.test",
         "KDEPS_SKIP_BOOTSTRAP": "1",
+        "KDEPS_SQL_CONNECTIONS_SHOP_CONNECTION": "sqlite://:memory:",
     }
     options = {"cwd": folder, "env": environ, "stdin": subprocess.DEVNULL, "stderr": subprocess.STDOUT}
     argv = [program, "run", "--events", "workflow.yaml"]

@@ -47,6 +47,8 @@ class Handler(BaseHTTPRequestHandler):
         entry = RECORDED["answers"][self.path][-1 if MEMORY.exists() else 0]
         if resource == "count":
             MEMORY.touch()
+        if resource == "once":
+            Path("made").mkdir()
         early = lines_before_the_work(entry, resource) if entry["calls"] else []
         say(early)
         for call in entry["calls"]:

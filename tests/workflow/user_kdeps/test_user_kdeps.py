@@ -78,7 +78,7 @@ def test_events_give_causes_notes_coverage_and_the_graph(project, run):
     assert 'resource "out" ran' in [note["message"] for note in cases["host"]["notes"]]
     states = {node["id"]: node["state"] for node in suite["graph"]}
     assert (states["broken"], states["out"], states["stock"]) == ("failed", "ran", "never-ran")
-    reached = {target["name"] for target in suite["coverage"] if target["reached"]}
+    reached = {target["name"] for target in suite["coverage"]["targets"] if target["reached"]}
     assert reached == {"/t/*", "GET /t/*", "broken", "guarded", "out"}
     assert suite["engine"] == "kdeps"
     assert f"your kdeps {suite['kdepsVersion']}" in done.stdout
@@ -134,6 +134,17 @@ def test_stubs_answer_and_nothing_is_green_by_accident(project, run):
     assert cases["stock"]["cause"]["line"] == line_of(PROBE, "stock.test")
     assert "`tls:` section" in cases["pinned"]["message"]
     assert 'cannot stand in for the resource "out"' in cases["plain"]["message"]
+
+
+def test_a_database_that_is_down_is_an_error_though_kdeps_answers(project, run):
+    project.write(probe(case("query")))
+    with refusing_address() as address:
+        _, report = run("kdeps", KDEPS_SQL_CONNECTIONS_SHOP_CONNECTION=f"postgres://kim@{address}/shop")
+    (query,) = cases_of(report)
+    assert (query["status"], query["message"]) == (
+        "error",
+        'cannot reach the database "shop": nothing listens at its address',
+    )
 
 
 @pytest.mark.parametrize(("recorder", "player"), [("kdeps", "builtin"), ("builtin", "kdeps")])
@@ -192,11 +203,18 @@ def test_both_makes_an_error_of_each_difference_and_shows_both_sides(project, ru
     assert [each["status"] for each in cases.values()] == ["passed", "passed", "failed", "error", "error"]
     assert cases["host"]["message"].splitlines() == [
         "the engines differ in the body at $.data.host",
-        '  kdeps:    "127.0.0.1"',
-        '  built-in: ""',
+        'kdeps has "127.0.0.1"',
+        'the built-in engine has ""',
     ]
-    assert "kdeps:    GET http://stock.test/items?host=127.0.0.1\n" in cases["stock"]["message"]
+    assert "kdeps has GET http://stock.test/items?host=127.0.0.1\n" in cases["stock"]["message"]
     assert report["suites"][0]["engine"] == "both"
+
+
+def test_under_both_each_engine_finds_the_files_as_they_were(project, run):
+    project.write(probe(case("once"), setup=["test -e ../beside"]))
+    (project.root.parent / "beside").touch()
+    done, _ = run("both")
+    assert (done.returncode, (project.root / "made").exists()) == (0, True), done.stdout
 
 
 def test_a_workflows_entry_beats_the_settings_and_the_flag_beats_both(project, kdeps):

@@ -51,6 +51,7 @@ class Runtime:
         self.environ = dict(around.environ)  # what the workflow and its children see
         self.given_environ: Mapping[str, str] = around.environ  # the same, without what the manifest sets
         self.component_variables: dict[str, str] = {}  # from each `.env` so far, by the names that would override them
+        self.environ_before_loading: Mapping[str, str] = around.environ  # and without kdeps' config
         self.folder = around.folder  # its working directory
         self.scratch = scratch
         self.shared = shared

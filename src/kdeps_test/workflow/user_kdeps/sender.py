@@ -24,6 +24,7 @@ from kdeps_test.workflow.start_up import TOKEN_VARIABLE
 from kdeps_test.workflow.surroundings import Surroundings
 from kdeps_test.workflow.user_kdeps.bypasses import Bypasses, not_replayed, silent_callers
 from kdeps_test.workflow.user_kdeps.chats import Chats
+from kdeps_test.workflow.user_kdeps.databases import Databases
 from kdeps_test.workflow.user_kdeps.events import Listener, action_location
 from kdeps_test.workflow.user_kdeps.home import PrivateHome
 from kdeps_test.workflow.user_kdeps.server import HOST, Server
@@ -45,6 +46,7 @@ class UserKdeps:
         self._runtime = runtime
         self._bypasses = Bypasses(workflow)
         self._chats = Chats(workflow, runtime)
+        self._databases = Databases(workflow, runtime)
         self._home = PrivateHome(runtime.scratch / "kdeps-home", Surroundings(runtime.environ, runtime.folder))
         argv = [program, "run", "--events", str(file)]
         self._server = Server(argv, self._environment(token), runtime.folder, runtime.scratch / "kdeps.log")
@@ -103,6 +105,7 @@ class UserKdeps:
         for call in list(watch.unanswered):
             self._runtime.unreachable(address(call.url), "kdeps gave up waiting for its answer", call.location)
         self._refuse_unseen_calls()
+        self._databases.check(listener.completed, answer)
         return answer
 
     def _refuse_unseen_calls(self) -> None:
@@ -137,7 +140,7 @@ class UserKdeps:
         diverting = runtime.proxy.variables()
         self._home.wrap_helpers(diverting)
         return {
-            **runtime.given_environ,
+            **runtime.environ_before_loading,
             **self._home.variables(),
             **self._chats.variables(),
             **diverting,
