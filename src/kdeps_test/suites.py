@@ -210,6 +210,7 @@ class Job(NamedTuple):
     edition: str | None = None
     engine: str = "builtin"  # an `EngineName`
     kdeps_path: str | None = None
+    folder: Path | None = None  # a workflow's working directory, if that is not its own folder
     is_compared: bool = False  # with a run on another engine, so that every outgoing request must be seen
     recordings: Literal["auto", "record", "replay", "off"] = "auto"
     download_models: bool = False
