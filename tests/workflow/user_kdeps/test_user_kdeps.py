@@ -94,9 +94,8 @@ def test_the_cases_go_to_the_port_that_kdeps_took(project, run):
 def test_a_failed_start_shows_the_words_of_kdeps(project, run):
     project.write(probe(case("plain"), text=PROBE.replace("targetActionId: out", "targetActionId: nowhere")))
     (failure,) = cases_of(run("kdeps")[1])
-    assert failure["message"].startswith("kdeps exited with status 1 before it served")
-    assert "workflow validation failed" in failure["message"]
-    assert "Parsing workflow" not in failure["message"]
+    words = "workflow validation failed: [0] target action 'nowhere' not found in resources"
+    assert failure["message"] == f"kdeps exited with status 1 before it served: {words}"
 
 
 def test_a_workflow_that_our_loader_refuses_is_tested_all_the_same(project, run):

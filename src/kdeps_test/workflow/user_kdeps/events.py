@@ -16,9 +16,9 @@ from kdeps_test.workflow.engine.trace import Skip, Trace, Visit
 from kdeps_test.workflow.engine.validations import unserved
 from kdeps_test.workflow.model import Resource, Workflow
 from kdeps_test.workflow.outbound.sent import json_of
+from kdeps_test.workflow.user_kdeps.server import logged_error
 
 # kdeps has no event for a failure in `validations`, and none at all for an agency. Its log has both.
-_LOGGED_ERROR = re.compile(r'^\s+error: ("(?:[^"\\]|\\.)*")')
 _LOGGED_CULPRIT = re.compile(r"failed for ([^\s:]+): ")
 _LOGGED_FAILURE = "workflow execution failed"
 
@@ -47,13 +47,11 @@ class Listener:
     def hear(self, lines: Iterable[str]) -> None:
         for line in lines:
             event = json_of(line) if line.startswith("{") else None
-            logged = _LOGGED_ERROR.match(line)
             if isinstance(event, dict) and "event" in event:
                 if event.get("workflowId", self._workflow.name) == self._workflow.name:  # and not another agent's
                     self._apply(event)
-            elif logged and _LOGGED_FAILURE in self._previous_line:
-                words = json_of(logged[1])
-                self._detail = self._detail or (words if isinstance(words, str) else logged[1])
+            elif _LOGGED_FAILURE in self._previous_line:
+                self._detail = self._detail or logged_error(line)
             self._previous_line = line
 
     def conclude(self, answer: Answer) -> None:

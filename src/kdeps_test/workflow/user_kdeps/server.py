@@ -14,6 +14,7 @@ from pathlib import Path
 import psutil
 
 from kdeps_test.system import daemons, processes
+from kdeps_test.workflow.outbound.sent import json_of
 
 HOST = "127.0.0.1"
 START_SECONDS = 600  # kdeps installs a workflow's Python packages before it listens
@@ -22,6 +23,7 @@ _SECONDS_TO_ANNOUNCE = 2.0
 _ANNOUNCED_PORT = re.compile(r"(?i)server\b.*?(?:127\.0\.0\.1|localhost):(\d+)")
 _VERSION = re.compile(r"(?i)\bkdeps v(\d[\w.+-]*)")
 _ERROR_LINE = re.compile(r"(?im)^.*\b(error|fatal|panic)\b")
+_LOGGED_ERROR = re.compile(r'\s+error: ("(?:[^"\\]|\\.)*")')
 _COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 
 
@@ -138,8 +140,20 @@ class Server:
         return ports
 
 
+def logged_error(line: str) -> str:
+    """The words in the `error` field of a line of kdeps' log, without their quoting. Empty for any other line."""
+    field = _LOGGED_ERROR.match(line)
+    if field is None:
+        return ""
+    words = json_of(field[1])
+    return words if isinstance(words, str) else field[1]
+
+
 def _complaint(lines: Sequence[str]) -> str:
-    """From the first line that tells of an error, since a banner comes before it."""
+    """The last error that it logged, or else all from the first line that tells of one, which leaves out the banner."""
+    for line in reversed(lines):
+        if words := logged_error(line):
+            return f": {words.strip()}"
     text = "\n".join(lines)
     error = _ERROR_LINE.search(text)
     if error is None:
