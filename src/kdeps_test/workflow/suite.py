@@ -95,8 +95,8 @@ def _run_on_one_engine(job: Job, emit: Emit, settle: Settle) -> None:
 def _run_cases(job: Job, runtime: Runtime, settle: Settle) -> list[Case]:
     """Load the workflow and run the selected cases. Gives them with their verdicts."""
     workflow, refusal = _load(job, runtime)
-    if not job.compat:
-        runtime.folder = workflow.manifest.parent  # another folder, if a package was unpacked
+    if not job.compat and workflow.manifest.parent != job.file.parent:
+        runtime.folder = workflow.manifest.parent  # a package was unpacked
     scripts = list_cases(job, workflow, runtime)
     SuiteSettings.read(job.settings).check_case_names(script.name for script in scripts)
     if not refusal:
