@@ -59,3 +59,12 @@ def test_each_scenario_ends_as_its_name_says(project):
     cases = cases_of(report)
     assert len(cases) == 9, cases
     assert [case for case in cases if not case["name"].startswith(case["status"])] == []
+
+
+def test_a_near_miss_of_the_file_name_hides_no_scenario(project):
+    text = "scenarios: [{name: shouted, steps: [{request: {path: /t/a}}]}]\n"
+    files = {"workflow.yaml": manifest(), "A.Scenarios.YAML": f"version: 1\n{text}", "b.scenario.yaml": text}
+    done, _ = project.write(files).run()
+    assert done.returncode == 1
+    assert "PASS  shouted" in done.stdout
+    assert "not taken for scenarios" in done.stdout

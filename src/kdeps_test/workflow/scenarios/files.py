@@ -11,6 +11,7 @@ from kdeps_test.workflow.loading.manifest import manifest_names
 
 SUFFIXES = (".scenarios.yaml", ".scenarios.yml")
 
+_NEAR_SUFFIXES = (".scenario.yaml", ".scenario.yml")
 _MANIFESTS = frozenset(manifest_names("workflow"))
 _PASSED_OVER = frozenset((".git", "node_modules"))
 _ENVIRONMENT_MARKS = frozenset(("pyvenv.cfg", "conda-meta"))
@@ -27,17 +28,19 @@ def scenario_files(manifest: Path) -> list[Path]:
             subfolders.clear()
             continue
         subfolders[:] = [name for name in subfolders if name not in _PASSED_OVER]
-        found += [Path(folder, name) for name in names if name.endswith(SUFFIXES)]
+        found += [Path(folder, name) for name in names if name.lower().endswith(SUFFIXES)]
     return sorted(found)
 
 
 def is_scenarios_file(file: RawFile) -> bool:
-    return file.name.endswith(SUFFIXES)
+    return file.name.lower().endswith(SUFFIXES)
 
 
 def reads_like_scenarios(file: RawFile) -> bool:
     """Whether the text is that of our scenarios, and not of another tool's that has the same word."""
-    keys = (r"(?m)^version", r"(?m)^scenarios", r"\bsteps", r"\brequest", r"\bpath")
+    keys = [r"(?m)^scenarios", r"\bsteps", r"\brequest", r"\bpath"]
+    if not file.name.endswith(_NEAR_SUFFIXES):  # a name so near to ours says as much as the version
+        keys.append(r"(?m)^version")
     return "scenarios" in file.text and all(re.search(key + AFTER_KEY, file.text) for key in keys)
 
 
