@@ -11,7 +11,7 @@ from kdeps_test.config.options import Options
 from kdeps_test.discovery.narrowing import narrowing_notices
 from kdeps_test.discovery.plan import Plan, plan_one, plan_run
 from kdeps_test.discovery.selection import in_shard, is_wanted, paths_without_cases, refuse_if_privileged
-from kdeps_test.gates import thresholds
+from kdeps_test.gates import policy_names, thresholds
 from kdeps_test.gates.event import Event
 from kdeps_test.kinds import KINDS
 from kdeps_test.name_filter import filter_texts
@@ -50,6 +50,7 @@ class Session:
         self._observer.suites_found(len(ours))
         # Policies are judged before any code from the checkout runs and could change them.
         self._run_suites(plan, ignores, [suite for suite in ours if not suite.kind.runs_checkout_code])
+        self.run.findings += ignores.not_silenced(policy_names.shared_names(plan, self.run.suites, self.root))
         self._mutate(plan, ignores)
         self._compare_with_base(plan)
         with_code = [refuse_if_privileged(suite, options) for suite in ours if suite.kind.runs_checkout_code]

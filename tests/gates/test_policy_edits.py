@@ -56,6 +56,13 @@ def test_swapped_names_loosen_both_policies(tmp_path):
     assert codes(write(tmp_path, policies("interns", "staff"))) == (1, ["loosened", "loosened"])
 
 
+def test_two_policies_of_one_name_are_warned_of_in_any_shard(tmp_path):
+    write(tmp_path, {POLICY: WIDE, CASES: cases_text(ENV), "q.yaml": NARROW, "q.tests.yaml": cases_text(ENV)})
+    reports = [run_report(tmp_path, "--shard", f"{number}/3")[1] for number in (1, 2, 3)]
+    found = [(each["level"], each["file"], each["line"]) for report in reports for each in findings_of(report)]
+    assert sorted(found) == [("warning", file, line_of(WIDE, "name:")) for file in (POLICY, "q.yaml")]
+
+
 @pytest.mark.parametrize(
     ("old", "new", "case", "expected"),
     [

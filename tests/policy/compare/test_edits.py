@@ -1,12 +1,14 @@
 """What `policy diff` says of each edit: its effect, its old and new text, and its line."""
 
+import copy
 import json
+import random
 
 import jsonschema
 import pytest
 from support.command import kdeps_test, write
 from support.policies import PLACES, policy_text
-from support.policy_edits import policy
+from support.policy_edits import PATTERNS, policy, random_spec
 from support.project import line_of
 
 from kdeps_test.documents.schema import schema_text
@@ -115,3 +117,29 @@ def test_a_printed_case_reads_back_as_its_action(tmp_path):
     cases = "".join(case_text(text, Action("command", text, **PLACES), "ask") for text in texts)
     write(tmp_path, {"cases.yaml": f"tests:\n{cases}"})
     assert [case.text for case in load_cases(tmp_path / "cases.yaml").cases] == texts
+
+
+def tightened(spec, draws):
+    """The spec with one more deny rule, or with one rule moved to a stricter list or out of an allow list."""
+    edited = copy.deepcopy(spec)
+    category = draws.choice(list(PATTERNS))
+    lists = edited[category]
+    moves = [("ask", "deny")] if lists["ask"] else []
+    if len(set(lists["allow"])) > 1:
+        moves += [("allow", "ask"), ("allow", "deny"), ("allow", None)]
+    if not moves:
+        lists["deny"].append(draws.choice(PATTERNS[category]))
+        return edited
+    source, target = draws.choice(moves)
+    pattern = lists[source].pop()
+    if target:
+        lists[target].append(pattern)
+    return edited
+
+
+def test_a_plain_tightening_of_a_random_policy_passes():
+    draws = random.Random(0)
+    for _ in range(100):
+        old = random_spec(draws)
+        new = tightened(old, draws)
+        assert [str(each.text) for each in compare(policy(old), policy(new)) if each.fails] == [], (old, new)
