@@ -119,6 +119,14 @@ def test_the_rule_that_almost_matched_is_annotated(project):
     assert f"::error file=p.yaml,line={project.marked_line('p.yaml', '.env*')}," in done.stdout
 
 
+def test_a_shared_case_that_fails_alike_in_many_policies_has_one_cause(project):
+    files = {f"teams/{name}.yaml": policy_text({"mcp": {"ask": ["slack"]}}, name) for name in "abc"}
+    files["all.tests.yaml"] = cases_text(("mcp", "slack/post", "deny"))
+    files["kdeps-test.yaml"] = "version: 1\npolicies: {all.tests.yaml: {policy: teams/*.yaml}}\n"
+    project.write(files).command("run", "--summary-file=summary.md")
+    assert re.search(r"3 cases failed\*\* from one cause, .* and in 2 more policies", project.read("summary.md"))
+
+
 def test_a_cause_is_told_once_and_its_line_is_annotated():
     cases = [*(broken(number, line=6) for number in range(40)), broken(40, line=9)]
     run = Run([suite("w", *cases, kind="workflow")])

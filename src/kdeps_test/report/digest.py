@@ -171,7 +171,8 @@ def cause_key(suite: Suite, case: Case) -> Hashable:
     if case.invalid:
         return ("invalid", case.location, case.message)
     if suite.kind == "policy":  # a fleet's policies repeat each other, and so do their failures
-        return ("rule", cause.message if cause else "", case.message)
+        without_policy = case.message.partition(": ")[2] if suite.is_shared else case.message
+        return ("rule", cause.message if cause else "", without_policy)
     if cause is None or cause.location is None:
         return ("message", suite.file, case.message, cause)
     return ("line", cause.location.file, cause.location.line, case.status)

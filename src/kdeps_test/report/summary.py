@@ -186,13 +186,14 @@ def _graded_pass(case: Case) -> str:
 def _finding(run: Run, finding: Finding) -> str:
     first_line, _, further_lines = wording.short_revision(finding.message, run).partition("\n")
     place = f"{code(str(finding.location))}: " if finding.location else ""
-    blocks = [f"{_MARKS[finding.level]} {place}{prose(first_line)} ({code(finding.code)})"]
+    label = f" ({code(finding.code)})" if finding.level != "notice" else ""
+    blocks = [f"{_MARKS[finding.level]} {place}{prose(first_line)}{label}"]
     if further_lines.strip():
         blocks.append(fenced(further_lines))
     if finding.help:
         blocks.append(f"> {prose(wording.sentence(finding.help))}")
     if finding.snippet:
-        blocks.append(folded("To paste", fenced(finding.snippet, "yaml")).rstrip())
+        blocks.append(folded("YAML to paste", fenced(finding.snippet, "yaml")).rstrip())
     return "\n\n".join(blocks) + "\n\n"
 
 

@@ -62,6 +62,8 @@ def _errors(run: Run, digest: Digest) -> list[str]:
             reasons.append(f"{plural(count, 'rule')} that no case guards")
         elif code == "strict":
             reasons.append(f"{plural(run.totals().warnings, 'warning')} under strict")
+        elif code.startswith("newly-"):
+            reasons.append("logged calls are let through")
         elif code == "low-coverage":
             reasons.append("coverage is too low")
         elif code not in NOT_COMPARED:
