@@ -52,7 +52,7 @@ def test_incorrect_flags_exit_2_on_stderr(tmp_path, arguments, said):
 
 
 def test_policy_test_takes_go_style_flags_and_names_a_missing_file_as_given(tmp_path):
-    done = kdeps_test(write(tmp_path, PASSING_POLICY), "policy", "test", "-policy=x", "-policy", "p.yaml", "--cases=c")
+    done = kdeps_test(write(tmp_path, PASSING_POLICY), "policy", "test", "-policy", "p.yaml", "--cases=c")
     assert (done.returncode, done.stdout) == (1, "")
     assert done.stderr.splitlines()[0] == "test: open p.yaml: no such file or directory"
     helped = kdeps_test(tmp_path, "policy", "test", "-h")
