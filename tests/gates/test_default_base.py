@@ -154,5 +154,7 @@ def test_a_checkout_over_ssh_and_an_unpacked_archive(pull):
     with refusing_address() as address:
         root = pull.checkout(origin=f"ssh://git@{address}/repository")
         assert "used SSH" in refusal(root, **pull.event(), GIT_SSH_COMMAND="false")
+    shutil.rmtree(root / ".git/refs")
+    assert "not a git repository" in refusal(root, **pull.event())
     shutil.rmtree(root / ".git")
     assert "install git before actions/checkout" in refusal(root, **pull.event())

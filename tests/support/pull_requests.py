@@ -48,6 +48,7 @@ class PullRequest:
         git(root, "remote", "add", "origin", f"file://{self.remote}")
         extent = [f"--depth={depth}", "origin"] if depth else ["origin", "+refs/heads/*:refs/remotes/origin/*"]
         git(root, "fetch", "--quiet", "--no-tags", *fetch_flags, *extent, commit or self.merge)
+        git(root, "update-ref", "refs/remotes/pull/1/merge", commit or self.merge)
         git(root, "checkout", "--quiet", commit or self.merge)
         if origin:
             git(root, "remote", "set-url", "origin", origin)

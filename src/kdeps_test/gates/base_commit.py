@@ -6,7 +6,7 @@ from pathlib import Path
 
 from kdeps_test.errors import InputError
 from kdeps_test.gates.event import Event, is_commit_id
-from kdeps_test.system.git import git
+from kdeps_test.system.git import git, git_output
 
 OR_OPT_OUT = "or set `base: none` to compare nothing"
 _MERGE_REF = "refs/pull/${{ github.event.pull_request.number }}/merge"
@@ -22,6 +22,7 @@ def choose_base(repository: Path, given: str | None, event: Event) -> tuple[str,
     """The base's name for people, and its commit. Raises `InputError`."""
     if not event.proposes_change:
         return str(given), _resolve(repository, str(given), event)
+    git_output(repository, "rev-parse", "--verify", "HEAD")  # so that a broken checkout is told in git's words
     merge = _trial_merge(repository, event)
     may_choose_checkout = given and event.name in ("pull_request", "merge_group") and given != event.base
     if not (merge or may_choose_checkout):
