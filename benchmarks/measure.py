@@ -122,6 +122,19 @@ def diff_rows(scratch: Path) -> Iterator[Row]:
     yield Row("`policy diff` of 2000 edited globs", globs(2000), "our own 200", globs(200), 10)
 
 
+def audit_rows(scratch: Path) -> Iterator[Row]:
+    def diff(events: int) -> Work:
+        folder = workloads.audit_log(scratch / str(events), events)
+        return command(folder, OURS, "policy", "diff", "old/bench.yaml", "new/bench.yaml", "--audit-log", "audit.jsonl")
+
+    cases = command(
+        workloads.policy_suite(scratch / "cases", workloads.policy_cases(1000)), OURS, "policy", "test", *PAIR
+    )
+    short_log = diff(50_000)
+    yield Row("An audit log of 50,000 events", short_log, "our own 1000 policy cases", cases, 20)
+    yield Row("An audit log of 500,000 events", diff(500_000), "our own 50,000", short_log, 10)
+
+
 def workflow_rows(scratch: Path) -> Iterator[Row]:
     port = free_port()
     bare = workloads.workflow(scratch / "bare", 0, port)
@@ -181,6 +194,7 @@ GROUPS = {
     "policy": policy_rows,
     "mutation": mutation_rows,
     "diff": diff_rows,
+    "audit": audit_rows,
     "workflow": workflow_rows,
     "recording": recording_rows,
     "monorepo": monorepo_rows,

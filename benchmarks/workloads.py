@@ -114,6 +114,41 @@ def edited_policy(folder: Path, category: str, old: str, new: str, count: int) -
     return folder
 
 
+def audit_log(folder: Path, events: int) -> Path:
+    """A log of which a sixth of the calls are distinct, and a tighter policy that changes three tenths of them."""
+    files = {**RULES["files"], "deny": [*RULES["files"]["deny"], "src/**"]}
+    commands = {**RULES["commands"], "deny": [*RULES["commands"]["deny"], "pytest", "git push"]}
+    policy_suite(folder / "new", [], {**RULES, "files": files, "commands": commands})
+    policy_suite(folder / "old", [])
+    with (folder / "audit.jsonl").open("w") as log:
+        for number in range(events):
+            call = number % (events // 6)
+            kind, text, decision = ACTIONS[call % len(ACTIONS)]
+            event = {
+                "time": "2026-03-02T09:00:00.123456Z",
+                "id": f"01950000-0000-7000-8000-{number:012x}",
+                "agent": "claude-code",
+                "version": "v1.0.0-rc.3",
+                "session": f"session-{number // 200}",
+                "cwd": f"/home/dev/project{call % 50}",
+                "actions": [logged_action(kind, text.format(call))],
+                "decision": decision,
+                "rule": "default",
+                "reason": "the reason that the hook gave",
+                "durationMs": 1.5,
+                "policyName": "bench",
+            }
+            log.write(json.dumps(event) + "\n")
+    return folder
+
+
+def logged_action(kind: str, text: str) -> dict[str, str]:
+    if kind == "mcp":
+        server, tool = text.split("/")
+        return {"tool": "mcp", "mcpServer": server, "mcpTool": tool}
+    return {"tool": "shell", "command": text} if kind == "command" else {"tool": kind, "path": text}
+
+
 def workflow(folder: Path, count: int, port: int = 16395, resources: list[dict[str, Any]] = GREETING) -> Path:
     cases = [
         {

@@ -107,3 +107,16 @@ def test_any_policy_gets_cases_that_pass_mutation(tmp_path):
 def test_nothing_to_start_from_is_an_error(tmp_path):
     assert kdeps_test(tmp_path, "init").returncode == 1
     assert list(tmp_path.iterdir()) == []
+
+
+def test_a_starter_case_takes_two_lines_at_most_and_is_named_for_an_everyday_action(tmp_path):
+    spec = {"files": {"deny": ["**/*.pem", "a, b: [c]/**"]}, "commands": {"ask": ["kubectl delete"]}}
+    shared = "tests: [{name: any server, action: {mcp: a/b}, expect: allow}]"
+    settings = "policies: {all.tests.yaml: {policy: 'teams/*.yaml'}}"
+    write(tmp_path, {"teams/web.yaml": policy_text(spec), "all.tests.yaml": shared, "kdeps-test.yaml": settings})
+    assert kdeps_test(tmp_path, "init").returncode == 0
+    done, report = run_report(tmp_path, "--strict", "--mutate", "--min-coverage", "100")
+    assert done.returncode == 0, done.stdout
+    names = [case["name"] for case in report["suites"][1]["cases"]]
+    assert {"read certs/server.pem", "kubectl delete pod web-0", "git status"} <= set(names)
+    assert (tmp_path / "teams/web.tests.yaml").read_text().count("\n") <= 3 + 2 * len(names)

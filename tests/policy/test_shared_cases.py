@@ -167,6 +167,15 @@ def test_widening_the_glob_and_renaming_the_cases_loosens_nothing(fleet):
     assert done.returncode == 0, done.stdout
 
 
+def test_moving_the_whole_fleet_loosens_nothing(fleet):
+    commit(fleet)
+    (fleet.root / "agents").mkdir()
+    for name in ("teams", "kdeps-test.yaml", "company.tests.yaml"):
+        (fleet.root / name).rename(fleet.root / "agents" / name)
+    done, _ = fleet.run("--base", "HEAD")
+    assert done.returncode == 0, done.stdout
+
+
 @pytest.mark.parametrize(
     ("old", "new", "is_covered"),
     [

@@ -77,6 +77,9 @@ def _narrowed(then: Plan, now: Plan, earlier: Path, file: Path, today: Callable[
         matches = [glob.path] if glob.is_one_file else glob.files()
         freed = [path for path in matches if path in known and path.exists()]
         freed = [path for path in freed if path not in bound and path not in excluded_before]
+        has_moved_with_its_folder = not matches and change.old == change.new
+        if has_moved_with_its_folder:
+            continue
         if freed:
             names = ", ".join(_shown(path, glob.folder) for path in freed)
             yield _lowered(f"the cases of {file.name} no longer run against {names}", where, change)

@@ -30,6 +30,8 @@ def totals(impact: Impact, is_logged: bool) -> str:
     """How many calls change, and then a line for each kind that is counted apart."""
     changes = [f"{_calls_now(impact, decision):,} newly {outcome}" for decision, outcome in _OUTCOMES.items()]
     lines = [f"of {_counted(impact.compared, _noun(is_logged))}: {', '.join(changes)}"]
+    if not impact.compared:
+        lines = ["the audit log has no call on which this policy can be compared"]
     if impact.not_replayable:
         reasons = ", ".join(f"{count:,} {REASONS[reason]}" for reason, count in impact.not_replayable.most_common())
         lines.append(f"{_counted(impact.not_replayable.total(), 'other event')} cannot be replayed: {reasons}")
