@@ -97,7 +97,7 @@ class AuditLog:
             raise InputError("the audit log is UTF-16", Location(self.file), "save it as UTF-8")
         if first.strip() == b"{":
             first += stream.read(MAX_BATCH_BYTES) + _read_line(stream)
-        start = [first] if _parse(first) is not None else first.split(b"\n")
+        start = [first] if _parse(first) is not None else first.removesuffix(b"\n").split(b"\n")
         for number, line in enumerate(_lines(start, stream), 1):
             if line.strip():
                 yield number, line.rstrip(b"\r\n")
