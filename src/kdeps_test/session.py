@@ -43,6 +43,11 @@ class Session:
         plan = plan_run(flags, self.root, Path.cwd())
         options, ignores = plan.options, self._start(plan)
         self.run.shard = options.shard
+        # One job serves both pushes and pull requests, so on GitHub a log may go unused.
+        if options.audit_log and not options.base and not Event.of_job().name:
+            message = "audit-log measures a change, so it needs base; or use `policy diff OLD NEW --audit-log FILE`"
+            self.run.findings.append(Finding("error", "usage", message))
+            return
         wanted = [suite for suite in plan.suites if is_wanted(suite.kind, options)]
         ours = [suite for suite in wanted if in_shard(suite.subject, self.root, options.shard)]
         if subjects is not None:

@@ -213,6 +213,11 @@ def test_a_loosened_call_is_told_under_the_rule_that_held_it_and_fails(change):
     assert "1 logged call newly allowed and no longer held by commands.deny[0] `git commit`" in done.stdout
 
 
+def test_a_log_needs_a_base(change):
+    done = change.command("run", "--audit-log", "log")
+    assert (done.returncode, "needs base" in done.stderr) == (2, True)
+
+
 def test_a_missing_log_is_an_error(change):
     missing = change.command("policy", "diff", "old.yaml", "new.yaml", "--audit-log", "none")
     assert (missing.returncode, "cannot be read" in missing.stderr) == (1, True)
