@@ -3,7 +3,7 @@ import re
 
 import pytest
 from support.command import kdeps_test, run_report, write
-from support.projects import FAILING_POLICY, PASSING_POLICY, shell_case, shell_workflow, under, workflow
+from support.projects import FAILING_POLICY, PASSING_POLICY, POLICY, shell_case, shell_workflow, under, workflow
 
 
 @pytest.fixture(scope="module")
@@ -11,6 +11,7 @@ def monorepo(tmp_path_factory):
     root = tmp_path_factory.mktemp("monorepo")
     for number in range(4):
         write(root, {f"w{number}/workflow.yaml": workflow(), **under(f"p{number}", PASSING_POLICY)})
+        write(root, {f"p{number}/baseline.yaml": POLICY.replace("name: baseline", f"name: p{number}")})
     for shard in (1, 2, 3):
         assert kdeps_test(root, "run", "--shard", f"{shard}/3", "--json-file", f"{shard}.json").returncode == 0
     return root

@@ -75,13 +75,12 @@ def test_renaming_and_tightening_pass(checkout):
     assert gate(checkout) == (0, [("notice", "tightened", "moved/renamed.yaml")])
 
 
-def test_the_summary_shows_both_rules_and_names_the_base(checkout):
+def test_the_summary_shows_the_edit_and_names_the_base(checkout):
     change(checkout, {POLICY: policy_text(SPEC.replace(", keys/**", ""))})
     kdeps_test(checkout / "agents", "run", "--base", "HEAD", "--summary-file", "../summary.md")
     summary = (checkout / "summary.md").read_text()
-    assert "Policies were compared with HEAD." in summary
-    line = line_of(FILES[POLICY], "keys/**")
-    assert f"deny -> allow, read: keys/example\nwas deny: HEAD:{POLICY}:{line}: files.deny[1]: keys/**\n" in summary
+    assert "Compared with `HEAD`." in summary
+    assert "removed `keys/**` | `read: keys/example`" in summary
 
 
 def test_a_policy_behind_a_link_and_a_pair_named_by_hand(tmp_path):
