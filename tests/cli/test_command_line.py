@@ -80,14 +80,14 @@ def test_colour_on_a_terminal(tmp_path, no_color, coloured):
     assert (b"\x1b[32m" in shown) == coloured
 
 
-def test_a_policy_run_loads_no_web_framework(tmp_path):
+def test_a_policy_run_imports_no_heavy_package_that_it_does_not_use(tmp_path):
     argv = [sys.executable, "-X", "importtime", "-m", "kdeps_test", "run"]
     done = subprocess.run(
         argv, cwd=write(tmp_path, PASSING_POLICY), env=environment(tmp_path), capture_output=True, text=True
     )
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "yaml" in imported
-    assert not imported & {"starlette", "uvicorn", "requests", "jinja2", "junit_xml"}
+    assert not imported & {"starlette", "uvicorn", "requests", "jinja2", "junit_xml", "jsonschema"}
 
 
 def test_a_module_in_the_checkout_replaces_none_of_ours(tmp_path):

@@ -85,7 +85,7 @@ class SettingsFile:
 
 
 def _load(path: Path) -> Node:
-    from kdeps_test.documents.schema import faults  # jsonschema is slow to import, and most runs have no settings
+    from kdeps_test.documents.schema import faults  # for a quick start, since most runs have no settings
 
     document = reader.load(path, reader.OUR_FILES)
     if document.ignored:

@@ -1,4 +1,7 @@
-"""Check a document against one of our JSON Schemas, and say each fault in plain words at its line."""
+"""Check a document against one of our JSON Schemas, and say each fault in plain words at its line.
+
+jsonschema is slow to import, so it is imported only when a document has failed the quick check.
+"""
 
 from __future__ import annotations
 
@@ -7,14 +10,15 @@ import os
 from collections.abc import Iterator
 from functools import cache
 from itertools import islice
-from typing import Any
-
-from jsonschema import Draft202012Validator, ValidationError
-from jsonschema.validators import extend
+from typing import TYPE_CHECKING, Any
 
 from kdeps_test.documents.faults import Fault as Fault
 from kdeps_test.documents.faults import missing_key, unknown_key, wrong_value
 from kdeps_test.documents.nodes import Node
+from kdeps_test.documents.quick_check import Schema, has_repeats, is_surely_valid
+
+if TYPE_CHECKING:
+    from jsonschema import Draft202012Validator, ValidationError
 
 MAX_FAULTS = 20  # in one list or map
 
@@ -25,14 +29,22 @@ def schema_text(name: str) -> str:
 
 
 @cache
+def _schema(name: str) -> Schema:
+    schema: Schema = json.loads(schema_text(name))
+    return schema
+
+
+@cache
 def validator(name: str) -> Draft202012Validator:
-    bounded: Draft202012Validator = _bounded_validator()(json.loads(schema_text(name)))
+    bounded: Draft202012Validator = _bounded_validator()(_schema(name))
     return bounded
 
 
 @cache
 def _bounded_validator() -> Any:
     """Each list or map gives its first faults only, which still holds the first by place and the first by path."""
+    from jsonschema.validators import Draft202012Validator, extend  # slow to import
+
     standard: Any = Draft202012Validator.VALIDATORS
 
     def first_faults(keyword: str) -> Any:
@@ -52,10 +64,10 @@ def _items(validator: Any, schema: Any, instance: Any, _parent: Any) -> Iterator
 
 def _unique_items(_validator: Any, wanted: bool, instance: Any, _parent: Any) -> Iterator[ValidationError]:
     """jsonschema's own compares each item with every other when they cannot be sorted."""
-    if wanted and isinstance(instance, list):
-        distinct = {json.dumps(item, sort_keys=True) for item in instance}
-        if len(distinct) < len(instance):
-            yield ValidationError("an item is repeated")
+    from jsonschema import ValidationError  # slow to import
+
+    if wanted and isinstance(instance, list) and has_repeats(instance):
+        yield ValidationError("an item is repeated")
 
 
 def faults(name: str, root: Node, data: Any = ..., definition: str = "") -> list[Fault]:
@@ -63,8 +75,12 @@ def faults(name: str, root: Node, data: Any = ..., definition: str = "") -> list
 
     With a `definition`, the node is only a part of a document, and is held to that entry of the schema's `$defs`.
     """
-    checker = validator(name).evolve(schema={"$ref": f"#/$defs/{definition}"}) if definition else validator(name)
-    errors = checker.iter_errors(root.plain() if data is ... else data)
+    value = root.plain() if data is ... else data
+    schema = {"$ref": f"#/$defs/{definition}"} if definition else _schema(name)
+    if is_surely_valid(value, schema, _schema(name).get("$defs", {})):
+        return []
+    checker = validator(name).evolve(schema=schema) if definition else validator(name)
+    errors = checker.iter_errors(value)
     found = {fault: None for error in errors for fault in _explain(error, root)}
     return sorted(found, key=lambda fault: fault.location)
 

@@ -6,6 +6,7 @@ Forking spares it a new interpreter and its imports. Its events come back throug
 from __future__ import annotations
 
 import faulthandler
+import gc
 import os
 import pickle
 import signal
@@ -18,7 +19,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from kdeps_test.errors import InputError
-from kdeps_test.suites import Event, Job, SuiteKind
+from kdeps_test.suites import Event, Job, Planned, Starting, SuiteKind
 from kdeps_test.system import git, processes
 from kdeps_test.system.debugging import tracebacks_to
 from kdeps_test.system.signals import STOP_SIGNALS
@@ -101,10 +102,15 @@ class Worker:
 
 
 def _work(kind: SuiteKind, job: Job, pipe: int, debug_log: Path | None) -> NoReturn:
+    # What a suite imports and loads lives as long as the worker, so the collector need never walk through it.
+    gc.disable()
     try:
         with open(pipe, "wb") as stream:
 
             def emit(message: Event | Ended) -> None:
+                if not gc.isenabled() and isinstance(message, Planned | Starting):  # the loading is over
+                    gc.freeze()
+                    gc.enable()
                 data = pickle.dumps(message, pickle.HIGHEST_PROTOCOL)
                 stream.write(_LENGTH.pack(len(data)) + data)
                 stream.flush()
