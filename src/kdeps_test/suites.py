@@ -131,7 +131,8 @@ class SuiteList(Protocol):
 class Snapshot:
     """One revision of a suite, copied out of the checkout or the base with all the files that it may read."""
 
-    suite: Found
+    suite: Found  # as it was found
+    file: Path  # the copy of its file
     top: Path  # the folder of the copy that stands for the top of the repository
     checkout: Path  # the real top, which running the copy must leave alone
     settings: Node | None

@@ -21,6 +21,7 @@ from kdeps_test.results import Finding, Location
 from kdeps_test.suites import Found, Snapshot, Trial
 from kdeps_test.system.paths import absolute, within
 from kdeps_test.workers.pool import Workers
+from kdeps_test.workers.process import can_fork
 
 _DOTENV = ".env"
 
@@ -125,7 +126,7 @@ class RevisionPair:
         return self._snapshot(old, then, folder / "then"), self._snapshot(new, self.now, folder / "now")
 
     def may_run(self, suite: Found) -> bool:
-        return refuse_if_privileged(suite, self.now.options).error is None
+        return can_fork() and refuse_if_privileged(suite, self.now.options).error is None
 
     def observe(self, trials: Sequence[Trial]) -> list[list[Any]]:
         return self._workers.observations(self.now, trials)
@@ -170,7 +171,8 @@ class RevisionPair:
 
     def _snapshot(self, suite: Found, plan: Plan, top: Path) -> Snapshot:
         return Snapshot(
-            suite=replace(suite, file=top / self._git_name(suite.file)),
+            suite=suite,
+            file=top / self._git_name(suite.file),
             top=top,
             checkout=self.repository,
             settings=plan.settings.entry(suite.kind, suite.file),

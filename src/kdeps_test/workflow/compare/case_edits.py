@@ -65,9 +65,7 @@ def _removed(edit: Edit, tried: Tried, broken: set[Position], is_reported: bool)
         return edit.informs(part, case.steps[0].title, "", where)
     number, index = min(broken, default=(len(tried.now.answered) - 1, None))
     request = case.steps[number]
-    unmet = (
-        "it no longer runs to its end" if index is None else f"it is no longer so that {request.expectations[index]}"
-    )
+    unmet = "it no longer runs to its end" if index is None else f"`{request.expectations[index]}` does not hold"
     change = edit.loosening(part, request.title, "", request.text, "passes", "fails")
     message = f'the case "{case.name}" ({case.location}) was removed, and would now fail: {unmet}'
     return Finding("error", "removed-case", message, where, change=change)

@@ -44,7 +44,8 @@ class WorkflowComparison:
                 pairs |= self._pairs(elsewhere, added)
         touched = set(revisions.touched_files())
         for suite in added:
-            if suite not in pairs.values() and suite.file in touched and revisions.is_in_shard(suite.file):
+            is_touched = not touched.isdisjoint([suite.file, *suite.file.parents])  # a submodule counts as one file
+            if suite not in pairs.values() and is_touched and revisions.is_in_shard(suite.file):
                 message = f"this workflow is not in {revisions.name}, so it was not compared"
                 yield not_compared(message, str(suite.file))
         ours = {earlier: suite for earlier, suite in pairs.items() if revisions.is_in_shard(suite.file)}

@@ -64,12 +64,14 @@ def run(job: Job, trial: Trial, emit: Emit) -> None:
             return
         runtime = _open_copy(job, subject, other, owner, emit, stack)
         reason = _set_up(runtime, subject, other)
+        if subject is then and _python_packages(then) != _python_packages(now):
+            runtime.environ["UV_OFFLINE"] = "1"  # the run itself needs the checkout's packages, but not the base's
         _run_cases(job, trial, runtime, subject, owner, reason)
 
 
 def _job_for(job: Job, snapshot: Snapshot) -> Job:
     """Without effects, so that opening its runtime neither runs a command nor allows a live call."""
-    file, settings, excluded = snapshot.suite.file, snapshot.settings, snapshot.excluded
+    file, settings, excluded = snapshot.file, snapshot.settings, snapshot.excluded
     return job._replace(file=file, settings=settings, excluded=excluded, effects=False, base_url=None, is_named=False)
 
 
@@ -94,7 +96,7 @@ def _open_copy(
     snapshot, copy = subject.snapshot, job.scratch / "copy"
     if not copy.exists():  # a worker that replaces a killed one goes on with it
         shutil.copytree(snapshot.top, copy, symlinks=True)
-    job = _job_for(job, snapshot)._replace(file=copy / snapshot.suite.file.relative_to(snapshot.top))
+    job = _job_for(job, snapshot)._replace(file=copy / snapshot.file.relative_to(snapshot.top))
     replay = RecordedOnly(subject.recordings, other.recordings, Varying((*subject.settings.vary, *other.settings.vary)))
     runtime = stack.enter_context(open_runtime(job, emit, replay=replay))
     move_paths(runtime.environ, snapshot.checkout, copy)
@@ -124,8 +126,17 @@ def _set_up(runtime: Runtime, subject: _Revision, other: _Revision) -> str:
     return ""
 
 
+def _python_packages(revision: _Revision) -> list[str]:
+    workflow = revision.workflow
+    settings = workflow.agent_settings
+    file = workflow.manifest.parent / settings.requirements_file
+    listed = file.read_text(encoding="utf-8", errors="replace") if file.is_file() else ""
+    of_components = [name for component in workflow.components.values() for name in component.python_packages]
+    return [settings.python_version, listed, *settings.python_packages, *of_components]
+
+
 def _run_cases(job: Job, trial: Trial, runtime: Runtime, subject: _Revision, owner: _Revision, reason: str) -> None:
-    file = runtime.folder / subject.snapshot.suite.file.name
+    file = runtime.folder / subject.snapshot.file.name
     workflow = load_workflow(file, "run" if runtime.effects else "validate", subject.snapshot.edition, runtime)
     runtime.folder = workflow.manifest.parent
     token = api_token(runtime.environ) or trial.token
@@ -133,8 +144,6 @@ def _run_cases(job: Job, trial: Trial, runtime: Runtime, subject: _Revision, own
     runtime.secret(token)
     engine = Engine(workflow, runtime, job.scratch / "kdeps-home")
     if runtime.effects:
-        if not trial.runs_new_subject:  # the run itself needs the checkout's packages, but not the base's
-            runtime.environ["UV_OFFLINE"] = "1"
         engine.prepare()
     cases = [Case(script.name, script.location) for script in owner.scripts]
     runtime.emit(Planned(Suite("workflow", str(workflow.name), str(file), cases=cases)))
