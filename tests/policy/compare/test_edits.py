@@ -12,8 +12,8 @@ from support.policy_edits import PATTERNS, policy, random_spec
 from support.project import line_of
 
 from kdeps_test.documents.schema import schema_text
+from kdeps_test.policy.case_lines import case_lines
 from kdeps_test.policy.compare.diff import compare
-from kdeps_test.policy.compare.messages import case_text
 from kdeps_test.policy.loading.cases import load_cases
 from kdeps_test.policy.model import Action
 
@@ -114,7 +114,7 @@ def test_both_schemas_describe_a_finding_alike():
 
 def test_a_printed_case_reads_back_as_its_action(tmp_path):
     texts = ["0o7", "true", "~", "a: b, {c}", "a\nb", "a\u2028b", " a ", "C:\\a 'b'", "é # x", "1_0", "x " * 200]
-    cases = "".join(case_text(text, Action("command", text, **PLACES), "ask") for text in texts)
+    cases = "".join(case_lines(text, Action("command", text, **PLACES), "ask") for text in texts)
     write(tmp_path, {"cases.yaml": f"tests:\n{cases}"})
     assert [case.text for case in load_cases(tmp_path / "cases.yaml").cases] == texts
 
