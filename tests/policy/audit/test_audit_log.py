@@ -9,7 +9,7 @@ import pytest
 from support.policies import cases_text, policy_text
 
 from kdeps_test.documents.schema import validator
-from kdeps_test.policy.audit.impact import PolicyPair, impact_on_log
+from kdeps_test.policy.audit.impact import PolicyPair, impact_on_everyday_work, impact_on_log
 from kdeps_test.policy.loading.policies import load_policy
 
 OLD = {"files": {"deny": ["**/.env"]}}
@@ -256,3 +256,23 @@ def test_without_a_log_a_tightening_says_once_what_it_would_block(tightened_flee
         assert "read: tsconfig.json" in shown
         assert "read: app/site.config.js" in shown
     assert "`git commit` (the same in b.yaml, c.yaml)" in done.stdout
+
+
+@pytest.mark.parametrize(
+    ("pattern", "blocked"),
+    [
+        ("App/**", 3),
+        ("**/*.{js,css}", 2),
+        ("app/*/[a-c].js", 1),
+        ("**/lib/**", 2),
+        ("/work/repo/app/**", 3),
+        ("**/?", 1),
+    ],
+)
+def test_every_tracked_file_that_a_new_rule_meets_is_counted(change, pattern, blocked):
+    def denied(files):
+        return sum(rule.calls for rule in impact_on_everyday_work(pair, files).rules)
+
+    change.write({"new.yaml": policy_text({"files": {"deny": ["**/.env", pattern]}})})
+    pair = PolicyPair(load_policy(change.root / "old.yaml"), load_policy(change.root / "new.yaml"))
+    assert denied(["app/lib/a.js", "app/lib/z.css", "app/x", "other.txt"]) - denied([]) == blocked

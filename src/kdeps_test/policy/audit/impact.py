@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -14,7 +15,8 @@ from kdeps_test.policy.audit.log import AuditLog, Event, LogCounts
 from kdeps_test.policy.audit.tally import Entry, Tally
 from kdeps_test.policy.audit.tripwire import Tripwire
 from kdeps_test.policy.compare.everyday import everyday_actions
-from kdeps_test.policy.model import Decision, Policy
+from kdeps_test.policy.folding import fold
+from kdeps_test.policy.model import Action, Decision, Policy
 from kdeps_test.results import RuleImpact
 
 # The outcomes of calls are remembered up to about this many bytes, over all the policies.
@@ -60,25 +62,28 @@ class LogImpact:
 def impact_on_everyday_work(pair: PolicyPair, tracked_files: Iterable[str]) -> Impact:
     """Over the shipped list of everyday actions, and a read of each tracked file."""
     policies = BothPolicies(pair.old, pair.new)
-    impact, tally = Impact(pair), Tally(policies)
-    files_are_decided_alike = _file_settings(pair.old) == _file_settings(pair.new)
+    tally = Tally(policies)
     shipped = everyday_actions()
-    actions = everyday_actions(tracked_files)
+    reads = everyday_actions(tracked_files)[len(shipped) :]
     # The repository's own files come first, since they make the best examples.
-    for action in [*actions[len(shipped) :], *shipped]:
-        impact.compared += 1
-        if action.kind == "read" and files_are_decided_alike:
-            continue
+    for action in [*_possibly_changed(pair, reads), *shipped]:
         outcome = policies.decide((action,))
         if outcome.is_judged and outcome.is_changed:
             tally.entry(outcome).count()
-    impact.rules = tally.impacts()
-    return impact
+    return Impact(pair, tally.impacts(), compared=len(shipped) + len(reads))
 
 
-def _file_settings(policy: Policy) -> object:
-    """All that the decision on a read depends on."""
-    return policy.posture, policy.containing, [(rule.decision, rule.text) for rule in policy.files.all()]
+def _possibly_changed(pair: PolicyPair, reads: list[Action]) -> list[Action]:
+    """The reads whose path has some of the text of an edited rule. Deciding all of a large repository's is slow."""
+    old, new = pair.old, pair.new
+    if (old.restricts("files"), old.containing) != (new.restricts("files"), new.containing):
+        return reads
+    before, after = ({(rule.decision, rule.text): rule for rule in policy.files.all()} for policy in (old, new))
+    edited = [before.get(key) or after[key] for key in before.keys() ^ after.keys()]
+    if not edited:
+        return []
+    clues = re.compile("|".join({re.escape(fold(clue)) for rule in edited for clue in rule.pattern.clues}))
+    return [read for read in reads if clues.search(fold(f"{read.workspace}/{read.text}"))]
 
 
 def impact_on_log(file: str, measured: Sequence[PolicyPair], others: Sequence[PolicyPair] = ()) -> LogImpact:
