@@ -130,6 +130,12 @@ def test_a_call_of_another_agent_has_no_effects(project, v3):
     assert not (project.root / "data.csv").exists()
 
 
+def test_a_template_is_left_alone_while_its_output_exists(project):
+    done = project.write({"workflow.yaml.j2": manifest(), "workflow.yaml": manifest().rstrip()}).command("init")
+    assert (done.returncode, project.read("workflow.yaml.j2")) == (1, manifest())
+    assert "delete workflow.yaml, and run init again" in done.stdout
+
+
 def test_a_missing_connection_is_named(project):
     done = project.write(only_on_delete(call("sql", connectionName="shop", query="SELECT 1"))).command("init")
     assert 'the SQL connection "shop" is not configured' in done.stdout

@@ -52,6 +52,10 @@ class WorkflowStarter:
             return
         if self._workflow.manifest.parent != self._suite.file.parent:
             raise InputError("cases cannot be added to a package", self._where, "run init on its source")
+        output = self._suite.file.with_name(self._suite.file.name.removesuffix(".j2"))
+        if output.exists() and output.with_name(f"{output.name}.j2").exists():
+            message = f"{output.name} is the output of a template, and adding cases to either would leave it stale"
+            raise InputError(message, self._where, f"delete {output.name}, and run init again")
         if CANNOT_RUN.encode() in self._as_read:
             advice = "uncomment them once they can run, or remove them and run init again"
             yield Finding("warning", "commented-out", "this workflow's cases are commented out", self._where, advice)
