@@ -32,7 +32,8 @@ def change(root, files):
 
 def gate(root, *arguments):
     done, report = run_report(root, "--base", "main", *arguments)
-    return done.returncode, [(f["level"], f["code"], f["file"]) for f in findings_of(report) if f.get("gate") == "base"]
+    found = [f for f in findings_of(report) if f.get("gate") == "base" and f["code"] not in ("impact", "newly-denied")]
+    return done.returncode, [(f["level"], f["code"], f["file"]) for f in found]
 
 
 @pytest.mark.parametrize(

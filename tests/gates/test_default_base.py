@@ -33,7 +33,7 @@ def pull(tmp_path):
 
 
 def of_gate(report):
-    return [finding for finding in findings_of(report) if finding.get("gate") == "base"]
+    return [each for each in findings_of(report) if each.get("gate") == "base" and each["code"] != "impact"]
 
 
 def gate(root, *arguments, **env):

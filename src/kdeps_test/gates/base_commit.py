@@ -6,7 +6,7 @@ from pathlib import Path
 
 from kdeps_test.errors import InputError
 from kdeps_test.gates.event import Event, is_commit_id
-from kdeps_test.system.git import git, git_output
+from kdeps_test.system.git import git
 
 OR_OPT_OUT = "or set `base: none` to compare nothing"
 _MERGE_REF = "refs/pull/${{ github.event.pull_request.number }}/merge"
@@ -22,7 +22,7 @@ def choose_base(repository: Path, given: str | None, event: Event) -> tuple[str,
     """The base's name for people, and its commit. Raises `InputError`."""
     if not event.proposes_change:
         return str(given), _resolve(repository, str(given), event)
-    git_output(repository, "rev-parse", "--verify", "HEAD")  # so that a broken checkout is told in git's words
+    _require_head(repository)
     merge = _trial_merge(repository, event)
     may_choose_checkout = given and event.name in ("pull_request", "merge_group") and given != event.base
     if not (merge or may_choose_checkout):
@@ -54,6 +54,13 @@ def _trial_merge(repository: Path, event: Event) -> str:
     if merge and _holds(repository, merge) and len(_parents(repository, merge)) == 2:
         return merge
     return "HEAD" if event.head and _parents(repository, "HEAD")[1:] == [event.head] else ""
+
+
+def _require_head(repository: Path) -> None:
+    done = git(repository, "rev-parse", "--verify", "HEAD")
+    if done.returncode:
+        message = f"git cannot read the checkout: {done.stderr.decode(errors='replace').strip()}"
+        raise InputError(message, help=f"run actions/checkout first, {OR_OPT_OUT}")
 
 
 def _require_change(repository: Path, event: Event) -> None:
