@@ -33,7 +33,9 @@ def pull(tmp_path):
 
 
 def of_gate(report):
-    return [each for each in findings_of(report) if each.get("gate") == "base" and each["code"] != "impact"]
+    """Less the counts of everyday actions that go with a change."""
+    found = [finding for finding in findings_of(report) if finding.get("gate") == "base"]
+    return [finding for finding in found if not finding["code"].startswith(("impact", "newly-"))]
 
 
 def gate(root, *arguments, **env):
