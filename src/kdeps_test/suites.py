@@ -141,7 +141,7 @@ class Snapshot:
 
 
 @dataclass(frozen=True)
-class Trial:
+class RevisionRun:
     """One of the four runs that compare two revisions of a suite: the cases of one, against one."""
 
     then: Snapshot
@@ -194,7 +194,7 @@ class Revisions(Protocol):
     def may_run(self, suite: Found) -> bool:
         """Whether the suite is sound as far as is known, and this job may run its code."""
 
-    def observe(self, trials: Sequence[Trial]) -> list[list[Any]]:
+    def observe(self, trials: Sequence[RevisionRun]) -> list[list[Any]]:
         """Run the trials in workers. Gives for each the values of its `Observed` events, and any `InputError`."""
 
 
@@ -222,7 +222,7 @@ class Job(NamedTuple):
     first_case: int = 0  # the index in the plan to resume at, after a worker had to be killed
     overlay: Mapping[Path, str] = MappingProxyType({})  # texts that are read in place of these files
     verbose: bool = False  # each case gets a transcript
-    trial: Trial | None = None  # given if the suite is run only to be compared
+    trial: RevisionRun | None = None  # given if the suite is run only to be compared
 
     def filtered_out(self, names: Iterable[str]) -> tuple[str, ...]:
         """Those of the cases' names that the filter does not select."""

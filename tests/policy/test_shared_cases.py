@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 import pytest
 from support.policies import cases_text, policy_text
 
-from kdeps_test.policy.policy_globs import PolicyGlob
+from kdeps_test.policy.discovery.policy_globs import PolicyGlob
 from kdeps_test.results import Location
 
 ASKS = {"files": {"deny": ["**/.env"]}, "commands": {"ask": ["git push"]}}

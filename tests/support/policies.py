@@ -6,9 +6,9 @@ import yaml
 
 from kdeps_test.policy.engine.decisions import Engine
 from kdeps_test.policy.engine.inspector import Inspector
-from kdeps_test.policy.filesystem import MemoryTree
 from kdeps_test.policy.loading.policies import parse_policy
 from kdeps_test.policy.model import Action
+from kdeps_test.policy.platforms.filesystem import MemoryTree
 
 HEAD = "apiVersion: cyberboar.dev/v1\nkind: Policy\nmetadata: {name: example}\n"
 PLACES = {"cwd": "/work/repo", "home": "/home/dev", "workspace": "/work/repo"}

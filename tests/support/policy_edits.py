@@ -5,9 +5,9 @@ import posixpath
 
 from kdeps_test.policy.compare.comparison import inspector_with
 from kdeps_test.policy.engine.inspector import Inspector
-from kdeps_test.policy.filesystem import MemoryTree
 from kdeps_test.policy.loading.policies import parse_policy
 from kdeps_test.policy.model import Action
+from kdeps_test.policy.platforms.filesystem import MemoryTree
 from support.policies import policy_text
 
 NOTHING_ON_DISK = inspector_with("")

@@ -3,7 +3,7 @@
 from kdeps_test.policy.bash.analyser import analyse
 from kdeps_test.policy.commands.analysis import WILDCARD, Certainty, Kind
 from kdeps_test.policy.commands.shell import Host
-from kdeps_test.policy.filesystem import MemoryTree
+from kdeps_test.policy.platforms.filesystem import MemoryTree
 from kdeps_test.policy.platforms.posix import Posix
 
 _BRACKETS = {Kind.FIXED: "{}", Kind.SINGLE: "<{}>", Kind.GLOB: "({})", Kind.MULTI: "[{}]"}

@@ -11,13 +11,13 @@ from kdeps_test.cli.flags import Command, Flag, UsageError, parse
 from kdeps_test.config.settings import Settings
 from kdeps_test.discovery.policy_entries import entries_for
 from kdeps_test.errors import InputError
-from kdeps_test.policy import explain
+from kdeps_test.policy.cases import explain
+from kdeps_test.policy.cases.mixing import Mistake, mixed_places, stray_windows_path
+from kdeps_test.policy.cases.outcomes import cause
 from kdeps_test.policy.engine.decisions import EXPLAIN_SECONDS, UNJUDGED, Engine, invalid_action
 from kdeps_test.policy.loading.policies import load_policy
 from kdeps_test.policy.loading.settings import SuiteSettings, process_places, read_settings
-from kdeps_test.policy.mixing import Mistake, mixed_places, stray_windows_path
 from kdeps_test.policy.model import ACTION_KINDS, Action, Places, Verdict
-from kdeps_test.policy.outcomes import cause
 from kdeps_test.policy.platforms import posix
 from kdeps_test.policy.platforms.drives import has_drive
 from kdeps_test.policy.platforms.interface import SHELLS, ShellName

@@ -10,8 +10,8 @@ from kdeps_test.config.options import Options
 from kdeps_test.config.settings import Settings
 from kdeps_test.discovery.search import Search
 from kdeps_test.kinds import KINDS
+from kdeps_test.policy.discovery.policy_globs import is_shared
 from kdeps_test.policy.kind import POLICY
-from kdeps_test.policy.policy_globs import is_shared
 from kdeps_test.suites import Candidate, Found
 from kdeps_test.system.paths import absolute, within
 

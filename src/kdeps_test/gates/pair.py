@@ -18,7 +18,7 @@ from kdeps_test.discovery.selection import in_shard, refuse_if_privileged
 from kdeps_test.gates.reach import Reach
 from kdeps_test.gates.trees import Commit, WorkTree, git_name
 from kdeps_test.results import Finding, Location
-from kdeps_test.suites import Found, Snapshot, Trial
+from kdeps_test.suites import Found, RevisionRun, Snapshot
 from kdeps_test.system.paths import absolute, within
 from kdeps_test.workers.pool import Workers
 from kdeps_test.workers.process import can_fork
@@ -128,7 +128,7 @@ class RevisionPair:
     def may_run(self, suite: Found) -> bool:
         return can_fork() and refuse_if_privileged(suite, self.now.options).error is None
 
-    def observe(self, trials: Sequence[Trial]) -> list[list[Any]]:
+    def observe(self, trials: Sequence[RevisionRun]) -> list[list[Any]]:
         return self._workers.observations(self.now, trials)
 
     @cached_property

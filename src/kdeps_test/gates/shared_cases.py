@@ -10,10 +10,10 @@ from pathlib import Path
 from kdeps_test.discovery.plan import Plan
 from kdeps_test.documents.nodes import Node
 from kdeps_test.errors import InputError
-from kdeps_test.policy.checking import Trial, load_trials
+from kdeps_test.policy.cases.checking import Trial, load_trials
+from kdeps_test.policy.discovery.policy_globs import policy_globs
 from kdeps_test.policy.kind import POLICY
 from kdeps_test.policy.model import is_looser
-from kdeps_test.policy.policy_globs import policy_globs
 from kdeps_test.results import Change, Finding, Location
 
 

@@ -6,17 +6,17 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from kdeps_test.errors import InputError
-from kdeps_test.policy.case_lines import case_lines, case_name
-from kdeps_test.policy.checking import Trial, check, trials_of
+from kdeps_test.policy.cases.case_lines import case_lines, case_name
+from kdeps_test.policy.cases.checking import Trial, check, trials_of
 from kdeps_test.policy.compare.comparison import actions_matching
 from kdeps_test.policy.compare.everyday import everyday_actions, usual_action
 from kdeps_test.policy.compare.mutation import survivors
 from kdeps_test.policy.engine.decisions import Engine
 from kdeps_test.policy.engine.inspector import Inspector
-from kdeps_test.policy.filesystem import MemoryTree
 from kdeps_test.policy.loading.cases import MAX_CASES, PolicyCase, parse_cases
 from kdeps_test.policy.loading.settings import read_settings
 from kdeps_test.policy.model import ACTION_KINDS, DECISIONS, Action, Policy
+from kdeps_test.policy.platforms.filesystem import MemoryTree
 from kdeps_test.results import Finding
 
 # What an agent does all day, so that a rule which blocks it by accident fails a case.

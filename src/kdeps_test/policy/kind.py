@@ -10,7 +10,7 @@ from pathlib import Path
 from kdeps_test.documents.nodes import Node
 from kdeps_test.documents.sniffing import AFTER_KEY, RawFile
 from kdeps_test.errors import InputError
-from kdeps_test.policy.pairing import CASES_SUFFIXES, Pairing
+from kdeps_test.policy.discovery.pairing import CASES_SUFFIXES, Pairing
 from kdeps_test.results import Finding, Kind, Location, Suite
 from kdeps_test.suites import Candidate, Emit, Found, Job, Repository, Revisions, SuiteList
 

@@ -9,19 +9,19 @@ from importlib import import_module
 from pathlib import Path
 
 from kdeps_test.name_filter import is_selected
-from kdeps_test.policy.checking import Judgement, Trial, check, trials_of
-from kdeps_test.policy.deadline import Overdue, deadline
+from kdeps_test.policy.cases.checking import Judgement, Trial, check, trials_of
+from kdeps_test.policy.cases.near_misses import near_misses
+from kdeps_test.policy.cases.outcomes import outcome
+from kdeps_test.policy.discovery.policy_globs import is_shared
 from kdeps_test.policy.engine.decisions import CASE_SECONDS, DEADLINE, INTERNAL, INVALID_ACTION, Engine
 from kdeps_test.policy.loading.cases import CasesFile, PolicyCase, load_cases
 from kdeps_test.policy.loading.lint import lint
 from kdeps_test.policy.loading.policies import load_policy
 from kdeps_test.policy.loading.settings import read_settings
 from kdeps_test.policy.model import FOLLOWED_VERSION, Policy
-from kdeps_test.policy.near_misses import near_misses
-from kdeps_test.policy.outcomes import outcome
-from kdeps_test.policy.policy_globs import is_shared
 from kdeps_test.results import Case, Finding, Suite, Target
 from kdeps_test.suites import Emit, Finished, Job, Planned, Reached, Secret, Starting
+from kdeps_test.system.deadline import Overdue, deadline
 
 _EXPLAINING_SECONDS = 3
 _LONGEST_CASE_SECONDS = 3 * CASE_SECONDS + _EXPLAINING_SECONDS  # `check` may decide two variants of the case too

@@ -12,7 +12,7 @@ from kdeps_test.discovery.plan import Plan
 from kdeps_test.errors import InputError
 from kdeps_test.redaction import Presenter
 from kdeps_test.results import Case, Observer, Suite
-from kdeps_test.suites import Found, Job, Trial
+from kdeps_test.suites import Found, Job, RevisionRun
 from kdeps_test.system import processes
 from kdeps_test.system.signals import uninterrupted
 from kdeps_test.workers.scheduler import Scheduler
@@ -44,7 +44,7 @@ class Workers:
         """Run suites of one kind side by side. `keep` gets each that has ended, in order, before the observer."""
         self._run(plan, suites, observer, keep, [{"overlay": overlay or {}}] * len(suites))
 
-    def observations(self, plan: Plan, trials: Sequence[Trial]) -> list[list[Any]]:
+    def observations(self, plan: Plan, trials: Sequence[RevisionRun]) -> list[list[Any]]:
         """Run trials of one kind. Gives what each observed, and then the errors that ended it."""
         observed: list[list[Any]] = []
 

@@ -27,6 +27,7 @@ from kdeps_test.workflow.engine.core import Engine
 from kdeps_test.workflow.engine.outcome import Outcome
 from kdeps_test.workflow.engine.request import Request
 from kdeps_test.workflow.engine.trace import Trace
+from kdeps_test.workflow.host.surroundings import Surroundings
 from kdeps_test.workflow.http.app import build_app
 from kdeps_test.workflow.http.exchange import Exchange
 from kdeps_test.workflow.http.listener import Listener
@@ -38,7 +39,6 @@ from kdeps_test.workflow.runtime import fixtures
 from kdeps_test.workflow.runtime.runtime import Runtime
 from kdeps_test.workflow.settings import SuiteSettings
 from kdeps_test.workflow.start_up import TOKEN_VARIABLE, load_workflow, require_token
-from kdeps_test.workflow.surroundings import Surroundings
 
 HOST = "127.0.0.1"
 DEFAULT_PORT = 16395

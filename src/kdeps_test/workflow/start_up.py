@@ -12,6 +12,7 @@ from kdeps_test.results import Finding
 from kdeps_test.suites import Emit, Job
 from kdeps_test.system.environment import own_environment
 from kdeps_test.typos import suggest
+from kdeps_test.workflow.host.surroundings import Surroundings
 from kdeps_test.workflow.loading import agencies
 from kdeps_test.workflow.loading.config import api_token, export_agent_environment
 from kdeps_test.workflow.loading.faults import prefixed
@@ -25,7 +26,6 @@ from kdeps_test.workflow.outbound.stubs import Stubs
 from kdeps_test.workflow.runtime import fixtures
 from kdeps_test.workflow.runtime.runtime import Runtime
 from kdeps_test.workflow.settings import SuiteSettings
-from kdeps_test.workflow.surroundings import Surroundings
 
 TOKEN_VARIABLE = "KDEPS_API_AUTH_TOKEN"
 

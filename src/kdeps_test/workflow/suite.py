@@ -13,8 +13,6 @@ from kdeps_test.name_filter import is_selected
 from kdeps_test.results import Case, Finding, Suite
 from kdeps_test.suites import Emit, Finished, Job, Planned
 from kdeps_test.workflow.actions import registry
-from kdeps_test.workflow.both_engines import Settle, run_on_both
-from kdeps_test.workflow.case_list import list_cases
 from kdeps_test.workflow.cases.coverage import SuiteCoverage
 from kdeps_test.workflow.cases.in_process import InProcess
 from kdeps_test.workflow.cases.observation import Sender
@@ -32,6 +30,7 @@ from kdeps_test.workflow.outbound.replay import Replay
 from kdeps_test.workflow.outbound.varying import Varying
 from kdeps_test.workflow.recording import record
 from kdeps_test.workflow.runtime.runtime import Runtime
+from kdeps_test.workflow.scenarios.case_list import list_cases
 from kdeps_test.workflow.settings import SuiteSettings
 from kdeps_test.workflow.start_up import (
     TOKEN_VARIABLE,
@@ -41,6 +40,7 @@ from kdeps_test.workflow.start_up import (
     require_token,
     supply_token,
 )
+from kdeps_test.workflow.user_kdeps.both_engines import Settle, run_on_both
 
 if TYPE_CHECKING:
     from kdeps_test.workflow.user_kdeps.sender import UserKdeps

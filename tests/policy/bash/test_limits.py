@@ -10,7 +10,7 @@ from support.shell_lines import damage, generate
 
 from kdeps_test.policy.bash.secret_texts import secret_texts
 from kdeps_test.policy.commands.analysis import OverBudget, Refusal, TooComplex, TooLarge, Unparseable
-from kdeps_test.policy.filesystem import MemoryTree
+from kdeps_test.policy.platforms.filesystem import MemoryTree
 
 DOUBLING = "v0='a=;';" + "".join(f'v{number + 1}="$v{number}$v{number}";' for number in range(60))
 

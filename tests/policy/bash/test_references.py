@@ -10,7 +10,7 @@ from support.shell_analysis import analysis_of, paths
 from kdeps_test.policy.bash.analyser import analyse
 from kdeps_test.policy.commands.analysis import Access, Certainty
 from kdeps_test.policy.commands.shell import Host
-from kdeps_test.policy.filesystem import Disk, MemoryTree
+from kdeps_test.policy.platforms.filesystem import Disk, MemoryTree
 from kdeps_test.policy.platforms.posix import Posix
 
 WORDS = {

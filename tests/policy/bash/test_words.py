@@ -9,7 +9,7 @@ import pytest
 from support.command import need_program
 from support.shell_analysis import analysis_of, commands
 
-from kdeps_test.policy.filesystem import Disk
+from kdeps_test.policy.platforms.filesystem import Disk
 
 WORDS = {
     r"""a\ b 'c'"d" "" "\a\$" """: r"'a b' cd '' \a$",

@@ -12,7 +12,7 @@ from support.policy_edits import PATTERNS, policy, random_spec
 from support.project import line_of
 
 from kdeps_test.documents.schema import schema_text
-from kdeps_test.policy.case_lines import case_lines
+from kdeps_test.policy.cases.case_lines import case_lines
 from kdeps_test.policy.compare.diff import compare
 from kdeps_test.policy.loading.cases import load_cases
 from kdeps_test.policy.model import Action

@@ -5,7 +5,7 @@ from support.command import findings_of, kdeps_test, run_report, write
 from support.policies import PLACES, cases_text, policy_text
 from support.policy_edits import NOTHING_ON_DISK, policy, random_action, random_spec
 
-from kdeps_test.policy.checking import Trial
+from kdeps_test.policy.cases.checking import Trial
 from kdeps_test.policy.compare.mutation import survivors, without
 from kdeps_test.policy.engine.decisions import Engine
 from kdeps_test.policy.loading.cases import PolicyCase

@@ -9,9 +9,9 @@ import pytest
 from support.policies import PLACES, decide, engine_for, memory_tree
 
 from kdeps_test.policy.engine import scans
-from kdeps_test.policy.filesystem import Disk
 from kdeps_test.policy.globs.paths import PathPattern
 from kdeps_test.policy.model import Action
+from kdeps_test.policy.platforms.filesystem import Disk
 
 TREE = {
     "home/.ssh/id": "file",

@@ -7,10 +7,10 @@ from fnmatch import fnmatchcase
 
 import pytest
 
-from kdeps_test.policy.folding import fold
 from kdeps_test.policy.globs.automaton import InvalidGlob
 from kdeps_test.policy.globs.paths import PathPattern
 from kdeps_test.policy.globs.words import WordPattern
+from kdeps_test.policy.platforms.folding import fold
 
 
 def matches(pattern, path):

@@ -12,9 +12,9 @@ from support.powershell_lines import generated_lines
 
 from kdeps_test.policy.engine.decisions import Engine
 from kdeps_test.policy.engine.inspector import Inspector
-from kdeps_test.policy.filesystem import MemoryTree
 from kdeps_test.policy.loading.policies import parse_policy
 from kdeps_test.policy.model import Action, Places
+from kdeps_test.policy.platforms.filesystem import MemoryTree
 from kdeps_test.policy.platforms.ntfs import DriveTree
 
 DATA = yaml.safe_load(Path(__file__).with_name("verdicts.yaml").read_text(encoding="utf-8"))

@@ -11,8 +11,8 @@ from support.probes import PYTHON_VERSION, judge
 from kdeps_test.errors import InputError
 from kdeps_test.results import Location
 from kdeps_test.workflow.actions.python_environments import Needs, ensure
+from kdeps_test.workflow.host.surroundings import Surroundings
 from kdeps_test.workflow.runtime.runtime import Runtime
-from kdeps_test.workflow.surroundings import Surroundings
 
 WITH_REQUIREMENTS = f"agentSettings: {{pythonVersion: '{PYTHON_VERSION}', requirementsFile: requirements.txt}}"
 

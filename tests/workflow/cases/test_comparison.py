@@ -7,7 +7,7 @@ import pytest
 from kdeps_test.workflow.cases.comparison import NOTHING, Difference, compare
 from kdeps_test.workflow.cases.messages import Answer, HttpRequest
 from kdeps_test.workflow.cases.observation import Inside, Observation
-from kdeps_test.workflow.outbound.calls import Call, Chat, Outgoing
+from kdeps_test.workflow.outbound.calls import Call, ModelCall, Outgoing
 
 
 def seen(body="{}", status=200, calls=()):
@@ -22,7 +22,9 @@ def post(path, body, **headers):
 
 def chat(guidance, prompt):
     messages = [{"role": "system", "content": guidance}, {"role": "user", "content": prompt}]
-    return post(f"/{guidance}", {"messages": messages})._replace(chat=Chat("openai", "m", "", dict, str, "", guidance))
+    return post(f"/{guidance}", {"messages": messages})._replace(
+        chat=ModelCall("openai", "m", "", dict, str, "", guidance)
+    )
 
 
 def test_ids_and_times_are_set_aside():

@@ -11,9 +11,9 @@ from support.workflows import manifest
 
 from kdeps_test.workflow.engine.core import Engine
 from kdeps_test.workflow.engine.request import Request
+from kdeps_test.workflow.host.surroundings import Surroundings
 from kdeps_test.workflow.runtime.runtime import Runtime
 from kdeps_test.workflow.start_up import load_workflow
-from kdeps_test.workflow.surroundings import Surroundings
 
 _ANY_PATH = "routes: [{path: /*, methods: [GET, POST]}]"
 

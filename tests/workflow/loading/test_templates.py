@@ -10,10 +10,10 @@ from support.workflows import COMPONENT, manifest
 
 from kdeps_test.errors import InputError
 from kdeps_test.suites import Temporary
+from kdeps_test.workflow.host.surroundings import Surroundings
 from kdeps_test.workflow.loading.loader import load
 from kdeps_test.workflow.loading.sources import Source
 from kdeps_test.workflow.loading.templates import rendered
-from kdeps_test.workflow.surroundings import Surroundings
 
 
 def render(text):

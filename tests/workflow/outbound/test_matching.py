@@ -9,7 +9,7 @@ import pytest
 
 from kdeps_test.documents import reader
 from kdeps_test.workflow.outbound.calls import Call
-from kdeps_test.workflow.outbound.exchanges import Exchange
+from kdeps_test.workflow.outbound.exchanges import CannedExchange
 from kdeps_test.workflow.outbound.index import Index
 from kdeps_test.workflow.outbound.matching import differences
 from kdeps_test.workflow.outbound.sent import Sent
@@ -78,7 +78,7 @@ def test_the_index_finds_all_that_a_scan_finds():
 
     patterns = [{"url": text([*words, "*", "_REDACTED_"]), "json": [chance.choice([1, 2.0, "a"])]} for _ in range(300)]
     nodes = reader.parse(json.dumps([{"request": each} for each in patterns]), "f", reader.OUR_FILES).root.value
-    exchanges = [Exchange(node, version=1) for node in nodes]
+    exchanges = [CannedExchange(node, version=1) for node in nodes]
     index, fitting = Index(exchanges), 0
     for _ in range(150):
         sent = replace(SENT, url=text(words), headers={}, json=[chance.choice([1.0, 2, "a"])])
@@ -91,5 +91,5 @@ def test_the_index_finds_all_that_a_scan_finds():
 def test_the_index_narrows_many_recordings_to_one():
     entries = [{"request": {"url": f"http://a/items/v{number}?key=_REDACTED_"}} for number in range(500)]
     nodes = reader.parse(json.dumps(entries), "f", reader.OUR_FILES).root.value
-    [[candidate]] = Index(Exchange(node) for node in nodes).candidates(replace(SENT, url="http://a/moved/v77"))
+    [[candidate]] = Index(CannedExchange(node) for node in nodes).candidates(replace(SENT, url="http://a/moved/v77"))
     assert "/v77?" in candidate.request["url"]

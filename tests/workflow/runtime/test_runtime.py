@@ -8,12 +8,12 @@ from support.chats import case, suite, verdicts
 from support.command import write
 from support.workflows import manifest
 
-from kdeps_test.workflow.clock import Clock
 from kdeps_test.workflow.engine.core import Engine
 from kdeps_test.workflow.engine.request import Request
+from kdeps_test.workflow.host.clock import Clock
+from kdeps_test.workflow.host.surroundings import Surroundings
 from kdeps_test.workflow.runtime.runtime import Runtime
 from kdeps_test.workflow.start_up import load_workflow
-from kdeps_test.workflow.surroundings import Surroundings
 
 PROFILE = "agents: {alpha: {llm: {backend: openai}}}"
 TELLS_ITS_SURROUNDINGS = """

@@ -17,7 +17,7 @@ from support.project import line_of
 from support.servers import refusing_address, stub_server
 from support.workflows import settings_file
 
-from kdeps_test.workflow.surroundings import Surroundings
+from kdeps_test.workflow.host.surroundings import Surroundings
 from kdeps_test.workflow.user_kdeps.home import PrivateHome
 
 HERE = Path(__file__).parent

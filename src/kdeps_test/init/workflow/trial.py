@@ -10,7 +10,7 @@ from pathlib import Path
 
 from kdeps_test.init.workflow.requests import Starter
 from kdeps_test.results import Case, Finding, Location
-from kdeps_test.workflow.effects import NOT_TRIED
+from kdeps_test.workflow.host.effects import NOT_TRIED
 
 CANNOT_RUN = "Cannot run yet:"
 _LONGEST_REMARK = 300

@@ -7,15 +7,15 @@ from dataclasses import dataclass
 from kdeps_test.policy.audit.calls import Call
 from kdeps_test.policy.engine.decisions import UNJUDGED, Engine
 from kdeps_test.policy.engine.inspector import Inspector
-from kdeps_test.policy.filesystem import MemoryTree
 from kdeps_test.policy.model import DECISIONS, Action, Decision, Policy, Verdict, is_looser
+from kdeps_test.policy.platforms.filesystem import MemoryTree
 
 # Engines remember what they learn about each action, so they are replaced after this much text.
 _TEXT_FOR_ONE_ENGINE = 200_000
 
 
 @dataclass(frozen=True)
-class Outcome:
+class VerdictPair:
     """The two verdicts on a whole call."""
 
     before: Verdict
@@ -50,7 +50,7 @@ class BothPolicies:
         self._new_engine = Engine(self.new, self.inspector)
         self._text_seen = 0
 
-    def decide(self, call: Call) -> Outcome:
+    def decide(self, call: Call) -> VerdictPair:
         if self._text_seen > _TEXT_FOR_ONE_ENGINE:
             self._start_afresh()
         self._text_seen += sum(len(action.text) + len(action.workspace) for action in call)
@@ -63,7 +63,7 @@ class BothPolicies:
         else:
             action = call[new_verdicts.index(after)]
         is_judged = not any(verdict.rule in UNJUDGED for verdict in old_verdicts + new_verdicts)
-        return Outcome(before, after, action, is_judged)
+        return VerdictPair(before, after, action, is_judged)
 
 
 def _strictness(verdict: Verdict) -> int:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from kdeps_test.policy.audit.deciding import BothPolicies
 from kdeps_test.policy.audit.homes import neutral_home, replace_home
-from kdeps_test.policy.case_lines import case_lines, case_name
+from kdeps_test.policy.cases.case_lines import case_lines, case_name
 from kdeps_test.policy.compare.everyday import WORKSPACE
 from kdeps_test.policy.model import Action
 from kdeps_test.results import Example

@@ -12,11 +12,11 @@ from pathlib import Path
 from kdeps_test.policy.audit.calls import CannotReplay, LoggedCall, logged_call, with_places
 from kdeps_test.policy.audit.deciding import BothPolicies
 from kdeps_test.policy.audit.log import AuditLog, Event, LogCounts
-from kdeps_test.policy.audit.tally import Entry, Tally
+from kdeps_test.policy.audit.tally import ChangedCall, Tally
 from kdeps_test.policy.audit.tripwire import Tripwire
 from kdeps_test.policy.compare.everyday import everyday_actions
-from kdeps_test.policy.folding import fold
 from kdeps_test.policy.model import Action, Decision, Policy
+from kdeps_test.policy.platforms.folding import fold
 from kdeps_test.results import RuleImpact
 
 # The outcomes of calls are remembered up to about this many bytes, over all the policies.
@@ -121,7 +121,7 @@ class _Decided:
     old_rule: str
     new_decision: Decision
     new_rule: str
-    entry: Entry | None  # None if the decision is the same
+    entry: ChangedCall | None  # None if the decision is the same
 
 
 class _Memory:

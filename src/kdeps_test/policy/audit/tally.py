@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections import Counter
 from dataclasses import dataclass, field
 
-from kdeps_test.policy.audit.deciding import BothPolicies, Outcome
+from kdeps_test.policy.audit.deciding import BothPolicies, VerdictPair
 from kdeps_test.policy.audit.examples import example, shown_text
+from kdeps_test.policy.cases.outcomes import cause
 from kdeps_test.policy.model import DECISIONS, Action, Decision, Verdict
-from kdeps_test.policy.outcomes import cause
 from kdeps_test.results import Example, RuleImpact
 
 EXAMPLES_FOR_A_RULE = 3
@@ -42,7 +42,7 @@ class RuleTally:
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class ChangedCall:
     """A changed call, made ready to be counted any number of times."""
 
     rule: RuleTally
@@ -58,7 +58,7 @@ class Tally:
         self._policies = policies
         self._rules: dict[tuple[str, bool, Decision, bool], RuleTally] = {}
 
-    def entry(self, outcome: Outcome) -> Entry:
+    def entry(self, outcome: VerdictPair) -> ChangedCall:
         """Where a changed call is counted. If loosened, under the rule that held it, or a new one that admits it."""
         is_let_in = outcome.before.uncovered is not None and outcome.after.matched is not None
         is_old_rule = outcome.is_loosened and not is_let_in
@@ -67,7 +67,7 @@ class Tally:
         if key not in self._rules:
             self._rules[key] = RuleTally(verdict, is_old_rule, outcome.after.decision, outcome.is_loosened)
         action = outcome.action
-        return Entry(self._rules[key], action, f"{action.kind}: {shown_text(action)}")
+        return ChangedCall(self._rules[key], action, f"{action.kind}: {shown_text(action)}")
 
     def impacts(self) -> tuple[RuleImpact, ...]:
         """The newly denied first, then the asked and the allowed, and within each the most calls first."""

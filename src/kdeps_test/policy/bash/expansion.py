@@ -7,7 +7,7 @@ from kdeps_test.policy.bash.syntax import tree
 from kdeps_test.policy.commands.analysis import Kind, Word
 from kdeps_test.policy.commands.budget import STEPS_PER_ACCOUNT_LOOKUP, Budget
 from kdeps_test.policy.commands.escapes import decode_portable, reassemble, unescape, unescape_quoted
-from kdeps_test.policy.filesystem import FileSystem
+from kdeps_test.policy.platforms.filesystem import FileSystem
 
 _SPECIAL = frozenset("\\*?[{~$")
 _SPLITTING = frozenset(" \t\n*?[]()|!@+\\{}~=#^")

@@ -91,7 +91,7 @@ class Flow(ABC):
                 return self._if(command, directory)
             case tree.Loop():
                 return self._loop(command, directory)
-            case tree.Case():
+            case tree.CaseClause():
                 return self._case(command, directory)
             case tree.Group(statements=statements, subshell=subshell):
                 outcome = self.statements(statements, directory)
@@ -149,7 +149,7 @@ class Flow(ABC):
     def _round(self, loop: tree.Loop, directory: Directory | None) -> Directory | None:
         return self.statements(loop.body, self.statements(loop.condition, directory).always).always
 
-    def _case(self, case: tree.Case, directory: Directory | None) -> Outcome:
+    def _case(self, case: tree.CaseClause, directory: Directory | None) -> Outcome:
         self._substitutions(case.subject, directory)
         overall = staying(directory)
         for arm in case.arms:

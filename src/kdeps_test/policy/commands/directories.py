@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from kdeps_test.policy.commands.analysis import Layer, Word
 from kdeps_test.policy.commands.budget import STEPS_PER_DISK_ACCESS, Budget
-from kdeps_test.policy.filesystem import FileSystem
+from kdeps_test.policy.platforms.filesystem import FileSystem
 from kdeps_test.policy.platforms.interface import Directory, Namespace
 from kdeps_test.policy.platforms.posix import clean
 

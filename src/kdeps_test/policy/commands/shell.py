@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import NamedTuple, Protocol
 
 from kdeps_test.policy.commands.analysis import Analysis
-from kdeps_test.policy.filesystem import FileSystem
+from kdeps_test.policy.platforms.filesystem import FileSystem
 from kdeps_test.policy.platforms.interface import Platform
 
 

@@ -8,8 +8,8 @@ from functools import lru_cache
 from itertools import zip_longest
 
 from kdeps_test.policy.compare.glob_search import FILLER, Inconclusive, Language, find_text, language, samples
-from kdeps_test.policy.folding import fold
 from kdeps_test.policy.globs.words import WordPattern, word_tokens
+from kdeps_test.policy.platforms.folding import fold
 
 Stage = Sequence[str]  # a glob for each word of one command
 

@@ -22,8 +22,8 @@ from kdeps_test.policy.compare.windows_witnesses import named_drives, windows_fi
 from kdeps_test.policy.compare.witnesses import Example, Witness
 from kdeps_test.policy.engine.decisions import UNJUDGED, Engine
 from kdeps_test.policy.engine.inspector import Inspector
-from kdeps_test.policy.filesystem import MemoryTree
 from kdeps_test.policy.model import CATEGORIES, Category, Policy, Rule, Verdict, is_looser
+from kdeps_test.policy.platforms.filesystem import MemoryTree
 from kdeps_test.policy.platforms.ntfs import DriveTree
 
 Judge = Callable[[Witness], Verdict]

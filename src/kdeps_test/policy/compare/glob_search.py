@@ -12,7 +12,6 @@ from functools import lru_cache
 from itertools import combinations, islice, takewhile
 from string import ascii_lowercase, digits
 
-from kdeps_test.policy.folding import fold
 from kdeps_test.policy.globs.automaton import (
     ANY,
     DOUBLE_STAR,
@@ -25,6 +24,7 @@ from kdeps_test.policy.globs.automaton import (
     State,
     Token,
 )
+from kdeps_test.policy.platforms.folding import fold
 
 MAX_SEARCH_STEPS = 1_000_000  # of one glob over one character
 FILLER = "example"

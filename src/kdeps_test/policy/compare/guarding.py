@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from kdeps_test.errors import InputError
-from kdeps_test.policy.checking import load_trials
+from kdeps_test.policy.cases.checking import load_trials
 from kdeps_test.policy.compare.mutation import mutant_count, survivors
 from kdeps_test.policy.loading.policies import load_policy
 from kdeps_test.results import Finding, Location, Suite

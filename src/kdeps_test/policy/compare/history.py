@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 
-from kdeps_test.policy.checking import Trial
+from kdeps_test.policy.cases.checking import Trial
 from kdeps_test.policy.compare import messages
 from kdeps_test.policy.compare.comparison import is_loosened
 from kdeps_test.policy.compare.diff import Difference, compare

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from kdeps_test.policy.case_lines import case_lines, case_name
+from kdeps_test.policy.cases.case_lines import case_lines, case_name
+from kdeps_test.policy.cases.outcomes import cause
 from kdeps_test.policy.compare.diff import Code, Difference
 from kdeps_test.policy.compare.everyday import USUAL_PLACES
 from kdeps_test.policy.compare.text_changes import Effect
 from kdeps_test.policy.compare.witnesses import Witness
 from kdeps_test.policy.model import Policy, Verdict
-from kdeps_test.policy.outcomes import cause
 from kdeps_test.results import Change, Finding, Level
 
 # A side effect has none, since the edit that it belongs to has a finding of its own.

@@ -13,16 +13,16 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from kdeps_test.policy.case_lines import case_lines, case_name
-from kdeps_test.policy.checking import Trial, check
+from kdeps_test.policy.cases.case_lines import case_lines, case_name
+from kdeps_test.policy.cases.checking import Trial, check
 from kdeps_test.policy.compare.comparison import Comparison, Side, everyday_witnesses, judge_on
 from kdeps_test.policy.compare.switches import CONTAINING, SECRETS
 from kdeps_test.policy.compare.witnesses import Example, Witness
 from kdeps_test.policy.engine.decisions import Engine
 from kdeps_test.policy.engine.inspector import Inspector
 from kdeps_test.policy.engine.validity import InvalidAction, canonical_places, named_path
-from kdeps_test.policy.filesystem import MemoryTree, host_disk
 from kdeps_test.policy.model import CATEGORIES, Policy, Rule, Rules, Verdict
+from kdeps_test.policy.platforms.filesystem import MemoryTree, host_disk
 from kdeps_test.policy.platforms.interface import RefusedPath
 from kdeps_test.results import Finding, Location
 

@@ -15,9 +15,9 @@ from kdeps_test.policy.compare.witnesses import Witness, as_absolute, as_written
 from kdeps_test.policy.engine import matching, mcp
 from kdeps_test.policy.engine.anchors import Anchors
 from kdeps_test.policy.engine.inspector import Inspector
-from kdeps_test.policy.filesystem import MemoryTree
-from kdeps_test.policy.folding import fold
 from kdeps_test.policy.model import Action, Category, Rule
+from kdeps_test.policy.platforms.filesystem import MemoryTree
+from kdeps_test.policy.platforms.folding import fold
 
 _MOST_TRACKED = 200  # files to try for one edit, since a rule such as `**/*.py` matches thousands
 

@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 from kdeps_test.errors import InputError
-from kdeps_test.policy.checking import Trial, load_trials
+from kdeps_test.policy.cases.checking import Trial, load_trials
 from kdeps_test.policy.compare.history import changes
 from kdeps_test.policy.compare.moves import find_moves
 from kdeps_test.policy.loading.policies import load_policy

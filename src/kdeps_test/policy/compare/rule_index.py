@@ -15,9 +15,9 @@ from typing import Any
 from kdeps_test.policy.bash.patterns import read_pattern
 from kdeps_test.policy.commands.analysis import Analysis, Refusal
 from kdeps_test.policy.engine.inspector import Inspector
-from kdeps_test.policy.folding import fold
 from kdeps_test.policy.globs.paths import PathPattern
 from kdeps_test.policy.model import CATEGORIES, DECISIONS, Action, Category, Policy, Rule, Rules
+from kdeps_test.policy.platforms.folding import fold
 
 Clue = tuple[str, ...]  # every match holds at least one of these texts, in lower case
 

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from kdeps_test.policy.engine.paths import LinkResolver
-from kdeps_test.policy.folding import fold
 from kdeps_test.policy.globs.paths import Anchor, PathPattern, Remainders
 from kdeps_test.policy.model import Rule
+from kdeps_test.policy.platforms.folding import fold
 
 FileRule = Rule[PathPattern]
 

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from kdeps_test.policy.commands.analysis import Refusal
 from kdeps_test.policy.commands.shell import Shell
-from kdeps_test.policy.deadline import check_deadline
 from kdeps_test.secrets.scanning import Credential, find_credentials
+from kdeps_test.system.deadline import check_deadline
 
 _SHORTEST_FRAGMENT = 4
 

@@ -7,7 +7,6 @@ from functools import cache, cached_property
 from traceback import extract_tb
 
 from kdeps_test.policy.commands.analysis import Access, Refusal
-from kdeps_test.policy.deadline import Overdue, deadline
 from kdeps_test.policy.engine import validity
 from kdeps_test.policy.engine.anchors import Anchors
 from kdeps_test.policy.engine.commands import judge_line
@@ -20,6 +19,7 @@ from kdeps_test.policy.globs.corners import second_reading
 from kdeps_test.policy.globs.paths import PathPattern
 from kdeps_test.policy.model import Action, Policy, Rule, Rules, Verdict
 from kdeps_test.policy.platforms.interface import RefusedPath
+from kdeps_test.system.deadline import Overdue, deadline
 
 CASE_SECONDS = 5
 EXPLAIN_SECONDS = 30

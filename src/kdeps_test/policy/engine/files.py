@@ -7,16 +7,16 @@ from enum import IntEnum
 from functools import cache
 
 from kdeps_test.policy.commands.analysis import Access, Certainty, Reference
-from kdeps_test.policy.deadline import check_deadline
 from kdeps_test.policy.engine.anchors import Anchors, FileRule
 from kdeps_test.policy.engine.machine import Machine
 from kdeps_test.policy.engine.paths import Forms
 from kdeps_test.policy.engine.protections import protection, protection_of_pieces
 from kdeps_test.policy.engine.scans import INCOMPLETE, Scan
 from kdeps_test.policy.engine.verdicts import error_denial, matched, not_covered, refused_path, unopposed
-from kdeps_test.policy.filesystem import is_folder
 from kdeps_test.policy.model import Policy, Verdict
+from kdeps_test.policy.platforms.filesystem import is_folder
 from kdeps_test.policy.platforms.posix import clean
+from kdeps_test.system.deadline import check_deadline
 
 UNRESOLVABLE = "error.unresolvablePath"
 

@@ -10,8 +10,8 @@ from kdeps_test.policy.commands.analysis import Analysis, Refusal
 from kdeps_test.policy.commands.shell import Host
 from kdeps_test.policy.engine.machine import Machine
 from kdeps_test.policy.engine.shells import shell_named
-from kdeps_test.policy.filesystem import FileSystem
 from kdeps_test.policy.model import Action
+from kdeps_test.policy.platforms.filesystem import FileSystem
 from kdeps_test.policy.platforms.interface import ShellName
 from kdeps_test.policy.platforms.mounts import Mounts
 from kdeps_test.policy.platforms.ntfs import DriveTree

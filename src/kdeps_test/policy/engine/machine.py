@@ -7,7 +7,7 @@ from functools import lru_cache, partial
 
 from kdeps_test.policy.engine.paths import LinkResolver
 from kdeps_test.policy.engine.scans import scan
-from kdeps_test.policy.filesystem import FileSystem, exists
+from kdeps_test.policy.platforms.filesystem import FileSystem, exists
 from kdeps_test.policy.platforms.interface import Platform
 
 _REMEMBERED_SCANS = 32  # each may hold 50,000 entries

@@ -7,11 +7,11 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from kdeps_test.policy.commands.analysis import Command, Layer, Word
-from kdeps_test.policy.deadline import check_deadline
-from kdeps_test.policy.folding import fold
 from kdeps_test.policy.globs.automaton import InvalidGlob
 from kdeps_test.policy.globs.words import WordPattern
 from kdeps_test.policy.model import CommandPattern, Rule, Stage
+from kdeps_test.policy.platforms.folding import fold
+from kdeps_test.system.deadline import check_deadline
 
 
 class Meeting(NamedTuple):

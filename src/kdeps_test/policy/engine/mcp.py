@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from kdeps_test.policy.engine.verdicts import matched, not_covered, unopposed
-from kdeps_test.policy.folding import fold
 from kdeps_test.policy.model import McpPattern, Policy, Verdict
+from kdeps_test.policy.platforms.folding import fold
 
 
 def is_call(text: str) -> bool:

@@ -4,9 +4,9 @@ import errno
 from functools import lru_cache
 from typing import NamedTuple
 
-from kdeps_test.policy.deadline import check_deadline
-from kdeps_test.policy.filesystem import MAX_SYMLINKS, FileSystem
+from kdeps_test.policy.platforms.filesystem import MAX_SYMLINKS, FileSystem
 from kdeps_test.policy.platforms.interface import Platform
+from kdeps_test.system.deadline import check_deadline
 
 # Below this length, "name too long" is about one name, which therefore cannot exist.
 _SHORT_PATH_BYTES = 1024

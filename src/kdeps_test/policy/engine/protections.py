@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from kdeps_test.policy.folding import fold
 from kdeps_test.policy.model import Verdict
+from kdeps_test.policy.platforms.folding import fold
 from kdeps_test.policy.platforms.posix import clean
 from kdeps_test.policy.platforms.special_files import (
     DEVFD,

@@ -4,11 +4,11 @@ from collections import deque
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from kdeps_test.policy.deadline import check_deadline
 from kdeps_test.policy.engine.paths import LinkResolver
 from kdeps_test.policy.engine.protections import protection
-from kdeps_test.policy.filesystem import EntryKind, is_folder
 from kdeps_test.policy.model import Verdict
+from kdeps_test.policy.platforms.filesystem import EntryKind, is_folder
+from kdeps_test.system.deadline import check_deadline
 
 MAX_SCANNED_ENTRIES = 50_000
 INCOMPLETE = "files.containing"

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from kdeps_test.policy.engine.machine import Machine
 from kdeps_test.policy.engine.mcp import is_call
-from kdeps_test.policy.folding import fold
 from kdeps_test.policy.model import Action, Places
+from kdeps_test.policy.platforms.folding import fold
 from kdeps_test.policy.platforms.interface import InvalidPlace
 from kdeps_test.policy.platforms.special_files import is_within
 

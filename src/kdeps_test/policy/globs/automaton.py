@@ -10,8 +10,8 @@ from collections.abc import Callable, Container, Iterable, Sequence
 from itertools import pairwise
 from typing import Literal
 
-from kdeps_test.policy.deadline import check_deadline
-from kdeps_test.policy.folding import fold
+from kdeps_test.policy.platforms.folding import fold
+from kdeps_test.system.deadline import check_deadline
 
 MAX_REMEMBERED_STEPS = 100_000
 _CLUE_CONTEXT = 8  # characters before a brace that each alternative repeats

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 
-from kdeps_test.policy.folding import fold
 from kdeps_test.policy.globs.automaton import ANY, Characters, Glob, InvalidGlob, Star, Token
+from kdeps_test.policy.platforms.folding import fold
 
 _PIECE = r"(?s)\[\^?+(?:\\.|[^\\\]])*+\]|\\.|\*+|."
 _MEMBER = r"(?s)(?:\\(.)|([^-]))(?:-(?:\\(.)|([^-])))?|-"

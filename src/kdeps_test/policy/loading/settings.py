@@ -8,9 +8,9 @@ from typing import NamedTuple
 from kdeps_test.documents.nodes import Node
 from kdeps_test.errors import InputError
 from kdeps_test.policy.engine.inspector import Inspector
-from kdeps_test.policy.filesystem import MemoryTree, host_disk
 from kdeps_test.policy.model import PLACES, Places
 from kdeps_test.policy.platforms import drives, posix
+from kdeps_test.policy.platforms.filesystem import MemoryTree, host_disk
 from kdeps_test.policy.platforms.interface import InvalidPlace
 from kdeps_test.policy.platforms.ntfs import DriveTree
 from kdeps_test.policy.platforms.windows import canonical_place

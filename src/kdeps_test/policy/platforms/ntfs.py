@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from kdeps_test.policy.filesystem import EntryKind, MemoryTree
 from kdeps_test.policy.platforms import drives
+from kdeps_test.policy.platforms.filesystem import EntryKind, MemoryTree
 from kdeps_test.policy.platforms.interface import RefusedPath
 
 _DEVICE_PREFIXES = ("//?/", "/??/")  # a junction stores its target behind one of these

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from contextlib import suppress
 
-from kdeps_test.policy.folding import fold
 from kdeps_test.policy.platforms import drives, posix
+from kdeps_test.policy.platforms.folding import fold
 from kdeps_test.policy.platforms.interface import Directory, GlobStart, PlatformName, RefusedPath
 from kdeps_test.policy.platforms.mounts import Mounts, Placed, on_a_drive
 from kdeps_test.policy.platforms.special_files import EXPOSED, protecting_rule

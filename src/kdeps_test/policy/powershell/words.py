@@ -1,7 +1,7 @@
 """From PowerShell's arguments to the words that patterns and the tables of programs read."""
 
 from kdeps_test.policy.commands.analysis import Kind, Layer, Word, fixed_word
-from kdeps_test.policy.filesystem import exists
+from kdeps_test.policy.platforms.filesystem import exists
 from kdeps_test.policy.powershell.binding import Binding
 from kdeps_test.policy.powershell.scope import Scope
 from kdeps_test.policy.powershell.syntax import tree

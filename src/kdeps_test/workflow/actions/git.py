@@ -46,13 +46,13 @@ class GitInputs(_Settings):
 
 
 @dataclass(frozen=True)
-class Query:
+class ReadingCommand:
     options: list[str]
     read: Callable[[str], Fields]
 
 
 @dataclass(frozen=True)
-class Change:
+class WritingCommand:
     options: list[str]
     flag: str  # true in the output, unless it is a dry run
     repeats: Fields = field(default_factory=dict)  # what the output repeats of the fields
@@ -70,7 +70,7 @@ def run(action: Action[Git], context: ActionContext) -> Fields:
     if spec.operation == "clone" and not spec.url:
         raise ResourceError("git: URL is required for clone operation")
 
-    if isinstance(plan, Query):
+    if isinstance(plan, ReadingCommand):
         return {"success": True, **plan.read(_git(spec.operation, plan.options, action, context.runtime))}
     output = {"success": True, **plan.repeats}
     if spec.dry_run:
@@ -87,7 +87,7 @@ def run_component(action: Action[GitInputs], context: ActionContext) -> Fields:
     return run(Action(action.kind, Git(**vars(inputs) | lists), action.fields, action.location, action.node), context)
 
 
-def _plans(spec: Git) -> dict[str, Query | Change]:
+def _plans(spec: Git) -> dict[str, ReadingCommand | WritingCommand]:
     paths = [] if spec.paths is None else ["--", *spec.paths]
     branch = [spec.branch] if spec.branch else []
     folder = [spec.working_dir] if spec.working_dir else []
@@ -95,19 +95,21 @@ def _plans(spec: Git) -> dict[str, Query | Change]:
     count = max(spec.max_count, 0) or DEFAULT_MAX_COUNT
     switched = {"branch": spec.branch, "paths": NilStringList() if spec.paths is None else spec.paths}
     return {
-        "status": Query(["--porcelain", "-b"], _read_status),
-        "diff": Query(["--no-color", *paths], _read_diff),
-        "log": Query([f"--max-count={count}", f"--format={'|'.join(_COMMIT_FIELDS.values())}", *paths], _read_log),
-        "show": Query(["--no-color", "--format=fuller", *spec.args], lambda text: {"output": text}),
-        "branch": Query(["-a"], _read_branches),
-        "remote": Query(["-v"], _read_remotes),
-        "init": Change([], "initialized"),
-        "add": Change(["."] if spec.paths is None else list(spec.paths), "staged"),
-        "commit": Change(["-m", spec.message], "committed", {"message": spec.message}),
-        "checkout": Change([*branch, *paths], "switched", switched),
-        "clone": Change([spec.url, *folder], "cloned", {"url": spec.url}),
-        "push": Change([remote, *branch], "pushed", {"remote": remote, "branch": spec.branch}),
-        "pull": Change([remote, *branch], "pulled", {"remote": remote, "branch": spec.branch}),
+        "status": ReadingCommand(["--porcelain", "-b"], _read_status),
+        "diff": ReadingCommand(["--no-color", *paths], _read_diff),
+        "log": ReadingCommand(
+            [f"--max-count={count}", f"--format={'|'.join(_COMMIT_FIELDS.values())}", *paths], _read_log
+        ),
+        "show": ReadingCommand(["--no-color", "--format=fuller", *spec.args], lambda text: {"output": text}),
+        "branch": ReadingCommand(["-a"], _read_branches),
+        "remote": ReadingCommand(["-v"], _read_remotes),
+        "init": WritingCommand([], "initialized"),
+        "add": WritingCommand(["."] if spec.paths is None else list(spec.paths), "staged"),
+        "commit": WritingCommand(["-m", spec.message], "committed", {"message": spec.message}),
+        "checkout": WritingCommand([*branch, *paths], "switched", switched),
+        "clone": WritingCommand([spec.url, *folder], "cloned", {"url": spec.url}),
+        "push": WritingCommand([remote, *branch], "pushed", {"remote": remote, "branch": spec.branch}),
+        "pull": WritingCommand([remote, *branch], "pulled", {"remote": remote, "branch": spec.branch}),
     }
 
 

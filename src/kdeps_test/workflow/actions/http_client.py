@@ -22,7 +22,15 @@ from kdeps_test.workflow.actions.http_bodies import Body
 from kdeps_test.workflow.actions.layouts import Evaluated, Scanned, Template, layout_of
 from kdeps_test.workflow.actions.resource_type import ResourceType, require, require_choice
 from kdeps_test.workflow.model import METHODS, Action
-from kdeps_test.workflow.outbound.calls import USER_AGENT, Call, Connection, Reply, Tls, TransportError, canonical_name
+from kdeps_test.workflow.outbound.calls import (
+    USER_AGENT,
+    Call,
+    NamedConnection,
+    Reply,
+    Tls,
+    TransportError,
+    canonical_name,
+)
 from kdeps_test.workflow.runtime.runtime import Runtime
 
 Fields = dict[str, Any]
@@ -138,7 +146,7 @@ def _perform(
         headers["Content-Type"] = body.content_type
     call = _call(spec, headers, body, connection.get("proxy") or "", location, runtime)
     if name := spec.connection_name or spec.account_name:
-        call = call._replace(connection=Connection(str(name), frozenset(map(canonical_name, credentials))))
+        call = call._replace(connection=NamedConnection(str(name), frozenset(map(canonical_name, credentials))))
     try:
         reply = _send(call, spec, runtime)
     except TransportError as error:

@@ -16,7 +16,7 @@ from types import NoneType, UnionType
 from typing import Annotated, Any, Generic, Literal, TypeVar, Union, cast, get_args, get_origin
 
 from kdeps_test.workflow.model import Fields
-from kdeps_test.workflow.shapes import ListOf, MapOf, Scalar, Section, Shape
+from kdeps_test.workflow.model.shapes import ListOf, MapOf, Scalar, Section, Shape
 
 Spec = TypeVar("Spec")
 KeyPath = tuple[str, ...]  # the keys on the way to a field; it passes through lists

@@ -9,7 +9,7 @@ from kdeps_test.workflow.actions.context import ShippedComponent
 from kdeps_test.workflow.actions.layouts import Layout, Scanned
 from kdeps_test.workflow.actions.resource_type import ResourceType, require, require_choice
 from kdeps_test.workflow.model import Action
-from kdeps_test.workflow.shapes import ListOf, Section, present, section
+from kdeps_test.workflow.model.shapes import ListOf, Section, present, section
 
 _TELEPHONY_ACTIONS = "answer say ask menu dial record mute unmute hangup reject redirect"
 

@@ -15,7 +15,7 @@ from typing import Any, Literal, cast
 from kdeps_test.workflow.actions.context import ShippedComponent
 from kdeps_test.workflow.actions.resource_type import ResourceType
 from kdeps_test.workflow.actions.shipped import names
-from kdeps_test.workflow.shapes import Section, Shape
+from kdeps_test.workflow.model.shapes import Section, Shape
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from kdeps_test.workflow.actions.context import ActionContext
 from kdeps_test.workflow.actions.fields import duration, prefixed, with_json
 from kdeps_test.workflow.actions.layouts import Scanned, layout_of
 from kdeps_test.workflow.actions.resource_type import ResourceType
-from kdeps_test.workflow.html_selection import selected_text
+from kdeps_test.workflow.expr.html_selection import selected_text
 from kdeps_test.workflow.model import Action
 from kdeps_test.workflow.outbound.calls import Call, TransportError
 

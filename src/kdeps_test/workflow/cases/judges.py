@@ -9,13 +9,13 @@ from functools import partial
 from kdeps_test.errors import ResourceError
 from kdeps_test.golang.json import encode
 from kdeps_test.results import Review
-from kdeps_test.workflow import graders
 from kdeps_test.workflow.cases.checks import Accident, Check, Mismatch
 from kdeps_test.workflow.cases.messages import Answer
 from kdeps_test.workflow.cases.script import CaseStep
+from kdeps_test.workflow.judging import graders
+from kdeps_test.workflow.judging.review_texts import REPLY_KEYS, read_review, review_prompt
 from kdeps_test.workflow.model import CaseRequest, Workflow
 from kdeps_test.workflow.model.judges import Grader, Judge
-from kdeps_test.workflow.review_texts import REPLY_KEYS, read_review, review_prompt
 from kdeps_test.workflow.runtime.runtime import Runtime
 
 # An envelope's id and time differ in every run. Left in a prompt, they would keep its recording from ever replaying.

@@ -66,7 +66,7 @@ def dead_end(steps: Steps, depth: int, value: Any) -> str:
 
 
 @dataclass(frozen=True)
-class Difference:
+class UnequalPart:
     steps: Steps
     expected: Any
     actual: Any
@@ -86,12 +86,12 @@ class Difference:
         return "; ".join(remarks)
 
 
-def first_difference(expected: Any, actual: Any, steps: Steps = ()) -> Difference | None:
+def first_difference(expected: Any, actual: Any, steps: Steps = ()) -> UnequalPart | None:
     """Types count, so that 1 is neither 1.0 nor true."""
     if _kind(expected) != _kind(actual):
-        return Difference(steps, expected, actual)
+        return UnequalPart(steps, expected, actual)
     if not isinstance(expected, dict | list):
-        return None if expected == actual else Difference(steps, expected, actual)
+        return None if expected == actual else UnequalPart(steps, expected, actual)
     children = [*(expected | actual)] if isinstance(expected, dict) else range(max(len(expected), len(actual)))
     for step in children:
         if difference := first_difference(_child(expected, step), _child(actual, step), (*steps, step)):

@@ -11,7 +11,7 @@ from kdeps_test.secrets.known import Secrets
 from kdeps_test.suites import Snapshot
 from kdeps_test.workflow.model import Workflow
 from kdeps_test.workflow.outbound.calls import Call, address
-from kdeps_test.workflow.outbound.exchanges import Exchange
+from kdeps_test.workflow.outbound.exchanges import CannedExchange
 from kdeps_test.workflow.outbound.recording_file import RecordingFile
 from kdeps_test.workflow.outbound.replay import Replay
 from kdeps_test.workflow.outbound.varying import Varying
@@ -65,7 +65,7 @@ class RecordedOnly(Replay):
         super().start_case(name)
         self._other.start_case(name)
 
-    def find(self, call: Call, secrets: Secrets) -> Exchange:
+    def find(self, call: Call, secrets: Secrets) -> CannedExchange:
         for find in (super().find, self._other.find):
             try:
                 return find(call, secrets)

@@ -8,7 +8,7 @@ from kdeps_test.results import Finding, Location
 from kdeps_test.workflow.cases.comparison import without_ids_and_times
 from kdeps_test.workflow.compare.edit import Edit
 from kdeps_test.workflow.compare.outline import HOST_IN_URL
-from kdeps_test.workflow.compare.records import Outcome, Outline, Tried
+from kdeps_test.workflow.compare.records import ObservedCase, Outline, Tried
 from kdeps_test.workflow.http.routing import PathPattern
 from kdeps_test.workflow.model import Route
 
@@ -82,7 +82,7 @@ def _of_first_chat_sent(edit: Edit, tried: Sequence[Tried]) -> Iterator[Finding]
                 return
 
 
-def _chats_sent(outcome: Outcome) -> list[dict[str, str]]:
+def _chats_sent(outcome: ObservedCase) -> list[dict[str, str]]:
     chats = [outgoing.call.chat for step in outcome.answered for outgoing in step.calls]
     return [{"model": str(chat.model), "prompt": str(chat.prompt)} for chat in chats if chat]
 
@@ -97,7 +97,7 @@ def of_hosts(edit: Edit, tried: Sequence[Tried]) -> Iterator[Finding]:
         yield edit.informs("outgoing hosts", ", ".join(sorted(old - new)), ", ".join(sorted(new - old)), where)
 
 
-def _hosts_called(outcomes: Iterable[Outcome]) -> set[str]:
+def _hosts_called(outcomes: Iterable[ObservedCase]) -> set[str]:
     calls = [outgoing.call for outcome in outcomes for step in outcome.answered for outgoing in step.calls]
     return {host.lower() for call in calls if not call.chat for host in HOST_IN_URL.findall(call.url)[:1]}
 

@@ -11,7 +11,7 @@ from kdeps_test.workflow.compare import answers, case_edits, definitions, refusa
 from kdeps_test.workflow.compare.edit import Edit
 from kdeps_test.workflow.compare.gaps import no_longer_tested, not_compared
 from kdeps_test.workflow.compare.pairing import pair_cases
-from kdeps_test.workflow.compare.records import Outcome, Outlines, Tried, WrittenCase
+from kdeps_test.workflow.compare.records import ObservedCase, Outlines, Tried, WrittenCase
 
 Observed = Sequence[Any]  # all that one trial sent
 _MOST_NAMED = 3
@@ -47,7 +47,7 @@ def findings(
 def _crash(observed: Observed) -> str:
     """A bug of ours may have hidden a loosening, so it fails the run."""
     messages = [each.message for each in observed if isinstance(each, InputError)]
-    messages += [each.stopped for each in observed if isinstance(each, Outcome)]
+    messages += [each.stopped for each in observed if isinstance(each, ObservedCase)]
     return next((message for message in messages if "kdeps-test crashed" in message), "")
 
 
@@ -60,10 +60,10 @@ def _failure(observed: Observed) -> str:
 
 
 def _tried(cases: Sequence[WrittenCase], on_old: Observed, on_new: Observed) -> list[Tried]:
-    def outcomes(observed: Observed) -> list[Outcome]:
-        sent = {each.position: each for each in observed if isinstance(each, Outcome)}
+    def outcomes(observed: Observed) -> list[ObservedCase]:
+        sent = {each.position: each for each in observed if isinstance(each, ObservedCase)}
         failure = _failure(observed)
-        return [sent.get(position) or Outcome(position, stopped=failure) for position in range(len(cases))]
+        return [sent.get(position) or ObservedCase(position, stopped=failure) for position in range(len(cases))]
 
     return list(map(Tried, cases, outcomes(on_old), outcomes(on_new)))
 

@@ -14,10 +14,10 @@ from kdeps_test.workflow.cases.observation import Inside, Observation
 from kdeps_test.workflow.cases.running import CaseRunner
 from kdeps_test.workflow.cases.script import CaseStep, Script
 from kdeps_test.workflow.cases.verdict import Attempt
-from kdeps_test.workflow.compare.records import Expectation, Outcome, Position, WrittenCase
+from kdeps_test.workflow.compare.records import Expectation, ObservedCase, Position, WrittenCase
 from kdeps_test.workflow.compare.written_cases import demands
 from kdeps_test.workflow.outbound.calls import Outgoing
-from kdeps_test.workflow.outbound.exchanges import Exchange
+from kdeps_test.workflow.outbound.exchanges import CannedExchange
 from kdeps_test.workflow.outbound.matching import differences
 from kdeps_test.workflow.outbound.sent import Sent
 from kdeps_test.workflow.settings import SuiteSettings
@@ -27,7 +27,7 @@ class CaseObserver(CaseRunner):
     _attempts: list[Attempt]
     _unmet: list[set[Position]]  # for each attempt
 
-    def observe(self, position: int, script: Script, case: WrittenCase, settings: SuiteSettings) -> Outcome:
+    def observe(self, position: int, script: Script, case: WrittenCase, settings: SuiteSettings) -> ObservedCase:
         """`case` describes the script, and `settings` are those of the revision that it comes from."""
         self._attempts, self._unmet = [], []
         result = self.run(position, script)
@@ -38,7 +38,7 @@ class CaseObserver(CaseRunner):
         unmet: set[Position] = set().union(*self._unmet) if fails else set()
         if not stopped:
             unmet.update(self._unmet_demands(script, case, settings, result.observations))
-        return Outcome(position, answered, frozenset(unmet), fails, stopped.partition("\n")[0])
+        return ObservedCase(position, answered, frozenset(unmet), fails, stopped.partition("\n")[0])
 
     def _unmet_demands(
         self, script: Script, case: WrittenCase, settings: SuiteSettings, observations: Sequence[Observation]
@@ -95,7 +95,7 @@ def _unavailable(*_: object) -> str:
 
 def _is_met(demand: Expectation, written: Node, sent: Sequence[Sent]) -> bool:
     """For a stub of the whole suite, in whose place that of the other revision may have answered."""
-    stub = Exchange(written)
+    stub = CannedExchange(written)
     matching = [request for request in sent if not any(stub.differences(request))]
     if demand.operator == "times":  # which is 0, since no other count belongs to one case
         return not matching

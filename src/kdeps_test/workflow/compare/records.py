@@ -97,7 +97,7 @@ class Outlines:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class ObservedCase:
     """What one case did on one revision."""
 
     position: int  # in its outline's cases
@@ -116,5 +116,5 @@ class Tried:
     """One case, and what it did on both revisions."""
 
     case: WrittenCase
-    then: Outcome
-    now: Outcome
+    then: ObservedCase
+    now: ObservedCase

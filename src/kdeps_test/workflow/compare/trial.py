@@ -9,16 +9,15 @@ from dataclasses import dataclass, replace
 
 from kdeps_test.errors import InputError
 from kdeps_test.results import Case, Suite
-from kdeps_test.suites import Emit, Finished, Job, Observed, Planned, Snapshot, Trial
-from kdeps_test.workflow.case_list import list_cases
+from kdeps_test.suites import Emit, Finished, Job, Observed, Planned, RevisionRun, Snapshot
 from kdeps_test.workflow.cases.in_process import InProcess
 from kdeps_test.workflow.cases.script import Script
 from kdeps_test.workflow.compare.containment import RecordedOnly, move_paths, why_uncontained
 from kdeps_test.workflow.compare.observing import CaseObserver
 from kdeps_test.workflow.compare.outline import outline_of
 from kdeps_test.workflow.compare.records import Outline, Outlines
-from kdeps_test.workflow.effects import NOT_TRIED
 from kdeps_test.workflow.engine.core import Engine
+from kdeps_test.workflow.host.effects import NOT_TRIED
 from kdeps_test.workflow.loading.config import api_token
 from kdeps_test.workflow.model import Workflow
 from kdeps_test.workflow.outbound.recording_file import RECORDINGS, RecordingFile
@@ -26,6 +25,7 @@ from kdeps_test.workflow.outbound.stubs import Stubs
 from kdeps_test.workflow.outbound.varying import Varying
 from kdeps_test.workflow.runtime import fixtures
 from kdeps_test.workflow.runtime.runtime import Runtime
+from kdeps_test.workflow.scenarios.case_list import list_cases
 from kdeps_test.workflow.settings import SuiteSettings
 from kdeps_test.workflow.start_up import TOKEN_VARIABLE, load_workflow, open_runtime
 
@@ -42,16 +42,16 @@ class _Revision:
     outline: Outline
 
 
-def four_trials(then: Snapshot, now: Snapshot, token: str) -> list[Trial]:
+def four_trials(then: Snapshot, now: Snapshot, token: str) -> list[RevisionRun]:
     """In the order in which `findings` takes what they observed."""
     return [
-        Trial(then, now, takes_new_cases, runs_new_subject, token)
+        RevisionRun(then, now, takes_new_cases, runs_new_subject, token)
         for takes_new_cases in (False, True)
         for runs_new_subject in (False, True)
     ]
 
 
-def run(job: Job, trial: Trial, emit: Emit) -> None:
+def run(job: Job, trial: RevisionRun, emit: Emit) -> None:
     """Send the outlines of both revisions, and then the outcome of each case."""
     with ExitStack() as stack:
         then = _read(job, trial.then, "then", emit, stack)
@@ -135,7 +135,9 @@ def _python_packages(revision: _Revision) -> list[str]:
     return [settings.python_version, listed, *settings.python_packages, *of_components]
 
 
-def _run_cases(job: Job, trial: Trial, runtime: Runtime, subject: _Revision, owner: _Revision, reason: str) -> None:
+def _run_cases(
+    job: Job, trial: RevisionRun, runtime: Runtime, subject: _Revision, owner: _Revision, reason: str
+) -> None:
     file = runtime.folder / subject.snapshot.file.name
     workflow = load_workflow(file, "run" if runtime.effects else "validate", subject.snapshot.edition, runtime)
     runtime.folder = workflow.manifest.parent

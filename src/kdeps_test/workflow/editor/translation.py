@@ -10,7 +10,7 @@ import yaml
 from kdeps_test.workflow.loading import v3_chat
 from kdeps_test.workflow.loading.decoding import BOOLEAN_WORDS
 from kdeps_test.workflow.loading.demands import Demand
-from kdeps_test.workflow.shapes import AUTO, ListOf, MapOf, Section, Shape
+from kdeps_test.workflow.model.shapes import AUTO, ListOf, MapOf, Section, Shape
 
 Schema = dict[str, Any]
 

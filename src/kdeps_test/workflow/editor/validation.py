@@ -12,7 +12,7 @@ from kdeps_test.workflow.editor.translation import Schema
 from kdeps_test.workflow.loading import shapes
 from kdeps_test.workflow.loading.formats import Format
 from kdeps_test.workflow.model import METHODS
-from kdeps_test.workflow.shapes import ListOf, Section, Shape
+from kdeps_test.workflow.model.shapes import ListOf, Section, Shape
 
 _NOT_NULL: Schema = {"not": {"type": "null"}}
 _FILLED: Schema = {"not": {"enum": [None, "", []]}}

@@ -20,7 +20,7 @@ from kdeps_test.workflow.engine import evaluation, lookups, responses, validatio
 from kdeps_test.workflow.engine.context import Context
 from kdeps_test.workflow.engine.failures import Prefixed
 from kdeps_test.workflow.engine.lookups import scoped_variable
-from kdeps_test.workflow.engine.state import Call, State
+from kdeps_test.workflow.engine.state import RunningComponent, State
 from kdeps_test.workflow.engine.values import as_scalar, map_texts
 from kdeps_test.workflow.engine.visits import SKIPPED, Execute, visit
 from kdeps_test.workflow.model import Action, Component, Resource, Text
@@ -143,7 +143,9 @@ def _entered(state: State, component: Component, inputs: dict[str, Any]) -> Iter
     outer = state.call
     readable = {str(name): _as_read_back(value) for name, value in inputs.items()}
     qualified = {f"{component.name}.{name}": value for name, value in readable.items()}
-    state.call = Call(str(component.name), _variables(component), readable, {**outer.qualified_inputs, **qualified})
+    state.call = RunningComponent(
+        str(component.name), _variables(component), readable, {**outer.qualified_inputs, **qualified}
+    )
     runtime = state.shared.runtime
     Secrets(announce=runtime.secret).add_variables(state.call.variables)
     runtime.secrets.add_stock_passwords(state.call.variables)

@@ -13,11 +13,11 @@ from kdeps_test.workflow.actions.api_response import ApiResponse
 from kdeps_test.workflow.actions.chat.spec import Chat
 from kdeps_test.workflow.actions.component import ComponentCall
 from kdeps_test.workflow.actions.fields import not_built
-from kdeps_test.workflow.effects import refuse_effects
 from kdeps_test.workflow.engine import agents, components, evaluation, repetition, responses, stubbing
 from kdeps_test.workflow.engine.context import Context
 from kdeps_test.workflow.engine.failures import Prefixed
 from kdeps_test.workflow.engine.state import State
+from kdeps_test.workflow.host.effects import refuse_effects
 from kdeps_test.workflow.model import Action, Resource, Step
 
 

@@ -11,7 +11,7 @@ from kdeps_test.results import Location, Note
 from kdeps_test.workflow.engine.excerpts import excerpt
 from kdeps_test.workflow.engine.failures import Rejection, RunStopped, chain, rejection_behind
 from kdeps_test.workflow.engine.request import Request
-from kdeps_test.workflow.engine.trace import Read, Trace, Visit
+from kdeps_test.workflow.engine.trace import Trace, TracedRead, Visit
 from kdeps_test.workflow.expr.errors import ExpressionError
 from kdeps_test.workflow.model import Action, Resource
 
@@ -192,7 +192,7 @@ def ending_note(visit: Visit) -> Note:
     return Note(f"{name} {endings.get(visit.ending, 'did not finish')}", location)
 
 
-def _read_notes(reads: list[Read], request: Request | None, focus: Location | None) -> Iterator[Note]:
+def _read_notes(reads: list[TracedRead], request: Request | None, focus: Location | None) -> Iterator[Note]:
     """A note for each read. Those at the cause come first, so that the limit never hides them."""
     reads = sorted(reads, key=lambda read: not _is_at(read, focus))
     for read in reads[:MAX_READS_SHOWN]:
@@ -203,22 +203,22 @@ def _read_notes(reads: list[Read], request: Request | None, focus: Location | No
         yield Note("  further get() calls are not shown")
 
 
-def _is_as_expected(read: Read, request: Request | None) -> bool:
+def _is_as_expected(read: TracedRead, request: Request | None) -> bool:
     is_odd = read.origin.startswith(("nothing", "kdeps' own")) or (read.stored_at and read.is_left_over)
     return not (is_odd or _hidden_place(read, request))
 
 
-def _is_at(read: Read, focus: Location | None) -> bool:
+def _is_at(read: TracedRead, focus: Location | None) -> bool:
     return bool(read.location and focus and (read.location.file, read.location.line) == (focus.file, focus.line))
 
 
-def _as_written(read: Read) -> str:
+def _as_written(read: TracedRead) -> str:
     if read.source is None:
         return f"{{{{ {read.name} }}}}"
     return f"get('{read.name}', '{read.source}')" if read.source else f"get('{read.name}')"
 
 
-def _finding(read: Read, request: Request | None) -> str:
+def _finding(read: TracedRead, request: Request | None) -> str:
     if read.origin.startswith("nothing"):
         return read.origin
     finding = f"{_kind_of(read.value_type)} in {read.origin}"
@@ -226,7 +226,7 @@ def _finding(read: Read, request: Request | None) -> str:
     return f"{finding}, which hides {hidden}'s value" if hidden else finding
 
 
-def _hidden_place(read: Read, request: Request | None) -> str:
+def _hidden_place(read: TracedRead, request: Request | None) -> str:
     """Where the request has the name too, if an earlier place won."""
     if not request or read.source or read.origin == "the query":
         return ""

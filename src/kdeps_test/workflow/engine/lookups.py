@@ -12,7 +12,7 @@ from kdeps_test.golang.values import StringList
 from kdeps_test.workflow.engine import files, namespaces
 from kdeps_test.workflow.engine.state import State
 from kdeps_test.workflow.engine.stores import Store
-from kdeps_test.workflow.engine.trace import MAX_REMARKS, Read
+from kdeps_test.workflow.engine.trace import MAX_REMARKS, TracedRead
 
 MISSING: Any = object()
 _MAX_KEY_BYTES = 32768  # kdeps' database refuses a longer key, and an empty one
@@ -165,7 +165,7 @@ def _record(state: State, name: str, source: str | None, origin: str, value: Any
         if value is MISSING and origin is not _NOT_ALLOWED:
             origin = "nothing"
         stored_at = state.shared.stored_at.get(name) if origin == "memory" else None
-        reads[Read(name, source, origin, type(value), state.location, stored_at, name not in state.stored)] = None
+        reads[TracedRead(name, source, origin, type(value), state.location, stored_at, name not in state.stored)] = None
 
 
 def _save(place: Store, key: str, value: Any) -> bool:

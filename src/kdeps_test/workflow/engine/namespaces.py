@@ -15,7 +15,7 @@ from kdeps_test.workflow.loading import shapes
 from kdeps_test.workflow.loading.config_keys import VARIABLES
 from kdeps_test.workflow.loading.namespaces import UNSETTLED, bears_on_the_run, namespace, namespace_shape
 from kdeps_test.workflow.model import Workflow
-from kdeps_test.workflow.shapes import ListOf, MapOf, Section, Shape
+from kdeps_test.workflow.model.shapes import ListOf, MapOf, Section, Shape
 
 _NAMES = ("config", "workflow", "resource", "component")
 PREFIXES = ("config.", "workflow.", "resource.", "component.", "agency.")

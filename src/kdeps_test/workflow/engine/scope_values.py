@@ -14,7 +14,7 @@ from kdeps_test.workflow.engine.lookups import or_nil
 from kdeps_test.workflow.engine.state import State
 from kdeps_test.workflow.expr.errors import Fault
 from kdeps_test.workflow.expr.scope import ANY, STRING, Function, Signature
-from kdeps_test.workflow.vault import VaultError
+from kdeps_test.workflow.host.vault import VaultError
 
 Members = dict[str, tuple[Signature, Callable[..., Any]]]  # each callable takes the state first
 

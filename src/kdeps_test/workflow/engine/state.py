@@ -17,10 +17,10 @@ from kdeps_test.workflow.engine.request import Request
 from kdeps_test.workflow.engine.stores import Database, SavedStore, Store
 from kdeps_test.workflow.engine.trace import Trace, Visit
 from kdeps_test.workflow.expr.limits import weigh
+from kdeps_test.workflow.host.surroundings import Surroundings
+from kdeps_test.workflow.host.vault import Vault
 from kdeps_test.workflow.model import Text, Workflow
 from kdeps_test.workflow.runtime.runtime import Runtime
-from kdeps_test.workflow.surroundings import Surroundings
-from kdeps_test.workflow.vault import Vault
 
 MAX_ROUNDS = 100_000  # of loops, items and attempts together, in one request
 MAX_RESPONSE_SIZE = 128 << 20  # of all the `apiResponse` outputs of one request, as `weigh` counts
@@ -70,7 +70,7 @@ class Shared:
 
 
 @dataclass(frozen=True)
-class Call:
+class RunningComponent:
     """The component call that is running."""
 
     component: str
@@ -79,7 +79,7 @@ class Call:
     qualified_inputs: Mapping[str, Any]  # as `<component>.<input>`, those of the calls around it too
 
 
-_NO_CALL = Call("", {}, {}, {})
+_NO_CALL = RunningComponent("", {}, {}, {})
 
 
 class State:

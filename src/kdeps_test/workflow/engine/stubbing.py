@@ -10,7 +10,7 @@ from kdeps_test.results import Finding
 from kdeps_test.typos import suggest
 from kdeps_test.workflow.engine.state import State
 from kdeps_test.workflow.model import Resource, Workflow
-from kdeps_test.workflow.outbound.exchanges import Exchange
+from kdeps_test.workflow.outbound.exchanges import CannedExchange
 from kdeps_test.workflow.outbound.sent import compact_json
 from kdeps_test.workflow.outbound.stubs import Stubs
 
@@ -23,7 +23,7 @@ def check_names(stubs: Stubs, workflow: Workflow) -> None:
             raise InputError(f'the workflow has no resource "{stub.resource}"', where, suggest(stub.resource, names))
 
 
-def find(state: State, resource: Resource) -> Exchange | None:
+def find(state: State, resource: Resource) -> CannedExchange | None:
     """The stub whose turn it is to stand in for the resource, if there is one."""
     stubs = state.shared.runtime.outbound.upstreams.stubs
     if not stubs.has_any:
@@ -32,7 +32,7 @@ def find(state: State, resource: Resource) -> Exchange | None:
     return stubs.for_resource(f"{agent}/{resource.qualified_id}" if agent else resource.qualified_id)
 
 
-def output_of(state: State, stub: Exchange) -> Any:
+def output_of(state: State, stub: CannedExchange) -> Any:
     """The stub's output, with floats for its numbers as from JSON. Raises its `error`, if it has one."""
     runtime, location = state.shared.runtime, stub.node.location
     state.visit.stub = location

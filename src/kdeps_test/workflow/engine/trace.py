@@ -14,7 +14,7 @@ MAX_REMARKS = 100  # distinct reads, and errors passed over, that are kept for o
 Ending = Literal["unfinished", "ran", "skipped", "rejected", "failed", "handled"]
 
 
-class Read(NamedTuple):
+class TracedRead(NamedTuple):
     """One search by `get()` or by a `{{ name }}` block."""
 
     name: str
@@ -66,7 +66,7 @@ class Visit:
         self.attempts = 1
         self.runs = 0  # of its body, over all rounds, items, attempts and calls
         self.checks: set[tuple[int, bool]] = set()  # the position of each `check` that ran, and its result
-        self.reads: dict[Read, None] = {}
+        self.reads: dict[TracedRead, None] = {}
         self.passed_over: dict[Location | None, ResourceError] = {}  # errors that kdeps ignores
 
     @property

@@ -14,7 +14,7 @@ from kdeps_test.workflow.expr.syntax import Node
 _SECONDS_BETWEEN_CHECKS = 0.05
 
 
-class Loop:
+class Iteration:
     """What `#`, `#index` and `#acc` read."""
 
     __slots__ = ("accumulator", "elements", "index")
@@ -31,7 +31,7 @@ class Frame:
     def __init__(self, scope: Scope) -> None:
         self.scope = scope
         self.variables: dict[Node, Any] = {}
-        self.loops: list[Loop] = []
+        self.loops: list[Iteration] = []
         # expr-lang keeps operands on a stack, and a few operations leave stray values there for others to take.
         self.stack: list[Any] = []
         self.memory = 0

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from kdeps_test.golang.values import to_bytes
 from kdeps_test.workflow.expr.access import map_key
 from kdeps_test.workflow.expr.errors import Fault
-from kdeps_test.workflow.expr.frame import Code, Frame, Loop
+from kdeps_test.workflow.expr.frame import Code, Frame, Iteration
 from kdeps_test.workflow.expr.operators import add
 from kdeps_test.workflow.expr.ordering import ordered
 from kdeps_test.workflow.expr.types import reflect_kind
@@ -25,15 +25,15 @@ class _MapElements(list[Any]):
         raise Fault("reflect: call of reflect.Value.Index on map Value", explanation)
 
 
-def begin_loop(collection: Any) -> Loop:
+def begin_loop(collection: Any) -> Iteration:
     if isinstance(collection, Mapping):
-        return Loop(_MapElements(collection))
+        return Iteration(_MapElements(collection))
     elements = elements_of(to_bytes(collection) if isinstance(collection, str) else collection)
     if elements is None:
         kind = "zero" if collection is None else reflect_kind(collection)
         explanation = f"this needs a list, but got {describe(collection)}"
         raise Fault(f"reflect: call of reflect.Value.Len on {kind} Value", explanation)
-    return Loop(elements)
+    return Iteration(elements)
 
 
 def current_element(frame: Frame) -> Any:

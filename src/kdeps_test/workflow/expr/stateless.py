@@ -11,8 +11,8 @@ from kdeps_test.golang.numbers import parse_float
 from kdeps_test.golang.printing import plain_print, type_name
 from kdeps_test.golang.urls import query_escape
 from kdeps_test.golang.values import Struct, to_bytes
+from kdeps_test.workflow.expr.html_selection import select, selected_text
 from kdeps_test.workflow.expr.scope import ANY, MAP, STRING, Function, Signature
-from kdeps_test.workflow.html_selection import select, selected_text
 
 _LIST = "[]interface {}"
 _NUMBERS = ("int", "int64", "float64")

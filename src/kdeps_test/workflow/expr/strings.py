@@ -34,7 +34,7 @@ class Block(NamedTuple):
         return _SIMPLE_NAME.fullmatch(self.source) is not None
 
 
-class Template(NamedTuple):
+class SplitText(NamedTuple):
     blocks: tuple[Block, ...]
     # From an opening that is never closed, or else after the last block.
     text_after: str
@@ -63,17 +63,17 @@ def evaluate_guessed(text: str, scope: Scope, several_blocks: bool) -> Any:
 
 
 @cache
-def split_blocks(text: str, several_blocks: bool) -> Template:
+def split_blocks(text: str, several_blocks: bool) -> SplitText:
     """Without `several_blocks`, all between an opening `{{` and a final `}}` is one block."""
     trimmed = text.strip(SPACES)
     is_wrapped = trimmed.startswith("{{") and trimmed.endswith("}}")
     if is_wrapped and not (several_blocks and "{{" in trimmed.partition("}}")[2]):
-        return Template((_block(text, 0, text.index("{{"), text.rindex("}}")),), "", is_single=True)
+        return SplitText((_block(text, 0, text.index("{{"), text.rindex("}}")),), "", is_single=True)
     blocks, position = [], 0
     while (opening := text.find("{{", position)) >= 0 and (closing := text.find("}}", opening)) >= 0:
         blocks.append(_block(text, position, opening, closing))
         position = closing + 2
-    return Template(tuple(blocks), text[position:], is_single=False)
+    return SplitText(tuple(blocks), text[position:], is_single=False)
 
 
 def _block(text: str, position: int, opening: int, closing: int) -> Block:

@@ -10,7 +10,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from kdeps_test.golang.values import to_bytes
 from kdeps_test.results import Location
-from kdeps_test.workflow.clock import Clock
+from kdeps_test.workflow.host.clock import Clock
 from kdeps_test.workflow.http.bodies import is_multipart
 from kdeps_test.workflow.http.envelopes import error_text, refusal
 from kdeps_test.workflow.http.exchange import Exchange

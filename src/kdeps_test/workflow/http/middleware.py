@@ -11,7 +11,7 @@ from uuid import uuid4
 from starlette.responses import Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from kdeps_test.workflow.clock import Clock
+from kdeps_test.workflow.host.clock import Clock
 from kdeps_test.workflow.http.envelopes import SESSION_COOKIE
 from kdeps_test.workflow.http.exchange import Exchange
 from kdeps_test.workflow.model import METHODS, Cors

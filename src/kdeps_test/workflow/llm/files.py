@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 from kdeps_test.documents import reader
 from kdeps_test.errors import InputError
 from kdeps_test.suites import Emit, Progress, Temporary
-from kdeps_test.workflow.surroundings import Surroundings, kdeps_home
+from kdeps_test.workflow.host.surroundings import Surroundings, kdeps_home
 
 if TYPE_CHECKING:
     from requests import Response

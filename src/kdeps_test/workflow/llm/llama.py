@@ -11,10 +11,10 @@ from urllib.parse import urlsplit
 from kdeps_test.errors import InputError
 from kdeps_test.suites import Progress
 from kdeps_test.system import daemons, processes
+from kdeps_test.workflow.host.surroundings import kdeps_home
 from kdeps_test.workflow.llm import files
 from kdeps_test.workflow.llm.files import WITHOUT_A_MODEL, Host, ModelFile
 from kdeps_test.workflow.outbound.calls import Call, TransportError
-from kdeps_test.workflow.surroundings import kdeps_home
 
 BACKENDS = ("file", "gguf")
 _HOST = "127.0.0.1"

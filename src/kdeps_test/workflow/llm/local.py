@@ -6,7 +6,7 @@ import threading
 
 from kdeps_test.errors import InputError
 from kdeps_test.results import Location
-from kdeps_test.workflow.clock import Clock
+from kdeps_test.workflow.host.clock import Clock
 from kdeps_test.workflow.llm import llama, ollama
 from kdeps_test.workflow.llm.files import Host
 from kdeps_test.workflow.model import Workflow

@@ -10,13 +10,13 @@ from pathlib import Path
 from kdeps_test.documents.nodes import Node
 from kdeps_test.errors import InputError
 from kdeps_test.results import Location
+from kdeps_test.workflow.host.surroundings import Surroundings
 from kdeps_test.workflow.loading.decoding import decode
 from kdeps_test.workflow.loading.faults import prefixed
 from kdeps_test.workflow.loading.files import ProjectFiles
 from kdeps_test.workflow.loading.manifest import PACKAGE_SUFFIX, manifest_in, manifest_names
 from kdeps_test.workflow.model import Text
-from kdeps_test.workflow.shapes import present, section
-from kdeps_test.workflow.surroundings import Surroundings
+from kdeps_test.workflow.model.shapes import present, section
 
 _SHAPE = section({"metadata": present(section(text="targetAgentId"))}, texts="agents")
 

@@ -26,7 +26,7 @@ from kdeps_test.workflow.model import (
     WorkflowCase,
 )
 from kdeps_test.workflow.model.judges import build_judge
-from kdeps_test.workflow.shapes import Section
+from kdeps_test.workflow.model.shapes import Section
 
 DEFAULT_TIMEOUT = 30 * 10**9
 _PATH_STEP = re.compile(r"\.([^.\[]+)|\[(\+?0*[0-9]{1,18}|-0{1,18})\]")

@@ -14,13 +14,13 @@ from kdeps_test.golang.json import encode
 from kdeps_test.golang.values import Struct
 from kdeps_test.results import Finding
 from kdeps_test.secrets.known import Secrets
+from kdeps_test.workflow.host.surroundings import Surroundings
 from kdeps_test.workflow.loading.config_keys import CONFIG, CONNECTION_VARIABLES, VARIABLES
 from kdeps_test.workflow.loading.config_references import ReferenceExpander
 from kdeps_test.workflow.loading.decoding import decode
 from kdeps_test.workflow.loading.sources import Source, read_source
 from kdeps_test.workflow.model import Config, Fields, Workflow
-from kdeps_test.workflow.shapes import Section
-from kdeps_test.workflow.surroundings import Surroundings
+from kdeps_test.workflow.model.shapes import Section
 
 _TOKEN = "KDEPS_API_AUTH_TOKEN"
 _ROUTER = "KDEPS_LLM_ROUTER"

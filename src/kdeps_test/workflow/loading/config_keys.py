@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from kdeps_test.workflow.shapes import ListOf, MapOf, Section, present, section
+from kdeps_test.workflow.model.shapes import ListOf, MapOf, Section, present, section
 
 _PROVIDERS = """openai anthropic google cohere mistral together perplexity groq deepseek openrouter xai maritaca ernie
     bedrock watsonx"""

@@ -9,7 +9,7 @@ from kdeps_test.documents.nodes import Node
 from kdeps_test.documents.reader import KDEPS
 from kdeps_test.errors import CannotRun
 from kdeps_test.results import Finding
-from kdeps_test.workflow.vault import Vault, VaultError
+from kdeps_test.workflow.host.vault import Vault, VaultError
 
 _REFERENCE = re.compile(r"\$\{(?:secret:(?P<secret>[^{}]+)|(?P<variable>[A-Za-z_]\w*))\}", re.ASCII)
 

@@ -12,7 +12,7 @@ from kdeps_test.errors import InputError
 from kdeps_test.golang.time_layouts import RFC3339
 from kdeps_test.golang.time_parsing import parse_time
 from kdeps_test.workflow.model import Fields, Text
-from kdeps_test.workflow.shapes import AUTO, ListOf, MapOf, Section, Shape
+from kdeps_test.workflow.model.shapes import AUTO, ListOf, MapOf, Section, Shape
 
 Path = tuple[str | int, ...]
 

@@ -15,7 +15,7 @@ from kdeps_test.documents import faults
 from kdeps_test.documents.faults import Fault, KeyPath
 from kdeps_test.documents.nodes import Node
 from kdeps_test.typos import likely_meant, suggest
-from kdeps_test.workflow.shapes import AUTO, ListOf, MapOf, Section, Shape
+from kdeps_test.workflow.model.shapes import AUTO, ListOf, MapOf, Section, Shape
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from kdeps_test.documents.nodes import Node
 from kdeps_test.documents.reader import KDEPS, parse
 from kdeps_test.errors import InputError
 from kdeps_test.results import Finding, Location
+from kdeps_test.workflow.host.surroundings import Surroundings
 from kdeps_test.workflow.loading.decoding import check_encodable, decode
 from kdeps_test.workflow.loading.demands import first_fault
 from kdeps_test.workflow.loading.faults import prefixed
@@ -21,7 +22,6 @@ from kdeps_test.workflow.loading.layout import layout_errors
 from kdeps_test.workflow.loading.sources import TEMPLATE_SUFFIX, Source, read_source
 from kdeps_test.workflow.loading.templates import has_tags, rendered
 from kdeps_test.workflow.model import Fields
-from kdeps_test.workflow.surroundings import Surroundings
 
 _MOST_LAYOUT_ERRORS = 20
 # The key of a list of cases, or a key of one case, in a line that is no comment.

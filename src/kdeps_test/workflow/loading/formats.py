@@ -9,7 +9,7 @@ from kdeps_test.results import Location
 from kdeps_test.workflow.editions import Edition
 from kdeps_test.workflow.loading.demands import Demand
 from kdeps_test.workflow.model import Fields, KeyNames
-from kdeps_test.workflow.shapes import Section
+from kdeps_test.workflow.model.shapes import Section
 
 
 @dataclass(frozen=True)

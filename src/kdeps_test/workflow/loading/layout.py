@@ -8,7 +8,7 @@ from kdeps_test.documents.nodes import Node
 from kdeps_test.errors import InputError
 from kdeps_test.results import Location
 from kdeps_test.typos import suggest
-from kdeps_test.workflow.shapes import ListOf, Section, Shape
+from kdeps_test.workflow.model.shapes import ListOf, Section, Shape
 
 
 def layout_errors(node: Node, shape: Shape) -> Iterator[InputError]:

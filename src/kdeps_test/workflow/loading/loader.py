@@ -13,6 +13,8 @@ from kdeps_test.golang.durations import parse_duration
 from kdeps_test.results import Finding, Location
 from kdeps_test.suites import Emit, Secret
 from kdeps_test.typos import likely_meant
+from kdeps_test.workflow.host.surroundings import Surroundings
+from kdeps_test.workflow.host.vault import Vault
 from kdeps_test.workflow.loading import cases, config, outline, settings, validation
 from kdeps_test.workflow.loading.components import load_components, shipped_components
 from kdeps_test.workflow.loading.config_references import ReferenceExpander
@@ -27,8 +29,6 @@ from kdeps_test.workflow.loading.resources import build_resource
 from kdeps_test.workflow.loading.sources import shown_name
 from kdeps_test.workflow.loading.templates import render_folder, write_outputs
 from kdeps_test.workflow.model import Component, Config, Fields, Resource, Workflow
-from kdeps_test.workflow.surroundings import Surroundings
-from kdeps_test.workflow.vault import Vault
 
 Purpose = Literal["run", "test", "serve", "validate"]
 

@@ -11,7 +11,7 @@ from kdeps_test.workflow.loading.config_keys import CONFIG
 from kdeps_test.workflow.loading.decoding import decode
 from kdeps_test.workflow.loading.edition_choice import FORMATS
 from kdeps_test.workflow.model import Resource, Workflow
-from kdeps_test.workflow.shapes import ListOf, MapOf, Section, Shape, present
+from kdeps_test.workflow.model.shapes import ListOf, MapOf, Section, Shape, present
 
 # Stands for a key that v3 has moved or added. Whether an expression reads it by its old or its new name is not known.
 UNSETTLED = present(Section({}))

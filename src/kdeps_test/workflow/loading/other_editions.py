@@ -12,7 +12,7 @@ from kdeps_test.workflow.loading.formats import Format
 from kdeps_test.workflow.loading.v2 import V2_15
 from kdeps_test.workflow.loading.v3 import V3
 from kdeps_test.workflow.loading.validation import replacement_advice
-from kdeps_test.workflow.shapes import Section
+from kdeps_test.workflow.model.shapes import Section
 
 _V3_ONLY = "only v3 reads it, and a manifest with `settings:` is for v2"
 

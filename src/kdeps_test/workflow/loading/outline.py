@@ -20,7 +20,7 @@ from kdeps_test.workflow.loading.manifest import manifest_names
 from kdeps_test.workflow.loading.resources import build_resource
 from kdeps_test.workflow.loading.shapes import CASE, EVAL
 from kdeps_test.workflow.model import Fields, Resource
-from kdeps_test.workflow.shapes import ListOf, Section
+from kdeps_test.workflow.model.shapes import ListOf, Section
 
 _CASE_SHAPES = {"tests": CASE, "evals": EVAL}
 _RESOURCE_KEYS = ("actionId", "name", "requires", "flow", "validations")

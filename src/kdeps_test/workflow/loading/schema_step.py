@@ -12,7 +12,7 @@ from dataclasses import replace
 from kdeps_test.workflow.loading import shapes
 from kdeps_test.workflow.loading.demands import FREE, Demand, typed
 from kdeps_test.workflow.model import METHODS
-from kdeps_test.workflow.shapes import Section
+from kdeps_test.workflow.model.shapes import Section
 
 TEXT = Demand("string")
 FILLED_TEXT = Demand("string", filled=True)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from kdeps_test.workflow.model.judges import JUDGE
-from kdeps_test.workflow.shapes import ListOf, MapOf, Section, Shape, present, section
+from kdeps_test.workflow.model.shapes import ListOf, MapOf, Section, Shape, present, section
 
 # Resources
 

@@ -9,8 +9,8 @@ from pathlib import Path
 from kdeps_test.errors import InputError
 from kdeps_test.results import Finding, Location
 from kdeps_test.suites import Emit, Temporary
+from kdeps_test.workflow.host.surroundings import Surroundings
 from kdeps_test.workflow.loading.sources import TEMPLATE_SUFFIX, Source, read_source, shown_name
-from kdeps_test.workflow.surroundings import Surroundings
 
 
 def has_tags(text: str) -> bool:

@@ -15,7 +15,7 @@ from kdeps_test.workflow.loading.formats import FileFormat, Format, SettingsSect
 from kdeps_test.workflow.loading.references import KNOWN_ROOTS
 from kdeps_test.workflow.loading.schema_step import TEXT, list_of, map_with
 from kdeps_test.workflow.model import Fields, KeyNames
-from kdeps_test.workflow.shapes import ListOf, MapOf, Section, Shape, present, section
+from kdeps_test.workflow.model.shapes import ListOf, MapOf, Section, Shape, present, section
 
 _INPUT_SOURCES = ("api", "bot", "file")
 _BOT_PLATFORMS = {

@@ -17,7 +17,7 @@ from kdeps_test.workflow.loading.references import KNOWN_ROOTS
 from kdeps_test.workflow.loading.schema_step import COUNT, LIST, POSITIVE, TEXT, list_of, map_with, one_of
 from kdeps_test.workflow.model import Fields, KeyNames, Text
 from kdeps_test.workflow.model.judges import GRADER, GRADER_KINDS
-from kdeps_test.workflow.shapes import ListOf, Moved, Shape, section
+from kdeps_test.workflow.model.shapes import ListOf, Moved, Shape, section
 
 DEFAULT_PORT = 16395
 LISTENERS = ("fifo", "file", "poll", "webhook", "websocket", "listener")

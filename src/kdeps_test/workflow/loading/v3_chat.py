@@ -12,7 +12,7 @@ from kdeps_test.workflow.loading import schema_step
 from kdeps_test.workflow.loading.demands import typed
 from kdeps_test.workflow.model import Fields
 from kdeps_test.workflow.model.judges import GRADER_KINDS
-from kdeps_test.workflow.shapes import AUTO, Moved, Section, Shape
+from kdeps_test.workflow.model.shapes import AUTO, Moved, Section, Shape
 
 
 def _under(group: str, names: str) -> dict[str, str]:

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from kdeps_test.results import Location
 from kdeps_test.workflow.model.fields import Fields
+from kdeps_test.workflow.model.shapes import ListOf, section
 from kdeps_test.workflow.model.text import Text
-from kdeps_test.workflow.shapes import ListOf, section
 
 GRADER_KINDS = ("exact", "contains", "not_contains", "regex", "json", "expr")
 GRADER = section(text="kind pattern")

@@ -25,7 +25,7 @@ class Tls(NamedTuple):
     more_ca_files: tuple[str, ...] = ()  # trusted as well as the usual authorities
 
 
-class Chat(NamedTuple):
+class ModelCall(NamedTuple):
     """What stubs and recordings need to know of a call to a model, whatever its protocol."""
 
     backend: str
@@ -38,7 +38,7 @@ class Chat(NamedTuple):
     retried_statuses: tuple[int, ...] = ()  # after these the chat tries again, so they do not yet mean a dead model
 
 
-class Connection(NamedTuple):
+class NamedConnection(NamedTuple):
     """A named connection in kdeps' config, which a machine that replays may not have."""
 
     name: str
@@ -57,8 +57,8 @@ class Call(NamedTuple):
     max_bytes: int = 0  # the workflow's own limit, if any: reading stops at one byte more
     tls: Tls = Tls()
     proxy: str = ""  # replaces the proxies of the environment
-    chat: Chat | None = None
-    connection: Connection | None = None
+    chat: ModelCall | None = None
+    connection: NamedConnection | None = None
     purpose: Literal["workflow", "judge"] = "workflow"
     relayed: bool = False  # another process sent it through our proxy, and keeps its own time
     offered_encodings: str = ""  # the `Accept-Encoding` that the proxy took out of a relayed call

@@ -15,15 +15,15 @@ from kdeps_test.errors import CannotRun
 from kdeps_test.results import Location
 from kdeps_test.secrets.known import Secrets
 from kdeps_test.suites import Emit, Secret
-from kdeps_test.workflow.clock import Clock
-from kdeps_test.workflow.effects import stopped
+from kdeps_test.workflow.host.clock import Clock
+from kdeps_test.workflow.host.effects import stopped
 from kdeps_test.workflow.outbound import calls
-from kdeps_test.workflow.outbound.calls import Call, Chat, NoAddress, Outgoing, Reply, Source, TransportError
-from kdeps_test.workflow.outbound.exchanges import Exchange
+from kdeps_test.workflow.outbound.calls import Call, ModelCall, NoAddress, Outgoing, Reply, Source, TransportError
+from kdeps_test.workflow.outbound.exchanges import CannedExchange
 from kdeps_test.workflow.outbound.recorder import Recorder
 from kdeps_test.workflow.outbound.replay import Replay
 from kdeps_test.workflow.outbound.sent import Sent
-from kdeps_test.workflow.outbound.stubs import Demand, Stubs
+from kdeps_test.workflow.outbound.stubs import Stubs, UnmetDemand
 
 OR_ALLOW = "to let the workflow see this failure, set `allow-unreachable` in the settings"
 _NO_ADDRESS = "a URL starts with http:// or https:// and a host; a variable that gives them may not be set"
@@ -93,7 +93,7 @@ class Client:
         taken, self._calls = self._calls or [], []
         return taken
 
-    def unmet_demands(self) -> list[Demand]:
+    def unmet_demands(self) -> list[UnmetDemand]:
         """What the stubs demanded of the case and did not get."""
         return list(self.upstreams.stubs.unmet_demands(self.scrub))
 
@@ -151,7 +151,7 @@ class Client:
         except TransportError as error:
             return Outgoing(call, source, error=error)
 
-    def _stand_in(self, call: Call) -> Exchange | None:
+    def _stand_in(self, call: Call) -> CannedExchange | None:
         """The stub or recording for the call, or None if it is to go live. A replay's miss raises `CannotRun`."""
         if not self.has_stand_ins:
             return None
@@ -188,7 +188,7 @@ class Client:
         elif call.chat and outgoing.reply and outgoing.reply.status >= HTTPStatus.BAD_REQUEST:
             self._refuse_model(call.chat, outgoing.reply, call.location, is_live=is_live)
 
-    def _refuse_model(self, chat: Chat, reply: Reply, location: Location | None, *, is_live: bool) -> None:
+    def _refuse_model(self, chat: ModelCall, reply: Reply, location: Location | None, *, is_live: bool) -> None:
         if self.upstreams.allow_unreachable or reply.status in chat.retried_statuses:
             return
         model = f'the model "{chat.model}"'

@@ -10,10 +10,10 @@ from typing import Any, TypeVar
 from kdeps_test.documents.nodes import Node
 from kdeps_test.errors import InputError
 from kdeps_test.golang.durations import parse_duration
-from kdeps_test.workflow.clock import Clock
+from kdeps_test.workflow.host.clock import Clock
 from kdeps_test.workflow.outbound import calls
 from kdeps_test.workflow.outbound.calls import Call, Reply, TransportError
-from kdeps_test.workflow.outbound.matching import Difference, additions, differences
+from kdeps_test.workflow.outbound.matching import UnmatchedPart, additions, differences
 from kdeps_test.workflow.outbound.sent import Sent, compact_json
 
 T = TypeVar("T")
@@ -23,7 +23,7 @@ _RESOURCE_KEYS = frozenset({"resource", "output", "error"})
 _OUTCOMES = ("json", "body", "base64", "refused", "error")
 
 
-class Exchange:
+class CannedExchange:
     def __init__(self, node: Node, *, version: int | None = None) -> None:
         """The node has passed the schema. `version` is that of its recordings file, if any. Raises `InputError`."""
         recorded = version is not None
@@ -77,7 +77,7 @@ class Exchange:
     def is_for_model(self) -> bool:
         return not _MODEL_KEYS.isdisjoint(self.request)
 
-    def differences(self, sent: Sent) -> Iterator[Difference]:
+    def differences(self, sent: Sent) -> Iterator[UnmatchedPart]:
         """How a request differs from those that it answers."""
         yield from differences(self.request, sent, needs_credentials=self.needs_credentials)
         if self.recorded:
@@ -115,12 +115,12 @@ class Exchange:
         return body.encode() or self._bytes
 
 
-def choose(exchanges: Sequence[Exchange], sent: Sent) -> Exchange | None:
+def choose(exchanges: Sequence[CannedExchange], sent: Sent) -> CannedExchange | None:
     """The one of these that answers the request, if any fits."""
     return take_turn(each for each in exchanges if not each.resource and not any(each.differences(sent)))
 
 
-def take_turn(fitting: Iterable[Exchange]) -> Exchange | None:
+def take_turn(fitting: Iterable[CannedExchange]) -> CannedExchange | None:
     """Use the first that has turns left, or the last when all are spent."""
     chosen = None
     for chosen in fitting:

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from kdeps_test.secrets.known import REDACTED
-from kdeps_test.workflow.outbound.exchanges import Exchange
+from kdeps_test.workflow.outbound.exchanges import CannedExchange
 from kdeps_test.workflow.outbound.sent import Sent, scalars_in
 
 _FEW = 4  # so many different requests are compared faster than they are indexed
@@ -19,8 +19,8 @@ _WORD = re.compile(r"[\w*]+")
 class Index:
     """Recordings, with those of equal requests in one group, and each group filed under its rarest word."""
 
-    def __init__(self, exchanges: Iterable[Exchange]) -> None:
-        by_request: dict[str, list[Exchange]] = {}
+    def __init__(self, exchanges: Iterable[CannedExchange]) -> None:
+        by_request: dict[str, list[CannedExchange]] = {}
         for exchange in exchanges:
             key = json.dumps([exchange.request, exchange.needs_credentials], default=str)
             by_request.setdefault(key, []).append(exchange)
@@ -29,7 +29,7 @@ class Index:
         if len(self.groups) > _FEW:
             self._file_groups()
 
-    def candidates(self, sent: Sent) -> Sequence[list[Exchange]]:
+    def candidates(self, sent: Sent) -> Sequence[list[CannedExchange]]:
         """In the file's order, groups among which are all that answer the request."""
         if not self._by_word:
             return self.groups
@@ -46,7 +46,7 @@ class Index:
             self._by_word.setdefault(rarest, []).append(number)
 
 
-def _required_words(exchange: Exchange) -> set[str]:
+def _required_words(exchange: CannedExchange) -> set[str]:
     """Words that any request which it answers must hold. A word with a wildcard in it is none."""
     request = exchange.request
     headers = [value for value in request.get("headers", {}).values() if REDACTED not in value]

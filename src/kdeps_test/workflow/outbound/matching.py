@@ -27,7 +27,7 @@ _ANY_WORD = r"""(?!<nil>|%3Cnil%3E|["';])[^\s&]+?"""
 
 
 @dataclass(frozen=True)
-class Difference:
+class UnmatchedPart:
     """One part of a request that is not as wanted."""
 
     subject: str
@@ -54,7 +54,7 @@ class Difference:
         return _shown(wanted), _shown(sent)
 
 
-def differences(pattern: Mapping[str, Any], sent: Sent, *, needs_credentials: bool = False) -> Iterator[Difference]:
+def differences(pattern: Mapping[str, Any], sent: Sent, *, needs_credentials: bool = False) -> Iterator[UnmatchedPart]:
     """The ways in which a request does not fit a pattern.
 
     The mark of a removed credential stands for any one word. Without `needs_credentials` it may be empty too.
@@ -71,7 +71,7 @@ def differences(pattern: Mapping[str, Any], sent: Sent, *, needs_credentials: bo
             case "connection":
                 # A proxy sees no connection's name, but only the header that it supplied.
                 if wanted != sent.connection and not any(map(is_credential_header, sent.headers)):
-                    yield Difference("the connection", wanted, sent.connection or ABSENT)
+                    yield UnmatchedPart("the connection", wanted, sent.connection or ABSENT)
             case "prompt":
                 yield from _missing_phrases("the prompt", wanted, sent.prompt)
             case "contains":  # Go escapes <, > and & in JSON, which nobody would think to write in a phrase
@@ -85,30 +85,30 @@ def differences(pattern: Mapping[str, Any], sent: Sent, *, needs_credentials: bo
             case "base64":
                 given = base64.b64encode(sent.body.encode(errors="surrogateescape")).decode()
                 if "".join(wanted.split()) != given:
-                    yield Difference("the body", "the bytes that are given", "other bytes")
+                    yield UnmatchedPart("the body", "the bytes that are given", "other bytes")
 
 
-def additions(recorded: Mapping[str, Any], sent: Sent) -> Iterator[Difference]:
+def additions(recorded: Mapping[str, Any], sent: Sent) -> Iterator[UnmatchedPart]:
     """What was sent beyond a recording of an API call, which is the whole request but for its credentials."""
     if "url" not in recorded:
         return
     known = set(map(canonical_name, recorded.get("headers", ())))
     for name, value in sent.steady_headers.items():
         if name not in known and not is_credential_header(name):
-            yield Difference(f"the header {name}", ABSENT, value)
+            yield UnmatchedPart(f"the header {name}", ABSENT, value)
     if sent.body and recorded.keys().isdisjoint(_BODY_KEYS):
-        yield Difference("the body", ABSENT, sent.body)
+        yield UnmatchedPart("the body", ABSENT, sent.body)
 
 
 @dataclass(frozen=True)
 class _Matcher:
     needs_credentials: bool
 
-    def url(self, wanted: str, sent: str) -> Iterator[Difference]:
+    def url(self, wanted: str, sent: str) -> Iterator[UnmatchedPart]:
         if not self._fits(_with_sorted_query(wanted), _with_sorted_query(sent), stars=True):
             yield from self.text("the url", wanted, sent, stars=True)
 
-    def headers(self, wanted: Mapping[str, str], sent: Mapping[str, str]) -> Iterator[Difference]:
+    def headers(self, wanted: Mapping[str, str], sent: Mapping[str, str]) -> Iterator[UnmatchedPart]:
         for name, value in wanted.items():
             given = sent.get(canonical_name(name), ABSENT)
             if self.needs_credentials and given is not ABSENT:
@@ -117,11 +117,11 @@ class _Matcher:
             if not (given is ABSENT and may_be_missing):
                 yield from self.text(f"the header {name}", value, given, stars=True)
 
-    def text(self, subject: str, wanted: str, sent: Any, *, stars: bool = False) -> Iterator[Difference]:
+    def text(self, subject: str, wanted: str, sent: Any, *, stars: bool = False) -> Iterator[UnmatchedPart]:
         if not (isinstance(sent, str) and self._fits(wanted, sent, stars=stars)):
-            yield Difference(subject, wanted, sent)
+            yield UnmatchedPart(subject, wanted, sent)
 
-    def json(self, path: tuple[str | int, ...], wanted: Any, sent: Any, *, whole: bool) -> Iterator[Difference]:
+    def json(self, path: tuple[str | int, ...], wanted: Any, sent: Any, *, whole: bool) -> Iterator[UnmatchedPart]:
         if isinstance(wanted, dict) and isinstance(sent, dict):
             keys = wanted | sent if whole else wanted
             for key in keys:
@@ -130,7 +130,7 @@ class _Matcher:
             for index in range(max(len(wanted), len(sent))):
                 yield from self.json((*path, index), _item(wanted, index), _item(sent, index), whole=whole)
         elif not self._value_fits(wanted, sent):
-            yield Difference(dotted(path) or "the JSON body", wanted, sent)
+            yield UnmatchedPart(dotted(path) or "the JSON body", wanted, sent)
 
     def _value_fits(self, wanted: Any, sent: Any) -> bool:
         if wanted == REDACTED:
@@ -162,12 +162,12 @@ def _item(items: list[Any], index: int) -> Any:
     return items[index] if index < len(items) else ABSENT
 
 
-def _missing_phrases(subject: str, phrases: str | list[str], text: Any) -> Iterator[Difference]:
+def _missing_phrases(subject: str, phrases: str | list[str], text: Any) -> Iterator[UnmatchedPart]:
     if isinstance(phrases, str):
         phrases = [phrases]
     for phrase in phrases:
         if text is ABSENT or phrase not in text:
-            yield Difference(subject, phrase, text, is_phrase=True)
+            yield UnmatchedPart(subject, phrase, text, is_phrase=True)
 
 
 def _around_the_change(*texts: str) -> list[str]:

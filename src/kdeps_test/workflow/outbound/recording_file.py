@@ -17,7 +17,7 @@ from kdeps_test.documents.scalars import cyberboar_scalar
 from kdeps_test.errors import InputError
 from kdeps_test.results import Location
 from kdeps_test.secrets.known import REDACTED
-from kdeps_test.workflow.surroundings import is_valid_variable
+from kdeps_test.workflow.host.surroundings import is_valid_variable
 
 RECORDINGS = "kdeps-test.recordings.yaml"
 RECORD_AGAIN = "record again with `--recordings record`"

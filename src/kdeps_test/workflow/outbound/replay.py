@@ -11,9 +11,9 @@ from kdeps_test.errors import CannotRun
 from kdeps_test.results import Case, Finding, Location
 from kdeps_test.secrets.known import REDACTED, Secrets
 from kdeps_test.workflow.outbound.calls import Call
-from kdeps_test.workflow.outbound.exchanges import Exchange, take_turn
+from kdeps_test.workflow.outbound.exchanges import CannedExchange, take_turn
 from kdeps_test.workflow.outbound.index import Index
-from kdeps_test.workflow.outbound.matching import Difference
+from kdeps_test.workflow.outbound.matching import UnmatchedPart
 from kdeps_test.workflow.outbound.recording_file import RECORD_AGAIN, RecordingFile
 from kdeps_test.workflow.outbound.sent import Sent
 from kdeps_test.workflow.outbound.varying import Varying
@@ -39,7 +39,7 @@ class Replay:
         self.first_misses: dict[str, Miss] = {}  # by case
         self._varying = varying
         self._by_case = {
-            name: [Exchange(node, version=file.version) for node in nodes] for name, nodes in file.cases.items()
+            name: [CannedExchange(node, version=file.version) for node in nodes] for name, nodes in file.cases.items()
         }
         for exchange in self._exchanges():
             exchange.request = varying.in_recording(exchange.request)
@@ -50,7 +50,7 @@ class Replay:
         self._case = name
         self._of_case = Index(self._by_case.get(name, ()))
 
-    def find(self, call: Call, secrets: Secrets) -> Exchange:
+    def find(self, call: Call, secrets: Secrets) -> CannedExchange:
         """The recording that answers the call. A miss raises `CannotRun`.
 
         Another case's recording serves too: a case may be renamed, or run without the one that filled a cache.
@@ -60,7 +60,7 @@ class Replay:
             raise self._miss(call, secrets)
         return found
 
-    def find_in_case(self, call: Call, secrets: Secrets) -> Exchange | None:
+    def find_in_case(self, call: Call, secrets: Secrets) -> CannedExchange | None:
         return self._find_in(self._of_case, call, secrets)
 
     def unused(self, cases: Sequence[Case]) -> Iterator[Finding]:
@@ -76,11 +76,11 @@ class Replay:
     def _of_all(self) -> Index:
         return Index(self._exchanges())
 
-    def _exchanges(self) -> Iterator[Exchange]:
+    def _exchanges(self) -> Iterator[CannedExchange]:
         for exchanges in self._by_case.values():
             yield from exchanges
 
-    def _find_in(self, index: Index, call: Call, secrets: Secrets) -> Exchange | None:
+    def _find_in(self, index: Index, call: Call, secrets: Secrets) -> CannedExchange | None:
         if not index.groups:
             return None
         for sent in self._forms(call):
@@ -117,7 +117,7 @@ class Replay:
         advice = f"if the change is meant, {RECORD_AGAIN}; {IF_IT_VARIES}"
         return CannotRun("\n".join([heading, *diff]), call.location, advice)
 
-    def _nearest(self, forms: Sequence[Sent]) -> tuple[Exchange, list[Difference]]:
+    def _nearest(self, forms: Sequence[Sent]) -> tuple[CannedExchange, list[UnmatchedPart]]:
         """The same kind of call, then one that this case has yet to use, then the fewest and smallest changes."""
         own = (exchange for exchange in self._by_case.get(self._case, ()) if not exchange.uses)
         awaited = list(islice(own, _COMPARED_FOR_NEAREST))
@@ -133,13 +133,13 @@ class Replay:
         return min(compared, key=lambda pair: _size(pair[1]))
 
 
-def _answering(index: Index, sent: Sent) -> Exchange | None:
+def _answering(index: Index, sent: Sent) -> CannedExchange | None:
     fitting = [group for group in index.candidates(sent) if not any(group[0].differences(sent))]
     if len(fitting) == 1:
         return take_turn(fitting[0])
     return take_turn(sorted((exchange for group in fitting for exchange in group), key=lambda each: each.node.line))
 
 
-def _size(found: Sequence[Difference]) -> tuple[int, int]:
+def _size(found: Sequence[UnmatchedPart]) -> tuple[int, int]:
     changed_words = sum(len(set(str(one.wanted).split()) ^ set(str(one.sent).split())) for one in found)
     return len(found), changed_words

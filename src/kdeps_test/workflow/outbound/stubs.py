@@ -8,13 +8,13 @@ from dataclasses import dataclass
 from kdeps_test.documents.nodes import Node
 from kdeps_test.results import Finding, Location, Note
 from kdeps_test.workflow.outbound.calls import Call
-from kdeps_test.workflow.outbound.exchanges import Exchange, choose, take_turn
+from kdeps_test.workflow.outbound.exchanges import CannedExchange, choose, take_turn
 from kdeps_test.workflow.outbound.matching import Scrub, differences
 from kdeps_test.workflow.outbound.sent import Sent
 
 
 @dataclass(frozen=True)
-class Demand:
+class UnmetDemand:
     """Something that a stub demanded of a case and did not get."""
 
     message: str
@@ -29,18 +29,18 @@ class Stubs:
         """Raises `InputError` for a faulty stub."""
         self._of_suite = _read(of_suite)
         self._by_case = {name: _read(nodes) for name, nodes in (by_case or {}).items()}
-        self._of_case: list[Exchange] = []
-        self._requests: list[tuple[Sent, Exchange | None, Location | None]] = []  # of the running case
-        self._overused: list[Exchange] = []  # the suite's stubs for resources, by the running case
+        self._of_case: list[CannedExchange] = []
+        self._requests: list[tuple[Sent, CannedExchange | None, Location | None]] = []  # of the running case
+        self._overused: list[CannedExchange] = []  # the suite's stubs for resources, by the running case
         self.has_any = any(self)
 
-    def __iter__(self) -> Iterator[Exchange]:
+    def __iter__(self) -> Iterator[CannedExchange]:
         yield from self._of_suite
         for stubs in self._by_case.values():
             yield from stubs
 
     @property
-    def in_force(self) -> list[Exchange]:
+    def in_force(self) -> list[CannedExchange]:
         """Those of the running case, and those of the suite."""
         return [*self._of_case, *self._of_suite]
 
@@ -56,12 +56,12 @@ class Stubs:
         self._of_case = _read(nodes) + self._of_case
         self.has_any = self.has_any or bool(self._of_case)
 
-    def find(self, call: Call, sent: Sent) -> Exchange | None:
+    def find(self, call: Call, sent: Sent) -> CannedExchange | None:
         stub = choose(self._of_case, sent) or choose(self._of_suite, sent)
         self._requests.append((sent, stub, call.location))
         return stub
 
-    def for_resource(self, name: str) -> Exchange | None:
+    def for_resource(self, name: str) -> CannedExchange | None:
         """Use the stub that stands in for the resource of this name, if there is one."""
         of_case = take_turn(stub for stub in self._of_case if stub.resource == name)
         stub = of_case or take_turn(stub for stub in self._of_suite if stub.resource == name)
@@ -69,22 +69,24 @@ class Stubs:
             self._overused.append(stub)
         return stub
 
-    def unmet_demands(self, scrub: Scrub) -> Iterator[Demand]:
+    def unmet_demands(self, scrub: Scrub) -> Iterator[UnmetDemand]:
         """At the end of a case: each `expect` and `times` that it did not meet."""
         for sent, stub, origin in self._requests:
             if stub is None:
                 continue
             cause = Note("the request was sent from here", origin)
             for difference in differences(stub.written.get("expect", {}), sent):
-                yield Demand(f"stub: {difference.describe(scrub)}", stub.node.nearest(["expect"]).entry_location, cause)
+                yield UnmetDemand(
+                    f"stub: {difference.describe(scrub)}", stub.node.nearest(["expect"]).entry_location, cause
+                )
             if stub.times is not None and stub.uses > stub.times and stub in self._of_suite:
-                yield Demand(*_miscount(stub), cause)
+                yield UnmetDemand(*_miscount(stub), cause)
         for stub in self._overused[:1]:
-            yield Demand(*_miscount(stub), None)
+            yield UnmetDemand(*_miscount(stub), None)
         for stub in _miscounted(self._of_case):
-            yield Demand(*_miscount(stub), self._near_miss(stub, scrub))
+            yield UnmetDemand(*_miscount(stub), self._near_miss(stub, scrub))
 
-    def _near_miss(self, stub: Exchange, scrub: Scrub) -> Note | None:
+    def _near_miss(self, stub: CannedExchange, scrub: Scrub) -> Note | None:
         misses = [(list(stub.differences(sent)), origin) for sent, by, origin in self._requests if by is not stub]
         if stub.uses or stub.resource or not misses:
             return None
@@ -101,15 +103,15 @@ class Stubs:
                 yield Finding("error", "unused-stub", *_miscount(stub), advice)
 
 
-def _read(nodes: Iterable[Node]) -> list[Exchange]:
-    return [Exchange(node) for node in nodes]
+def _read(nodes: Iterable[Node]) -> list[CannedExchange]:
+    return [CannedExchange(node) for node in nodes]
 
 
-def _miscounted(stubs: Sequence[Exchange]) -> Iterable[Exchange]:
+def _miscounted(stubs: Sequence[CannedExchange]) -> Iterable[CannedExchange]:
     return (stub for stub in stubs if (stub.uses == 0 if stub.times is None else stub.uses != stub.times))
 
 
-def _miscount(stub: Exchange) -> tuple[str, Location]:
+def _miscount(stub: CannedExchange) -> tuple[str, Location]:
     if stub.resource and stub.times is None:
         return f'stub: the resource "{stub.resource}" never ran', stub.node.location
     if stub.resource:

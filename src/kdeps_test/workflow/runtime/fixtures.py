@@ -5,9 +5,9 @@ from __future__ import annotations
 from kdeps_test.documents.nodes import Node
 from kdeps_test.errors import CannotRun, InputError
 from kdeps_test.system import daemons, processes
+from kdeps_test.workflow.host.surroundings import is_valid_variable
 from kdeps_test.workflow.runtime.runtime import Runtime
 from kdeps_test.workflow.settings import Background, SuiteSettings
-from kdeps_test.workflow.surroundings import is_valid_variable
 
 SCRATCH = "KDEPS_TEST_SCRATCH"
 COMMAND_SECONDS = 600

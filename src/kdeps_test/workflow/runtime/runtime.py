@@ -14,14 +14,14 @@ from typing import TYPE_CHECKING, Self
 from kdeps_test.results import Finding, Location
 from kdeps_test.suites import Emit, Event, Secret, Starting
 from kdeps_test.system import children
-from kdeps_test.workflow.clock import Clock, Timer
-from kdeps_test.workflow.effects import stopped
+from kdeps_test.workflow.host.clock import Clock, Timer
+from kdeps_test.workflow.host.effects import stopped
+from kdeps_test.workflow.host.surroundings import Surroundings, home_folder
 from kdeps_test.workflow.llm.files import Host
 from kdeps_test.workflow.llm.local import LocalModels
 from kdeps_test.workflow.outbound import bypasses
 from kdeps_test.workflow.outbound.calls import Call, Reply, address
 from kdeps_test.workflow.outbound.client import Client, Upstreams
-from kdeps_test.workflow.surroundings import Surroundings, home_folder
 
 if TYPE_CHECKING:
     from kdeps_test.workflow.outbound.proxy import Proxy

@@ -17,7 +17,7 @@ from kdeps_test.workflow.cases.checks import Check
 from kdeps_test.workflow.cases.script import CaseStep
 from kdeps_test.workflow.model import Text
 from kdeps_test.workflow.model.judges import Grader, Judge, JudgeModel
-from kdeps_test.workflow.outbound.exchanges import Exchange
+from kdeps_test.workflow.outbound.exchanges import CannedExchange
 from kdeps_test.workflow.scenarios.assertions import check_builders
 from kdeps_test.workflow.scenarios.captures import Cookies, Keep, build_capture
 from kdeps_test.workflow.scenarios.placeholders import (
@@ -116,7 +116,7 @@ def build_stubs(holder: Node, values: Values) -> list[Node]:
     written = holder.get("stubs")
     stubs = [fill_checked(node, values, "exchange") for node in (written.value if written else ())]
     for stub in stubs:
-        Exchange(stub)  # refuses a stub that contradicts itself
+        CannedExchange(stub)  # refuses a stub that contradicts itself
     return stubs
 
 

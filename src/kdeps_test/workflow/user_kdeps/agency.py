@@ -7,11 +7,11 @@ from contextlib import suppress
 from pathlib import Path
 
 from kdeps_test.errors import InputError
+from kdeps_test.workflow.host.surroundings import Surroundings
 from kdeps_test.workflow.loading.agencies import Agency, agency_around
 from kdeps_test.workflow.loading.loader import load
 from kdeps_test.workflow.model import Workflow
 from kdeps_test.workflow.runtime.runtime import Runtime
-from kdeps_test.workflow.surroundings import Surroundings
 
 
 def needed_agency(workflow: Workflow, own_file: Path, runtime: Runtime) -> Agency | None:

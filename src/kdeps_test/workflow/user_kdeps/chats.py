@@ -15,7 +15,7 @@ from kdeps_test.workflow.actions.chat.backends import BACKENDS, Backend
 from kdeps_test.workflow.actions.chat.protocols import PROTOCOLS
 from kdeps_test.workflow.actions.chat.values import dig
 from kdeps_test.workflow.model import Resource, Workflow
-from kdeps_test.workflow.outbound.calls import Call, Chat
+from kdeps_test.workflow.outbound.calls import Call, ModelCall
 from kdeps_test.workflow.outbound.sent import json_of
 from kdeps_test.workflow.runtime.runtime import Runtime
 
@@ -71,7 +71,7 @@ class Chats:
         self._runtime.secret(self._runtime.environ.get(key_variable, ""))
         name = backend.name if backend else self._backend_name(resource)
         connect = partial(self._connect, backend, model, path, call.location) if is_diverted and backend else None
-        chat = Chat(
+        chat = ModelCall(
             name,
             model,
             "\n\n".join(_texts(body)),

@@ -31,7 +31,7 @@ class Running:
     kind: str  # kdeps' word for its type, such as `exec`, `http` or `llm`
 
 
-class Listener:
+class EventReader:
     """Fills in one request's trace from the lines of `kdeps run --events`."""
 
     def __init__(self, workflow: Workflow, request: Request, trace: Trace) -> None:

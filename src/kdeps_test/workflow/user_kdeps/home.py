@@ -10,7 +10,7 @@ from pathlib import Path
 
 import yaml
 
-from kdeps_test.workflow.surroundings import Surroundings, kdeps_home
+from kdeps_test.workflow.host.surroundings import Surroundings, kdeps_home
 
 _BORROWED = ("agents", "components", "secrets.age")
 _SLOW_TO_REBUILD = "venvs"

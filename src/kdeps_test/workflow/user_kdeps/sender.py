@@ -15,17 +15,17 @@ from kdeps_test.workflow.cases.messages import Answer, HttpRequest
 from kdeps_test.workflow.cases.observation import Inside
 from kdeps_test.workflow.engine.request import Request
 from kdeps_test.workflow.engine.trace import Trace
+from kdeps_test.workflow.host.surroundings import Surroundings
 from kdeps_test.workflow.http.encodings import unescape
 from kdeps_test.workflow.http.routing import PathPattern
 from kdeps_test.workflow.model import Resource, Route, Workflow
-from kdeps_test.workflow.outbound.calls import Call, Connection, Tls, address, canonical_name
+from kdeps_test.workflow.outbound.calls import Call, NamedConnection, Tls, address, canonical_name
 from kdeps_test.workflow.runtime.runtime import Runtime
 from kdeps_test.workflow.start_up import TOKEN_VARIABLE
-from kdeps_test.workflow.surroundings import Surroundings
 from kdeps_test.workflow.user_kdeps.bypasses import Bypasses, not_replayed, silent_callers
 from kdeps_test.workflow.user_kdeps.chats import Chats
 from kdeps_test.workflow.user_kdeps.databases import Databases
-from kdeps_test.workflow.user_kdeps.events import Listener, action_location
+from kdeps_test.workflow.user_kdeps.events import EventReader, action_location
 from kdeps_test.workflow.user_kdeps.home import PrivateHome
 from kdeps_test.workflow.user_kdeps.server import HOST, Server
 
@@ -52,7 +52,7 @@ class UserKdeps:
         self._server = Server(argv, self._environment(token), runtime.folder, runtime.scratch / "kdeps.log")
         runtime.cleanup.callback(self._server.stop)
         self._has_memories = False
-        self._listener = Listener(workflow, Request("", "", {}, {}, None), Trace())
+        self._listener = EventReader(workflow, Request("", "", {}, {}, None), Trace())
         self._listening = threading.Lock()  # the proxy's threads ask which resource is running
         self._callers: set[int] = set()  # the identity of each resource whose calls were seen in this request
         self.shows_resources = file == workflow.manifest  # for an agency, kdeps may send no events
@@ -89,7 +89,7 @@ class UserKdeps:
         self._refuse_what_would_go_live(seen)
         self._restart_if_stopped()
         self._server.new_lines()
-        listener = self._listener = Listener(self._workflow, seen, inside.trace)
+        listener = self._listener = EventReader(self._workflow, seen, inside.trace)
         self._callers = set()
         self._has_memories = True
         watch = self._runtime.proxy.watch(self._describe)
@@ -225,12 +225,12 @@ def _writes_accept_encoding(resource: Resource) -> bool:
     return False
 
 
-def _connection(resource: Resource, call: Call) -> Connection | None:
+def _connection(resource: Resource, call: Call) -> NamedConnection | None:
     """The connection that the resource names. It supplied the headers that the resource does not write."""
     for _, node in resource.node.walk():
         name = node.get("connectionName") or node.get("accountName")
         if name and node.get("url"):
             written = node.get("headers")
             own = {canonical_name(str(header)) for header, _ in written.children()} if written else set()
-            return Connection(name.text, frozenset(call.headers.keys() - own - _HEADERS_OF_EVERY_CALL))
+            return NamedConnection(name.text, frozenset(call.headers.keys() - own - _HEADERS_OF_EVERY_CALL))
     return None

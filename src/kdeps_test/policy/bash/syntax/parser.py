@@ -11,7 +11,7 @@ from kdeps_test.policy.bash.syntax.tree import (
     Arm,
     Calculation,
     Call,
-    Case,
+    CaseClause,
     Chain,
     Command,
     Function,
@@ -240,7 +240,7 @@ class _Parser(ConditionalParser):
         self._accept_semicolon()
         return tuple(items)
 
-    def _case(self) -> Case:
+    def _case(self) -> CaseClause:
         self.take_keyword()
         subject = self.required_word()
         self.skip_newlines()
@@ -250,7 +250,7 @@ class _Parser(ConditionalParser):
         while not self.accept_keyword("esac"):
             arms.append(self._arm())
             self.skip_newlines()
-        return Case(subject, tuple(arms))
+        return CaseClause(subject, tuple(arms))
 
     def _arm(self) -> Arm:
         self.accept("(")

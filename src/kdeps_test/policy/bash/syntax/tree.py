@@ -166,7 +166,7 @@ class Arm(NamedTuple):
     terminator: str
 
 
-class Case(NamedTuple):
+class CaseClause(NamedTuple):
     subject: WrittenWord
     arms: tuple[Arm, ...]
 
@@ -206,7 +206,18 @@ class Prefixed(NamedTuple):
 
 Part: TypeAlias = Literal | SingleQuoted | DoubleQuoted | ExtendedGlob | Parameter | Substitution | ArithmeticExpansion
 Command: TypeAlias = (
-    Call | Declaration | Chain | Pipeline | Group | If | Loop | Case | Function | Conditional | Calculation | Prefixed
+    Call
+    | Declaration
+    | Chain
+    | Pipeline
+    | Group
+    | If
+    | Loop
+    | CaseClause
+    | Function
+    | Conditional
+    | Calculation
+    | Prefixed
 )
 
 EXPANSIONS = (Parameter, Substitution, ArithmeticExpansion)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from kdeps_test.policy.commands.analysis import Layer
 from kdeps_test.policy.commands.options import MISSING, Grammar, after_dashes, last, search, search_values
 from kdeps_test.policy.commands.programs.invocation import Invocation, distinct, joined
-from kdeps_test.policy.folding import fold
+from kdeps_test.policy.platforms.folding import fold
 
 
 class Launcher(NamedTuple):

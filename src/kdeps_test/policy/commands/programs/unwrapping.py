@@ -4,7 +4,7 @@ from kdeps_test.policy.commands.analysis import Layer, TooComplex
 from kdeps_test.policy.commands.budget import STEPS_PER_ARGUMENT, Budget
 from kdeps_test.policy.commands.programs.catalogue import find_handler
 from kdeps_test.policy.commands.programs.invocation import Effects, Invocation, Surroundings
-from kdeps_test.policy.folding import fold
+from kdeps_test.policy.platforms.folding import fold
 
 MAX_STEPS_IN_CHAIN = 16
 MAX_SIDE_DEPTH = 16

@@ -8,7 +8,7 @@ from kdeps_test.policy.commands.references.finder import PathFinder
 from kdeps_test.policy.commands.references.globs import BashGlobs
 from kdeps_test.policy.commands.references.modification import changed_places
 from kdeps_test.policy.commands.references.searches import exempt_positions, reads_working_directory
-from kdeps_test.policy.folding import fold
+from kdeps_test.policy.platforms.folding import fold
 
 _ACCESS = {
     Access.MENTION: """echo printf true false : sleep kill exit return shift unset seq expr

@@ -9,7 +9,7 @@ from kdeps_test.policy.commands.budget import STEPS_PER_REFERENCE, Budget
 from kdeps_test.policy.commands.escapes import byte, from_bytes, reassemble, to_bytes
 from kdeps_test.policy.commands.options import is_cluster
 from kdeps_test.policy.commands.references.globs import GlobDialect, expand_glob
-from kdeps_test.policy.filesystem import FileSystem
+from kdeps_test.policy.platforms.filesystem import FileSystem
 from kdeps_test.policy.platforms.interface import Directory, Namespace, RefusedPath
 
 _FILE_URL = re.compile(r"file:(?://[^/?#]*)?+(/[^?#]*)", re.IGNORECASE | re.ASCII)

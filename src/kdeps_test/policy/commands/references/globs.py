@@ -7,7 +7,7 @@ from typing import Protocol
 
 from kdeps_test.policy.commands.budget import STEPS_PER_DISK_ACCESS, STEPS_PER_PARSED_CHARACTER, Budget
 from kdeps_test.policy.commands.escapes import to_bytes
-from kdeps_test.policy.filesystem import FileSystem, exists
+from kdeps_test.policy.platforms.filesystem import FileSystem, exists
 from kdeps_test.policy.platforms.interface import GlobStart, Namespace
 
 MAX_PATHS = 10_000

@@ -8,7 +8,7 @@ from kdeps_test.policy.commands.programs.invocation import by_name
 from kdeps_test.policy.commands.references.finder import PathFinder
 from kdeps_test.policy.commands.references.searches import split_program
 from kdeps_test.policy.commands.references.windows_copiers import WINDOWS_COPIERS
-from kdeps_test.policy.filesystem import is_folder
+from kdeps_test.policy.platforms.filesystem import is_folder
 
 
 def _has_long(texts: list[str], long: str) -> bool:

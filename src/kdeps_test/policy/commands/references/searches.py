@@ -5,7 +5,7 @@ from itertools import pairwise
 from kdeps_test.policy.commands.analysis import Layer
 from kdeps_test.policy.commands.options import Grammar, Reading, abbreviates, names, search, values
 from kdeps_test.policy.commands.programs.invocation import by_name
-from kdeps_test.policy.folding import fold
+from kdeps_test.policy.platforms.folding import fold
 
 _GREP = Grammar(
     short="efABCmdD",

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from kdeps_test.policy.commands.analysis import Access, Certainty, Layer, Reference, Word, fixed_word
 from kdeps_test.policy.commands.references.finder import PathFinder
-from kdeps_test.policy.filesystem import exists, is_folder
+from kdeps_test.policy.platforms.filesystem import exists, is_folder
 
 
 def _robocopy(arguments: Layer, finder: PathFinder) -> list[Reference]:

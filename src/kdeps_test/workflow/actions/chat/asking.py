@@ -19,7 +19,7 @@ from kdeps_test.workflow.actions.chat.question import Question
 from kdeps_test.workflow.actions.chat.values import decode, dig, text_at
 from kdeps_test.workflow.actions.fields import first_duration, prefixed
 from kdeps_test.workflow.outbound import calls
-from kdeps_test.workflow.outbound.calls import Call, Chat, Reply, TransportError
+from kdeps_test.workflow.outbound.calls import Call, ModelCall, Reply, TransportError
 
 DEFAULT_TIMEOUT = 60 * SECOND  # in v2.15 the longest too, since its HTTP client gives up then
 FIRST_WAIT_SECONDS = 2  # before a retry; each further wait is twice the last
@@ -84,7 +84,7 @@ def _send(question: Question, may_retry: bool) -> Reply:
     runtime, backend, protocol = question.runtime, question.backend, protocol_of(question)
     key = runtime.environ.get(backend.key_variable, "")
     runtime.secret(key)
-    chat = Chat(
+    chat = ModelCall(
         backend.name,
         question.model,
         text_of(question.messages),

@@ -7,7 +7,6 @@ from dataclasses import replace
 from typing import Any
 
 from kdeps_test.errors import ResourceError
-from kdeps_test.workflow import graders
 from kdeps_test.workflow.actions.chat.conversation import converse
 from kdeps_test.workflow.actions.chat.messages import Message
 from kdeps_test.workflow.actions.chat.question import Question
@@ -15,8 +14,9 @@ from kdeps_test.workflow.actions.chat.reviews import for_json
 from kdeps_test.workflow.actions.chat.spec import Chat
 from kdeps_test.workflow.actions.chat.values import text_at
 from kdeps_test.workflow.actions.context import ActionContext
+from kdeps_test.workflow.judging import graders
+from kdeps_test.workflow.judging.review_texts import REPLY_KEYS, read_review, review_prompt
 from kdeps_test.workflow.model import Action, Judge
-from kdeps_test.workflow.review_texts import REPLY_KEYS, read_review, review_prompt
 
 MAX_REVIEWS = 2  # the answer after that many rejections is the output, unreviewed
 _DIRECTIVE = "Your last answer was rejected in review. Answer again, and deal with this feedback:"

@@ -13,9 +13,9 @@ from kdeps_test.golang.values import to_bytes
 from kdeps_test.results import Location
 from kdeps_test.workflow.actions.context import ActionContext, ShippedComponent
 from kdeps_test.workflow.actions.fields import not_built
-from kdeps_test.workflow.effects import refuse_effects
+from kdeps_test.workflow.host.effects import refuse_effects
 from kdeps_test.workflow.model import Action
-from kdeps_test.workflow.shapes import ListOf, MapOf, Section, Shape
+from kdeps_test.workflow.model.shapes import ListOf, MapOf, Section, Shape
 
 MAX_INPUT_BYTES = 2**20  # kdeps' limit
 _DECLARED_TYPES = {"text": "string", "any": "object"}

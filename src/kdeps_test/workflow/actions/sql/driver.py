@@ -23,7 +23,7 @@ _TIME = re.compile(
 )
 
 
-class Change(NamedTuple):
+class RowsChanged(NamedTuple):
     rows: int
     last_id: int
 
@@ -49,7 +49,7 @@ class Connection(Protocol):
 
     def query(self, text: str, parameters: list[Any], limit: int) -> list[Row]: ...
 
-    def execute(self, text: str, parameters: list[Any]) -> Change: ...
+    def execute(self, text: str, parameters: list[Any]) -> RowsChanged: ...
 
     def interrupt(self) -> None:
         """Stop the running statement, from another thread."""

@@ -20,8 +20,8 @@ from kdeps_test.workflow.actions.sql import placeholders
 from kdeps_test.workflow.actions.sql.driver import (
     CONNECT_TIMEOUT_SECONDS,
     ZERO_TIME,
-    Change,
     Row,
+    RowsChanged,
     Unreachable,
     collect,
     read_time,
@@ -66,10 +66,10 @@ class Connection:
             names = [column[0] for column in cursor.description or ()]
             return [dict(zip(names, record, strict=True)) for record in collect(cursor, limit if names else 0)]
 
-    def execute(self, text: str, parameters: list[Any]) -> Change:
+    def execute(self, text: str, parameters: list[Any]) -> RowsChanged:
         with self._run(text, parameters) as cursor:
             while True:
-                change = Change(0, 0) if cursor.description else Change(cursor.rowcount, cursor.lastrowid)
+                change = RowsChanged(0, 0) if cursor.description else RowsChanged(cursor.rowcount, cursor.lastrowid)
                 cursor.fetchall()
                 if not cursor.nextset():
                     return change

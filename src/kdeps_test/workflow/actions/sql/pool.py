@@ -19,7 +19,7 @@ from kdeps_test.errors import CannotRun, ResourceError
 from kdeps_test.golang.printing import type_name
 from kdeps_test.workflow.actions.fields import not_built
 from kdeps_test.workflow.actions.sql import placeholders
-from kdeps_test.workflow.actions.sql.driver import Change, Connection, LateFailure, Row, Unreachable
+from kdeps_test.workflow.actions.sql.driver import Connection, LateFailure, Row, RowsChanged, Unreachable
 from kdeps_test.workflow.runtime.runtime import Runtime
 
 T = TypeVar("T")
@@ -31,7 +31,7 @@ _INTERRUPTS, _INTERRUPT_SECONDS = 10, 0.1  # repeated, because one that precedes
 _IDLE: WeakKeyDictionary[Runtime, dict[str, list[Connection]]] = WeakKeyDictionary()
 
 
-class Session:
+class Lease:
     """One resource's use of a connection."""
 
     def __init__(self, connection: Connection, dialect: str, portable: bool) -> None:
@@ -50,7 +50,7 @@ class Session:
                 raise LateFailure("context deadline exceeded") from None
             raise
 
-    def execute(self, text: str, parameters: list[Any], timeout: float | None = None) -> Change:
+    def execute(self, text: str, parameters: list[Any], timeout: float | None = None) -> RowsChanged:
         bound = self._bind(text, parameters)
         return self._call(lambda: self._connection.execute(*bound), timeout)
 
@@ -85,13 +85,13 @@ class Session:
 
 
 @contextmanager
-def session(address: str, runtime: Runtime, portable: bool) -> Iterator[Session]:
+def session(address: str, runtime: Runtime, portable: bool) -> Iterator[Lease]:
     """A connection that was left in doubt is closed, which undoes its transaction. Raises `Unreachable`."""
     pools, dialect = {} if portable else _pools(runtime), _dialect(address)
     try:
         connection = _take_idle(pools.get(address, [])) or _connect(address, dialect, portable, runtime)
         idle = pools.setdefault(address, [])
-        lent, reusable = Session(connection, dialect, portable), False
+        lent, reusable = Lease(connection, dialect, portable), False
         try:
             yield lent
             reusable = True

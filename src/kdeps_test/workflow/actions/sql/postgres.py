@@ -19,7 +19,14 @@ from kdeps_test.golang.times import UTC, Time, Zone, fixed_zone
 from kdeps_test.golang.values import to_text
 from kdeps_test.workflow.actions.fields import explained, not_built
 from kdeps_test.workflow.actions.sql import placeholders
-from kdeps_test.workflow.actions.sql.driver import CONNECT_TIMEOUT_SECONDS, Change, Row, Unreachable, collect, read_time
+from kdeps_test.workflow.actions.sql.driver import (
+    CONNECT_TIMEOUT_SECONDS,
+    Row,
+    RowsChanged,
+    Unreachable,
+    collect,
+    read_time,
+)
 from kdeps_test.workflow.runtime.runtime import Runtime
 
 
@@ -73,9 +80,9 @@ class Connection:
         names = [to_text(result.fname(column) or b"") for column in range(result.nfields)]
         return [dict(zip(names, record, strict=True)) for record in collect(_records(result), limit)]
 
-    def execute(self, text: str, parameters: list[Any]) -> Change:
+    def execute(self, text: str, parameters: list[Any]) -> RowsChanged:
         *_, last = self._run(text, parameters)
-        return Change(last.command_tuples or 0, 0)
+        return RowsChanged(last.command_tuples or 0, 0)
 
     def interrupt(self) -> None:
         self._connection.cancel_safe(timeout=CONNECT_TIMEOUT_SECONDS)

@@ -19,7 +19,7 @@ from kdeps_test.workflow.actions.layouts import EVALUATED_PARAMETER, Evaluated, 
 from kdeps_test.workflow.actions.resource_type import ResourceType, require, require_choice
 from kdeps_test.workflow.actions.sql import formats, pool
 from kdeps_test.workflow.actions.sql.driver import LateFailure, Row, Unreachable
-from kdeps_test.workflow.actions.sql.pool import Session
+from kdeps_test.workflow.actions.sql.pool import Lease
 from kdeps_test.workflow.model import Action, Text
 from kdeps_test.workflow.outbound.client import OR_ALLOW
 
@@ -181,11 +181,11 @@ def _is_select(statement: Statement) -> bool:
     return statement.query.lstrip().upper().startswith("SELECT")
 
 
-def _gives_rows(session: Session, statement: Statement) -> bool:
+def _gives_rows(session: Lease, statement: Statement) -> bool:
     return bool(_COMPONENT_QUERY.search(statement.query)) if session.portable else _is_select(statement)
 
 
-def _run_alone(session: Session, statement: Statement, spec: _Settings, context: ActionContext) -> Any:
+def _run_alone(session: Lease, statement: Statement, spec: _Settings, context: ActionContext) -> Any:
     """Only the resource's own `timeout` bounds a query; kdeps uses the default for its pool alone."""
     written = duration(spec.timeout)
     timeout = None if written is None else min(written.seconds, threading.TIMEOUT_MAX)
@@ -199,7 +199,7 @@ def _run_alone(session: Session, statement: Statement, spec: _Settings, context:
     return formats.present(rows, spec.format, session.portable)
 
 
-def _transact(session: Session, statements: Iterable[Statement]) -> list[Any]:
+def _transact(session: Lease, statements: Iterable[Statement]) -> list[Any]:
     with prefixed("failed to begin transaction"):
         session.execute("BEGIN", [])
     try:
@@ -212,14 +212,14 @@ def _transact(session: Session, statements: Iterable[Statement]) -> list[Any]:
     return results or NilList()
 
 
-def _step(session: Session, statement: Statement) -> Any:
+def _step(session: Lease, statement: Statement) -> Any:
     if not statement.is_batch:
         return _rows_or_counts(session, statement)
     perform = _rows_or_counts if session.portable else _rows
     return [perform(session, run) for run in _runs_of_batch(statement)] or NilList()
 
 
-def _rows_or_counts(session: Session, statement: Statement) -> Any:
+def _rows_or_counts(session: Lease, statement: Statement) -> Any:
     return _rows(session, statement) if _gives_rows(session, statement) else _change(session, statement)
 
 
@@ -233,7 +233,7 @@ def _runs_of_batch(batch: Statement) -> Iterator[Statement]:
 
 
 def _rows(
-    session: Session, statement: Statement, limit: int = DEFAULT_MAX_ROWS, timeout: float | None = None
+    session: Lease, statement: Statement, limit: int = DEFAULT_MAX_ROWS, timeout: float | None = None
 ) -> list[Row]:
     try:
         return MapList(session.query(statement.query, statement.parameters, limit, timeout)) or NilMapList()
@@ -245,7 +245,7 @@ def _rows(
         raise ResourceError(f"{prefix}: {error.message}", statement.location, error.explanation) from error
 
 
-def _change(session: Session, statement: Statement, timeout: float | None = None) -> dict[str, Any]:
+def _change(session: Lease, statement: Statement, timeout: float | None = None) -> dict[str, Any]:
     with prefixed("query execution failed", statement.location):
         change = session.execute(statement.query, statement.parameters, timeout)
     return {"rowsAffected": Int64(change.rows), "lastInsertID": Int64(change.last_id)}

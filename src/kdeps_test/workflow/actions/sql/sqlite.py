@@ -18,9 +18,9 @@ from kdeps_test.workflow.actions.sql import placeholders
 from kdeps_test.workflow.actions.sql.driver import (
     MAX_RESULT_BYTES,
     ZERO_TIME,
-    Change,
     LateFailure,
     Row,
+    RowsChanged,
     Unreachable,
     collect,
     read_time,
@@ -107,12 +107,12 @@ class Connection:
             for record in records
         ]
 
-    def execute(self, text: str, parameters: list[Any]) -> Change:
+    def execute(self, text: str, parameters: list[Any]) -> RowsChanged:
         """The counts are the connection's, so they may be left from an earlier statement."""
         for statement, values in _statements(text, parameters):
             with self._failures(ResourceError), closing(self._database.execute(statement, values)):
                 counts = self._database.execute("SELECT changes(), last_insert_rowid()").fetchone()
-        return Change(0, 0) if _is_blank(statement) else Change(*counts)
+        return RowsChanged(0, 0) if _is_blank(statement) else RowsChanged(*counts)
 
     def interrupt(self) -> None:
         self._database.interrupt()

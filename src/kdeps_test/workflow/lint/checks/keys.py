@@ -13,7 +13,7 @@ from kdeps_test.workflow.loading.decoding import unknown_keys
 from kdeps_test.workflow.loading.edition_choice import FORMATS
 from kdeps_test.workflow.loading.formats import Format
 from kdeps_test.workflow.loading.other_editions import advice_for_ignored_key, is_resource_type
-from kdeps_test.workflow.shapes import Section, Shape
+from kdeps_test.workflow.model.shapes import Section, Shape
 
 _likely_meant = lru_cache(maxsize=1024)(likely_meant)
 

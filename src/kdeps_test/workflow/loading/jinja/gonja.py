@@ -27,7 +27,7 @@ class LimitError(TemplateRuntimeError):
     pass
 
 
-class Failure(NamedTuple):
+class FailedLookup(NamedTuple):
     """A field or call of `none`. It is an error, except right before `default` or `is defined`."""
 
     reason: str
@@ -145,7 +145,7 @@ def _taking_none_as_text(name: str, original: Callable[..., Any]) -> Callable[..
 
 
 def _is_defined(value: Any) -> bool:
-    return value is not None and not isinstance(value, Failure)
+    return value is not None and not isinstance(value, FailedLookup)
 
 
 def _default(value: Any, default: Any, boolean: bool = False) -> Any:
@@ -202,7 +202,11 @@ class Gonja(SandboxedEnvironment):
 
     def call(self, context: Context, callee: Any, /, *arguments: Any, **options: Any) -> Any:
         if not callable(callee):
-            return callee if isinstance(callee, Failure) else Failure("this calls something that is no Jinja2 function")
+            return (
+                callee
+                if isinstance(callee, FailedLookup)
+                else FailedLookup("this calls something that is no Jinja2 function")
+            )
         owner, name = getattr(callee, "__self__", None), getattr(callee, "__name__", "")
         _check_growth(name, [owner, *arguments])
         if name in _DIFFERENT_METHODS.get(type(owner), ()):
@@ -214,5 +218,5 @@ class Gonja(SandboxedEnvironment):
         return (result + 2**63) % 2**64 - 2**63 if isinstance(result, int) else result
 
 
-def _field_of_none(name: object) -> Failure:
-    return Failure(f"this reads `{name}` of something that Jinja2 does not know")
+def _field_of_none(name: object) -> FailedLookup:
+    return FailedLookup(f"this reads `{name}` of something that Jinja2 does not know")

@@ -13,10 +13,10 @@ from jinja2 import BaseLoader, Environment, Template, TemplateNotFound, Template
 
 from kdeps_test.errors import InputError
 from kdeps_test.results import Finding
+from kdeps_test.workflow.host.surroundings import Surroundings
 from kdeps_test.workflow.loading.jinja.gonja import Gonja, LimitError, check_size
 from kdeps_test.workflow.loading.jinja.tracing import Instrumenter, Tracer
 from kdeps_test.workflow.loading.sources import TEMPLATE_SUFFIX, Source, read_source
-from kdeps_test.workflow.surroundings import Surroundings
 
 MAX_TAGS = 20_000
 _RAW_ADVICE = "wrap it in `{% raw %}` and `{% endraw %}`"

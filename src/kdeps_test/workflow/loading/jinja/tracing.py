@@ -9,7 +9,7 @@ from typing import Any, cast
 from jinja2 import TemplateRuntimeError, TemplateSyntaxError, Undefined, nodes, pass_context
 from jinja2.visitor import NodeTransformer
 
-from kdeps_test.workflow.loading.jinja.gonja import Failure, LimitError, check_size, compare, printed
+from kdeps_test.workflow.loading.jinja.gonja import FailedLookup, LimitError, check_size, compare, printed
 
 MAX_STEPS = 500_000
 MAX_WORK = 256 * 1024 * 1024
@@ -71,7 +71,7 @@ class Tracer:
 
 
 def _unless_failed(value: Any) -> Any:
-    if isinstance(value, Failure):
+    if isinstance(value, FailedLookup):
         raise TemplateRuntimeError(value.reason)
     return value
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from kdeps_test.documents import reader
 from kdeps_test.documents.sniffing import RawFile
 from kdeps_test.errors import InputError
-from kdeps_test.policy.policy_globs import PolicyGlob, is_shared, policy_globs
+from kdeps_test.policy.discovery.policy_globs import PolicyGlob, is_shared, policy_globs
 from kdeps_test.results import Location
 from kdeps_test.suites import Candidate, Found, Repository, SuiteKind
 from kdeps_test.system.paths import real_place

@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from kdeps_test.policy.commands.analysis import Analysis, Certainty, Command
-from kdeps_test.policy.deadline import check_deadline
 from kdeps_test.policy.engine.anchors import Anchors, FileRule
 from kdeps_test.policy.engine.decisions import Engine
 from kdeps_test.policy.engine.machine import Machine
@@ -19,6 +18,7 @@ from kdeps_test.policy.model import Action, Category, Decision, Places, Policy, 
 from kdeps_test.policy.platforms.drives import has_drive
 from kdeps_test.policy.platforms.interface import RefusedPath
 from kdeps_test.results import Note
+from kdeps_test.system.deadline import check_deadline
 
 MAX_EXAMINED_PATHS = 32
 

@@ -16,9 +16,9 @@ from kdeps_test.suites import Emit, Event, Finished, Job, Planned, Progress, Rea
 from kdeps_test.workflow.cases.comparison import Difference, compare, without_ids_and_times
 from kdeps_test.workflow.cases.observation import Observation
 from kdeps_test.workflow.cases.running import CaseRun
-from kdeps_test.workflow.folder_copy import FolderCopy
 from kdeps_test.workflow.outbound.varying import Varying
 from kdeps_test.workflow.settings import SuiteSettings
+from kdeps_test.workflow.user_kdeps.folder_copy import FolderCopy
 
 Settle = Callable[[int, CaseRun], Case]  # given a case's position in the plan and its run, the result to report
 RunOnOne = Callable[[Job, Emit, Settle], None]

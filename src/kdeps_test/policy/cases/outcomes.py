@@ -1,6 +1,6 @@
 """A judgement as the result of a case, with the line of the policy that decided it."""
 
-from kdeps_test.policy.checking import Judgement, Trial
+from kdeps_test.policy.cases.checking import Judgement, Trial
 from kdeps_test.policy.model import Policy, Verdict
 from kdeps_test.results import Case, Note
 

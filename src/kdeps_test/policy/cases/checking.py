@@ -8,12 +8,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from kdeps_test.documents.nodes import Node
+from kdeps_test.policy.cases.mixing import Mistake, mixed_places, stray_windows_path
 from kdeps_test.policy.engine.decisions import DEADLINE, INTERNAL, INVALID_ACTION, Engine
 from kdeps_test.policy.engine.inspector import Inspector
 from kdeps_test.policy.globs.corners import second_reading
 from kdeps_test.policy.loading.cases import PolicyCase, load_cases
 from kdeps_test.policy.loading.settings import SuiteSettings, process_places, read_settings
-from kdeps_test.policy.mixing import Mistake, mixed_places, stray_windows_path
 from kdeps_test.policy.model import Action, Places, Verdict, is_looser
 from kdeps_test.results import Status
 

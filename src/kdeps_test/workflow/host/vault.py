@@ -7,7 +7,7 @@ from pathlib import Path
 from kdeps_test.documents.reader import KDEPS, parse
 from kdeps_test.errors import CannotRun, InputError
 from kdeps_test.results import Location
-from kdeps_test.workflow.surroundings import Surroundings, kdeps_home
+from kdeps_test.workflow.host.surroundings import Surroundings, kdeps_home
 
 _FILE_NAME = "secrets.age"
 _LOCKED = "the vault is locked"

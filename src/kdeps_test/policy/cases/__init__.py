@@ -1,0 +1,1 @@
+"""Judging one policy case, and putting its verdict into words."""

@@ -1,0 +1,1 @@
+"""Which policies each cases file tests."""

@@ -1,0 +1,1 @@
+"""What the judges of an eval and the guardrails of a chat share."""
