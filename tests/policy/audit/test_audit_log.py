@@ -239,8 +239,9 @@ def tightened_fleet(project):
 
 
 def test_base_gives_each_event_to_the_policy_that_decided_it(tightened_fleet):
-    done, report = tightened_fleet.run("--base", "HEAD", "--audit-log", "log", "--strict")
+    done, report = tightened_fleet.run("--base", "HEAD", "--audit-log", "log")
     assert done.returncode == 0, done.stdout
+    assert {found["code"] for found in report["findings"] if found["level"] != "notice"} == {"duplicate-policy-name"}
     validator("report").validate(report)
     logged = [found for found in report["findings"] if "impact" in found and "logged" in found["message"]]
     assert [(found["file"], found["impact"]["calls"]) for found in logged] == [("b.yaml", 1), ("c.yaml", 2)]
