@@ -66,8 +66,11 @@ class Presenter:
         read_fields, kinds = _layout(record_type)
         values = list(read_fields(record)[:-1])
         for position, kind in kinds:
-            if values[position]:
-                values[position] = self._value(values[position], kind)
+            value = values[position]
+            if value and type(value) is str:  # the commonest kind is spared a call
+                values[position] = self._treatments[kind](value)
+            elif value:
+                values[position] = self._value(value, kind)
         presented: Record = record_type(*values)
         if isinstance(record, Case) and isinstance(presented, Case) and record.status == "failed":
             presented.diff = presented.diff or self._diff(record)

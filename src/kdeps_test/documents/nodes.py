@@ -32,15 +32,20 @@ class Node:
     @property
     def entry_location(self) -> Location:
         """Where its key stands, if it has one: the line that a person would point at."""
-        return (self.key or self).location
+        node = self.key or self
+        return Location(node.file, node.line, node.column)
 
     def get(self, *path: str | int) -> Node | None:
         node = self
         for step in path:
-            in_list = isinstance(node.value, list) and isinstance(step, int) and 0 <= step < len(node.value)
-            if not (in_list or (isinstance(node.value, dict) and step in node.value)):
+            value = node.value
+            if isinstance(value, dict):
+                exists = step in value
+            else:
+                exists = isinstance(value, list) and isinstance(step, int) and 0 <= step < len(value)
+            if not exists:
                 return None
-            node = node.value[step]
+            node = value[step]
         return node
 
     def nearest(self, path: Iterable[str | int]) -> Node:
@@ -64,6 +69,18 @@ class Node:
         if isinstance(self.value, dict):
             return self.value.items()
         return enumerate(self.value) if isinstance(self.value, list) else ()
+
+    def texts(self) -> Iterator[str]:
+        """The values at any depth that are text, in no set order."""
+        pending = [self]
+        while pending:
+            value = pending.pop().value
+            if isinstance(value, str):
+                yield value
+            elif isinstance(value, dict):
+                pending += value.values()
+            elif isinstance(value, list):
+                pending += value
 
     def walk(self) -> Iterator[tuple[tuple[str | int, ...], Node]]:
         """This node and all below it, with their paths, in file order."""

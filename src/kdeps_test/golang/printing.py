@@ -8,23 +8,26 @@ from typing import Any
 
 from kdeps_test.golang.values import Record, to_bytes
 
-_TYPE_NAMES = (
-    (bool, "bool"),
-    (int, "int"),
-    (float, "float64"),
-    (str, "string"),
-    (list, "[]interface {}"),
-    (dict, "map[string]interface {}"),
-    (bytes, "[]uint8"),
-)
+_TYPE_NAMES: dict[type, str] = {
+    bool: "bool",
+    int: "int",
+    float: "float64",
+    str: "string",
+    list: "[]interface {}",
+    dict: "map[string]interface {}",
+    bytes: "[]uint8",
+}
 _ESCAPES = {"\a": r"\a", "\b": r"\b", "\f": r"\f", "\n": r"\n", "\r": r"\r", "\t": r"\t", "\v": r"\v", "\\": r"\\"}
 
 
 def type_name(value: Any) -> str:
     if value is None:
         return "<nil>"
-    name: str | None = getattr(value, "go_type", None)
-    return name or next((name for kind, name in _TYPE_NAMES if isinstance(value, kind)), type(value).__name__)
+    name: str | None = _TYPE_NAMES.get(type(value)) or getattr(value, "go_type", None)
+    if name:
+        return name
+    inherited = (name for kind, name in _TYPE_NAMES.items() if isinstance(value, kind))
+    return next(inherited, type(value).__name__)
 
 
 def plain_print(value: Any) -> str:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import re
-from difflib import SequenceMatcher
 from itertools import zip_longest
 
 LARGE = 160  # characters; a longer value cannot be compared with another at a glance
@@ -28,6 +27,8 @@ def diff(old: str, new: str) -> str:
     end = start + _MOST_COMPARED
     is_partial = max(len(old_lines), len(new_lines)) > end
     old_lines, new_lines = old_lines[start:end], new_lines[start:end]
+    from difflib import SequenceMatcher
+
     shown = ["..."] if start else []
     for hunk in SequenceMatcher(None, old_lines, new_lines).get_grouped_opcodes(_CONTEXT_LINES):
         for tag, old_start, old_end, new_start, new_end in hunk:

@@ -41,7 +41,9 @@ class TextSearch:
         self._common_words.add(word)
 
     def find(self, text: str, words: bool) -> list[Span]:
-        spans = [*self._texts.find(text), *self._find_across_lines(text)]
+        spans = self._texts.find(text)
+        if "\n" in text or "\\n" in text:
+            spans += self._find_across_lines(text)
         if words:
             spans += [span for span in self._words.find(text) if _stands_alone(text, span)]
             common = [span for span in self._common_words.find(text) if _stands_alone(text, span)]
@@ -50,8 +52,6 @@ class TextSearch:
 
     def _find_across_lines(self, text: str) -> Iterator[Span]:
         """Find the texts that a line break parts, as `base64` and `xxd` put one in a long line."""
-        if "\n" not in text and "\\n" not in text:
-            return
         for block in _WRAPPED_BLOCK.finditer(text):
             lines = [line for line in _LINE_OF_BLOCK.finditer(text, *block.span()) if line[1]]
             starts = list(accumulate((len(line[1]) for line in lines), initial=0))  # in the joined text
@@ -72,12 +72,14 @@ class _Index:
         self._texts.add(text)
         self._lengths_by_key.setdefault(text[-self._key_length :], set()).add(len(text))
 
-    def find(self, text: str) -> Iterator[Span]:
+    def find(self, text: str) -> list[Span]:
+        spans = []
         for position in self._key_positions(text):
             end = position + self._key_length
             for length in self._lengths_by_key[text[position:end]]:
                 if length <= end and text[end - length : end] in self._texts:
-                    yield Span(end - length, end)
+                    spans.append(Span(end - length, end))
+        return spans
 
     def _key_positions(self, text: str) -> list[int]:
         keys, size = self._lengths_by_key, self._key_length

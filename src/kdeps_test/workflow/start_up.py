@@ -6,6 +6,7 @@ import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from kdeps_test.errors import InputError
 from kdeps_test.results import Finding
@@ -20,12 +21,14 @@ from kdeps_test.workflow.loading.loader import Purpose, load
 from kdeps_test.workflow.loading.manifest import find_manifest
 from kdeps_test.workflow.model import Workflow
 from kdeps_test.workflow.outbound.client import Upstreams
-from kdeps_test.workflow.outbound.recorder import Recorder
 from kdeps_test.workflow.outbound.replay import Replay
 from kdeps_test.workflow.outbound.stubs import Stubs
 from kdeps_test.workflow.runtime import fixtures
 from kdeps_test.workflow.runtime.runtime import Runtime
 from kdeps_test.workflow.settings import SuiteSettings
+
+if TYPE_CHECKING:
+    from kdeps_test.workflow.outbound.recorder import Recorder
 
 TOKEN_VARIABLE = "KDEPS_API_AUTH_TOKEN"
 

@@ -28,7 +28,6 @@ from kdeps_test.workflow.outbound.client import Upstreams
 from kdeps_test.workflow.outbound.recording_file import RECORDINGS, RecordingFile
 from kdeps_test.workflow.outbound.replay import Replay
 from kdeps_test.workflow.outbound.varying import Varying
-from kdeps_test.workflow.recording import record
 from kdeps_test.workflow.runtime.runtime import Runtime
 from kdeps_test.workflow.scenarios.case_list import list_cases
 from kdeps_test.workflow.settings import SuiteSettings
@@ -40,9 +39,9 @@ from kdeps_test.workflow.start_up import (
     require_token,
     supply_token,
 )
-from kdeps_test.workflow.user_kdeps.both_engines import Settle, run_on_both
 
 if TYPE_CHECKING:
+    from kdeps_test.workflow.user_kdeps.both_engines import Settle
     from kdeps_test.workflow.user_kdeps.sender import UserKdeps
 
 _NO_TOKEN = f"set {TOKEN_VARIABLE} to any text (in the action, `api-auth-token`), or let `kdeps-test run` make one"
@@ -50,6 +49,7 @@ _NO_LIVE_TOKEN = f"set {TOKEN_VARIABLE} (in the action, `api-auth-token`) to the
 _ABOUT_OUR_EDITION = ("edition-guessed", "native-action")
 _COMMON_MODULES = (
     "engine.rules",
+    "llm.local",
     "loading.jinja.rendering",
     "outbound.transport",
 )
@@ -73,6 +73,8 @@ def run(job: Job, emit: Emit) -> None:
     if job.base_url or job.overlay or not job.effects:  # kdeps cannot be shown other texts, nor be held back
         job = job._replace(engine="builtin")
     if job.engine == "both":
+        from kdeps_test.workflow.user_kdeps.both_engines import run_on_both
+
         run_on_both(job, emit, _run_on_one_engine)
     else:
         _run_on_one_engine(job, emit, lambda position, case_run: case_run.case)
@@ -82,6 +84,8 @@ def _run_on_one_engine(job: Job, emit: Emit, settle: Settle) -> None:
     """Run the cases live, from the workflow's recordings, or to record them."""
     mode = "off" if job.base_url else job.recordings
     if mode == "record":
+        from kdeps_test.workflow.recording import record
+
         record(job, emit, partial(_run_cases, settle=settle))
         return
     path = job.file.with_name(RECORDINGS)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from functools import cache, cached_property
-from traceback import extract_tb
 
 from kdeps_test.policy.commands.analysis import Access, Refusal
 from kdeps_test.policy.engine import validity
@@ -126,5 +125,7 @@ def _with_path_as_given(verdict: Verdict, action: Action) -> Verdict:
 
 def _origin(error: Exception) -> str:
     """The type and place of an error. Its message is left out, since that could quote a credential."""
+    from traceback import extract_tb
+
     frame = extract_tb(error.__traceback__)[-1]
     return f"{type(error).__name__} in {os.path.basename(frame.filename)}:{frame.lineno}"

@@ -6,6 +6,7 @@ import math
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 
 from kdeps_test.documents.nodes import Node
 from kdeps_test.errors import CannotRun, InputError, TimedOut, crash
@@ -101,7 +102,7 @@ class CaseRunner:
 
     def _send(self, position: int, step: CaseStep, attempt: Attempt) -> Answer | None:
         """Adds an observation to the attempt however the request ends. None stands for a timeout."""
-        starting = Starting(position, step.timeout / 1e9, f"timed out after {Duration(step.timeout)}")
+        starting = Starting(position, step.timeout / 1e9, _timeout_message(step.timeout))
         inside, answer, timer = Inside(Trace(keeps_outputs=self._verbose)), None, None
         self._runtime.outbound.take_calls()  # an earlier judge's are no part of this request
         with processes.scope(f"case-{position}") as tag:
@@ -147,9 +148,14 @@ class CaseRunner:
                 attempt.mismatches.append(ruling.mismatch)
 
 
+@cache
+def _timeout_message(nanoseconds: int) -> str:
+    return f"timed out after {Duration(nanoseconds)}"
+
+
 def _variables_read(workflow: Workflow, environ: Mapping[str, str]) -> dict[str, str]:
     """The variables that the workflow's resources name, in an expression, a command or a script."""
     inside = [resource for component in workflow.components.values() for resource in component.resources]
-    nodes = [node for resource in (*workflow.resources.values(), *inside) for _, node in resource.node.walk()]
-    words = {word for node in nodes if isinstance(node.value, str) for word in re.findall(r"\w+", node.value)}
+    texts = [text for resource in (*workflow.resources.values(), *inside) for text in resource.node.texts()]
+    words = set(re.findall(r"\w+", " ".join(texts)))
     return {name: value for name, value in environ.items() if name in words}

@@ -18,6 +18,8 @@ class _Part(NamedTuple):
 
     workflow: Workflow
     prefix: str  # of its resources' names
+    required: dict[int, Resource]  # those that the target needs, by their identity
+    listed: dict[int, Resource]  # its own, and those of components that it requires like its own
 
 
 class Coverage:
@@ -25,7 +27,7 @@ class Coverage:
         self._reached: set[int] = set()
         self._failed: set[int] = set()
         self._checks: set[tuple[int, int, bool]] = set()
-        self._parts = [_Part(workflow, ""), *(_Part(agent, f"{agent.name}/") for agent in _called_agents(workflow))]
+        self._parts = [_part(workflow, ""), *(_part(agent, f"{agent.name}/") for agent in _called_agents(workflow))]
 
     def add(self, trace: Trace, case_passed: bool = True) -> None:
         """A resource that refuses a request has failed only if the case expected otherwise."""
@@ -45,7 +47,7 @@ class Coverage:
         target_of = {str(part.workflow.name): part.prefix + part.workflow.target for part in self._parts}
         nodes = []
         for part in self._parts:
-            for identity, resource in _listed(part.workflow).items():
+            for identity, resource in part.listed.items():
                 needs = [part.prefix + required for required in resource.requires]
                 needs += [target_of[name] for name in _agent_names(resource.actions()) if name in target_of]
                 nodes.append(GraphNode(part.prefix + resource.id, tuple(dict.fromkeys(needs)), self._state(identity)))
@@ -53,9 +55,9 @@ class Coverage:
         return [node._replace(requires=tuple(each for each in node.requires if each in ids)) for node in nodes]
 
     def _targets_of(self, part: _Part) -> Iterator[Target]:
-        required, called = _required(part.workflow), _called(part.workflow)
+        required, called = part.required, _called(part)
         validated = required | called if part.workflow.edition.scoped_component_calls else required
-        for identity, resource in (_listed(part.workflow) | called).items():
+        for identity, resource in (part.listed | called).items():
             name = part.prefix + resource.qualified_id
             yield Target("resource", name, resource.location, identity in self._reached)
             if identity in validated:
@@ -73,10 +75,10 @@ class Coverage:
                 yield Target("check", f"{name} check[{position}] {result}", check.location, reached)
 
 
-def _listed(workflow: Workflow) -> dict[int, Resource]:
-    """The workflow's own resources, and those of components that it requires like its own."""
+def _part(workflow: Workflow, prefix: str) -> _Part:
     required = _required(workflow)
-    return {id(each): each for each in workflow.resources.values() if each.component is None or id(each) in required}
+    listed = {id(each): each for each in workflow.resources.values() if each.component is None or id(each) in required}
+    return _Part(workflow, prefix, required, listed)
 
 
 def _required(workflow: Workflow) -> dict[int, Resource]:
@@ -87,11 +89,11 @@ def _required(workflow: Workflow) -> dict[int, Resource]:
     return {id(resource): resource for resource in resources}
 
 
-def _called(workflow: Workflow) -> dict[int, Resource]:
+def _called(part: _Part) -> dict[int, Resource]:
     """The resources of the components that it calls, at any depth."""
     called: dict[int, Resource] = {}
-    uncalled = dict(workflow.components)
-    callers = list(_listed(workflow).values())
+    uncalled = dict(part.workflow.components)
+    callers = list(part.listed.values())
     while callers:
         for action in callers.pop().actions():
             if isinstance(action.spec, ComponentCall) and action.spec.name in uncalled:

@@ -39,9 +39,11 @@ def check_value_size(size: int) -> None:
 
 def weigh(value: Any, known: Weights) -> int:
     """The size of a value when written out, in which a part that it holds twice counts twice."""
+    if type(value) is str:  # the commonest kind is spared the slow questions below
+        return len(value)
     if type(value) in WEIGHTLESS or not isinstance(value, Sized):
         return 0
-    if not isinstance(value, list | Mapping):
+    if not isinstance(value, (dict, list, Mapping)):
         return len(value)
     if id(value) not in known:
         parts = value if isinstance(value, list) else [*value, *value.values()]

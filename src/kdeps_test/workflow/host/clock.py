@@ -39,6 +39,7 @@ class Clock:
         self._emit = emit
         self._seconds_ahead = 0.0
         self._timer: Timer | None = None
+        self._handles_alarm = False
         # Whether the workflow last dealt with a stub or recording, for which there is no point in waiting.
         self.faces_stand_in = False
 
@@ -78,7 +79,9 @@ class Clock:
         """
         self._emit(starting)
         self.faces_stand_in = False
-        signal.signal(signal.SIGALRM, _time_is_up)
+        if not self._handles_alarm:
+            signal.signal(signal.SIGALRM, _time_is_up)
+            self._handles_alarm = True
         timer = self._timer = Timer(starting, time.perf_counter())
         try:
             signal.setitimer(signal.ITIMER_REAL, min(starting.timeout, _LONGEST_WAIT))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import time
+from functools import lru_cache
 from typing import Any
 
 from starlette.responses import Response
@@ -119,6 +120,12 @@ def _meta(exchange: Exchange) -> dict[str, Any]:
 
 def _timestamp(now: int) -> str:
     seconds, nanoseconds = divmod(now, 10**9)
-    clock, zone = time.strftime("%Y-%m-%dT%H:%M:%S %z", time.localtime(seconds)).split()
+    clock, zone = _clock_and_zone(seconds)
     fraction = f".{nanoseconds:09}".rstrip("0").rstrip(".")
-    return clock + fraction + ("Z" if zone == "+0000" else f"{zone[:3]}:{zone[3:]}")
+    return clock + fraction + zone
+
+
+@lru_cache(maxsize=1)  # many cases are answered in the same second
+def _clock_and_zone(seconds: int) -> tuple[str, str]:
+    clock, zone = time.strftime("%Y-%m-%dT%H:%M:%S %z", time.localtime(seconds)).split()
+    return clock, "Z" if zone == "+0000" else f"{zone[:3]}:{zone[3:]}"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from kdeps_test.documents.nodes import Node, dotted
 from kdeps_test.errors import InputError
@@ -193,6 +194,7 @@ def _path_check(entry: Fields) -> PathCheck:
     )
 
 
+@lru_cache(maxsize=256)  # each path is checked and then built
 def _path_steps(path: str) -> tuple[str | int, ...] | None:
     if not path.startswith("$"):
         return None

@@ -42,6 +42,8 @@ def decode(node: Node, shape: Section, path: Path = ()) -> Fields:
 
 
 def _value(node: Node, shape: Shape, path: Path) -> Any:
+    if shape == "text" and type(node.value) is str:  # most values of a large file
+        return _text(node)
     if shape == "any":
         return free_value(node)
     if isinstance(shape, str):

@@ -124,7 +124,9 @@ def list_folder(folder: Path) -> list[os.DirEntry[str]]:
 def checked(root: Node, file_format: FileFormat) -> Fields:
     """Decode a file after kdeps' checks of it: first the schema, and then the layout."""
     kind = file_format.kind
-    misplaced = list(islice(layout_errors(root, file_format.shape), _MOST_LAYOUT_ERRORS))
+    misplaced = (
+        list(islice(layout_errors(root, file_format.shape), _MOST_LAYOUT_ERRORS)) if file_format.has_layout else []
+    )
     with prefixed(f"[3] {kind} schema validation failed: "):
         check_encodable(root)
         if fault := first_fault(root, file_format.schema):

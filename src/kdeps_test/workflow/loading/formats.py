@@ -17,6 +17,7 @@ class FileFormat:
     kind: str  # workflow, resource or component
     shape: Section
     schema: Demand  # what kdeps' own schema step demands
+    has_layout: bool = False  # the shape has groups or moved keys, which kdeps checks in a step of their own
 
 
 @dataclass(frozen=True)

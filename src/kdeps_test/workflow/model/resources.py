@@ -99,5 +99,7 @@ class Resource(NamedTuple):
 
     def actions(self) -> list[Action]:
         """Its own action, its response and those of its steps, in the order of execution."""
-        found = [*(step.action for step in self.before), self.action, *(step.action for step in self.after)]
-        return [action for action in (*found, self.response) if action]
+        found = [self.action]
+        if self.before or self.after:
+            found = [step.action for step in self.before] + found + [step.action for step in self.after]
+        return list(filter(None, [*found, self.response]))

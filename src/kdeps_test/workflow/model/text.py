@@ -18,7 +18,7 @@ class Text(str):
     is_block: bool  # written with `|`, so that its lines are the file's
 
     def __new__(cls, value: str, location: Location, is_block: bool = False) -> Text:
-        text = super().__new__(cls, value)
+        text = str.__new__(cls, value)
         text.location = location
         text.is_block = is_block
         return text

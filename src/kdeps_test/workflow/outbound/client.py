@@ -7,7 +7,7 @@ import threading
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from http import HTTPStatus
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
 from kdeps_test.documents.nodes import Node
@@ -20,10 +20,12 @@ from kdeps_test.workflow.host.effects import stopped
 from kdeps_test.workflow.outbound import calls
 from kdeps_test.workflow.outbound.calls import Call, ModelCall, NoAddress, Outgoing, Reply, Source, TransportError
 from kdeps_test.workflow.outbound.exchanges import CannedExchange
-from kdeps_test.workflow.outbound.recorder import Recorder
 from kdeps_test.workflow.outbound.replay import Replay
 from kdeps_test.workflow.outbound.sent import Sent
 from kdeps_test.workflow.outbound.stubs import Stubs, UnmetDemand
+
+if TYPE_CHECKING:
+    from kdeps_test.workflow.outbound.recorder import Recorder
 
 OR_ALLOW = "to let the workflow see this failure, set `allow-unreachable` in the settings"
 _NO_ADDRESS = "a URL starts with http:// or https:// and a host; a variable that gives them may not be set"

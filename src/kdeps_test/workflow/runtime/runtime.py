@@ -17,13 +17,12 @@ from kdeps_test.system import children
 from kdeps_test.workflow.host.clock import Clock, Timer
 from kdeps_test.workflow.host.effects import stopped
 from kdeps_test.workflow.host.surroundings import Surroundings, home_folder
-from kdeps_test.workflow.llm.files import Host
-from kdeps_test.workflow.llm.local import LocalModels
 from kdeps_test.workflow.outbound import bypasses
 from kdeps_test.workflow.outbound.calls import Call, Reply, address
 from kdeps_test.workflow.outbound.client import Client, Upstreams
 
 if TYPE_CHECKING:
+    from kdeps_test.workflow.llm.local import LocalModels
     from kdeps_test.workflow.outbound.proxy import Proxy
 
 # Built-in resource types and shipped components. What the others give was read as the reply to a call.
@@ -194,8 +193,10 @@ class Runtime:
     def models(self) -> LocalModels:
         """The servers of local models. Made on first use, when a package's folder is known."""
         if self._models is None:
-            host = Host(Surroundings(self.environ, self.folder), self.shared, self.emit)
-            self._models = LocalModels(
+            from kdeps_test.workflow.llm import files, local
+
+            host = files.Host(Surroundings(self.environ, self.folder), self.shared, self.emit)
+            self._models = local.LocalModels(
                 host, self.clock, self.outbound, serving=self.serving, may_download=self._download_models
             )
         return self._models
