@@ -6,7 +6,7 @@ import threading
 import time
 from contextlib import contextmanager
 
-from support.command import COMMAND, environment
+from support.command import COMMAND, environment, write
 from support.workflows import manifest
 
 POLICY = "apiVersion: cyberboar.dev/v1\nkind: Policy\nmetadata: {name: guard}\nspec: {commands: {deny: [sudo]}}\n"
@@ -52,7 +52,7 @@ def watching(project, *arguments):
             process.kill()
 
 
-def test_only_the_suites_whose_files_changed_run_again(project):
+def test_only_the_suites_whose_files_changed_run_again(project, tmp_path_factory):
     project.write({"guard.yaml": POLICY, "guard.tests.yaml": CASES, "a/workflow.yaml": workflow("first")})
     with watching(project) as watch:
         assert "2 passed" in watch.until()
@@ -62,7 +62,8 @@ def test_only_the_suites_whose_files_changed_run_again(project):
         assert "FAIL  no sudo" in said
         assert "first" not in said
 
-        project.write({"b/workflow.yaml": workflow("second")})
+        # A folder that is moved in raises no event for its files.
+        write(tmp_path_factory.mktemp("elsewhere"), {"workflow.yaml": workflow("second")}).rename(project.root / "b")
         said = watch.until()
         assert "PASS  second" in said
         assert "first" not in said

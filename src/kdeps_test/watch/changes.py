@@ -75,7 +75,7 @@ class Changes:
         """The suites' files whose time of change lies in this span."""
         files = self._known_files()
         for folder in self.outline.folders.values():
-            files.update(_files_below(folder))
+            files.update(files_below(folder))
         return {file for file in files if start <= _modified(file) <= end}
 
     def is_source(self, file: Path) -> bool:
@@ -115,7 +115,8 @@ class Changes:
         return set(self.outline.settings).union(*self._inputs.values())
 
 
-def _files_below(top: Path) -> Iterator[Path]:
+def files_below(top: Path) -> Iterator[Path]:
+    """List the files in a folder and below it, leaving out folders such as `.git`."""
     for folder, subfolders, names in os.walk(top):
         subfolders[:] = [name for name in subfolders if name not in DefaultFilter.ignore_dirs]
         yield from (Path(folder, name) for name in names)

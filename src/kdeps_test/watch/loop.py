@@ -19,7 +19,7 @@ from kdeps_test.results import Run
 from kdeps_test.session import Session
 from kdeps_test.system.git import find_root
 from kdeps_test.system.signals import Cancelled, cancel_on_signals, hold_signals
-from kdeps_test.watch.changes import Changes
+from kdeps_test.watch.changes import Changes, files_below
 
 # Does some work in a new session, writes the reports and gives the exit code.
 Publish = Callable[[Callable[[Session], None]], int]
@@ -84,7 +84,7 @@ class Watch:
             ignore_permission_denied=True,
         )
         with closing(batches):
-            files = {Path(name) for _, name in next(batches)}  # from here on, no change is missed
+            files = _changed_files(next(batches))  # from here on, no change is missed
             written = self._changes.modified_between(self._seen_until, self._ended)
             self._seen_until = time.time() - _CLOCK_SLACK_SECONDS
             files |= self._changes.modified_between(self._ended, time.time())
@@ -97,11 +97,10 @@ class Watch:
             unsettled = written - edited
             settled = time.monotonic() + _SETTLING_SECONDS
             while True:
-                files = {Path(name) for _, name in next(batches)}
+                files = _changed_files(next(batches))
                 self._seen_until = time.time() - _CLOCK_SLACK_SECONDS
                 if time.monotonic() < settled:
                     files = {file for file in files if file not in unsettled or self._changes.is_source(file)}
-                files = {file for file in files if not file.is_dir()}
                 subjects = self._changes.subjects_to_run(files) if files else set()
                 if subjects is None or subjects:
                     return subjects
@@ -114,6 +113,19 @@ class Watch:
             self._say(f"Not running again for {_listed(edited)}, which each run seems to write.")
             return set()
         return edited
+
+
+def _changed_files(batch: Collection[tuple[watchfiles.Change, str]]) -> set[Path]:
+    """List the files that a batch of events is about."""
+    files: set[Path] = set()
+    for change, name in batch:
+        path = Path(name)
+        if not path.is_dir():
+            files.add(path)
+        elif change == watchfiles.Change.added:
+            # A folder is watched only from a moment after it appears, so its first files may raise no event.
+            files.update(files_below(path))
+    return files
 
 
 def _failing_subjects(run: Run) -> set[Path]:
