@@ -19,7 +19,7 @@ class Format:
 
 
 FORMATS = (
-    Format("junit-file", "Write a JUnit XML report here", junit.render, r"<testsuites [^>]*kdeps-test"),
+    Format("junit-file", "Write a JUnit XML report here", junit.render, r"<testsuites?[\s/>]"),
     Format("json-file", "Write the JSON report here", json_report.render, r'\A\{\s*"version": 1,\s*"toolVersion"'),
     Format("summary-file", "Write the Markdown summary here", summary.render, r"\A## ..? kdeps-test (passed|failed)"),
     Format(
