@@ -55,7 +55,6 @@ def test_the_examples_pass_and_all_that_is_left_belongs_to_the_owner(image, tmp_
         tmp_path,
         "run",
         "--strict",
-        "--edition=v2",
         "--junit-file",
         "out/junit.xml",
         options=(*user, "--network=none"),

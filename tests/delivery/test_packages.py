@@ -27,7 +27,7 @@ def test_an_installed_package_runs_the_examples(tmp_path, source):
     argv = [home / "bin/kdeps-test", "run", "--strict"]
     done = subprocess.run(argv, cwd=work, env=environment(work, PATH="/usr/bin:/bin"), capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
-    assert done.stdout.count("\nworkflow ") == len(list(work.glob("*/workflow.yaml")))
+    assert done.stdout.count("\nworkflow ") == len(list(work.rglob("workflow.yaml")))
 
 
 def test_the_hook_under_pre_commit(tmp_path):

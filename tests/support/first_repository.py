@@ -103,4 +103,6 @@ def check_green_then_red(root, run_strictly):
     write(root, {name: FILES[name].replace(*change) for name, change in _CHANGES.items()})
     done = run_strictly()
     annotated = re.findall(r"(?m)^::error file=(.*?),line=(\d+)", done.stdout)
-    assert (done.returncode, annotated) == (1, [(CASES_FILE, "15"), ("workflow.yaml", "50")])
+    assert done.returncode == 1
+    # Each failure is annotated, and then the line that caused it.
+    assert annotated == [(CASES_FILE, "15"), (POLICY_FILE, "9"), ("workflow.yaml", "50"), ("workflow.yaml", "21")]
