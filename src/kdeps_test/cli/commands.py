@@ -55,26 +55,8 @@ def _load(name: str) -> Main:
             from kdeps_test.cli import workflow
 
             return workflow.serve
-        case "policy test":
-            from kdeps_test.cli import policy_test
-
-            return policy_test.main
-        case "policy check":
-            from kdeps_test.cli import policy_check
-
-            return policy_check.main
-        case "policy explain":
-            from kdeps_test.cli import policy_explain
-
-            return policy_explain.main
-        case "policy diff":
-            from kdeps_test.cli import policy_diff
-
-            return policy_diff.main
-        case "policy mutate":
-            from kdeps_test.cli import policy_test
-
-            return policy_test.mutate
+        case _ if name.startswith("policy "):
+            return _load_policy_command(name)
         case "init":
             from kdeps_test.cli import init
 
@@ -91,6 +73,30 @@ def _load(name: str) -> Main:
             from kdeps_test.cli import action as action_inputs
 
             return action_inputs.main
+
+
+def _load_policy_command(name: str) -> Main:
+    match name:
+        case "policy test":
+            from kdeps_test.cli import policy_test
+
+            return policy_test.main
+        case "policy check":
+            from kdeps_test.cli import policy_check
+
+            return policy_check.main
+        case "policy explain":
+            from kdeps_test.cli import policy_explain
+
+            return policy_explain.main
+        case "policy diff":
+            from kdeps_test.cli import policy_diff
+
+            return policy_diff.main
+        case _:
+            from kdeps_test.cli import policy_test
+
+            return policy_test.mutate
 
 
 def command_line(words: list[str]) -> int:

@@ -179,7 +179,8 @@ class Settings:
 
     def entry(self, kind: SuiteKind, file: Path) -> Node | None:
         """The suite's entry. A file that is a link has that of its target, unless it has one of its own."""
-        for path in (file, real(file)) if file.is_symlink() else (file,):
+        paths = [file, real(file)] if file.is_symlink() else [file]
+        for path in paths:
             names = kind.entry_paths(self._real(path.parent) / path.name)
             for settings in self.above(path):
                 for name in names:

@@ -46,13 +46,16 @@ class Fault(NamedTuple):
 
 
 def unknown_key(holder: Node, path: KeyPath, key: str, known: Collection[str]) -> Fault:
-    """`holder` is the map at `path`."""
+    """The error for a key that has no meaning here. `holder` is the map at `path`."""
     where = holder.nearest([key]).entry_location
     return Fault((*path, key), where, f"unknown key `{dotted((*path, key))}`", suggest(key, known))
 
 
 def missing_key(holder: Node, path: KeyPath, key: str, known: Collection[str]) -> Fault:
-    """It points at a misspelling of the key if there is one, and otherwise at the map."""
+    """The error for a required key that is absent.
+
+    It points at a misspelling of the key if there is one, and otherwise at the map.
+    """
     slip = likely_meant(key, (str(written) for written, _ in holder.children() if written not in known))
     where = holder.nearest([slip] if slip else []).entry_location
     advice = f"is `{slip}` meant to be `{key}`?" if slip else f"add `{key}:` to {dotted(path) or 'the file'}"
@@ -60,7 +63,7 @@ def missing_key(holder: Node, path: KeyPath, key: str, known: Collection[str]) -
 
 
 def wrong_value(node: Node, path: KeyPath, value: Any, keyword: str, wanted: Any, usual_advice: str) -> Fault:
-    """The node's value breaks this JSON Schema keyword, which asks for `wanted`."""
+    """The error for a value that breaks this JSON Schema keyword, which asks for `wanted`."""
     demand, advice = _demand(keyword, wanted, value)
     message = f"{dotted(path) or 'the file'} is {_shown(value)}, but must {demand}"
     return Fault(path, node.entry_location, message, advice or usual_advice or "correct or remove it")
@@ -75,7 +78,8 @@ def _demand(keyword: str, wanted: Any, instance: Any) -> tuple[str, str]:
             advice += "; a text that starts with `#` needs quotes" if "string" in types else ""
         return "be " + " or ".join(_TYPE_NAMES[name] for name in types), advice
     if keyword in ("enum", "const"):
-        choices = [str(choice) for choice in (wanted if keyword == "enum" else [wanted])]
+        allowed = wanted if keyword == "enum" else [wanted]
+        choices = [str(choice) for choice in allowed]
         match = likely_meant(str(instance), choices)
         advice = "write it without quotes" if match == instance else f"did you mean `{match}`?"
         return "be " + " or ".join(choices), advice if match else ""
@@ -85,9 +89,14 @@ def _demand(keyword: str, wanted: Any, instance: Any) -> tuple[str, str]:
 
 
 def _shown(value: Any) -> str:
-    """Long text is described and not cut, since a cut secret would slip past its mask."""
+    """A value as a message shows it.
+
+    Long text is described and not cut, since a cut secret would slip past its mask.
+    """
     if isinstance(value, str) and len(value) > 80:
         return f"text of {len(value):,} characters"
-    if value is None or isinstance(value, dict | list):
-        return _TYPE_NAMES["null" if value is None else "object" if isinstance(value, dict) else "array"]
+    if value is None:
+        return _TYPE_NAMES["null"]
+    if isinstance(value, dict | list):
+        return _TYPE_NAMES["object" if isinstance(value, dict) else "array"]
     return json.dumps(value, ensure_ascii=False)

@@ -9,7 +9,10 @@ from kdeps_test.results import Location
 
 
 class Node:
-    """`value` is a scalar, a list of nodes, or a dict from each key's text to a node."""
+    """A YAML value with its place in a file.
+
+    `value` is a scalar, a list of nodes, or a dict from each key's text to a node.
+    """
 
     __slots__ = ("column", "file", "is_alias", "key", "line", "merge_key", "style", "text", "value")
 

@@ -22,7 +22,10 @@ class _UnknownKeyword(Exception):
 
 
 def is_surely_valid(data: Any, schema: Schema, definitions: dict[str, Schema]) -> bool:
-    """False also if the answer depends on a keyword that is not known here. `definitions` is the root's `$defs`."""
+    """Whether the data is known to meet the schema, without the cost of jsonschema.
+
+    It is false too if the answer depends on a keyword that is not known here. `definitions` is the root's `$defs`.
+    """
     try:
         return _Check(definitions).is_valid(data, schema)
     except _UnknownKeyword:
@@ -39,7 +42,10 @@ class _Check:
         return all(keyword in _PASSIVE_KEYWORDS or self._meets(data, keyword, schema) for keyword in schema)
 
     def _meets(self, data: Any, keyword: str, schema: Schema) -> bool:
-        """A keyword that is about one type holds for a value of any other type."""
+        """Whether the data meets one keyword of the schema.
+
+        A keyword that is about one type holds for a value of any other type.
+        """
         wanted = schema[keyword]
         match keyword:
             case "type":
@@ -56,6 +62,11 @@ class _Check:
                 return any(_is_same(data, choice) for choice in wanted)
             case "properties" | "additionalProperties" | "propertyNames" | "required" | "minProperties":
                 return not isinstance(data, dict) or self._map_meets(data, keyword, schema)
+        return self._meets_limit(data, keyword, wanted)
+
+    def _meets_limit(self, data: Any, keyword: str, wanted: Any) -> bool:
+        """Whether the data meets a keyword about lists, texts or numbers."""
+        match keyword:
             case "items":
                 return not isinstance(data, list) or all(self.is_valid(item, wanted) for item in data)
             case "uniqueItems":
@@ -103,5 +114,5 @@ def _has_type(data: Any, name: str) -> bool:
 
 
 def _is_same(data: Any, wanted: Any) -> bool:
-    """To Python, true equals 1. To a schema it does not."""
+    """Whether two values are equal. To Python, true equals 1. To a schema it does not."""
     return data == wanted and isinstance(data, bool) == isinstance(wanted, bool)

@@ -72,7 +72,10 @@ def read_text(path: os.PathLike[str] | str, max_bytes: int) -> str:
 
 
 def parse(text: str, file: str, dialect: Dialect, source_line: Callable[[int], int] = lambda line: line) -> Document:
-    """`source_line` takes a line of the text to its line in the file, for text that a template made."""
+    """Read YAML text into nodes.
+
+    `source_line` takes a line of the text to its line in the file, for text that a template made.
+    """
     return _Builder(text, file, dialect, source_line).document()
 
 
@@ -144,10 +147,13 @@ class _Builder:
             node.text, node.style = event.value, event.style or ""
             if self.dialect.go_yaml:
                 node.text = go_yaml.scalar_text(node, event.tag, self.in_flow)
-            self.bytes += len(text := node.text)
-            node.value = (
-                self.tagged(node, event.tag) if event.tag else text if node.style else self.dialect.scalar(text)
-            )
+            self.bytes += len(node.text)
+            if event.tag:
+                node.value = self.tagged(node, event.tag)
+            elif node.style:  # quoted, or a block
+                node.value = node.text
+            else:
+                node.value = self.dialect.scalar(node.text)
         else:
             self.descend(depth + 1, node)
             node.style = "flow" if event.flow_style else ""
@@ -203,7 +209,8 @@ class _Builder:
     def merge(self, value: Node, key: Node) -> dict[str, Node]:
         self.refuse("a merge key", key)
         merged: dict[str, Node] = {}
-        for source in value.value if isinstance(value.value, list) else [value]:
+        sources = value.value if isinstance(value.value, list) else [value]
+        for source in sources:
             if isinstance(source.value, dict):
                 merged = source.value | merged
             elif not self.dialect.strict:
@@ -238,7 +245,7 @@ class _Builder:
             raise InputError(message, node.location, "flatten this value", "tooDeep")
 
     def refuse(self, feature: str, node: Node, advice: str = "write the value out in full") -> None:
-        """Kept for the end, because a syntax error anywhere comes first."""
+        """Note a feature that the strict dialect forbids. It is raised last, since a syntax error comes first."""
         if self.dialect.strict and not self.refused_feature:
             message = f"line {node.line} has {feature}, which a policy may not use"
             self.refused_feature = InputError(message, node.location, advice, "yamlFeature")

@@ -62,8 +62,8 @@ def cyberboar_scalar(text: str) -> object:
 def _integer(digits: str) -> int | None:
     if not (match := re.fullmatch(_INTEGER, digits)):
         return None
-    sign, *spellings = match.groups()
-    value = next(int(sign + text, base) for text, base in zip(spellings, (16, 2, 8, 10), strict=True) if text)
+    sign, *digits_by_base = match.groups()
+    value = next(int(sign + text, base) for text, base in zip(digits_by_base, (16, 2, 8, 10), strict=True) if text)
     return value if -(2**63) <= value < 2**64 else None
 
 

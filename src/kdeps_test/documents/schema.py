@@ -42,7 +42,10 @@ def validator(name: str) -> Draft202012Validator:
 
 @cache
 def _bounded_validator() -> Any:
-    """Each list or map gives its first faults only, which still holds the first by place and the first by path."""
+    """A validator class that stays quick on a file with very many faults.
+
+    Each list or map gives its first faults only, which still holds the first by place and the first by path.
+    """
     from jsonschema.validators import Draft202012Validator, extend  # slow to import
 
     standard: Any = Draft202012Validator.VALIDATORS
@@ -63,7 +66,7 @@ def _items(validator: Any, schema: Any, instance: Any, _parent: Any) -> Iterator
 
 
 def _unique_items(_validator: Any, wanted: bool, instance: Any, _parent: Any) -> Iterator[ValidationError]:
-    """jsonschema's own compares each item with every other when they cannot be sorted."""
+    """Check `uniqueItems`. jsonschema's own compares each item with every other when they cannot be sorted."""
     from jsonschema import ValidationError  # slow to import
 
     if wanted and isinstance(instance, list) and has_repeats(instance):

@@ -28,7 +28,7 @@ _INT_DIGITS = 19
 
 
 class Duration(int):
-    """Nanoseconds. `str` gives Go's notation."""
+    """Go's `time.Duration`, in nanoseconds. `str` gives Go's notation."""
 
     go_type = "time.Duration"
 
@@ -78,6 +78,6 @@ def _read_term(match: re.Match[str], text: str) -> int:
 
 
 def quote_bytes(text: str) -> str:
-    """Quoted as in the errors of Go's time package, which escapes every byte outside ASCII."""
+    """Quote a text as the errors of Go's time package do, with every byte outside ASCII escaped."""
     escapes = {byte: f"\\x{byte:02x}" for byte in (*range(0x20), *range(0x80, 0x100))}
     return '"' + to_bytes(text).decode("latin-1").translate(escapes | {ord("\\"): r"\\", ord('"'): r"\""}) + '"'

@@ -28,7 +28,7 @@ _SPACE = " \t\r\n"
 
 
 class JsonError(ValueError):
-    """Its text is Go's."""
+    """JSON that Go could not read or write. The message is Go's."""
 
 
 def encode(value: Any, indent: str = "") -> str:

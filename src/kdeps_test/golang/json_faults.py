@@ -120,6 +120,8 @@ class _Scanner:
         digits = self.skip(_NUMBER_START)
         if not digits:
             raise _Fault(self.position, "looking for beginning of value")
+        if digits == "-":
+            raise _Fault(self.position, "in numeric literal", inside_token=True)
         if not digits[-1].isdigit():
-            place = "in" if digits == "-" else "after decimal point in" if digits[-1] == "." else "in exponent of"
+            place = "after decimal point in" if digits.endswith(".") else "in exponent of"
             raise _Fault(self.position, f"{place} numeric literal", inside_token=True)

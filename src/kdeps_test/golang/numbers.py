@@ -40,7 +40,10 @@ def remainder(dividend: int, divisor: int) -> int:
 
 
 def power(base: float, exponent: float) -> float:
-    """Go multiplies out a whole exponent, which shows in the last digit, and has NaN or an infinity for an error."""
+    """Raise a number to a power, as `math.Pow` does.
+
+    Go multiplies out a whole exponent, which shows in the last digit, and has NaN or an infinity for an error.
+    """
     if exponent.is_integer() and 0 < abs(product := _multiplied_out(base, int(abs(exponent)))) < math.inf:
         return product if exponent > 0 else 1 / product
     is_ordinary = 0 < base < math.inf and math.isfinite(exponent) and abs(exponent) != 0.5
@@ -54,14 +57,17 @@ def power(base: float, exponent: float) -> float:
 
 
 def _by_logarithm(base: float, exponent: float) -> float:
-    """x^(n+f) = x^n * e^(f ln x). It is less exact than C's, as Go's is: `8 ** (1 / 3)` falls just short of 2."""
+    """Compute a power as x^(n+f) = x^n * e^(f ln x).
+
+    Like Go's, it is less exact than C's: `8 ** (1 / 3)` falls just short of 2.
+    """
     whole = math.ceil(abs(exponent) - 0.5)
     product = math.exp((abs(exponent) - whole) * math.log(base)) * _multiplied_out(base, whole)
     return product if exponent > 0 else 1 / product
 
 
 def _multiplied_out(base: float, times: int) -> float:
-    """By repeated squaring."""
+    """Compute a whole power by repeated squaring."""
     product = 1.0
     while times:
         times, is_odd = divmod(times, 2)

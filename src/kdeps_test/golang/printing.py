@@ -59,7 +59,9 @@ def _write(value: Any, pieces: list[str]) -> None:
 def _print_scalar(value: Any) -> str:
     if isinstance(value, bool):
         return "true" if value else "false"
-    return "<nil>" if value is None else format_float(value) if isinstance(value, float) else str(value)
+    if value is None:
+        return "<nil>"
+    return format_float(value) if isinstance(value, float) else str(value)
 
 
 def _key_order(key: Any) -> tuple[str, Any]:

@@ -40,7 +40,7 @@ _GO_REASONS = {
 
 
 class RegexError(ValueError):
-    """Its text is Go's."""
+    """A pattern that Go would refuse. The message is Go's."""
 
 
 def matches(pattern: str, text: str) -> bool:

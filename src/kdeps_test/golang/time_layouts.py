@@ -14,8 +14,18 @@ RFC3339 = "2006-01-02T15:04:05Z07:00"
 RFC3339_NANO = "2006-01-02T15:04:05.999999999Z07:00"
 
 MONTHS = (
-    *("January", "February", "March", "April", "May", "June"),
-    *("July", "August", "September", "October", "November", "December"),
+    "January",
+    "February",
+    "March",
+    "April",
+    "May",
+    "June",
+    "July",
+    "August",
+    "September",
+    "October",
+    "November",
+    "December",
 )
 WEEKDAYS = ("Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday")
 
@@ -69,7 +79,7 @@ _WRITERS: dict[str, Callable[[Fields], str]] = {
 
 
 def split_layout(layout: str) -> list[str]:
-    """Plain text at the even positions, and elements between."""
+    """Split a layout, so that plain text is at the even positions and the elements are between."""
     if len(layout) > MAX_LAYOUT_LENGTH:
         raise CannotRun(f"the layout of a date is past the limit of {MAX_LAYOUT_LENGTH:,} characters")
     return _ELEMENT.split(layout)

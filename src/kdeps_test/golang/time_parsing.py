@@ -96,8 +96,9 @@ class _Reader:
         allowed = _HALF_DAY_HOURS if element in ("3", "03") else _RANGES.get(field)
         if allowed and number not in allowed:
             raise self.fault(f"{field} out of range")
-        century = 0 if element != "06" else 1900 if number >= 69 else 2000
-        self.found[field] = century + number
+        if element == "06":  # a year without its century
+            number += 1900 if number >= 69 else 2000
+        self.found[field] = number
 
     def read_fraction(self, element: str) -> None:
         pattern = rf"[.,]\d{{{len(element) - 1}}}" if element[1] == "0" else r"(?:[.,]\d+)?"

@@ -99,7 +99,7 @@ class Time:
 
     @classmethod
     def on_date(cls, year: int, month: int, day: int, since_midnight: int = 0, zone: Zone = UTC) -> Time:
-        """What the zone's clocks show as this date and so many nanoseconds. January 32 is February 1."""
+        """The instant at which the zone's clocks show this date and time of day. January 32 is February 1."""
         years, month_index = divmod(month - 1, 12)
         cycles, year_index = divmod(year + years - 1, _CYCLE_YEARS)
         first = datetime.date(year_index + 1, month_index + 1, 1).toordinal() + cycles * _CYCLE_DAYS

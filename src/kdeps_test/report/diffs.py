@@ -51,8 +51,10 @@ def _lines(value: str) -> list[str]:
             return json.dumps(json.loads(value), indent=2, sort_keys=True, ensure_ascii=False).split("\n")
         except (ValueError, RecursionError):
             pass
+    if not value:
+        return []
     lines: list[str] = []
-    for line in value.split("\n") if value else ():
+    for line in value.split("\n"):
         lines += re.split(r"(?<=[.!?]) ", line) if len(line) > LARGE else [line]
     return lines
 

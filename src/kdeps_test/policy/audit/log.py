@@ -202,7 +202,8 @@ def _is_sound(container: dict[str, Any] | list[Any], depth: int) -> bool:
     """Whether it is within the limit of depth, and no object in it repeats a key."""
     if depth > MAX_DEPTH or isinstance(container, _RepeatsKey):
         return False
-    for item in container.values() if isinstance(container, dict) else container:
+    items = container.values() if isinstance(container, dict) else container
+    for item in items:
         if type(item) is not str and isinstance(item, (dict, list)) and not _is_sound(item, depth + 1):
             return False
     return True

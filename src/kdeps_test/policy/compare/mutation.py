@@ -194,7 +194,7 @@ def _explain(policy: Policy, mutant: Mutant, trials: Sequence[Trial]) -> Finding
             return _unguarded_finding(mutant, outcome.example.reversed(), inspector)
         proofs.append(outcome.covering_rules)
     if None in proofs:
-        # Neither a case nor a removal can be advised: there is no known action, and `base` would doubt the removal.
+        # Neither a case nor a removal can be advised: there is no known action, and `base` could not clear it.
         message = f"no case notices the loss of {mutant.name}, and no action was found that it alone decides"
         advice = "keep it, since no other rule is known to cover all that it matches"
         return Finding("notice", "unproven-rule", message, mutant.location, advice, "mutate")

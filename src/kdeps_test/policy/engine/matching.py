@@ -84,14 +84,9 @@ def _seek(wanted: WordPattern, layer: Layer, starts: set[int], roaming: bool, gu
     reached, ends, last_start = set(starts), set(), max(starts)
     for index in range(min(starts), len(layer)):
         word = layer[index]
-        held = _cluster_letters(word.text) if letters and word.fixed else None
-        if held:
-            if missing is not None or index in reached:
-                missing = (letters if missing is None else missing) - held
-                if not missing:
-                    ends.add(index + 1)
-        else:
-            missing = None
+        missing = _still_missing(letters, missing, word, index in reached) if letters else None
+        if missing is not None and not missing:
+            ends.add(index + 1)
         if index not in reached:
             if missing is None and index > last_start and index + 1 not in reached:
                 break
@@ -109,6 +104,18 @@ def _seek(wanted: WordPattern, layer: Layer, starts: set[int], roaming: bool, gu
             if word.spread:
                 reached.add(index + 1)
     return ends
+
+
+def _still_missing(
+    letters: frozenset[str], missing: frozenset[str] | None, word: Word, may_start: bool
+) -> frozenset[str] | None:
+    """The wanted letters that a run of clusters, such as `-r -f`, lacks after this word. None outside such a run."""
+    held = _cluster_letters(word.text) if word.fixed else None
+    if not held:
+        return None
+    if missing is not None:
+        return missing - held
+    return letters - held if may_start else None
 
 
 def _passable(text: str, option_wanted: bool) -> tuple[int, ...]:

@@ -18,7 +18,7 @@ _CLUE_CONTEXT = 8  # characters before a brace that each alternative repeats
 
 
 class InvalidGlob(ValueError):
-    """The message says what is wrong with it."""
+    """A glob that cannot be read. The message says what is wrong with it."""
 
 
 class Characters:
@@ -78,7 +78,7 @@ _BEGINNING: frozenset[_Place] = frozenset([(0, "start")])
 
 
 class State(dict[str, "State"]):
-    """Maps each character seen here to the state that follows."""
+    """A state of the automaton. It maps each character seen here to the state that follows."""
 
     __slots__ = ("accepts", "steps")
     accepts: bool

@@ -21,7 +21,7 @@ from kdeps_test.policy.platforms.drives import drive_root, has_drive, starts_wit
 
 Anchor = Literal["root", "home", "workspace"]
 
-# What follows each anchor in some spellings of a path: `/w/a` is "/w/a" from the root and "/a" from the workspace `/w`.
+# What follows each anchor in some forms of a path: `/w/a` is "/w/a" from the root and "/a" from the workspace `/w`.
 Remainders = Mapping[Anchor, Iterable[str]]
 
 _PIECE = re.compile(r"\[[!^]?+(?:\\.|[^\\\]])*+\]|\*\*|.", re.DOTALL)

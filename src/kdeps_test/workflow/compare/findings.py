@@ -27,9 +27,11 @@ def findings(
     if outlines is None:
         return [not_compared(f"this workflow was not compared: {_failure(old_on_new)}", manifest)]
     edit = Edit(outlines.then, outlines.now)
-    old_cases = _tried(edit.then.cases, old_on_old, old_on_new)
+    old_cases = _pair_outcomes(edit.then.cases, old_on_old, old_on_new)
     known = {case.requests for case in edit.then.cases}
-    new_cases = [each for each in _tried(edit.now.cases, new_on_old, new_on_new) if each.case.requests not in known]
+    new_cases = [
+        each for each in _pair_outcomes(edit.now.cases, new_on_old, new_on_new) if each.case.requests not in known
+    ]
     tried = [*old_cases, *new_cases]
     found = [
         *definitions.of_routes(edit),
@@ -59,7 +61,7 @@ def _failure(observed: Observed) -> str:
     return where + errors[0].message.partition("\n")[0]
 
 
-def _tried(cases: Sequence[WrittenCase], on_old: Observed, on_new: Observed) -> list[Tried]:
+def _pair_outcomes(cases: Sequence[WrittenCase], on_old: Observed, on_new: Observed) -> list[Tried]:
     def outcomes(observed: Observed) -> list[ObservedCase]:
         sent = {each.position: each for each in observed if isinstance(each, ObservedCase)}
         failure = _failure(observed)

@@ -30,12 +30,18 @@ from kdeps_test.workflow.expr.values import (
 _ZERO_VALUES = {STRING: "", "int": 0, "time.Duration": Duration(0), "time.Time": ZERO_TIME, "[]uint8": b""}
 
 
+def _zero_value(owner: Mapping[Any, Any]) -> Any:
+    """What this map gives for a key that it lacks."""
+    if isinstance(owner, StringMap):
+        return ""
+    return NilList() if isinstance(owner, Groups) else None
+
+
 def fetch(owner: Any, key: Any) -> Any:
     if type(owner) is dict and type(key) is str:
         return owner.get(key)
     if isinstance(owner, Mapping):
-        absent = "" if isinstance(owner, StringMap) else NilList() if isinstance(owner, Groups) else None
-        return owner.get(map_key(owner, key), absent)
+        return owner.get(map_key(owner, key), _zero_value(owner))
     if isinstance(owner, list | str | bytes):
         return _element(owner, key)
     if isinstance(key, str):
@@ -62,7 +68,7 @@ def _element(owner: list[Any] | str | bytes, key: Any) -> Any:
 
 
 def map_key(owner: Mapping[Any, Any], key: Any) -> Any:
-    """The key if this map can have it; nil stands for "" or 0."""
+    """Check that this map can have the key, and give the key as the map holds it. Nil stands for "" or 0."""
     if isinstance(owner, AnyMap):
         if isinstance(key, Pair | Zone):
             raise NotBuilt("a pair or a time zone as the key of a map is not supported")
@@ -84,7 +90,7 @@ def length_for_slice(owner: Any) -> int:
 
 
 def take_slice(owner: Any, end: Any, start: Any) -> Any:
-    """Text is cut by bytes. The operands come in the order in which they are evaluated."""
+    """Evaluate `owner[start:end]`. Text is cut by bytes. The operands come in the order in which they are evaluated."""
     if not isinstance(owner, list | str | bytes):
         raise Fault(f"cannot slice {plain_print(start)}", f"cannot slice {describe(owner)}")
     bounds = slice(as_int(start), as_int(end))
@@ -110,7 +116,10 @@ def is_in(needle: Any, owner: Any) -> bool:
 
 
 def call(callee: Any, arguments: Sequence[Any]) -> Any:
-    """A nil argument becomes the zero value of its parameter's type."""
+    """Call a function with the arguments, which must fit its signature.
+
+    A nil argument becomes the zero value of its parameter's type.
+    """
     if not isinstance(callee, Function):
         what = "nil" if callee is None else f"non-function of type {type_name(callee)}"
         raise Fault(f"invalid operation: cannot call {what}", f"this is {describe(callee)}, not a function")

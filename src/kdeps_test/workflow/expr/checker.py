@@ -83,6 +83,11 @@ class _Checker:
                 return self.member(self.visit(owner), key)
             case Node("slice", _, [owner, *bounds]):
                 return self.slice(self.visit(owner), bounds)
+        return self.infer_composite(node)
+
+    def infer_composite(self, node: Node) -> Type:
+        """The type of a call, a declaration, a list, a map or a sequence."""
+        match node:
             case Node("call", _, [callee, *arguments]):
                 return self.call(callee, arguments)
             case Node("builtin", name, [collection, *arguments]) if name in PREDICATE_FUNCTIONS:
@@ -95,8 +100,12 @@ class _Checker:
                 return self.declaration(name, value, body)
         parts = self.visit_all(node.children)
         if node.kind == "list":
-            return list_of(parts[-1] if parts else UNKNOWN) if len({part.kind for part in parts}) < 2 else LIST
-        return MAP if node.kind == "map" else parts[-1] if parts else INT
+            if len({part.kind for part in parts}) > 1:
+                return LIST
+            return list_of(parts[-1] if parts else UNKNOWN)
+        if node.kind == "map":
+            return MAP
+        return parts[-1] if parts else INT
 
     def name(self, name: str) -> Type:
         if name in self.variables:
@@ -215,12 +224,15 @@ class _Checker:
         for extra in arguments[1:]:
             if (order := self.visit(extra)) != STRING and not order.is_unknown and name == "sortBy":
                 raise Fault(f"sortBy order argument must be a string (got {order})", offset=extra.offset)
+        overall = result
+        if name != "reduce" and arguments:
+            overall = ANY if result.is_unknown else Type(result.name)
         worked_out = {
             "collection": collection,
             "element": collection.element,
             "elements": LIST if collection.is_unknown else list_of(collection.element),
             "results": list_of(result),
-            "result": result if name == "reduce" or not arguments else ANY if result.is_unknown else Type(result.name),
+            "result": overall,
         }
         return worked_out.get(PREDICATE_FUNCTIONS[name].result) or Type(PREDICATE_FUNCTIONS[name].result)
 

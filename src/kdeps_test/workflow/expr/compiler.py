@@ -36,7 +36,7 @@ _BINARY = {**operators.ARITHMETIC, **operators.TESTS, "in": access.is_in}
 
 
 class _ChainCut(Exception):
-    """A `?.` met nil."""
+    """Raised to end a chain of members when a `?.` meets nil."""
 
 
 def build(tree: Node, types: dict[Node, Type]) -> Code:
@@ -81,6 +81,11 @@ class _Compiler:
                 return self.with_frame(lambda frame, values: frame.admit(values), self.compile_all(elements), node)
             case Node("map", _, parts):
                 return self.with_frame(_make_map, self.compile_all(parts), node)
+        return self.compile_operation(node)
+
+    def compile_operation(self, node: Node) -> Code:
+        """Compile any node but a literal, a name, a list or a map."""
+        match node:
             case Node("unary", operator, [operand]):
                 return self.operation(_UNARY[operator], [self.compile(operand)], node)
             case Node("binary", operator, [left, right]):
@@ -91,11 +96,8 @@ class _Compiler:
                 return lambda frame: first(frame) if holds(frame) else second(frame)
             case Node("member", is_optional, [owner, key]):
                 cuts = is_optional and not self.is_known_method(node)
-                return self.operation(
-                    access.fetch,
-                    [_cut_at_nil(self.compile(owner)) if cuts else self.compile(owner), self.compile(key)],
-                    node,
-                )
+                holder = _cut_at_nil(self.compile(owner)) if cuts else self.compile(owner)
+                return self.operation(access.fetch, [holder, self.compile(key)], node)
             case Node("chain", _, [body]):
                 return _chain(self.compile(body))
             case Node("slice", _, [owner, start, end]):
@@ -113,7 +115,7 @@ class _Compiler:
         return steps[0] if len(steps) == 1 else lambda frame: [step(frame) for step in steps].pop()
 
     def operation(self, function: Callable[..., Any], operands: Sequence[Code], node: Node) -> Code:
-        """A function of its operands alone."""
+        """Compile a step whose result depends on its operands alone."""
         if self.has_strays or len(operands) != 2 or node.kind != "member":
             return self.with_frame(lambda _, values: function(*values), operands, node)
         (first, second), offset = operands, node.offset
@@ -128,7 +130,7 @@ class _Compiler:
         return run
 
     def with_frame(self, function: Callable[[Frame, list[Any]], Any], operands: Sequence[Code], node: Node) -> Code:
-        """A function of the frame and the operands' values, whose work is accounted for."""
+        """Compile a step that needs the frame as well as its operands, and charge its work to the limits."""
         gather, offset = _gather_through_stack(operands) if self.has_strays else _gather(operands), node.offset
 
         def run(frame: Frame) -> Any:
@@ -256,7 +258,7 @@ def _slice_to_end(owner: Any, start: Any) -> Any:
 
 
 def _make_map(frame: Frame, parts: list[Any]) -> Any:
-    """Filled from the end, so that the first of two equal keys wins."""
+    """Build a map from its keys and values. It is filled from the end, so the first of two equal keys wins."""
     return frame.admit({as_text(key): value for key, value in zip(parts[-2::-2], parts[::-2], strict=True)})
 
 
@@ -272,7 +274,7 @@ def _call(_: Frame, values: list[Any]) -> Any:
 
 
 def _call_method(_: Frame, values: list[Any]) -> Any:
-    """Where the method is known beforehand, nil does not pass for a zero value."""
+    """Call a method that is known before the run. Nil does not pass for a zero value here."""
     argument, method = values
     if type_name(argument) != (wanted := method.signature.parameters[0]) and wanted != Zone.go_type:
         raise wrong_type(argument, wanted)

@@ -11,7 +11,10 @@ def with_nil_as_empty(tree: Node) -> Node:
 
 
 def _rewritten(node: Node, done: dict[Node, Node]) -> Node:
-    """`done` keeps a node that stands twice in the tree, as in `a < b < c`, one node."""
+    """Rewrite one node and those below it.
+
+    `done` keeps a node that stands twice in the tree, as in `a < b < c`, one node.
+    """
     if not node.children:
         return node
     if node not in done:

@@ -6,9 +6,10 @@ from kdeps_test.errors import ResourceError
 
 
 class Fault(Exception):
-    """Raised by whatever finds a mistake, a host function included; the caller sees an `ExpressionError`.
+    """A mistake in an expression, which the caller of the language sees as an `ExpressionError`.
 
-    `message` is Go's text and `explanation` is ours. Without an offset, it is that of the operation under way.
+    A host function may raise it too. `message` is Go's text and `explanation` is ours. Without an offset, it takes that
+    of the operation under way.
     """
 
     def __init__(self, message: str, explanation: str = "", offset: int | None = None) -> None:

@@ -55,7 +55,10 @@ class Frame:
             raise Fault("memory budget exceeded", explanation)
 
     def check_clock(self) -> None:
-        """Processor time counts, so that a busy machine changes no verdict; the cheaper wall clock paces the checks."""
+        """Stop an expression that has run past its time limit.
+
+        Processor time counts, so that a busy machine changes no verdict; the cheaper wall clock paces the checks.
+        """
         if monotonic() < self.next_check:
             return
         self.next_check = monotonic() + _SECONDS_BETWEEN_CHECKS
@@ -64,7 +67,7 @@ class Frame:
             raise limits.past_limit("the evaluation of an expression", limits.MAX_CPU_SECONDS, "seconds")
 
     def settle(self, result: Any) -> None:
-        """Account for an operation that is done."""
+        """Charge the result of an operation to the limits of size and time."""
         if type(result) not in limits.WEIGHTLESS and isinstance(result, Sized):
             self.built += len(result) * (1 if isinstance(result, str) else limits.ELEMENT_SIZE)
             if self.built > limits.MAX_TOTAL_SIZE:
@@ -72,12 +75,12 @@ class Frame:
         self.check_clock()
 
     def release(self, mark: int, kept: Any) -> None:
-        """Of what was built since `built` stood at the mark, only one value lives on."""
+        """Stop counting what was built since `built` stood at `mark`, except for the value that is kept."""
         if self.built > mark:
             self.built = min(self.built, mark + limits.weigh(kept, self.weights))
 
     def admit(self, container: Any) -> Any:
-        """A new list or map, charged to both budgets."""
+        """Charge a new list or map to expr-lang's budget, check its size, and give it back."""
         self.spend(len(container))
         return self.checked(container)
 

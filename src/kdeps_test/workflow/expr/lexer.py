@@ -45,7 +45,7 @@ class Token(NamedTuple):
 
 
 def tokenize(source: str) -> Iterator[Token]:
-    """Lazily, so that the first fault in the source is the one reported."""
+    """Split the source into tokens. It does so lazily, so that the first fault in the source is the one reported."""
     position = 0
     while position < len(source):
         match = _TOKEN.match(source, position)

@@ -35,11 +35,15 @@ def bound_method(owner: Any, name: str) -> Function | None:
 
 @cache
 def methods_of(go_type: str) -> dict[str, Function]:
-    """Each takes its owner first."""
+    """The methods of a Go type, by name. Each takes its owner as its first argument."""
     if go_type not in (TIME, DURATION, ZONE, Month.go_type, Weekday.go_type):
         return {}
-    own = _time_methods() if go_type == TIME else _duration_methods() if go_type == DURATION else {}
-    return own | {"String": _method(STRING, str)}
+    common = {"String": _method(STRING, str)}
+    if go_type == TIME:
+        return _time_methods() | common
+    if go_type == DURATION:
+        return _duration_methods() | common
+    return common
 
 
 def _method(result: str, call: Callable[..., Any], *parameters: str) -> Function:

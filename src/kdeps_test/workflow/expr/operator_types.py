@@ -48,9 +48,12 @@ def unary_type(operator: str, operand: Type) -> Type:
 def binary_type(operator: str, left: Type, right: Type) -> Type:
     left, right = (Type(side.name[1:]) if side.kind == "ptr" else side for side in (left, right))
     if operator == "??":
-        return right if left.is_nil else left if right.is_nil or right.fits(left) else UNKNOWN
+        if left.is_nil:
+            return right
+        return left if right.is_nil or right.fits(left) else UNKNOWN
     if operator in ("==", "!=", "in"):
-        result = BOOL if (_can_hold(right, left) if operator == "in" else left.can_equal(right)) else None
+        are_comparable = _can_hold(right, left) if operator == "in" else left.can_equal(right)
+        result = BOOL if are_comparable else None
     else:
         result = _by_rule(operator, left, right)
     if result is None:
@@ -83,7 +86,7 @@ def _can_hold(owner: Type, needle: Type) -> bool:
 
 
 def either_type(first: Type, second: Type) -> Type:
-    """Of a conditional with these two branches."""
+    """The type of a conditional that has these two branches."""
     if NIL in (first, second):
         return second if first.is_nil else first
     if not first.fits(second):

@@ -52,7 +52,7 @@ def _mismatch(left: Any, symbol: str, right: Any) -> Fault:
 
 
 def equal(left: Any, right: Any) -> bool:
-    """1 equals 1.0, in lists too, but not inside maps."""
+    """Evaluate `==`. 1 equals 1.0, in lists too, but not inside maps."""
     if isinstance(left, (str, Time)):
         return bool(left == right)
     if type(left) in NUMBERS and type(right) in NUMBERS:
@@ -89,7 +89,7 @@ def _identical(left: Any, right: Any) -> bool:
 
 
 def equal_as(name: str) -> Operator:
-    """Equality where both sides are believed to be of one type; a side that turns out otherwise is a fault."""
+    """Make the `==` for two sides that were inferred to be of this type. A side of another type is a fault."""
 
     def equal_or_fail(left: Any, right: Any) -> bool:
         for side in (left, right):

@@ -24,7 +24,7 @@ _MERGED_TESTS = {("all", False): "&&", ("any", True): "||", ("none", False): "||
 
 
 def optimize(tree: Node, types: Types) -> Node:
-    """A new tree, whose nodes are added to `types`."""
+    """Rewrite the tree as expr-lang's optimiser does. The new tree's nodes are added to `types`."""
     passes: list[list[Rule]] = [
         [_literal_set],
         [_fold],
@@ -44,7 +44,9 @@ def _rewrite(node: Node, rules: Sequence[Rule], types: Types) -> Node:
     if children != list(node.children):
         node = Node(node.kind, node.value, children, node.offset)
         types[node] = known
-    for rule in rules if children else ():
+    if not children:
+        return node
+    for rule in rules:
         if replacement := rule(node, types):
             node = Node(replacement.kind, replacement.value, replacement.children, node.offset)
             types[node] = Type(type_name(node.value)) if node.kind == "literal" else known
@@ -64,7 +66,10 @@ def is_constant_list(node: Node) -> bool:
 
 
 def _literal_set(node: Node, types: Types) -> Node | None:
-    """A list of only text, or of only integers, is searched as a map, which refuses a needle of another type."""
+    """Turn `x in [...]` into a search of a map, if the list holds only text or only integers.
+
+    The map refuses a needle of another type.
+    """
     match node:
         case Node("binary", "in", [needle, Node("list", _, [_, *_] as options)]):
             values = dict.fromkeys(option.value for option in options)
@@ -135,7 +140,7 @@ def _fuse_mapping(node: Node, _: Types) -> Node | None:
 
 
 def _fuse_reader(node: Node, _: Types) -> Node | None:
-    """What reads a filter's result joins its loop, so that some elements are never tested or mapped."""
+    """Merge a `filter` with what reads its result, so that some elements are never tested or mapped."""
     if node.children[0].kind != "builtin" or node.children[0].value != "filter":
         return None
     inner = node.children[0].children
@@ -177,7 +182,7 @@ def _sum(node: Node, _: Types) -> Node | None:
 
 
 def _sum_of_range(name: str, first: int, last: int, arguments: Sequence[Node]) -> int | None:
-    """By formula, and so outside the memory budget."""
+    """Sum a range by formula, which uses none of the memory budget."""
     count = last - first + 1
     total = quotient(wrap(count * (first + last)), 2)
     match name, arguments:
@@ -192,7 +197,7 @@ def _sum_of_range(name: str, first: int, last: int, arguments: Sequence[Node]) -
 
 
 def _sum_of_linear(operator: str, sides: Sequence[Node], total: int, count: int) -> int | None:
-    """Of `#` and one integer, either way round."""
+    """Sum, over a range, an operation on `#` and one integer, in either order."""
     constants = [side for side in sides if _is_literal(side, int)]
     if len(constants) != 1 or not any(side.kind == "pointer" and not side.value for side in sides):
         return None
@@ -201,7 +206,7 @@ def _sum_of_linear(operator: str, sides: Sequence[Node], total: int, count: int)
 
 
 def _count(node: Node, _: Types) -> Node | None:
-    """Counting stops as soon as the comparison is settled."""
+    """Rewrite a comparison with `count`, so that counting stops as soon as the result is settled."""
     match node:
         case Node("binary", ">" | ">=" | "<" | "<=" as operator, [Node("builtin", "count", [items, test]), bound]):
             enough = bound.value + (operator in (">", "<=")) if _is_literal(bound, int) else 0

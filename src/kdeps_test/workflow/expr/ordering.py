@@ -29,7 +29,7 @@ def ordered(elements: list[Any], keys: list[Any], descending: bool) -> list[Any]
 
 
 def _ranks(keys: list[Any], descending: bool) -> list[Any]:
-    """Keys that Python orders as Go does."""
+    """Turn sort keys into ones that Python orders as Go does."""
     for position, (earlier, later) in enumerate(pairwise(keys)):
         if position == 0 or type(earlier) is not type(later):
             less(*((earlier, later) if descending else (later, earlier)))  # fails if the two have no order

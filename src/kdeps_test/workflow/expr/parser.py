@@ -43,7 +43,7 @@ _HINTS = {
 
 
 def parse(source: str, in_scope: Container[str] = ()) -> Node:
-    """A name in scope hides the language's function of that name. Raises `Fault`."""
+    """Parse an expression into a tree. A name in scope hides the language's function of that name. Raises `Fault`."""
     parser = _Parser(source, in_scope)
     tree = parser.sequence()
     if parser.token.kind != "EOF":

@@ -18,7 +18,7 @@ from kdeps_test.workflow.expr.values import Groups, as_boolean, describe, elemen
 
 
 class _MapElements(list[Any]):
-    """A map has a length to loop over, but no element to read."""
+    """Stands in for a map in a loop: it has a length, but reading an element is a fault."""
 
     def __getitem__(self, index: Any) -> Any:
         explanation = "this needs a list, but got a map; use values(), keys() or toPairs()"
@@ -45,7 +45,9 @@ def current_element(frame: Frame) -> Any:
 
 def _results(frame: Frame, predicate: Code, indexes: Sequence[int] | None = None) -> Iterator[Any]:
     loop = frame.loops[-1]
-    for index in range(len(loop.elements)) if indexes is None else indexes:
+    if indexes is None:
+        indexes = range(len(loop.elements))
+    for index in indexes:
         loop.index, mark = index, frame.built
         result = predicate(frame)
         frame.release(mark, result)
@@ -78,7 +80,10 @@ def _current_index(frame: Frame) -> int:
 
 
 def _found_last(frame: Frame, predicate: Code) -> bool:
-    """expr-lang leaves the outcome of each test of the index on its stack."""
+    """Search from the end, and say whether an element passed the test.
+
+    expr-lang leaves the outcome of each test of the index on its stack.
+    """
     for index in reversed(range(len(frame.loops[-1].elements))):
         frame.stack.append(True)
         if as_boolean(next(_results(frame, predicate, [index]))):

@@ -28,7 +28,10 @@ class Program(NamedTuple):
 
 @cache
 def compile_expression(source: str, names: Names) -> Program:
-    """Raises `ExpressionError` for all that is wrong before running: syntax, unknown names and known types."""
+    """Compile an expression for the names in scope.
+
+    Raises `ExpressionError` for all that is wrong before running: syntax, unknown names and known types.
+    """
     try:
         tree = parse(source, names.types)
         if tree.depth > MAX_NESTING:

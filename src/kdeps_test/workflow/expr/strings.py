@@ -30,7 +30,7 @@ class Block(NamedTuple):
 
     @property
     def is_simple(self) -> bool:
-        """Whether it is looked up as a path or a name before the language sees it."""
+        """Whether a block is looked up as a path or a name, before the language sees it."""
         return _SIMPLE_NAME.fullmatch(self.source) is not None
 
 
@@ -43,7 +43,10 @@ class SplitText(NamedTuple):
 
 
 def classify(text: str) -> Literal["text", "expression", "interpolation"]:
-    """kdeps' guess; raises `ExpressionError` if the braces do not pair up."""
+    """Guess, as kdeps does, whether a string is text, an expression or an interpolation.
+
+    Raises `ExpressionError` if the braces do not pair up.
+    """
     opened, closed = text.count("{{"), text.count("}}")
     if opened != closed:
         explanation = (
@@ -51,7 +54,9 @@ def classify(text: str) -> Literal["text", "expression", "interpolation"]:
             " write the braces of nested JSON or maps apart, as `} }`"
         )
         raise ExpressionError(_UNCLOSED, text, text.rfind("{{" if opened > closed else "}}"), explanation)
-    return "interpolation" if opened else "expression" if expression_sign(text) else "text"
+    if opened:
+        return "interpolation"
+    return "expression" if expression_sign(text) else "text"
 
 
 def evaluate_guessed(text: str, scope: Scope, several_blocks: bool) -> Any:
@@ -64,13 +69,19 @@ def evaluate_guessed(text: str, scope: Scope, several_blocks: bool) -> Any:
 
 @cache
 def split_blocks(text: str, several_blocks: bool) -> SplitText:
-    """Without `several_blocks`, all between an opening `{{` and a final `}}` is one block."""
+    """Split a string into its `{{ }}` blocks and the text around them.
+
+    Without `several_blocks`, all between an opening `{{` and a final `}}` is one block.
+    """
     trimmed = text.strip(SPACES)
     is_wrapped = trimmed.startswith("{{") and trimmed.endswith("}}")
     if is_wrapped and not (several_blocks and "{{" in trimmed.partition("}}")[2]):
         return SplitText((_block(text, 0, text.index("{{"), text.rindex("}}")),), "", is_single=True)
     blocks, position = [], 0
-    while (opening := text.find("{{", position)) >= 0 and (closing := text.find("}}", opening)) >= 0:
+    while (opening := text.find("{{", position)) >= 0:
+        closing = text.find("}}", opening)
+        if closing < 0:
+            break
         blocks.append(_block(text, position, opening, closing))
         position = closing + 2
     return SplitText(tuple(blocks), text[position:], is_single=False)

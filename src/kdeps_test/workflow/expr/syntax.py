@@ -27,7 +27,10 @@ Kind = Literal[
 
 
 class Node:
-    """`offset` is that of the token at which a fault is reported: the operator, say, or the function's name."""
+    """One node of an expression's syntax tree.
+
+    `offset` is that of the token at which a fault is reported: the operator, say, or the function's name.
+    """
 
     __slots__ = ("children", "depth", "kind", "offset", "size", "value")
     __match_args__ = ("kind", "value", "children")

@@ -64,7 +64,7 @@ class Type(NamedTuple):
 
     @property
     def element(self) -> Type:
-        """Of a list or map."""
+        """The type of the elements of a list or map."""
         return self.known_element or (UNKNOWN if self.is_unknown else Type(self.name.partition("]")[2]))
 
     @property

@@ -126,7 +126,7 @@ def as_boolean(value: Any) -> bool:
 
 
 def as_int(value: Any) -> int:
-    """A float is truncated."""
+    """Convert a number to an integer. A float is truncated."""
     if type(value) not in NUMBERS:
         raise Fault(f"invalid operation: int({type_name(value)})", f"this needs a number, but got {describe(value)}")
     return truncate(value) if isinstance(value, float) else int(value)

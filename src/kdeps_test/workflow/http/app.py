@@ -30,9 +30,10 @@ Handler = Callable[[Request, Trace], Awaitable[Outcome]]
 def build_app(
     workflow: Workflow, token: str, handler: Handler, runtime: Runtime, outermost: Sequence[Middleware] = ()
 ) -> Starlette:
-    """The application itself never waits for anything, so with such a handler it needs no event loop.
+    """Build the ASGI application that answers a workflow's requests.
 
-    Each scope must hold an `Exchange`, from the caller or from `outermost`.
+    The application itself never waits for anything, so it needs no event loop unless its handler does. Each scope must
+    hold an `Exchange`, from the caller or from `outermost`.
     """
     endpoint = _WorkflowEndpoint(handler, runtime)
     server = workflow.api_server

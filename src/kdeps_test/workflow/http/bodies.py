@@ -27,7 +27,7 @@ def parse_body(exchange: Exchange) -> dict[str, Any] | None:
 
 
 def _form(exchange: Exchange) -> dict[str, Any] | None:
-    """Go reads a form together with the query, so a fault in either voids it."""
+    """Read the fields of a URL-encoded form. Go reads a form together with the query, so a fault in either voids it."""
     if parse_pairs(exchange.query)[1]:
         return None
     if exchange.method not in ("POST", "PUT", "PATCH"):

@@ -14,7 +14,7 @@ _ESCAPED_IN_QUOTES = r'\\([()<>@,;:\\"/\[\]?=])'
 
 
 def unescape(text: str) -> str:
-    """Raises `ValueError`, in Go's words."""
+    """Decode the `%` escapes in a text. Raises `ValueError`, in Go's words."""
     if "%" in text and (bad := re.search(_BAD_ESCAPE, text)):
         raise ValueError(f"invalid URL escape {quote(bad[0])}")
     return unquote(text, errors="surrogateescape")

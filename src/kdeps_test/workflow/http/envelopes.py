@@ -58,7 +58,10 @@ def _failure(exchange: Exchange, failure: Failure, debugging: bool) -> Response:
 
 
 def _own_envelope(exchange: Exchange, output: dict[str, Any]) -> Response:
-    """An output with a `success` key is taken for an envelope, of which only `data` and `_meta` count."""
+    """Build the answer for an output that has a `success` key.
+
+    kdeps takes such an output for an envelope, of which only `data` and `_meta` count.
+    """
     details: Any = output.get("_meta")
     meta = dict(details) if _is_ordinary_map(details) else {}
     headers = details if isinstance(details, StringMap) else meta.pop("headers", None)
@@ -100,12 +103,15 @@ def _decoded(data: Any) -> Any:
 
 
 def _is_ordinary_map(value: object) -> bool:
-    """To Go, a query or a set of headers is of another type."""
+    """Whether Go would see a `map[string]any`. To Go, a query or a set of headers is of another type."""
     return isinstance(value, dict) and not isinstance(value, StringMap | Struct)
 
 
 def _blame_target(exchange: Exchange, what: str, key: str = "") -> None:
-    """The key stands inside the `response`, or beside it where headers keep the wrapper on."""
+    """Record the target's output as the cause of the answer, at the line of this key.
+
+    The key stands inside the `response`, or beside it where headers keep the wrapper on.
+    """
     if target := exchange.trace.target:
         location = target.location
         if response := target.response:

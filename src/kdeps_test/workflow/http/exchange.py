@@ -18,7 +18,10 @@ SCOPE_KEY = "kdeps_test.exchange"
 
 
 class Exchange:
-    """Whoever calls the application puts one in the scope, and afterwards reads from it why the answer was given."""
+    """One incoming request, and what the layers learn while they answer it.
+
+    Whoever calls the application puts one in the scope, and afterwards reads from it why the answer was given.
+    """
 
     def __init__(self, scope: Scope) -> None:
         self.method: str = scope["method"]
@@ -52,7 +55,7 @@ class Exchange:
         return self.headers.get(name, "")
 
     def blame(self, message: str, location: Location | None = None) -> None:
-        """The first cause stands, since later ones follow from it."""
+        """Record why the answer is what it is. The first cause stands, since later ones follow from it."""
         self.cause = self.cause or Note(message, location)
 
     def respond(self, status: int, body: str = "", content_type: str | None = None) -> Response:

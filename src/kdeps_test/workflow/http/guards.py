@@ -51,7 +51,7 @@ class Authentication(Layer):
 
 
 class RateLimit(Layer):
-    """A token bucket for each client address."""
+    """Limits the rate of requests, with a token bucket for each client address."""
 
     def __init__(self, app: ASGIApp, server: ApiServer, location: Location, clock: Clock) -> None:
         super().__init__(app)

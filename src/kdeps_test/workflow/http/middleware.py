@@ -42,7 +42,7 @@ class Layer:
 
 
 class Identification(Layer):
-    """The fixed headers, the request id, the session id and the clock."""
+    """Gives a request its fixed response headers, its id, its session id and its clock."""
 
     def __init__(self, app: ASGIApp, clock: Clock) -> None:
         super().__init__(app)
@@ -74,7 +74,7 @@ class TrustedProxies(Layer):
 
 
 class CrossOrigin(Layer):
-    """Unlike Starlette's own, this announces the rules to every caller and enforces none."""
+    """Adds the CORS headers. Unlike Starlette's own, this announces the rules to every caller and enforces none."""
 
     def __init__(self, app: ASGIApp, cors: Cors) -> None:
         super().__init__(app)
@@ -96,7 +96,7 @@ class CrossOrigin(Layer):
 
 
 def _session_cookie(header: str) -> str:
-    """The first one that is well-formed, less its quotes."""
+    """The value of the first session cookie that is well-formed, without its quotes."""
     for pair in header.split(";"):
         name, _, value = pair.strip().partition("=")
         if name.rstrip() == SESSION_COOKIE and (match := re.fullmatch(_COOKIE_VALUE, value)):

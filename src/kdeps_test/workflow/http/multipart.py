@@ -18,7 +18,7 @@ MAX_PARTS = 1000  # Go's own limit
 
 
 class MalformedUpload(Exception):
-    """Its text is Go's."""
+    """A multipart body that cannot be read. The message is Go's."""
 
 
 class Part(NamedTuple):
@@ -54,7 +54,10 @@ def _boundary(content_type: str) -> bytes:
 
 
 def _from_first_boundary(body: bytes, boundary: bytes) -> bytes:
-    """Go passes over any preamble, and takes bare line feeds for line ends if the first boundary has one."""
+    """The body from its first boundary on.
+
+    Go passes over any preamble, and takes bare line feeds for line ends if the first boundary has one.
+    """
     delimiter = rb"(?:\A|\n)--" + re.escape(boundary)
     first = re.search(delimiter + rb"(\r?\n|--)", body)
     if not first:

@@ -17,13 +17,19 @@ Endpoint = Callable[[Exchange], Awaitable[Response]]
 
 
 class PathPattern:
-    """`:name` and `*` stand for one segment, and a final `*` for any number of them."""
+    """The path of a route, ready to match.
+
+    `:name` and `*` stand for one segment, and a final `*` for any number of them.
+    """
 
     def __init__(self, text: str) -> None:
         self.text = text
-        *segments, last = text.split("/")
-        parts = [_segment_expression(each) for each in (segments if last == "*" else [*segments, last])]
-        expression = "/".join(parts) + ("(?s:/.*)?" if last == "*" else "")
+        segments = text.split("/")
+        rest = ""
+        if segments[-1] == "*":
+            segments.pop()
+            rest = "(?s:/.*)?"
+        expression = "/".join(map(_segment_expression, segments)) + rest
         self.is_exact = expression == re.escape(text)
         self.fits: Callable[[str], object] = text.__eq__ if self.is_exact else re.compile(expression).fullmatch
 
@@ -47,7 +53,10 @@ class MethodRoute(BaseRoute):
 
 
 def by_precedence(routes: Iterable[MethodRoute]) -> list[MethodRoute]:
-    """A route replaces an earlier one just like it. Exact paths come first, and then the longer pattern."""
+    """Order the routes as kdeps tries them.
+
+    A route replaces an earlier one just like it. Exact paths come first, and then the longer pattern.
+    """
     distinct = {(route.method, route.pattern.text): route for route in routes}
     return sorted(distinct.values(), key=lambda route: (not route.pattern.is_exact, -len(route.pattern.text)))
 

@@ -17,18 +17,25 @@ from kdeps_test.workflow.http.sniffing import UNKNOWN_TYPE, sniff
 
 _STANDARD_FIELDS = {"file[]": None, "files": None, "file": 1}  # in order of preference, with how many files each takes
 _UNSAFE_CHARACTERS = r'[\x00-\x1f<>:"/\\|?*]'
-_RESERVED_NAMES = {
-    name.lower(): name
-    for name in (
-        *("CON", "PRN", "AUX", "NUL", "CLOCK$", "$IDLE$"),
-        *(device + digit for device in ("COM", "LPT") for digit in "0123456789¹²³"),
-        *("$AttrDef", "$BadClus", "$Bitmap", "$Boot", "$LogFile", "$Mft", "$MftMirr", "$Secure", "$UpCase", "$Volume"),
-    )
-}
+_DEVICES = ["CON", "PRN", "AUX", "NUL", "CLOCK$", "$IDLE$"]
+_PORTS = [device + digit for device in ("COM", "LPT") for digit in "0123456789¹²³"]
+_NTFS_FILES = [
+    "$AttrDef",
+    "$BadClus",
+    "$Bitmap",
+    "$Boot",
+    "$LogFile",
+    "$Mft",
+    "$MftMirr",
+    "$Secure",
+    "$UpCase",
+    "$Volume",
+]
+_RESERVED_NAMES = {name.lower(): name for name in _DEVICES + _PORTS + _NTFS_FILES}
 
 
 class UploadFailed(Exception):
-    """Its text is the message of the 400."""
+    """An upload that kdeps would refuse. Its text is the message of the 400."""
 
 
 @contextmanager
@@ -64,7 +71,7 @@ def _store(part: Part, folder: Path, number: int) -> Upload:
 
 
 def _safe_name(sent: str) -> str:
-    """kdeps keeps of a name only what Windows too would allow."""
+    """The name under which kdeps stores an upload: only what Windows too would allow."""
     name = re.sub(_UNSAFE_CHARACTERS, "", PurePosixPath(sent).name).strip().rstrip(". ")
     stem, dot, extensions = name.partition(".")
     reserved = _RESERVED_NAMES.get(stem.rstrip().lower())

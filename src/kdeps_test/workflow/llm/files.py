@@ -57,12 +57,15 @@ class ModelFile:
 
     @property
     def is_whole(self) -> bool:
-        """kdeps downloads in place through aria2, whose control file marks an unfinished one."""
+        """Whether the file has been downloaded in full.
+
+        kdeps downloads in place through aria2, whose control file marks an unfinished one.
+        """
         return os.path.isfile(self.path) and not os.path.exists(f"{self.path}.aria2")
 
     @property
     def key(self) -> str:
-        """Names its files in the shared folder."""
+        """The name of this model's files in the folder that the suites share."""
         return "model-" + hashlib.sha256(bytes(self.path)).hexdigest()[:16]
 
 
@@ -82,7 +85,10 @@ class Meter:
 
 
 def locate(backend: str, model: str, around: Surroundings) -> ModelFile:
-    """A model is a URL, an alias, a path, or the name of a file in the models folder."""
+    """Work out which file a model's name stands for.
+
+    A model is a URL, an alias, a path, or the name of a file in the models folder.
+    """
     folder = around.kdeps_path("KDEPS_MODELS_DIR", "models")
     url = model if model.startswith(("http://", "https://")) else _aliases(backend, around).get(model, "")
     if url:
@@ -97,8 +103,11 @@ def _aliases(backend: str, around: Surroundings) -> dict[str, str]:
     aliases = dict(_ALIASES[backend])
     with suppress(InputError):
         entries = reader.load(kdeps_home(around.environ) / file, reader.KDEPS).root.get(key)
-        for _, entry in entries.children() if entries else ():
-            if (alias := entry.get("alias")) and (url := entry.get("url")):
+        if not entries:
+            return aliases
+        for _, entry in entries.children():
+            alias, url = entry.get("alias"), entry.get("url")
+            if alias and url:
                 aliases[alias.text] = url.text
     return aliases
 
@@ -119,7 +128,7 @@ def obtain(model: ModelFile, host: Host, why_no_downloads: str) -> None:
 
 
 def _download(model: ModelFile, host: Host) -> None:
-    """The file gets its name only when it is whole."""
+    """Download a model. The file gets its name only when it is whole."""
     draft = model.path.with_name(f".{model.path.name}.{os.getpid()}.part")
     draft.parent.mkdir(parents=True, exist_ok=True)
     host.emit(Temporary(draft))

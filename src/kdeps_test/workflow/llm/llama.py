@@ -80,7 +80,10 @@ def _free_port() -> int:
 
 
 def _is_healthy(port: int) -> bool:
-    """A server listens long before its model is loaded, and answers 503 until then."""
+    """Whether the server is ready for a chat.
+
+    A server listens long before its model is loaded, and answers 503 until then.
+    """
     if not daemons.listening(_HOST, port):
         return False
     from kdeps_test.workflow.outbound.transport import exchange

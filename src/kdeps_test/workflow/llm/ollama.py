@@ -45,7 +45,10 @@ def start(host: Host) -> None:
 
 
 def pull_if_missing(base_url: str, model: str, host: Host) -> None:
-    """As in kdeps, a failed pull stops nothing: the chat will say if the model is missing."""
+    """Have Ollama download the model unless it has it.
+
+    As in kdeps, a failed pull stops nothing: the chat will say if the model is missing.
+    """
     with daemons.exclusive(host.shared / "ollama-pull.lock"):
         try:
             with stream("GET", f"{base_url}/api/tags", host.environ) as response:
@@ -57,7 +60,10 @@ def pull_if_missing(base_url: str, model: str, host: Host) -> None:
 
 
 def _pull(base_url: str, model: str, host: Host) -> None:
-    """Ollama checks each layer's digest, and lists a model only when all have arrived."""
+    """Ask Ollama to download a model.
+
+    Ollama checks each layer's digest, and lists a model only when all have arrived.
+    """
     meter = Meter(model, host.emit)
     with stream("POST", f"{base_url}/api/pull", host.environ, {"model": model}) as response:
         for update in map(json.loads, filter(None, response.iter_lines())):

@@ -53,7 +53,7 @@ class Workflow(NamedTuple):
     environ: Mapping[str, str]  # the one given to `load`, with the config applied
     edition: Edition
     edition_guessed: bool
-    findings: tuple[Finding, ...]  # what only loading can see; `traps.find_traps` includes them
+    findings: tuple[Finding, ...]  # what only loading can see; `lint.find_traps` includes them
     manifest: Path  # inside the scratch folder, for a package
     node: Node
     # The other agents of its agency, by name. None outside an agency, or if the workflow calls no agent.

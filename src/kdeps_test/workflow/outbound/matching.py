@@ -83,9 +83,13 @@ def differences(pattern: Mapping[str, Any], sent: Sent, *, needs_credentials: bo
             case "body":
                 yield from matcher.text("the body", wanted, sent.body)
             case "base64":
-                given = base64.b64encode(sent.body.encode(errors="surrogateescape")).decode()
-                if "".join(wanted.split()) != given:
-                    yield UnmatchedPart("the body", "the bytes that are given", "other bytes")
+                yield from _other_bytes(wanted, sent.body)
+
+
+def _other_bytes(wanted_base64: str, body: str) -> Iterator[UnmatchedPart]:
+    given = base64.b64encode(body.encode(errors="surrogateescape")).decode()
+    if "".join(wanted_base64.split()) != given:
+        yield UnmatchedPart("the body", "the bytes that are given", "other bytes")
 
 
 def additions(recorded: Mapping[str, Any], sent: Sent) -> Iterator[UnmatchedPart]:

@@ -94,7 +94,9 @@ def _refuse_hidden_values(steps: Sequence[WrittenStep], row: Collection[str]) ->
     """A capture under a name of the row would have the answer compared with itself, and not with the row."""
     for step in steps:
         capture = step.node.get("capture")
-        for name, node in capture.children() if capture else []:
+        if not capture:
+            continue
+        for name, node in capture.children():
             if name in row:
                 message = f"`{name}` is also a name in `each`, whose value this capture would replace"
                 raise InputError(message, node.entry_location, "give one of them another name")

@@ -92,8 +92,10 @@ def _path(node: Node, values: Values) -> Text:
 
 
 def _texts(node: Node | None, values: Values) -> dict[str, Text]:
+    if not node:
+        return {}
     texts = {}
-    for key, child in node.children() if node else []:
+    for key, child in node.children():
         name = fill_text(Node(key, child.file, child.line, child.column), values)
         texts[str(name)] = fill_text(child, values)
     return texts
@@ -140,8 +142,10 @@ def _raw_encoder(raw: Node, headers: Mapping[str, str]) -> Encoder:
 
 
 def _read_files(node: Node | None, values: Values) -> list[_File]:
+    if not node:
+        return []
     files = []
-    for field, entry in node.children() if node else []:
+    for field, entry in node.children():
         if values.is_captured(entry):
             advice = "write the path, or give it in the rows of `each`"
             raise InputError("a captured value cannot choose a file", entry.entry_location, advice)

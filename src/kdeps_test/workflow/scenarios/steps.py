@@ -114,7 +114,9 @@ def run_through(steps: Sequence[WrittenStep], row: dict[str, Any], secrets: Secr
 def build_stubs(holder: Node, values: Values) -> list[Node]:
     """The `stubs` of a scenario or a step. Raises `InputError`."""
     written = holder.get("stubs")
-    stubs = [fill_checked(node, values, "exchange") for node in (written.value if written else ())]
+    if not written:
+        return []
+    stubs = [fill_checked(node, values, "exchange") for node in written.value]
     for stub in stubs:
         CannedExchange(stub)  # refuses a stub that contradicts itself
     return stubs
@@ -122,7 +124,8 @@ def build_stubs(holder: Node, values: Values) -> list[Node]:
 
 def _with_given(step: WrittenStep, outer: Values) -> Values:
     given, from_captures = {}, set()
-    for name, node in step.given.children() if step.given else []:
+    entries = step.given.children() if step.given else []
+    for name, node in entries:
         if outer.is_captured(node):
             from_captures.add(str(name))
         try:
@@ -163,7 +166,8 @@ def _judges(step: WrittenStep, values: Values) -> list[Judge]:
         if node.get("criteria") and not step.judge_model:
             advice = "add `judgeModel: {name: ...}` beside `judges`"
             raise InputError(f'judge "{name}" has criteria: set judgeModel.name', node.location, advice)
-        built = tuple(_grader(grader, values) for grader in (graders.value if graders else ()))
+        written = graders.value if graders else ()
+        built = tuple(_grader(grader, values) for grader in written)
         criteria = _text(node, "criteria", values)
         judges.append(Judge(name, criteria, built, allowed_tools=(), max_rounds=0, location=node.location))
     return judges

@@ -45,7 +45,10 @@ class LateFailure(ResourceError):
 
 
 class Connection(Protocol):
-    """It commits each statement unless told `BEGIN`. A failed statement is a `ResourceError` in the driver's words."""
+    """An open connection to a database.
+
+    It commits each statement unless told `BEGIN`. A failed statement is a `ResourceError` in the driver's words.
+    """
 
     def query(self, text: str, parameters: list[Any], limit: int) -> list[Row]: ...
 

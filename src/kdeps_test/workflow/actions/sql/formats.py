@@ -15,7 +15,7 @@ _NEEDS_QUOTES = re.compile(r'[,"\r\n]|\A\s|\A\\\.\Z')
 
 
 def present(rows: list[Row], format: str, portable: bool) -> Any:
-    """One row is the row itself, unless a format is asked for."""
+    """Turn rows into the resource's output. One row is the row itself, unless a format is asked for."""
     data = list(rows) if portable else rows
     columns = StringList(sorted(rows[0]) if rows else [])
     if format.lower() == "json":

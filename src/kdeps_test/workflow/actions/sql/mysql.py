@@ -94,7 +94,10 @@ class Connection:
             raise ResourceError(_describe(error)) from error
 
     def _fill(self, text: str, parameters: list[Any]) -> str:
-        """PyMySQL has no prepared statements, so each value is written as a literal of the type that Go would bind."""
+        """Put the parameters into the statement's text.
+
+        PyMySQL has no prepared statements, so each value is written as a literal of the type that Go would bind.
+        """
         wanted = len(placeholders.find(text, "mysql", r"\?"))
         if wanted != len(parameters):
             raise explained(f"sql: expected {wanted} arguments, got {len(parameters)}", "MySQL's placeholder is ?")
@@ -168,7 +171,10 @@ def _tls(mode: str) -> dict[str, Any]:
 
 
 def _readers(parses_times: bool) -> dict[int, Any]:
-    """Decimals, times of day and, unless `parseTime` is set, dates stay in the server's text."""
+    """The function that decodes each type of column.
+
+    Decimals, times of day and, unless `parseTime` is set, dates stay in the server's text.
+    """
     readers: dict[int, Any] = dict.fromkeys(range(256), to_text)
     readers |= dict.fromkeys(_INTEGERS, int) | dict.fromkeys((FIELD_TYPE.FLOAT, FIELD_TYPE.DOUBLE), float)
     if parses_times:

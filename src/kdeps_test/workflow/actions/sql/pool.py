@@ -70,7 +70,7 @@ class Lease:
         return text, parameters
 
     def _call(self, work: Callable[[], T], timeout: float | None) -> T:
-        """Raises `TimeoutError`."""
+        """Do the work in a thread, and wait for its result. Raises `TimeoutError`."""
         if timeout is not None and timeout <= 0:
             raise TimeoutError
         call: futures.Future[Any] = _in_thread(work)
@@ -86,7 +86,10 @@ class Lease:
 
 @contextmanager
 def session(address: str, runtime: Runtime, portable: bool) -> Iterator[Lease]:
-    """A connection that was left in doubt is closed, which undoes its transaction. Raises `Unreachable`."""
+    """Lend a connection to the database for the length of a block.
+
+    A connection that was left in doubt is closed, which undoes its transaction. Raises `Unreachable`.
+    """
     pools, dialect = {} if portable else _pools(runtime), _dialect(address)
     try:
         connection = _take_idle(pools.get(address, [])) or _connect(address, dialect, portable, runtime)
@@ -149,7 +152,10 @@ def _close_all(pools: dict[str, list[Connection]]) -> None:
 
 
 def _in_thread(work: Callable[[], T]) -> futures.Future[T]:
-    """Unlike an executor's, the thread does not hold up the end of the process."""
+    """Start the work in a thread of its own.
+
+    Unlike an executor's, the thread does not hold up the end of the process.
+    """
     future: futures.Future[T] = futures.Future()
 
     def fulfil() -> None:

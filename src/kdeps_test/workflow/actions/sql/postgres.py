@@ -39,7 +39,7 @@ def _read_time(text: str, zone: Zone = UTC) -> Any:
 
 
 def _read_clock(text: str) -> Any:
-    """Go has no time of day: it is a time on the first day of the year 0."""
+    """Read a `time` column. Go has no time of day: it is a time on the first day of the year 0."""
     return _read_time(f"0000-01-01 {text}".replace("01 24:", "02 00:"))
 
 
@@ -73,7 +73,7 @@ class Connection:
             raise _unreachable(error, self._host, settings.get("port") or 5432) from error
 
     def query(self, text: str, parameters: list[Any], limit: int) -> list[Row]:
-        """Of several statements, the first that has columns gives the rows."""
+        """Run a query and give its rows. Of several statements, the first that has columns gives the rows."""
         result = next((result for result in self._run(text, parameters) if result.nfields), None)
         if result is None:
             return []
@@ -108,7 +108,10 @@ class Connection:
 
 
 def _settings(address: str, portable: bool, environ: Mapping[str, str]) -> dict[str, Any]:
-    """Unlike libpq, lib/pq insists on SSL by default, and takes options that it does not know for session settings."""
+    """Turn an address for Go's lib/pq into psycopg's settings.
+
+    Unlike libpq, lib/pq insists on SSL by default, and takes options that it does not know for session settings.
+    """
     session = []
     if address.startswith(("postgres://", "postgresql://")):
         base, _, query = address.partition("?")

@@ -74,7 +74,7 @@ class QueryInputs:
 
 @dataclass(frozen=True)
 class SqlInputs(_Settings):
-    """The shipped component's."""
+    """The inputs of the shipped `sql` component."""
 
     query: str = ""
     params: Any = None
@@ -186,7 +186,10 @@ def _gives_rows(session: Lease, statement: Statement) -> bool:
 
 
 def _run_alone(session: Lease, statement: Statement, spec: _Settings, context: ActionContext) -> Any:
-    """Only the resource's own `timeout` bounds a query; kdeps uses the default for its pool alone."""
+    """Run one statement outside a transaction.
+
+    Only the resource's own `timeout` bounds a query; kdeps uses the default for its pool alone.
+    """
     written = duration(spec.timeout)
     timeout = None if written is None else min(written.seconds, threading.TIMEOUT_MAX)
     try:

@@ -91,7 +91,7 @@ class Connection:
             self._database.set_authorizer(self._authorise)
 
     def query(self, text: str, parameters: list[Any], limit: int) -> list[Row]:
-        """Of several statements, the driver compiles each and runs only the last."""
+        """Run a query and give its rows. Of several statements, the driver compiles each and runs only the last."""
         statements = list(_statements(text, parameters))
         with self._failures(ResourceError):
             for statement, values in statements:
@@ -108,7 +108,10 @@ class Connection:
         ]
 
     def execute(self, text: str, parameters: list[Any]) -> RowsChanged:
-        """The counts are the connection's, so they may be left from an earlier statement."""
+        """Run statements that give no rows, and count what they changed.
+
+        The counts are the connection's, so they may be left from an earlier statement.
+        """
         for statement, values in _statements(text, parameters):
             with self._failures(ResourceError), closing(self._database.execute(statement, values)):
                 counts = self._database.execute("SELECT changes(), last_insert_rowid()").fetchone()
@@ -151,7 +154,10 @@ class Connection:
             raise kind(self._refused or str(error), explanation=explanation) from error
 
     def _declared_types(self, statement: str) -> dict[int, str]:
-        """By column number. Python's module keeps them to itself, but a view of the query shows them."""
+        """The declared type of each column, by its number.
+
+        Python's module keeps them to itself, but a view of the query shows them.
+        """
         query = placeholders.replace(statement, "sqlite", _PLACEHOLDER, lambda _: "NULL")
         if change := _RETURNING.match(query):
             query = f"SELECT {change['columns']} FROM {change['table']}"
@@ -205,7 +211,10 @@ def _is_blank(statement: str) -> bool:
 
 
 def _number_placeholders(statement: str) -> tuple[str, int]:
-    """Named ones take their numbers by first appearance; Python's module would want them by name."""
+    """Give each placeholder a number, and count them.
+
+    Named ones take their numbers by first appearance; Python's module would want them by name.
+    """
     count = 0
     numbers: dict[str, int] = {}
 

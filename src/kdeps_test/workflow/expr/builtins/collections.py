@@ -143,7 +143,7 @@ def _unique(elements: list[Any]) -> list[Any]:
 
 
 def _fingerprint(value: Any) -> int:
-    """The same for any two values that are equal."""
+    """A hash that is the same for any two values that are equal."""
     if type(value) in NUMBERS:
         return hash(float(value))
     if is_nil(value) or size_of(value) == 0:
@@ -182,7 +182,10 @@ def _on_list(function: Callable[[list[Any]], Any], complaint: str, is_charged: b
 
 
 def _on_entries(function: Callable[[list[tuple[Any, Any]]], Any], complaint: str) -> Builtin:
-    """Go gives a map's entries in random order; here they come by key."""
+    """Make a built-in of a function over a map's entries.
+
+    Go gives a map's entries in random order; here they come by key.
+    """
 
     def call(value: Any) -> Any:
         if not isinstance(value, Mapping):

@@ -44,7 +44,7 @@ _parse = _reading(parse_time, "a layout spells out the moment 2006-01-02 15:04:0
 
 
 def _date(*arguments: Any) -> Any:
-    """Of an optional zone, then a text, its layout and the name of its zone."""
+    """Read a time. The arguments are an optional zone, then a text, its layout and the name of its zone."""
     zone = arguments[0] if isinstance(arguments[0], Zone) else None
     match [as_text(argument) for argument in arguments[1 if zone else 0 :]]:
         case []:

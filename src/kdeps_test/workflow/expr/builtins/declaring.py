@@ -45,7 +45,10 @@ class Builtin(NamedTuple):
 
 
 def overloads(result: str, *forms: tuple[str, ...]) -> Check:
-    """The arguments must fit one list of parameters; otherwise the fault is that of the last."""
+    """Make the type check of a function that has several forms.
+
+    The arguments must fit one list of parameters; otherwise the fault is that of the last.
+    """
 
     def check(name: str, arguments: Sequence[Type], offsets: Sequence[int]) -> Type:
         faults = []

@@ -55,7 +55,7 @@ def _half_away_from_zero(number: float) -> float:
 
 
 def _is_numeric(value: Any) -> bool:
-    """Durations, months and weekdays count here."""
+    """Whether it is a number. Durations, months and weekdays count here."""
     return isinstance(value, int | float) and not isinstance(value, bool)
 
 
@@ -96,7 +96,10 @@ def _median(*arguments: Any) -> float:
 
 
 def _check_aggregate(name: str, arguments: Sequence[Type], _: Sequence[int]) -> Type:
-    """The result is believed to be of the first argument's type, even that of `mean`."""
+    """Check the argument types of a function such as `max`.
+
+    The result is believed to be of the first argument's type, even that of `mean`.
+    """
     if not arguments:
         raise Fault(f"not enough arguments to call {name}")
     for argument in arguments:

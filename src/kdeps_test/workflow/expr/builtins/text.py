@@ -20,7 +20,7 @@ _ANY_LIST, _TEXT_LIST = "[]interface {}", StringList.go_type
 
 
 def _upper_letter(letter: str) -> str:
-    """Go maps one letter to one letter, so `ß` stays."""
+    """The upper case of a letter. Go maps one letter to one letter, so `ß` stays."""
     return next((form for form in (letter.upper(), letter.title()) if len(form) == 1), letter)
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from kdeps_test.results import Finding
+from kdeps_test.workflow.actions.component import ComponentCall
 from kdeps_test.workflow.expr.guess import expression_sign
 from kdeps_test.workflow.expr.strings import split_blocks
 from kdeps_test.workflow.expr.syntax import Node
@@ -32,7 +33,7 @@ def collections_passed_as_text(facts: Facts) -> Iterator[Finding]:
     makes_text = {id(expression.site.text) for expression in facts.expressions if _makes_text(expression.tree)}
     for call, component in _scoped_calls(facts):
         for declared in component.inputs:
-            value = call.fields.get("with", {}).get(declared.name)
+            value = call.spec.inputs.get(declared.name)
             if declared.type in ("array", "object") and _is_one_block(value) and id(value) not in makes_text:
                 printed = "[a b]" if declared.type == "array" else "map[a:1]"
                 message = (
@@ -46,20 +47,20 @@ def request_data_guessed_again(facts: Facts) -> Iterator[Finding]:
     for call, component in _scoped_calls(facts):
         if not (component.shipped and component.name == "http_request"):
             continue
-        for text in texts_in(call.fields.get("with", {}).get("data"), enter_lists=False):
+        for text in texts_in(call.spec.inputs.get("data"), enter_lists=False):
             sign = None if "{{" in text else expression_sign(str(text))
             if sign and "(" not in sign:  # a call that lacks its braces has a warning of its own
                 message = f"because of `{sign}`, http_request takes this text for an expression, and evaluates it"
                 yield warning("text-as-expression", text.location, message, "word it otherwise, or put it in a list")
 
 
-def _scoped_calls(facts: Facts) -> Iterator[tuple[Action, Component]]:
+def _scoped_calls(facts: Facts) -> Iterator[tuple[Action[ComponentCall], Component]]:
     workflow = facts.workflow
     if not workflow.edition.scoped_component_calls:
         return
     for action in facts.actions:
-        if action.kind == "component" and action.fields.get("name") in workflow.components:
-            yield action, workflow.components[action.fields["name"]]
+        if action.kind == "component" and action.spec.name in workflow.components:
+            yield action, workflow.components[action.spec.name]
 
 
 def _makes_text(tree: Node | None) -> bool:

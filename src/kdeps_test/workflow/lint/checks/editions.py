@@ -40,10 +40,10 @@ def _differences(facts: Facts) -> Iterator[tuple[str, Location]]:
     if response and _needs_wrapper(response):
         yield "whether a response's `headers` and `success` count", response.locate("headers")
     for action in facts.actions:
-        component = facts.workflow.components.get(action.fields.get("name", ""))
+        component = facts.workflow.components.get(action.spec.name) if action.kind == "component" else None
         if action.kind == "chat":
             yield "what a chat sends and gives", action.location
-        elif action.kind == "component" and component:
+        elif component:
             shipped = "whether this component comes with kdeps"
             yield shipped if component.shipped else "how a component gets its inputs", action.location
     for site in filter(has_blocks_at_both_ends, facts.sites):

@@ -75,7 +75,8 @@ def retries_that_outlast_a_case(facts: Facts) -> Iterator[Finding]:
         chat = resource.action
         if not (chat and chat.kind == "chat" and resource.on_error):
             continue
-        retries = min(chat.fields.get("retries", workflow.edition.chat_retries), _MOST_RETRIES_COUNTED)
+        wanted = workflow.edition.chat_retries if chat.spec.retries is None else chat.spec.retries
+        retries = min(wanted, _MOST_RETRIES_COUNTED)
         waits = sum(_FIRST_WAIT_SECONDS * 2**attempt for attempt in range(retries))
         if waits >= longest:
             message = (

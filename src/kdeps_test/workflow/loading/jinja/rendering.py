@@ -78,7 +78,10 @@ class _WorkingDirectory(BaseLoader):
 
 
 def _collect(chunks: Iterator[str], tracer: Tracer) -> tuple[str, list[int]]:
-    """A line of output belongs to the line of the template that gave its first visible character."""
+    """Join a template's output, and give the template's line for each line of it.
+
+    A line of output belongs to the line of the template that gave its first visible character.
+    """
     parts, lines, size = [], [1], 0
     line_is_blank = True
     for chunk in chunks:

@@ -26,7 +26,7 @@ class Tracer:
         self.steps = self.work = 0
 
     def filters(self) -> dict[str, Callable[..., Any]]:
-        """Taking the context keeps Jinja2 from evaluating them while it compiles."""
+        """The filters that do the tracing. They take the context, so that Jinja2 cannot run them while it compiles."""
 
         def at_line(method: Callable[..., Any]) -> Callable[..., Any]:
             @pass_context
