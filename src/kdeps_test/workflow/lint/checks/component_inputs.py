@@ -33,7 +33,7 @@ def collections_passed_as_text(facts: Facts) -> Iterator[Finding]:
     makes_text = {id(expression.site.text) for expression in facts.expressions if _makes_text(expression.tree)}
     for call, component in _scoped_calls(facts):
         for declared in component.inputs:
-            value = call.spec.inputs.get(declared.name)
+            value: Any = call.spec.inputs.get(declared.name)
             if declared.type in ("array", "object") and _is_one_block(value) and id(value) not in makes_text:
                 printed = "[a b]" if declared.type == "array" else "map[a:1]"
                 message = (
