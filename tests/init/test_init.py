@@ -2,6 +2,7 @@ import random
 
 import pytest
 import yaml
+from support import workflows
 from support.command import REPOSITORY, cases_of, commit_all, git, kdeps_test, run_report, write
 from support.policies import policy_text
 from support.policy_edits import random_spec
@@ -62,6 +63,25 @@ def test_cases_are_added_however_the_manifest_was_saved(tmp_path, manifest):
     assert all(line.removeprefix("tests: []  ") in text for line in manifest.splitlines())
     assert text.count("\r\n") in (0, text.count("\n"))
     assert run_report(tmp_path)[1]["totals"]["passed"] == 3
+
+
+def test_a_v3_manifest_stays_valid_when_all_its_cases_are_commented_out(tmp_path):
+    resources = [{"actionId": "out", "name": "out", "component": {"name": "email"}}]
+    done = kdeps_test(write(tmp_path, {"workflow.yaml": workflows.manifest(resources, v3=True)}), "init")
+    assert "`{resource: out, output: ...}`" in done.stdout
+    assert "evals" not in yaml.safe_load((tmp_path / "workflow.yaml").read_text())
+    with (tmp_path / "workflow.yaml").open("a") as manifest:
+        manifest.write("evals:\n")
+    refused = kdeps_test(tmp_path, "workflow", "validate", ".")
+    assert refused.returncode == 1
+    assert "evals is empty, but must be a list" in refused.stdout + refused.stderr
+
+
+def test_an_agency_that_is_named_by_its_file_gets_advice(tmp_path):
+    agency = "apiVersion: kdeps.io/v1\nkind: Agency\nmetadata: {name: a}\n"
+    done = kdeps_test(write(tmp_path, {"agency.yaml": agency}), "run", "agency.yaml")
+    assert done.returncode == 1
+    assert "name the agency's folder" in done.stdout
 
 
 def test_a_case_that_cannot_run_is_commented_out(tmp_path):

@@ -12,6 +12,7 @@ from kdeps_test.discovery.plan import Plan
 from kdeps_test.errors import InputError
 from kdeps_test.results import Finding, Location, Shard, Suite
 from kdeps_test.suites import Found, SuiteKind
+from kdeps_test.workflow.loading.manifest import manifest_names
 
 # These events give a job secrets and a token that can write, while a checkout may hold a stranger's code.
 _PRIVILEGED_EVENTS = ("pull_request_target", "workflow_run")
@@ -55,5 +56,12 @@ def paths_without_cases(plan: Plan, ran: list[Suite]) -> Iterator[Finding]:
         if not os.path.exists(path):
             yield Finding("error", "missing-path", "no such file or folder", Location(str(path)), "check the path")
         elif not any(map(has_cases, found)):
-            advice = "name a workflow that has `tests:` or `evals:`, a cases file, or a folder that holds one"
-            yield Finding("error", "no-cases", "this path yields no case", Location(str(path)), advice)
+            yield Finding("error", "no-cases", "this path yields no case", Location(str(path)), _what_to_name(path))
+
+
+def _what_to_name(path: Path) -> str:
+    if path.name in manifest_names("agency"):
+        return "an agency's cases stand in its agents' workflows: name the agency's folder, or one of those workflows"
+    if path.name in manifest_names("component"):
+        return "a component has no cases: name a workflow that calls it"
+    return "name a workflow that has `evals:` or `tests:`, a cases file, or a folder that holds one"

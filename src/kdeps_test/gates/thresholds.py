@@ -57,5 +57,8 @@ def unproven(run: Run, name_filter: str = "") -> Iterator[Finding]:
     elif totals.passed == 0 and name_filter:
         yield Finding("error", "no-cases", f'no case has "{name_filter}" in its name', help="check the filter")
     elif totals.passed == 0:
-        advice = "add `tests:` to a workflow.yaml, or NAME.tests.yaml beside a policy; `kdeps-test init` writes both"
+        advice = (
+            "add `evals:` to a workflow.yaml (`tests:` before kdeps v3), or NAME.tests.yaml beside a policy; "
+            "`kdeps-test init` writes both"
+        )
         yield Finding("error", "no-cases", "no cases were found", help=advice)

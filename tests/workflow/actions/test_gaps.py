@@ -34,7 +34,7 @@ def test_what_is_not_built_or_past_a_limit_is_named(tmp_path):
         large.truncate(64 * 2**20 + 1)
     with upstream({"/": {"body": "<p>a</p>"}}) as (address, _):
         table = [
-            ({"searchLocal": {"path": ".", "index": True}}, "searchLocal with index: true"),
+            ({"searchLocal": {"path": ".", "index": True}}, "a local search with `index: true`"),
             ({"embedding": {"operation": "vectorize"}}, "embedding operation vectorize"),
             ({"loader": {"source": "a.txt", "type": "pdf"}}, "type: pdf"),
             ({"loader": {"source": "a.txt", "chunkSize": 5, "chunkSplitter": "token"}}, "chunkSplitter: token"),

@@ -69,6 +69,7 @@ TALKS = {
         ],
         log="x",
     ),
+    "wrong path": Talk({}, [(404, {}, "404 page not found")], verdict=("error", "answered 404")),
     "no key": Talk(model(backend="openai"), verdict=("error", "OPENAI_API_KEY is not set")),
     "three retries": Talk({}, stubs=[BUSY | {"times": 3}, {"reply": "a"}]),
     "no fourth": Talk(
@@ -174,6 +175,10 @@ def test_addresses_and_stock_keys(talked):
     assert (plain.path.split("/", 2)[2], plain.headers["Authorization"]) == ("chat/completions", "Bearer ollama")
     assert overridden.path.split("/", 2)[2] == "v1/chat/completions"
     assert overridden.headers["Authorization"] == "Bearer override"
+
+
+def test_a_404_points_at_the_base_url(talked):
+    assert "`/v1`" in talked[0]["wrong path"]["help"]
 
 
 def test_a_schema_is_strict_and_named_by_its_title(talked):

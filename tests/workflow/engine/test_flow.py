@@ -148,6 +148,7 @@ def test_a_type_that_is_not_built_is_an_error_that_on_error_cannot_swallow(proje
     with pytest.raises(CannotRun, match="does not run searchWeb") as raised:
         service.send()
     assert "`engine: kdeps`" in raised.value.help
+    assert "`{resource: out, output: ...}`" in raised.value.help
 
 
 @pytest.mark.parametrize(

@@ -70,7 +70,9 @@ class WorkflowStarter:
 
     def _manifest_with(self, cases: Sequence[str]) -> str:
         key = self._workflow.keys.cases
-        block = [*COMMENT, f"{key}:", *(f"  {line}" for line in cases)]
+        # Over nothing but comments the key would be null, which later kdeps refuses to load.
+        heading = f"# {key}:" if all(line.startswith("#") for line in cases) else f"{key}:"
+        block = [*COMMENT, heading, *(f"  {line}" for line in cases)]
         return editing.with_cases(self._as_read.decode(), self._workflow.node, key, block)
 
     def _try(self) -> tuple[list[Tried], bool]:

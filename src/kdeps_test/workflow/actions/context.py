@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, Generic, Protocol
 
@@ -82,3 +82,6 @@ class ActionContext(Protocol):
 
     def run_tool(self, resource_id: str) -> Any:
         """Run a resource without its `validations`, `requires` or `onError`, and do not store its output."""
+
+    def call_component(self, name: str, inputs: Mapping[str, Any]) -> Any:
+        """Call a local or global component with inputs that are not evaluated, and do not store its result."""

@@ -73,7 +73,7 @@ def run_component(action: Action[SearchLocal], context: ActionContext) -> dict[s
 def _perform(action: Action[SearchLocal], disk: Disk, files: Files) -> dict[str, Any]:
     spec = action.spec
     if spec.index:
-        raise not_built("searchLocal with index: true", action.locate("index"))
+        raise not_built("a local search with `index: true`", action.locate("index"))
     if spec.graph_boost:
         raise ResourceError("searchLocal: graphBoost requires index: true", action.locate("graphBoost"))
     found = _search(disk, files, spec.glob, to_bytes(spec.query))

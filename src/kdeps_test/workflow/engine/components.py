@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import partial
 from typing import Any
@@ -31,7 +31,7 @@ COMMAND_SECONDS = 300  # kdeps' limit for one setup or teardown command
 def call(state: State, action: Action[ComponentCall], caller_id: str, execute: Execute) -> Any:
     """The component's result. `execute` runs one of its resources."""
     component = _resolve(state, action)
-    written = _written_inputs(component, action.spec)
+    written = _with_defaults(component, action.spec.inputs)
     evaluation.mark_item(state)
     is_scoped = state.shared.workflow.edition.scoped_component_calls
     if not is_scoped:
@@ -53,11 +53,17 @@ def call(state: State, action: Action[ComponentCall], caller_id: str, execute: E
     return output
 
 
+def call_as_tool(state: State, component: Component, arguments: Mapping[str, Any], execute: Execute) -> Any:
+    """The result of a component that a model has called. The model's arguments are its inputs."""
+    with _entered(state, component, _with_defaults(component, arguments)):
+        return _run_scoped(state, component, execute)
+
+
 def _call_shipped(state: State, action: Action[ComponentCall], inputs: dict[str, Any], execute: Execute) -> Any:
     shipped = registry.shipped_component(action.spec.name)
     assert shipped
     node = action.node.get("with") or action.node
-    output = calling.call(shipped, inputs, node, action.location, Context(state, "engine", execute))
+    output = calling.call(shipped, inputs, node, action.location, Context(state, "engine", execute, call_as_tool))
     if state.is_past_deadline:
         feature = "a shipped component past deploy.limits.timeout, since kdeps may or may not interrupt it"
         raise not_built(feature, action.location)
@@ -84,11 +90,11 @@ def _resolve(state: State, action: Action[ComponentCall]) -> Component:
     return component
 
 
-def _written_inputs(component: Component, call: ComponentCall) -> dict[str, Any]:
+def _with_defaults(component: Component, given: Mapping[str, Any]) -> dict[str, Any]:
     defaults: dict[str, Any] = {
         declared.name: declared.default for declared in component.inputs if declared.default is not None
     }
-    written: dict[str, Any] = {**defaults, **call.inputs}
+    written: dict[str, Any] = {**defaults, **given}
     for declared in component.inputs:
         if declared.required and declared.name not in written:
             raise ResourceError(

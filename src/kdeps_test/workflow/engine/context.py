@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from kdeps_test.errors import ResourceError
@@ -12,17 +13,20 @@ from kdeps_test.workflow.actions.resource_type import Scope
 from kdeps_test.workflow.engine import evaluation, lookups
 from kdeps_test.workflow.engine.state import State
 from kdeps_test.workflow.engine.visits import Execute, visit
-from kdeps_test.workflow.model import Workflow
+from kdeps_test.workflow.model import Component, Workflow
 from kdeps_test.workflow.runtime.runtime import Runtime
+
+CallComponent = Callable[[State, Component, Mapping[str, Any], Execute], Any]
 
 
 class Context:
-    """The `ActionContext` of one scope. `execute` runs the resource behind a tool."""
+    """The `ActionContext` of one scope. `execute` and `call_component` run what is behind a tool."""
 
-    def __init__(self, state: State, scope: Scope, execute: Execute) -> None:
+    def __init__(self, state: State, scope: Scope, execute: Execute, call_component: CallComponent) -> None:
         self._state = state
         self._place = evaluation.PLACES[scope]
         self._execute = execute
+        self._call_component = call_component
 
     @property
     def workflow(self) -> Workflow:
@@ -73,3 +77,6 @@ class Context:
 
     def run_tool(self, resource_id: str) -> Any:
         return visit(self._state, self.workflow.resources[resource_id], self._execute)
+
+    def call_component(self, name: str, inputs: Mapping[str, Any]) -> Any:
+        return self._call_component(self._state, self.workflow.components[name], inputs, self._execute)

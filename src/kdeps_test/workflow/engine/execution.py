@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
-from kdeps_test.errors import CannotRun, ResourceError
+from kdeps_test.errors import CannotRun, NotBuilt, ResourceError
 from kdeps_test.workflow.actions import registry
 from kdeps_test.workflow.actions.agent import AgentCall
 from kdeps_test.workflow.actions.api_response import ApiResponse
@@ -81,11 +81,21 @@ def _run_own_action(state: State, action: Action[Any], resource: Resource) -> An
         _note_chat(state, action.spec.model)
     stub = stubbing.find(state, resource)
     if stub is None:
-        return _run_action(state, action, str(resource.id))
+        return _run_unstubbed(state, action, resource)
     output = stubbing.output_of(state, stub)
     if isinstance(action.spec, ComponentCall) and output is not None:  # a call's result is there for its `after` steps
         state.outputs[str(resource.id)] = output
     return output
+
+
+def _run_unstubbed(state: State, action: Action[Any], resource: Resource) -> Any:
+    try:
+        return _run_action(state, action, str(resource.id))
+    except NotBuilt as gap:
+        stub = f"`{{resource: {stubbing.name_of(state, resource)}, output: ...}}`"
+        advice = f"{gap.help}; or put {stub} under this workflow's `stubs:` in kdeps-test.yaml"
+        # As a plain `CannotRun` it gets no further advice from the resources around this one.
+        raise CannotRun(gap.message, gap.location, advice) from gap
 
 
 def _note_chat(state: State, model: str) -> None:
@@ -111,7 +121,7 @@ def _run_action(state: State, action: Action[Any], caller_id: str) -> Any:
             raise not_built(f"{action.kind} resources", action.location)
         if not state.shared.runtime.effects:
             refuse_effects(action.kind, action.fields, action.location)
-        output = resource_type.run(action, Context(state, resource_type.scope, execute))
+        output = resource_type.run(action, Context(state, resource_type.scope, execute, components.call_as_tool))
         state.shared.runtime.learn_output(action.kind, output)
         return output
     except (ResourceError, CannotRun) as error:

@@ -28,8 +28,13 @@ def find(state: State, resource: Resource) -> CannedExchange | None:
     stubs = state.shared.runtime.outbound.upstreams.stubs
     if not stubs.has_any:
         return None
+    return stubs.for_resource(name_of(state, resource))
+
+
+def name_of(state: State, resource: Resource) -> str:
+    """What a stub calls the resource."""
     agent = state.shared.agent_name
-    return stubs.for_resource(f"{agent}/{resource.qualified_id}" if agent else resource.qualified_id)
+    return f"{agent}/{resource.qualified_id}" if agent else resource.qualified_id
 
 
 def output_of(state: State, stub: CannedExchange) -> Any:

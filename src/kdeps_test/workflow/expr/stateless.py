@@ -13,6 +13,7 @@ from kdeps_test.golang.urls import query_escape
 from kdeps_test.golang.values import Struct, to_bytes
 from kdeps_test.workflow.expr.html_selection import select, selected_text
 from kdeps_test.workflow.expr.scope import ANY, MAP, STRING, Function, Signature
+from kdeps_test.workflow.expr.values import wrong_type
 
 _LIST = "[]interface {}"
 _NUMBERS = ("int", "int64", "float64")
@@ -67,8 +68,19 @@ def _hmac_sha256(key: Any, data: Any) -> str:
     return hmac.new(to_bytes(plain_print(key)), to_bytes(plain_print(data)), "sha256").hexdigest()
 
 
-def _html_find(page: str, selector: str) -> list[dict[str, str]]:
-    return [element.attributes | {"text": element.text.strip()} for element in select(page, selector)]
+def _html_text(page: Any, selector: Any) -> str:
+    return selected_text(_text(page), _text(selector))
+
+
+def _html_find(page: Any, selector: Any) -> list[dict[str, str]]:
+    return [element.attributes | {"text": element.text.strip()} for element in select(_text(page), _text(selector))]
+
+
+def _text(value: Any) -> str:
+    """Unlike a parameter that is declared as text, this does not take nil for empty text."""
+    if not isinstance(value, str):
+        raise wrong_type(value, STRING)
+    return value
 
 
 def _function(call: Callable[..., Any], *parameters: str) -> Function:
@@ -88,6 +100,6 @@ FUNCTIONS = {
 }
 LATER_FUNCTIONS = {
     "hmacSHA256": _function(_hmac_sha256, ANY, ANY),
-    "htmlText": _function(selected_text, STRING, STRING),
-    "htmlFind": _function(_html_find, STRING, STRING),
+    "htmlText": _function(_html_text, ANY, ANY),
+    "htmlFind": _function(_html_find, ANY, ANY),
 }

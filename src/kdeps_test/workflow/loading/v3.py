@@ -126,7 +126,7 @@ _MANIFEST_SCHEMA = schema_step.MANIFEST.where(
         "deploy": _DEPLOY_SCHEMA,
         "repl": typed(_REPL, closed=True),
         "resources": list_of(_INLINE_RESOURCE_SCHEMA),
-        "evals": _EVALS_SCHEMA,
+        "evals": replace(_EVALS_SCHEMA, or_null=False),
     }
 )
 _COMPONENT = shapes.later_component(_RESOURCE)

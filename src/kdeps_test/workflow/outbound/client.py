@@ -201,6 +201,10 @@ class Client:
             advice = _RECORDED_FAILURE
         elif chat.key_variable and not self._environ.get(chat.key_variable):
             advice = f"set {chat.key_variable}, or use recordings or a stub"
+        elif reply.status == HTTPStatus.NOT_FOUND and self._environ.get("KDEPS_LLM_BASE_URL"):
+            advice = (
+                "check the model's name, and KDEPS_LLM_BASE_URL: kdeps v2.15 adds `/v1` to it, and later ones do not"
+            )
         else:
             advice = f"to test this path, stub the status; {OR_ALLOW}"
         words = " ".join(self.scrub(reply.body.decode(errors="replace")).split())

@@ -23,6 +23,10 @@ MAX_RESULT_BYTES = 8 * 2**10
 MAX_ERROR_CHARACTERS = 500
 
 
+class ComponentTool(Tool):
+    """A local or global component. v3 calls it with the arguments as inputs; before that only its `script` runs."""
+
+
 def offered(action: Action[Chat], context: ActionContext) -> list[Tool]:
     """Those written out, then the components in `componentTools` whose names are still free."""
     chat, components = action.spec, context.workflow.components
@@ -66,7 +70,7 @@ def _as_tool(component: Component) -> Tool:
         given.name: Parameter(type=given.type, required=given.required, description=entry.get("description") or "")
         for given, entry in zip(component.inputs, dig(written, "interface", "inputs") or (), strict=True)
     }
-    return Tool(
+    return ComponentTool(
         name=component.name,
         description=dig(written, "metadata", "description") or "",
         script=dig(written, "metadata", "targetActionId") or "",
@@ -94,21 +98,25 @@ def _run(tool: Tool, arguments: str, action: Action[Chat], context: ActionContex
         raise not_built(f'MCP tools, such as "{tool.name}"', action.locate("tools"))
     with prefixed("failed to parse tool arguments"):
         values = decode(arguments, dict) or {}
-    component = context.workflow.components.get(tool.name)
-    if component and not component.shipped and not tool.script and context.workflow.edition.later_tool_loop:
-        feature = f'the component "{tool.name}" as a tool, since it has no metadata.targetActionId'
-        raise not_built(feature, action.locate("componentTools"))
+    if isinstance(tool, ComponentTool) and context.workflow.edition.later_tool_loop:
+        _remember_arguments(tool, values, context)
+        with prefixed("tool resource execution failed"):
+            return context.call_component(tool.name, values)
     if shipped := _built_in(tool, context):
         return calling.call_tool(shipped, values, action.node, action.locate("tools"), context)
     if not tool.script:
         raise ResourceError(f"tool '{tool.name}' has no script/resource ID defined")
     if not context.has_resource(tool.script):
         raise ResourceError(f"resource '{tool.script}' not found for tool '{tool.name}' (make sure resource is loaded)")
+    _remember_arguments(tool, values, context)
+    with prefixed("tool resource execution failed"):
+        return context.run_tool(tool.script)
+
+
+def _remember_arguments(tool: Tool, values: dict[str, Any], context: ActionContext) -> None:
     for key, value in values.items():
         context.remember(f"tool_{tool.name}_{key}", value)
         context.remember(key, value)
-    with prefixed("tool resource execution failed"):
-        return context.run_tool(tool.script)
 
 
 def _as_text(output: Any) -> str:
