@@ -98,7 +98,7 @@ class Session:
         event, base = Event.of_job(), plan.options.base
         if base == NO_BASE or not (base or event.proposes_change):
             return
-        from kdeps_test.gates import revision  # slow to import, and a run at a desk seldom compares
+        from kdeps_test.gates import revision  # noqa: PLC0415 - slow to import, and a run at a desk seldom compares
 
         revision.judge(self.run, plan, event, self.root, self.workers, self.presenter.secrets)
 

@@ -41,6 +41,7 @@ def _as_whole_process(words: list[str] | None) -> int:
 def _run(words: list[str] | None) -> int:
     hold_signals()
     sys.setrecursionlimit(_RECURSION_LIMIT)
-    from kdeps_test.cli import commands  # only now, so that a job that is cancelled at once still gets its reports
+    # Only now, so that a job that is cancelled at once still gets its reports.
+    from kdeps_test.cli import commands  # noqa: PLC0415
 
     return commands.action() if words is None else commands.command_line(words)

@@ -19,7 +19,7 @@ def under_github() -> bool:
 
 def annotate(out: Terminal, presented: Run, root: Path) -> None:
     if under_github():
-        from kdeps_test.report.annotations import commands
+        from kdeps_test.report.annotations import commands  # noqa: PLC0415 - only a GitHub job needs it
 
         for command in commands(presented, root):
             out.command(command)

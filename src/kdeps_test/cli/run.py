@@ -36,7 +36,7 @@ def run(call: Invocation) -> int:
         return publish(call, RunView(call.console, call.flags.verbose), work)
 
     if call.is_watching and not call.refusal:
-        from kdeps_test.watch.loop import Watch  # no other run needs watchfiles
+        from kdeps_test.watch.loop import Watch  # noqa: PLC0415 - no other run needs watchfiles
 
         return Watch(flags, publish_run, call.console.out.line).until_stopped()
     return publish_run(lambda session: session.run_all(flags))

@@ -33,6 +33,6 @@ def _schema_of_edition(name: str, edition: str) -> str:
     if edition not in EDITIONS:
         raise UsageError(f'edition is "{edition}", but must be one of {", ".join(EDITIONS)}')
     # This imports the whole workflow side, which the other schemas do without.
-    from kdeps_test.workflow.editor.schemas import editor_schema
+    from kdeps_test.workflow.editor.schemas import editor_schema  # noqa: PLC0415
 
     return editor_schema(name, edition)

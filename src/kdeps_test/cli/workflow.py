@@ -79,7 +79,8 @@ def _carry_out(work: Callable[[_Request, Presenter, Console], int], request: _Re
 
 
 def _validate(request: _Request, presenter: Presenter, console: Console) -> int:
-    from kdeps_test.workflow.validate import validate as validate_workflow  # `workflow test` imports this module
+    # `workflow test` imports this module.
+    from kdeps_test.workflow.validate import validate as validate_workflow  # noqa: PLC0415
 
     def keep_secret(event: Event) -> None:
         if isinstance(event, Secret):
@@ -103,7 +104,7 @@ def _validate(request: _Request, presenter: Presenter, console: Console) -> int:
 
 
 def _serve(request: _Request, presenter: Presenter, console: Console) -> int:
-    from kdeps_test.workflow.serve import serve as serve_workflow  # uvicorn is slow to import
+    from kdeps_test.workflow.serve import serve as serve_workflow  # noqa: PLC0415 - uvicorn is slow to import
 
     def announce(message: str) -> None:
         console.out.line(presenter.text(message))

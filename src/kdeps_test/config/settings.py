@@ -85,7 +85,8 @@ class SettingsFile:
 
 
 def _load(path: Path) -> Node:
-    from kdeps_test.documents.schema import faults  # for a quick start, since most runs have no settings
+    # For a quick start, since most runs have no settings.
+    from kdeps_test.documents.schema import faults  # noqa: PLC0415
 
     document = reader.load(path, reader.OUR_FILES)
     if document.ignored:

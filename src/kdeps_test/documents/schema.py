@@ -46,7 +46,7 @@ def _bounded_validator() -> Any:
 
     Each list or map gives its first faults only, which still holds the first by place and the first by path.
     """
-    from jsonschema.validators import Draft202012Validator, extend  # slow to import
+    from jsonschema.validators import Draft202012Validator, extend  # noqa: PLC0415 - slow to import
 
     standard: Any = Draft202012Validator.VALIDATORS
 
@@ -67,7 +67,7 @@ def _items(validator: Any, schema: Any, instance: Any, _parent: Any) -> Iterator
 
 def _unique_items(_validator: Any, wanted: bool, instance: Any, _parent: Any) -> Iterator[ValidationError]:
     """Check `uniqueItems`. jsonschema's own compares each item with every other when they cannot be sorted."""
-    from jsonschema import ValidationError  # slow to import
+    from jsonschema import ValidationError  # noqa: PLC0415 - slow to import
 
     if wanted and isinstance(instance, list) and has_repeats(instance):
         yield ValidationError("an item is repeated")

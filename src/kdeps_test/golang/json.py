@@ -159,7 +159,7 @@ def _levels(value: Any) -> Iterator[list[Any]]:
 
 
 def _check_syntax(text: str, first_only: bool) -> None:
-    from kdeps_test.golang.json_faults import first_fault
+    from kdeps_test.golang.json_faults import first_fault  # noqa: PLC0415 - only invalid JSON needs it
 
     fault = first_fault(text, first_only, MAX_DEPTH)
     if fault:

@@ -55,7 +55,7 @@ def matches(pattern: str, text: str) -> bool:
 @lru_cache(maxsize=256)
 def compile_regex(pattern: str) -> Any:
     """An RE2 pattern over bytes; raises `RegexError`."""
-    import re2
+    import re2  # noqa: PLC0415 - slow to import
 
     options = re2.Options()
     options.log_errors = False

@@ -64,7 +64,7 @@ LOCAL = Zone("Local", _local_offset)
 @lru_cache(maxsize=64)
 def load_zone(name: str) -> Zone:
     """`time.LoadLocation`; raises `ValueError` with Go's text."""
-    import zoneinfo
+    import zoneinfo  # noqa: PLC0415 - few workflows name a time zone
 
     if name in ("", "UTC", "Local"):
         return LOCAL if name == "Local" else UTC

@@ -73,7 +73,8 @@ def _start_policy(policy: Path) -> Finding:
 
 def _start_workflow(suite: Found, plan: Plan, workers: Workers, presenter: Presenter) -> Iterator[Finding]:
     require_fork()
-    from kdeps_test.init.workflow.writing import WorkflowStarter  # the workflow side cannot be imported on Windows
+    # The workflow side cannot be imported on Windows.
+    from kdeps_test.init.workflow.writing import WorkflowStarter  # noqa: PLC0415
 
     return WorkflowStarter(suite, plan, workers, presenter).write()
 

@@ -73,26 +73,26 @@ class PolicyKind:
         """A cases file may have any name."""
 
     def preload(self) -> None:
-        from kdeps_test.policy import suite  # a run without policies does not pay for the engine
+        from kdeps_test.policy import suite  # noqa: PLC0415 - a run without policies does not pay for the engine
 
         suite.preload()
 
     def run(self, job: Job, emit: Emit) -> None:
-        from kdeps_test.policy import suite  # as in `preload`
+        from kdeps_test.policy import suite  # noqa: PLC0415 - as in `preload`
 
         suite.run(job, emit)
 
     def compare(self, revisions: Revisions) -> Iterable[Finding]:
         # Most runs compare nothing.
-        from kdeps_test.policy.audit.gate import impact_findings
-        from kdeps_test.policy.compare.revisions import PolicyComparison
+        from kdeps_test.policy.audit.gate import impact_findings  # noqa: PLC0415
+        from kdeps_test.policy.compare.revisions import PolicyComparison  # noqa: PLC0415 - most runs compare nothing
 
         comparison = PolicyComparison(revisions)
         yield from comparison.findings()
         yield from impact_findings(comparison.paired, revisions)
 
     def mutate(self, plan: SuiteList, ran: Sequence[Suite]) -> Iterable[Finding]:
-        from kdeps_test.policy.compare.guarding import unguarded_rules  # most runs mutate nothing
+        from kdeps_test.policy.compare.guarding import unguarded_rules  # noqa: PLC0415 - most runs mutate nothing
 
         return unguarded_rules(plan, ran)
 

@@ -27,7 +27,7 @@ def diff(old: str, new: str) -> str:
     end = start + _MOST_COMPARED
     is_partial = max(len(old_lines), len(new_lines)) > end
     old_lines, new_lines = old_lines[start:end], new_lines[start:end]
-    from difflib import SequenceMatcher
+    from difflib import SequenceMatcher  # noqa: PLC0415 - only a failure needs it
 
     shown = ["..."] if start else []
     for hunk in SequenceMatcher(None, old_lines, new_lines).get_grouped_opcodes(_CONTEXT_LINES):

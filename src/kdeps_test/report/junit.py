@@ -22,7 +22,7 @@ _LEAST_SECONDS = 1e-6
 
 
 def render(run: Run, root: Path) -> str:
-    from xml.etree import ElementTree  # slow to import, like junit_xml, and most runs write no XML
+    from xml.etree import ElementTree  # noqa: PLC0415 - slow to import, like junit_xml, and most runs write no XML
 
     classnames = numbered(_classname(suite) for suite in run.suites)
     elements = [
@@ -64,7 +64,7 @@ def _classname(suite: Suite) -> str:
 
 
 def _suite(suite: Suite, classname: str) -> Element:
-    from junit_xml import TestSuite  # slow to import
+    from junit_xml import TestSuite  # noqa: PLC0415 - slow to import
 
     names = numbered(_line(case.name) for case in suite.cases)
     cases = [_case(case, name, classname) for case, name in zip(suite.cases, names, strict=True)]
@@ -87,7 +87,7 @@ def _suite(suite: Suite, classname: str) -> Element:
 
 
 def _case(case: Case, name: str, classname: str) -> TestCase:
-    from junit_xml import TestCase  # slow to import
+    from junit_xml import TestCase  # noqa: PLC0415 - slow to import
 
     file, line, column = case.location.file, case.location.line, case.location.column
     seconds = max(case.seconds, _LEAST_SECONDS)

@@ -113,7 +113,7 @@ def _keywords_in(lowered: str) -> list[str]:
 
 @cache
 def _keyword_set() -> Any:
-    import re2  # loaded late, since most runs scan nothing
+    import re2  # noqa: PLC0415 - loaded late, since most runs scan nothing
 
     keywords = re2.Set.SearchSet()
     for keyword in _BY_KEYWORD:
@@ -124,7 +124,7 @@ def _keyword_set() -> Any:
 
 @cache
 def _compiled(expression: str) -> Any:
-    import re2  # loaded late, since most runs scan nothing
+    import re2  # noqa: PLC0415 - loaded late, since most runs scan nothing
 
     return re2.compile(spelt_out(expression))
 

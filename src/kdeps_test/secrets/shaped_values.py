@@ -19,7 +19,7 @@ def shaped_secrets(text: str) -> Iterator[str]:
     if len(text) < 2000 and not _MAY_HOLD_KEY.search(text):
         return
     # Imported here, because building the table of rules would slow the start of runs that never need it.
-    from kdeps_test.secrets.scanning import credentials_in_prose
+    from kdeps_test.secrets.scanning import credentials_in_prose  # noqa: PLC0415
 
     prose = _ESCAPE.sub(" ", text) if "\\" in text else text
     yield from _JWT.findall(prose)

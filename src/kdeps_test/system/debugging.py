@@ -10,7 +10,7 @@ from typing import TextIO
 
 @contextmanager
 def tracebacks_to(stream: TextIO) -> Iterator[None]:
-    import logging  # slow to import, and needed only under --debug
+    import logging  # noqa: PLC0415 - slow to import, and needed only under --debug
 
     logger, handler = logging.getLogger("kdeps_test"), logging.StreamHandler(stream)
     logger.setLevel(logging.DEBUG)

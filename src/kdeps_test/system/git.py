@@ -33,7 +33,7 @@ def git(
     timeout: float | None = None,
 ) -> subprocess.CompletedProcess[bytes]:
     """Raises FileNotFoundError where git is not installed. `environ` is added to ours."""
-    import subprocess  # slow to import, and a run outside a repository needs no git
+    import subprocess  # noqa: PLC0415 - slow to import, and a run outside a repository needs no git
 
     # A checkout's own configuration may name a file-system monitor, which is a program to run.
     trust = ["-c", f"safe.directory={repository.resolve().as_posix()}", "-c", "core.fsmonitor=false"]

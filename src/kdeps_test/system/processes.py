@@ -60,7 +60,7 @@ def stop(tag: str, session: int | None = None, grace: float = 0.0) -> None:
 
 
 def _signal_owned(tag: str, session: int | None, number: int) -> bool:
-    import psutil  # slow to import, and most suites start no process
+    import psutil  # noqa: PLC0415 - slow to import, and most suites start no process
 
     found = False
     for pid in psutil.pids():

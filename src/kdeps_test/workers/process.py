@@ -141,7 +141,7 @@ def _detach(kind: SuiteKind, debug_log: Path | None) -> None:
 
 def _had_children() -> bool:
     """Looking through every process of the machine takes longer than a small suite, so it is done only if needed."""
-    import resource  # Windows has none
+    import resource  # noqa: PLC0415 - Windows has none
 
     try:
         os.waitpid(-1, os.WNOHANG)

@@ -103,22 +103,23 @@ class WorkflowKind:
             raise InputError(message, entry.entry_location, "name a manifest, or the folder that it stands in")
 
     def preload(self) -> None:
-        from kdeps_test.workflow import suite  # a run without workflows does not pay for the engine
+        from kdeps_test.workflow import suite  # noqa: PLC0415 - a run without workflows does not pay for the engine
 
         suite.preload()
 
     def run(self, job: Job, emit: Emit) -> None:
-        from kdeps_test.workflow import suite  # as in `preload`
+        from kdeps_test.workflow import suite  # noqa: PLC0415 - as in `preload`
 
         if job.trial is None:
             suite.run(job, emit)
             return
-        from kdeps_test.workflow.compare import trial  # most runs compare nothing
+        from kdeps_test.workflow.compare import trial  # noqa: PLC0415 - most runs compare nothing
 
         trial.run(job, job.trial, emit)
 
     def compare(self, revisions: Revisions) -> Iterable[Finding]:
-        from kdeps_test.workflow.compare.revisions import WorkflowComparison  # most runs compare nothing
+        # Most runs compare nothing.
+        from kdeps_test.workflow.compare.revisions import WorkflowComparison  # noqa: PLC0415
 
         return WorkflowComparison(self, revisions).findings()
 

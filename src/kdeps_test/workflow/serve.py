@@ -165,7 +165,7 @@ async def _handle_in_thread(engine: Engine, request: Request, trace: Trace) -> O
 def _report(announce: Announce, exchange: Exchange, status: int, gap: Note | None) -> None:
     if status < 500:
         return
-    from kdeps_test.workflow.engine.explain import explain
+    from kdeps_test.workflow.engine.explain import explain  # noqa: PLC0415 - only a failed request needs it
 
     if cause := gap or exchange.cause or explain(exchange.trace)[0]:
         place = f"{os.path.relpath(cause.location.file)}:{cause.location.line}: " if cause.location else ""

@@ -57,7 +57,7 @@ _COMMON_MODULES = (
 
 def preload() -> None:
     """Beyond this module's own imports, what many suites would each load or compile for themselves."""
-    from kdeps_test.workflow.engine.formats import email_fault
+    from kdeps_test.workflow.engine.formats import email_fault  # noqa: PLC0415 - a lone suite may not need it
 
     for name in _COMMON_MODULES:
         import_module(f"kdeps_test.workflow.{name}")
@@ -73,7 +73,7 @@ def run(job: Job, emit: Emit) -> None:
     if job.base_url or job.overlay or not job.effects:  # kdeps cannot be shown other texts, nor be held back
         job = job._replace(engine="builtin")
     if job.engine == "both":
-        from kdeps_test.workflow.user_kdeps.both_engines import run_on_both
+        from kdeps_test.workflow.user_kdeps.both_engines import run_on_both  # noqa: PLC0415 - few runs need it
 
         run_on_both(job, emit, _run_on_one_engine)
     else:
@@ -84,7 +84,7 @@ def _run_on_one_engine(job: Job, emit: Emit, settle: Settle) -> None:
     """Run the cases live, from the workflow's recordings, or to record them."""
     mode = "off" if job.base_url else job.recordings
     if mode == "record":
-        from kdeps_test.workflow.recording import record
+        from kdeps_test.workflow.recording import record  # noqa: PLC0415 - few runs need it
 
         record(job, emit, partial(_run_cases, settle=settle))
         return
@@ -155,7 +155,7 @@ def _find_traps(job: Job, workflow: Workflow, refusal: InputError | None) -> Seq
 
 
 def _start_kdeps(job: Job, workflow: Workflow, refusal: InputError | None, runtime: Runtime) -> UserKdeps:
-    from kdeps_test.workflow.user_kdeps.starting import start_kdeps  # its HTTP client is slow to import
+    from kdeps_test.workflow.user_kdeps.starting import start_kdeps  # noqa: PLC0415 - its HTTP client is slow to import
 
     return start_kdeps(job, workflow, refusal, runtime)
 
@@ -212,7 +212,7 @@ def _plan(job: Job, workflow: Workflow, selected: Sequence[Script], runtime: Run
 def _connect(job: Job, workflow: Workflow, runtime: Runtime) -> tuple[Sender, str]:
     """The way to send the cases, with all slow set-up done, and the token that they carry."""
     if job.base_url:
-        from kdeps_test.workflow.cases.live import Live
+        from kdeps_test.workflow.cases.live import Live  # noqa: PLC0415 - few runs need it
 
         return Live(job.base_url, runtime), require_token(workflow, runtime, _NO_LIVE_TOKEN)
     if not job.compat:

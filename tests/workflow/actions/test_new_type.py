@@ -1,15 +1,13 @@
 """A new resource type is one file and its line in the registry."""
 
-import json
-import shutil
 import subprocess
 import sys
 from pathlib import Path
 
-from support.command import cases_of, environment, findings_of, write
+from support.command import cases_of, findings_of, write
+from support.extending import ExtendedProduct
 from support.workflows import manifest
 
-import kdeps_test
 from kdeps_test.workflow.actions import registry
 
 SHOUT = """
@@ -61,22 +59,15 @@ WORKFLOWS = {
 
 
 def test_it_loads_runs_is_checked_and_has_a_component(tmp_path):
-    package = tmp_path / "source" / "kdeps_test"
-    shutil.copytree(Path(kdeps_test.__file__).parent, package)
-    actions = package / "workflow" / "actions"
-    (actions / "shout.py").write_text(SHOUT)
-    listed = (actions / "registry.py").read_text()
-    line = '    Entry("shout", "shout.TYPE", component="shout"),\n'
-    (actions / "registry.py").write_text(listed.replace("_ACTIONS = (\n", "_ACTIONS = (\n" + line))
-
+    line = 'Entry("shout", "shout.TYPE", component="shout"),'
+    product = ExtendedProduct(tmp_path / "source", "workflow/actions/shout.py", SHOUT)
+    product.register("workflow/actions/registry.py", "_ACTIONS = (", line)
     root = tmp_path / "project"
     for name, (action, v3) in WORKFLOWS.items():
         write(root / name, {"workflow.yaml": manifest(f"- {{actionId: out, name: Out, {action}}}", CASE, v3=v3)})
-    report_file = tmp_path / "report.json"
-    argv = [sys.executable, "-m", "kdeps_test", "run", "--json-file", str(report_file)]
-    subprocess.run(argv, cwd=root, env=environment(root, PYTHONPATH=str(package.parent)), capture_output=True)
 
-    report = json.loads(report_file.read_text())
+    report = product.run(root)
+
     cases = {Path(case["file"]).parent.name: case for case in cases_of(report)}
     assert (cases["runs"]["status"], cases["shipped"]["status"]) == ("passed", "passed")
     assert "uses shout directly; call the shout component instead" in cases["replaced"]["message"]

@@ -84,6 +84,6 @@ def _inline_code(policy: Policy) -> Iterator[Witness]:
 
 def _commands_with_credentials(*rules: str) -> Iterator[Witness]:
     # The detection rules take long to import, and few edits touch them.
-    from kdeps_test.policy.compare.credentials import commands_with
+    from kdeps_test.policy.compare.credentials import commands_with  # noqa: PLC0415
 
     return (witness("command", command) for rule in rules for command in commands_with(rule))

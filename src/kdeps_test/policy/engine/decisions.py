@@ -125,7 +125,7 @@ def _with_path_as_given(verdict: Verdict, action: Action) -> Verdict:
 
 def _origin(error: Exception) -> str:
     """The type and place of an error. Its message is left out, since that could quote a credential."""
-    from traceback import extract_tb
+    from traceback import extract_tb  # noqa: PLC0415 - only a crash of ours needs it
 
     frame = extract_tb(error.__traceback__)[-1]
     return f"{type(error).__name__} in {os.path.basename(frame.filename)}:{frame.lineno}"

@@ -77,6 +77,6 @@ def _size(analysis: Analysis | Refusal) -> int:
 
 def _find_credentials(command: str, shell: ShellName) -> CommandCredentials:
     # The detection rules take long to import, and a run of file cases that all pass never needs them.
-    from kdeps_test.policy.engine.credentials import find_in_command
+    from kdeps_test.policy.engine.credentials import find_in_command  # noqa: PLC0415
 
     return find_in_command(command, shell_named(shell))

@@ -12,9 +12,9 @@ from kdeps_test.policy.platforms.interface import ShellName
 def shell_named(name: ShellName) -> Shell:
     # A shell's parser and tables take long to import, and many runs need only one shell, or none.
     if name == "powershell":
-        from kdeps_test.policy.powershell.analyser import PowerShell
+        from kdeps_test.policy.powershell.analyser import PowerShell  # noqa: PLC0415 - as above
 
         return PowerShell()
-    from kdeps_test.policy.bash.analyser import Bash
+    from kdeps_test.policy.bash.analyser import Bash  # noqa: PLC0415 - as above
 
     return Bash()

@@ -56,7 +56,7 @@ def _unknown_secret_rules(policy: Policy) -> Iterator[Finding]:
     if not policy.ignored_secrets:
         return
     # The detection rules take long to import, and few policies name any.
-    from kdeps_test.secrets.detectors import DETECTORS
+    from kdeps_test.secrets.detectors import DETECTORS  # noqa: PLC0415
 
     known = {detector.id for detector in DETECTORS}
     for index, name in enumerate(policy.ignored_secrets):

@@ -8,7 +8,7 @@ from kdeps_test.policy.model import CommandPattern, McpPattern
 
 def command_pattern(text: str) -> CommandPattern:
     # The Bash parser takes long to import, and a policy may have no command rules.
-    from kdeps_test.policy.bash.patterns import read_pattern
+    from kdeps_test.policy.bash.patterns import read_pattern  # noqa: PLC0415
 
     return tuple(tuple(map(WordPattern, stage)) for stage in read_pattern(text))
 

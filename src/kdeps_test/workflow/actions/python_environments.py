@@ -124,7 +124,7 @@ def _build(needs: Needs, folder: Path, variables: dict[str, str], runtime: Runti
 
 def _find_uv(runtime: Runtime, location: Location) -> str:
     try:
-        from uv import find_uv_bin  # it may not be installed
+        from uv import find_uv_bin  # noqa: PLC0415 - it may not be installed
 
         return find_uv_bin()
     except (ImportError, FileNotFoundError):

@@ -64,7 +64,7 @@ class Judges:
 
     def _ask(self, judge: Judge, step: CaseStep, answer: Answer) -> Review:
         # A workflow without judges or chats never needs the protocols.
-        from kdeps_test.workflow.actions.chat.reviews import ask_for_json
+        from kdeps_test.workflow.actions.chat.reviews import ask_for_json  # noqa: PLC0415
 
         assert step.judge_model, "loading refuses criteria without a judgeModel"
         output = _ID_AND_TIME.sub(_FIXED_ID_AND_TIME, answer.text)

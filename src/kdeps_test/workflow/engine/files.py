@@ -118,7 +118,7 @@ def _matches(base: Path, pattern: str) -> list[str]:
 
 
 def _has_type(path: str, wanted: str) -> bool:
-    import mimetypes  # slow to import, and rarely needed
+    import mimetypes  # noqa: PLC0415 - slow to import, and rarely needed
 
     name = f"file{os.path.basename(path).lower()}"
     actual = _GO_TYPES.get(os.path.splitext(name)[1]) or mimetypes.guess_type(name)[0] or ""

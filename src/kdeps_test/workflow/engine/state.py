@@ -140,7 +140,7 @@ class State:
     @property
     def id(self) -> str:
         if not self._id:
-            import uuid  # slow to import, and few requests read their id
+            import uuid  # noqa: PLC0415 - slow to import, and few requests read their id
 
             self._id = str(uuid.uuid4())
         return self._id

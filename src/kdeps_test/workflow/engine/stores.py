@@ -36,7 +36,7 @@ class Database:
         return self._runtime.now() / 1e9
 
     def run(self, statement: str, *parameters: Any) -> list[Any]:
-        import sqlite3  # slow to import, and most workflows keep nothing on disk
+        import sqlite3  # noqa: PLC0415 - slow to import, and most workflows keep nothing on disk
 
         try:
             self._path.parent.mkdir(parents=True, exist_ok=True)

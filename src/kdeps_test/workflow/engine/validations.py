@@ -88,7 +88,7 @@ def _refusal(state: State, condition: Text, answer: CheckError | None) -> Resour
 
 
 def _validate_fields(state: State, resource: Resource) -> None:
-    from kdeps_test.workflow.engine import rules  # its patterns are slow to compile
+    from kdeps_test.workflow.engine import rules  # noqa: PLC0415 - its patterns are slow to compile
 
     if violations := rules.violations(resource.validations, _request_data(state)):
         reasons = [Note(violation.explanation(), violation.location) for violation in violations]

@@ -24,8 +24,8 @@ class Element:
 
 def select(page: str, selector: str, location: Location | None = None) -> list[Element]:
     """The matches in document order. A selector that Go's library cannot read picks nothing."""
-    import bs4  # slow to import, and few workflows need it
-    import soupsieve  # likewise
+    import bs4  # noqa: PLC0415 - slow to import, and few workflows need it
+    import soupsieve  # noqa: PLC0415 - likewise
 
     syntax = _QUOTED.sub("", selector)
     if extension := _ONLY_IN_GO.search(syntax):

@@ -40,7 +40,7 @@ class Vault:
         raise VaultError(f"secret not found: {name}", f"add it to the {_FILE_NAME} beside the workflow")
 
     def _decrypt(self, file: Path) -> bytes:
-        import pyrage  # a compiled package that few workflows need
+        import pyrage  # noqa: PLC0415 - a compiled package that few workflows need
 
         try:
             return bytes(pyrage.passphrase.decrypt(file.read_bytes(), self._passphrase()))

@@ -71,7 +71,8 @@ class _WorkflowEndpoint:
     async def __call__(self, exchange: Exchange) -> Response:
         if not is_multipart(exchange):
             return await self._run(exchange, parse_body(exchange), ())
-        from kdeps_test.workflow.http.uploads import UploadFailed, received
+        # Few requests hold an upload.
+        from kdeps_test.workflow.http.uploads import UploadFailed, received  # noqa: PLC0415
 
         try:
             with received(exchange, self._runtime.scratch) as (fields, uploads):

@@ -81,7 +81,7 @@ class NoRoute:
         return exchange.respond_plainly(405, "Method Not Allowed")
 
     def _not_found(self, exchange: Exchange) -> Response:
-        from difflib import get_close_matches
+        from difflib import get_close_matches  # noqa: PLC0415 - only a 404 needs it
 
         declared = {str(route.declared.path): route.declared for route in self._routes if route.declared}
         message = f"no route of the apiServer with a method matches {exchange.path}"

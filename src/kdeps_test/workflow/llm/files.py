@@ -148,10 +148,10 @@ def _download(model: ModelFile, host: Host) -> None:
 @contextmanager
 def stream(method: str, url: str, environ: Mapping[str, str], json: Any = None) -> Iterator[Response]:
     """A request of our own, which passes no stub or recorder and may be large and slow. Raises `OSError`."""
-    import requests
+    import requests  # noqa: PLC0415 - only a download needs it
 
-    from kdeps_test.workflow.outbound.tls import TrustingAdapter
-    from kdeps_test.workflow.outbound.transport import proxies_for
+    from kdeps_test.workflow.outbound.tls import TrustingAdapter  # noqa: PLC0415 - only a download needs it
+    from kdeps_test.workflow.outbound.transport import proxies_for  # noqa: PLC0415 - only a download needs it
 
     with requests.Session() as session:
         session.trust_env = False

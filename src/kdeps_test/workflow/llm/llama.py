@@ -86,7 +86,7 @@ def _is_healthy(port: int) -> bool:
     """
     if not daemons.listening(_HOST, port):
         return False
-    from kdeps_test.workflow.outbound.transport import exchange
+    from kdeps_test.workflow.outbound.transport import exchange  # noqa: PLC0415 - requests is slow to import
 
     try:
         return (

@@ -69,7 +69,8 @@ def _component_folder(entry: os.DirEntry[str], scratch: Path) -> Path | None:
         return Path(entry.path)
     if not entry.name.endswith(".komponent"):
         return None
-    from kdeps_test.workflow.loading.archives import unpack  # tarfile is slow to import, and seldom needed
+    # tarfile is slow to import, and seldom needed.
+    from kdeps_test.workflow.loading.archives import unpack  # noqa: PLC0415
 
     return unpack(Path(entry.path), scratch)
 

@@ -108,7 +108,8 @@ def _resolve(path: Path, scratch: Path) -> Path:
     manifest = find_manifest(path)
     if manifest.suffix != PACKAGE_SUFFIX:
         return manifest
-    from kdeps_test.workflow.loading.archives import unpack  # tarfile is slow to import, and seldom needed
+    # tarfile is slow to import, and seldom needed.
+    from kdeps_test.workflow.loading.archives import unpack  # noqa: PLC0415
 
     with prefixed("failed to extract package: "):
         folder = unpack(manifest, scratch)

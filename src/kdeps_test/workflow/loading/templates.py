@@ -20,7 +20,7 @@ def has_tags(text: str) -> bool:
 
 def rendered(source: Source, around: Surroundings, findings: list[Finding]) -> Source:
     # Jinja2 is slow to import, and most projects have no template.
-    from kdeps_test.workflow.loading.jinja.rendering import render
+    from kdeps_test.workflow.loading.jinja.rendering import render  # noqa: PLC0415
 
     return render(source, around, findings)
 

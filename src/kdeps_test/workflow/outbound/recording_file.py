@@ -55,7 +55,8 @@ class RecordingFile:
 
     @classmethod
     def _of(cls, path: Path, root: Node) -> RecordingFile:
-        from kdeps_test.documents.schema import faults  # for a quick start, since most runs have no recordings
+        # For a quick start, since most runs have no recordings.
+        from kdeps_test.documents.schema import faults  # noqa: PLC0415
 
         for fault in faults("recordings", root):
             raise InputError(fault.message, fault.location, fault.help or RECORD_AGAIN, "schema")

@@ -89,7 +89,7 @@ class Varying:
 
 
 def _json_path(node: Node) -> Any:
-    import jsonpath_rfc9535
+    import jsonpath_rfc9535  # noqa: PLC0415 - only `vary` needs it
 
     try:
         return jsonpath_rfc9535.compile(node.text)
@@ -98,7 +98,7 @@ def _json_path(node: Node) -> Any:
 
 
 def _pattern(node: Node) -> Any:
-    import re2
+    import re2  # noqa: PLC0415 - only `vary` needs it
 
     options = re2.Options()
     options.log_errors = False

@@ -26,7 +26,7 @@ def _scenarios(job: Job, workflow: Workflow, runtime: Runtime) -> list[Script]:
     files = [file for file in scenario_files(workflow.manifest) if file not in job.excluded]
     if not files:
         return []
-    from kdeps_test.workflow.scenarios.loading import load_scenarios  # its libraries are slow to import
+    from kdeps_test.workflow.scenarios.loading import load_scenarios  # noqa: PLC0415 - its libraries are slow to import
 
     scenarios = load_scenarios(files, runtime.secrets)
     first_stub = next(filter(None, (scenario.first_stub for scenario in scenarios)), None)

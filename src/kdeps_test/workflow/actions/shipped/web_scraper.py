@@ -55,7 +55,7 @@ def run(action: Action[Page], context: ActionContext) -> str:
 
 
 def _markdown(page: str) -> str:
-    import bs4  # slow to import, and few workflows need it
+    import bs4  # noqa: PLC0415 - slow to import, and few workflows need it
 
     with warnings.catch_warnings(action="ignore"):  # its advice on pages that look like XML or a file name
         document = bs4.BeautifulSoup(page, "html5lib")
