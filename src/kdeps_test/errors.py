@@ -72,7 +72,7 @@ class TimedOut(BaseException):
 
 def crash(error: BaseException) -> InputError:
     """A bug of ours, as one line that says where. Under `--debug` its traceback is shown too."""
-    import logging  # slow to import, and needed only now
+    import logging  # noqa: PLC0415 - slow to import, and needed only now
 
     logging.getLogger("kdeps_test").debug("kdeps-test crashed:", exc_info=error)
     place, frame = "", error.__traceback__

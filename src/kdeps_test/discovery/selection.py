@@ -27,7 +27,7 @@ def in_shard(subject: Path, root: Path, shard: Shard | None) -> bool:
     """By the path alone, so other suites do not move it; and a policy's suites stay together for its coverage."""
     if shard is None:
         return True
-    from hashlib import sha256  # loads OpenSSL, which most runs do not need
+    from hashlib import sha256  # noqa: PLC0415 - loads OpenSSL, which most runs do not need
 
     digest = sha256(os.fsencode(Path(os.path.relpath(subject, root)).as_posix())).digest()
     return int.from_bytes(digest[:8]) % shard.total == shard.number - 1

@@ -163,7 +163,7 @@ class Client:
         return self.upstreams.replay.find(call, self.secrets)
 
     def _go_live(self, call: Call) -> Outgoing:
-        from kdeps_test.workflow.outbound import transport
+        from kdeps_test.workflow.outbound import transport  # noqa: PLC0415 - only a live call needs requests
 
         if not self._may_go_live:
             effect = f'ask the model "{call.chat.model}"' if call.chat else f"call {calls.address(call.url)}"
