@@ -1,11 +1,13 @@
 """Rewrite the parts of committed files that follow from tables in the source. With --check, only compare."""
 
+import importlib
 import json
 import re
 import sys
 from collections.abc import Iterator
 from pathlib import Path
 
+from kdeps_test.codes import LEVELS, SUMMARIES
 from kdeps_test.config.options import OF_EACH_WORKFLOW, OPTIONS, Option
 from kdeps_test.report.outputs import OUTPUTS
 from kdeps_test.workflow.editor.schemas import DESCRIPTIONS, editor_schema
@@ -77,6 +79,29 @@ def outputs_table() -> Iterator[str]:
     yield from (f"| `{name}` | {description} |" for name, description in OUTPUTS.items())
 
 
+def codes_table(level: str) -> Iterator[str]:
+    """List the finding codes of one level. A code that has a section on the page links to it."""
+    sections = re.findall(r"(?m)^### (\S+)$", (ROOT / "docs/codes.md").read_text())
+    yield "| Code | Meaning |\n|---|---|"
+    for code in sorted(SUMMARIES):
+        if LEVELS[code] == level:
+            title = f"[`{code}`](#{code})" if code in sections else f"`{code}`"
+            yield f"| {title} | {SUMMARIES[code]} |"
+
+
+def limits_page() -> tuple[Path, str]:
+    """Set each figure that a constant's name follows, as in `64 MiB<!-- system.children.MAX_OUTPUT_BYTES -->`."""
+
+    def current_figure(match: re.Match[str]) -> str:
+        value = getattr(importlib.import_module(f"kdeps_test.{match['module']}"), match["name"])
+        figure = f"{value / 2**20:g} MiB" if match["unit"] else f"{value:,.12g}"
+        return figure + match["comment"]
+
+    path = ROOT / "docs/limits.md"
+    figure = r"\d[\d,.]*(?P<unit> MiB)?(?P<comment><!-- (?P<module>[\w.]+)\.(?P<name>\w+) -->)"
+    return path, re.sub(figure, current_figure, path.read_text())
+
+
 def filled(file: str, **parts: Iterator[str]) -> tuple[Path, str]:
     """Each part replaces what stands between the lines `generated: NAME` and `end generated`."""
     text = (ROOT / file).read_text()
@@ -97,6 +122,10 @@ def generated() -> Iterator[tuple[Path, str]]:
     yield filled("native/action.yml", interface=action_interface(composite=True), variables=input_variables())
     yield filled("docs/options.md", options=options_table())
     yield filled("docs/action.md", outputs=outputs_table())
+    yield filled(
+        "docs/codes.md", errors=codes_table("error"), warnings=codes_table("warning"), notices=codes_table("notice")
+    )
+    yield limits_page()
 
 
 def main() -> int:

@@ -1,11 +1,13 @@
-"""The manual's commands work, the README's output is real, and every link leads somewhere."""
+"""The manual's commands work, the output that it shows is real, and every link leads somewhere."""
 
 import re
 import shutil
 import subprocess
 
 import pytest
+import yaml
 from support.command import REPOSITORY, environment, free_port, need_program
+from support.workflows import manifest
 
 PAGES = [REPOSITORY / "README.md", REPOSITORY / "CONTRIBUTING.md", *sorted((REPOSITORY / "docs").glob("*.md"))]
 # `.ci/run` and the tests of the image run these.
@@ -14,12 +16,24 @@ PRELUDE = """
     trap 'kill $(jobs -p) 2>/dev/null || true' EXIT
     curl() { command curl --fail --retry 30 --retry-delay 1 --retry-connrefused "$@"; }
     """
+AUTHOR = {f"GIT_{role}_{part}": "kim" for role in ("AUTHOR", "COMMITTER") for part in ("NAME", "EMAIL")}
+
+
+def steps(page):
+    """Each script of a page, with the output that the page shows for it."""
+    for language, block in re.findall(r"(?ms)^```(sh|console)\n(.*?)^```", page.read_text()):
+        if language == "console":
+            yield from re.findall(r"(?m)^\$ (.*\n)((?:(?!\$ ).*\n)*)", block)
+        elif not block.startswith(ELSEWHERE):
+            yield block, ""
 
 
 def commands(page):
-    for language, block in re.findall(r"(?ms)^```(sh|console)\n(.*?)^```", page.read_text()):
-        script = block if language == "sh" else "".join(re.findall(r"(?m)^\$ (.*\n)", block))
-        if not script.startswith(ELSEWHERE):
+    """A command that is shown failing must exit with 1, and any other with 0."""
+    for script, shown in steps(page):
+        if "  FAIL  " in shown or "kdeps-test failed" in shown:
+            yield f"code=0; {script.strip()} || code=$?; test $code = 1\n"
+        else:
             yield script
 
 
@@ -30,24 +44,34 @@ def follow(page, folder):
         need_program("curl")
     if "examples" in script:
         shutil.copytree(REPOSITORY / "examples", folder / "examples")
-        manifest = folder / "examples/orders/workflow.yaml"
-        manifest.write_text(manifest.read_text().replace("16395", port))
+        orders = folder / "examples/orders/workflow.yaml"
+        orders.write_text(orders.read_text().replace("16395", port))
     argv = ["bash", "-e", "-c", PRELUDE + script.replace("16395", port)]
-    return subprocess.run(argv, cwd=folder, env=environment(folder), capture_output=True, text=True, timeout=200)
+    env = environment(folder, **AUTHOR)
+    return subprocess.run(argv, cwd=folder, env=env, capture_output=True, text=True, timeout=200)
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES[1:] if any(commands(page))], ids=lambda page: page.name)
-def test_the_commands_of_a_page_succeed_in_order(tmp_path, page):
+@pytest.mark.parametrize("page", [page for page in PAGES if any(commands(page))], ids=lambda page: page.name)
+def test_the_commands_of_a_page_give_what_it_shows(tmp_path, page):
     done = follow(page, tmp_path)
     assert done.returncode == 0, done.stdout + done.stderr
+    printed = re.sub(r" \(\d+\.\ds\)", "", done.stdout)
+    for _, shown in steps(page):
+        pattern = r"(?s:.*?)".join(re.escape(piece.strip()) for piece in shown.split("..."))
+        assert re.search(pattern, printed), printed
 
 
-def test_the_readme_shows_what_its_failing_run_prints(tmp_path):
-    done = follow(PAGES[0], tmp_path)
-    shown = re.search(r"(?ms)^\$ kdeps-test run[^\n]*\n(.*?)^```", PAGES[0].read_text())[1]
-    pattern = "".join(r"(?s:.*?)" if piece == "..." else re.escape(piece) for piece in re.split(r"(\.\.\.)", shown))
-    assert done.returncode == 1
-    assert re.fullmatch(pattern, re.sub(r" \(\d+\.\ds\)", "", done.stdout)), done.stdout
+def test_the_readme_shows_the_github_workflow_that_init_writes(project):
+    project.write(manifest([{"actionId": "out", "name": "Out", "apiResponse": {"response": "hello"}}])).command("init")
+    shown = re.search(r"(?ms)^```yaml\n(.*?)^```", PAGES[0].read_text())[1]
+    written = yaml.safe_load(project.read(".github/workflows/kdeps-test.yml"))
+    written["jobs"]["kdeps-test"]["steps"][-1].pop("with")  # the README gives no input
+    assert yaml.safe_load(shown) == written
+
+
+def test_the_readme_links_to_every_page():
+    linked = set(re.findall(r"\]\(docs/([\w-]+\.md)", PAGES[0].read_text()))
+    assert linked == {page.name for page in (REPOSITORY / "docs").glob("*.md")}
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -1,4 +1,4 @@
-"""Warnings about what loads well and then misbehaves. docs/warnings.md has a section for each code."""
+"""Warnings about what loads well and then misbehaves. docs/codes.md has a section for each code."""
 
 from __future__ import annotations
 
