@@ -21,7 +21,7 @@ from kdeps_test.workflow.loading.manifest import find_manifest
 
 COMMAND = Command(
     "kdeps-test workflow test PATH [FLAGS]",
-    "Run the `tests:` of one workflow, exactly as `kdeps test` does.",
+    "Run the `evals:` or `tests:` of one workflow, exactly as `kdeps test` does.",
     [*flags_for(option for option in OPTIONS.values() if "workflow" in option.tests), *KDEPS_FLAGS],
 )
 

@@ -47,6 +47,13 @@ WARNINGS = [
     ("read-without-requires", responding("flow: {requires: [b, a]}", others=TWO), "`flow.requires`", "b, a", "a, b"),
     ("cycle", responding("flow: {requires: [out]} # here"), "`flow.requires`", "[out]", "[]"),
     ("misspelt-key", responding("require: [] # here"), "resource.flow.requires", "require:", "labels:"),
+    (
+        "misspelt-key",
+        responding("component: {name: http_request, with: {url: a, failOnErorr: true}} # here"),
+        "`failOnError`",
+        "Erorr",
+        "Error",
+    ),
     ("action-ignored", responding("sql: {query: a} # here"), "call the sql component", "sql:", "labels:"),
     ("other-edition-key", out("apiResponse: {response: 1, model: a} # here"), "under `meta:`", ", model: a", ""),
     ("other-edition-key", responding("flow: {requires: []} # here", v3=False), "only v3", "flow:", "labels:"),

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from kdeps_test.results import Finding
+from kdeps_test.typos import likely_meant
 from kdeps_test.workflow.actions.component import ComponentCall
 from kdeps_test.workflow.expr.guess import expression_sign
 from kdeps_test.workflow.expr.strings import split_blocks
@@ -54,6 +55,21 @@ def request_data_guessed_again(facts: Facts) -> Iterator[Finding]:
                 yield warning("text-as-expression", text.location, message, "word it otherwise, or put it in a list")
 
 
+def misspelt_inputs(facts: Facts) -> Iterator[Finding]:
+    """Only of shipped components, since any other may read an input that it does not declare."""
+    for call, component in _scoped_calls(facts):
+        given = call.node.get("with")
+        if not (component.shipped and given):
+            continue
+        known = [str(declared.name) for declared in component.inputs]
+        unused = [name for name in known if not given.get(name)]
+        for name, value in given.children():
+            meant = None if name in known else likely_meant(str(name), unused)
+            if meant:
+                message = f"the {component.name} component has no input `{name}`, and ignores it"
+                yield warning("misspelt-key", value.entry_location, message, f"did you mean `{meant}`?")
+
+
 def _scoped_calls(facts: Facts) -> Iterator[tuple[Action[ComponentCall], Component]]:
     workflow = facts.workflow
     if not workflow.edition.scoped_component_calls:
@@ -74,4 +90,4 @@ def _is_one_block(value: Any) -> bool:
     return isinstance(value, Text) and "{{" in value and split_blocks(str(value), True).is_single
 
 
-CHECKS = (inputs_read_by_bare_name, collections_passed_as_text, request_data_guessed_again)
+CHECKS = (inputs_read_by_bare_name, collections_passed_as_text, request_data_guessed_again, misspelt_inputs)
