@@ -23,7 +23,8 @@ _ID_AND_TIME = re.compile(r'"requestID":"[^"]*","timestamp":"[^"]*"')
 _FIXED_ID_AND_TIME = '"requestID":"(id)","timestamp":"(time)"'
 _ASK_FOR_A_VERDICT = (
     'the reply must be a bare JSON object such as {"approved": true}, with no code fence; '
-    "choose a judgeModel that follows this, or stub the judge with such a `reply`"
+    "choose a judgeModel that follows this, or put a stub with such a `reply` first, "
+    "with `request: {prompt: reply with JSON only}`"
 )
 
 
