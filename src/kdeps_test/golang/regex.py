@@ -16,16 +16,16 @@ _INVALID_BYTES = dict.fromkeys(range(0xDC80, 0xDD00), "\ufffd")
 _ESCAPE = r"(?s)\\Q.*?(?:\\E|\Z)|(?P<opening>\\[pP]\{\^?)(?P<name>[\w -]+)\}|\\."
 
 # Go knows Unicode's classes by these names too, in any case; RE2 only by the short ones.
-_CLASS_ALIASES = """
-    letter=L uppercaseletter=Lu lowercaseletter=Ll titlecaseletter=Lt modifierletter=Lm otherletter=Lo
-    mark=M combiningmark=M nonspacingmark=Mn spacingmark=Mc enclosingmark=Me
-    number=N decimalnumber=Nd digit=Nd letternumber=Nl othernumber=No
-    punctuation=P punct=P connectorpunctuation=Pc dashpunctuation=Pd openpunctuation=Ps closepunctuation=Pe
-    initialpunctuation=Pi finalpunctuation=Pf otherpunctuation=Po
-    symbol=S mathsymbol=Sm currencysymbol=Sc modifiersymbol=Sk othersymbol=So
-    separator=Z spaceseparator=Zs lineseparator=Zl paragraphseparator=Zp
-    other=C control=Cc cntrl=Cc format=Cf surrogate=Cs privateuse=Co
-"""
+_CLASS_ALIASES = {
+    "letter": "L", "uppercaseletter": "Lu", "lowercaseletter": "Ll", "titlecaseletter": "Lt", "modifierletter": "Lm",
+    "otherletter": "Lo", "mark": "M", "combiningmark": "M", "nonspacingmark": "Mn", "spacingmark": "Mc",
+    "enclosingmark": "Me", "number": "N", "decimalnumber": "Nd", "digit": "Nd", "letternumber": "Nl",
+    "othernumber": "No", "punctuation": "P", "punct": "P", "connectorpunctuation": "Pc", "dashpunctuation": "Pd",
+    "openpunctuation": "Ps", "closepunctuation": "Pe", "initialpunctuation": "Pi", "finalpunctuation": "Pf",
+    "otherpunctuation": "Po", "symbol": "S", "mathsymbol": "Sm", "currencysymbol": "Sc", "modifiersymbol": "Sk",
+    "othersymbol": "So", "separator": "Z", "spaceseparator": "Zs", "lineseparator": "Zl", "paragraphseparator": "Zp",
+    "other": "C", "control": "Cc", "cntrl": "Cc", "format": "Cf", "surrogate": "Cs", "privateuse": "Co",
+}  # fmt: skip
 _CLASSES_THAT_RE2_LACKS = ("ascii", "assigned", "unassigned", "cn", "lc", "casedletter")
 _GO_REASONS = {
     "missing )": "missing closing )",
@@ -76,8 +76,7 @@ def _as_re2_escape(escape: re.Match[str]) -> str:
         raise NotBuilt(
             f"the class {escape[0]} in a pattern is not supported", alternative="write its characters as a range"
         )
-    aliases = dict(alias.split("=") for alias in _CLASS_ALIASES.split())
-    return f"{escape['opening']}{aliases.get(name, name.title())}}}"
+    return f"{escape['opening']}{_CLASS_ALIASES.get(name, name.title())}}}"
 
 
 def _in_go_words(complaint: str, pattern: str) -> str:

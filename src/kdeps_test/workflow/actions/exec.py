@@ -11,7 +11,13 @@ from kdeps_test.golang.durations import SECOND
 from kdeps_test.golang.printing import plain_print
 from kdeps_test.results import Location
 from kdeps_test.workflow.actions.context import ActionContext, ShippedComponent
-from kdeps_test.workflow.actions.fields import evaluate, evaluate_templates, explained, first_duration, limit_from
+from kdeps_test.workflow.actions.fields import (
+    error_with_detail,
+    evaluate,
+    evaluate_templates,
+    first_duration,
+    limit_from,
+)
 from kdeps_test.workflow.actions.layouts import Evaluated, Scanned, Template, layout_of
 from kdeps_test.workflow.actions.resource_type import ResourceType
 from kdeps_test.workflow.model import Action
@@ -63,11 +69,11 @@ def _perform(spec: Exec, location: Location, runtime: Runtime) -> dict[str, Any]
         stdout_limit=limit or math.inf,
     )
     if ended.timed_out:
-        raise explained(f"command timed out after {timeout}", ended.stderr, location)
+        raise error_with_detail(f"command timed out after {timeout}", ended.stderr, location)
     if ended.over_limit:
         raise ResourceError(f"exec stdout exceeds output limit of {limit} bytes", location)
     if ended.failure:
-        raise explained(f"command failed: {ended.failure}", ended.stderr, location)
+        raise error_with_detail(f"command failed: {ended.failure}", ended.stderr, location)
     return {
         "success": True,
         "exitCode": 0,

@@ -72,7 +72,7 @@ def with_json(output: dict[str, Any]) -> dict[str, Any]:
     return output | {"json": json.encode(output)}
 
 
-def explained(message: str, detail: str, location: Location | None = None) -> ResourceError:
+def error_with_detail(message: str, detail: str, location: Location | None = None) -> ResourceError:
     """A failure that the report shows with more than kdeps tells the workflow."""
     return ResourceError(message, location, f"{message}\n{detail.strip()}".strip())
 

@@ -316,20 +316,20 @@ _SOURCES: dict[str, tuple[str, Finder]] = {
     "filepath": ("the uploads", upload_part("path")),
     "filetype": ("the uploads", upload_part("content_type")),
 }
-_INFO_BY_NAMES: dict[str, Callable[[State], Any]] = {
-    **{f"{key} workflow.{key}": _metadata(key) for key in ("name", "version", "description")},
-    **{key: _iterated(key) for key in ("index", "count", "current", "prev", "next")},
-    "method request.method": lambda state: state.request.method,
-    "path request.path": lambda state: state.request.path,
-    "IP request.IP": lambda state: state.request.ip,
-    "ID request.ID request_id": lambda state: state.id,
-    "timestamp current_time": lambda state: time.strftime(
+_INFO_BY_NAMES: dict[tuple[str, ...], Callable[[State], Any]] = {
+    **{(key, f"workflow.{key}"): _metadata(key) for key in ("name", "version", "description")},
+    **{(key,): _iterated(key) for key in ("index", "count", "current", "prev", "next")},
+    ("method", "request.method"): lambda state: state.request.method,
+    ("path", "request.path"): lambda state: state.request.path,
+    ("IP", "request.IP"): lambda state: state.request.ip,
+    ("ID", "request.ID", "request_id"): lambda state: state.id,
+    ("timestamp", "current_time"): lambda state: time.strftime(
         "%Y-%m-%dT%H:%M:%SZ", time.gmtime(state.shared.runtime.now() // 10**9)
     ),
-    "session_id sessionId": _session_id,
-    "files": _files,
-    "filecount": lambda state: len(_files(state)),
-    "filenames": lambda state: StringList(upload.name for upload in state.request.uploads),
-    "filetypes": lambda state: StringList(upload.content_type for upload in state.request.uploads),
+    ("session_id", "sessionId"): _session_id,
+    ("files",): _files,
+    ("filecount",): lambda state: len(_files(state)),
+    ("filenames",): lambda state: StringList(upload.name for upload in state.request.uploads),
+    ("filetypes",): lambda state: StringList(upload.content_type for upload in state.request.uploads),
 }
-_INFO = {name: find for names, find in _INFO_BY_NAMES.items() for name in names.split()}
+_INFO = {name: find for names, find in _INFO_BY_NAMES.items() for name in names}

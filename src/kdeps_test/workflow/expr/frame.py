@@ -82,9 +82,10 @@ class Frame:
     def admit(self, container: Any) -> Any:
         """Charge a new list or map to expr-lang's budget, check its size, and give it back."""
         self.spend(len(container))
-        return self.checked(container)
+        return self.check_size(container)
 
-    def checked(self, container: Any) -> Any:
+    def check_size(self, container: Any) -> Any:
+        """Refuse a list or map that is too large, and otherwise give it back."""
         limits.check_value_size(limits.weigh(container, self.weights))
         return container
 

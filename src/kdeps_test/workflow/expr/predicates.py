@@ -135,7 +135,7 @@ def _sort_by(frame: Frame, predicate: Code, direction: Code | None = None) -> li
         )
     keyed = [(key, current_element(frame)) for key in _results(frame, predicate)]
     frame.spend(len(keyed))
-    return ordered([element for _, element in keyed], frame.checked([key for key, _ in keyed]), order == "desc")
+    return ordered([element for _, element in keyed], frame.check_size([key for key, _ in keyed]), order == "desc")
 
 
 class PredicateFunction(NamedTuple):

@@ -115,7 +115,7 @@ def _blame_target(exchange: Exchange, what: str, key: str = "") -> None:
     if target := exchange.trace.target:
         location = target.location
         if response := target.response:
-            is_beside = key in response.fields and response.fields.get("headers")
+            is_beside = response.node.get(key) and response.spec.headers
             location = response.locate(key) if is_beside else response.locate("response", key)
         exchange.blame(f'the output of "{target.id}" {what}', location)
 

@@ -18,7 +18,7 @@ from kdeps_test.workflow.loading.manifest import PACKAGE_SUFFIX, manifest_in, ma
 from kdeps_test.workflow.model import Text
 from kdeps_test.workflow.model.shapes import present, section
 
-_SHAPE = section({"metadata": present(section(text="targetAgentId"))}, texts="agents")
+_SHAPE = section({"metadata": present(section(text=["targetAgentId"]))}, texts=["agents"])
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from kdeps_test.errors import InputError
 from kdeps_test.results import Finding
 from kdeps_test.workflow.actions.registry import TYPES
 from kdeps_test.workflow.loading.demands import first_fault
-from kdeps_test.workflow.loading.files import ProjectFiles, checked
+from kdeps_test.workflow.loading.files import ProjectFiles, check_and_decode
 from kdeps_test.workflow.loading.formats import Format
 from kdeps_test.workflow.loading.v2 import V2, V2_15
 from kdeps_test.workflow.loading.v3 import V3
@@ -48,7 +48,7 @@ def choose_format(manifest: Path, files: ProjectFiles, pinned: str | None, runs_
 def decode_manifest(root: Node, written_in: Format) -> Fields:
     """If the manifest is refused, and another edition's schema would accept it, the advice says so."""
     try:
-        return checked(root, written_in.manifest)
+        return check_and_decode(root, written_in.manifest)
     except InputError as error:
         if written_in is not V3 and not root.get("settings") and not first_fault(root, V3.manifest.schema):
             advice = "add it, or pin the edition v3, which has no `settings`"

@@ -41,7 +41,7 @@ class ProjectFiles:
         self._roots: dict[Path, Node] = {}
 
     def read(self, path: Path, file_format: FileFormat) -> Fields:
-        return checked(self.parse(path, file_format.kind), file_format)
+        return check_and_decode(self.parse(path, file_format.kind), file_format)
 
     def parse(self, path: Path, kind: str) -> Node:
         if path not in self._roots:
@@ -121,7 +121,7 @@ def list_folder(folder: Path) -> list[os.DirEntry[str]]:
         raise InputError(message, Location(str(folder)), "make it a readable folder, or remove it") from None
 
 
-def checked(root: Node, file_format: FileFormat) -> Fields:
+def check_and_decode(root: Node, file_format: FileFormat) -> Fields:
     """Decode a file after kdeps' checks of it: first the schema, and then the layout."""
     kind = file_format.kind
     misplaced = (

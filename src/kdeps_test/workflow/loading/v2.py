@@ -19,13 +19,13 @@ from kdeps_test.workflow.model.shapes import ListOf, MapOf, Section, Shape, pres
 
 _INPUT_SOURCES = ("api", "bot", "file")
 _BOT_PLATFORMS = {
-    "discord": section(text="guildId"),
-    "slack": section(text="mode"),
-    "telegram": section(integer="pollIntervalSeconds"),
-    "whatsApp": section(integer="webhookPort"),
+    "discord": section(text=["guildId"]),
+    "slack": section(text=["mode"]),
+    "telegram": section(integer=["pollIntervalSeconds"]),
+    "whatsApp": section(integer=["webhookPort"]),
 }
-_BOT = section(dict(_BOT_PLATFORMS), text="executionType")
-_POOL = section(integer="maxConnections minConnections", text="maxIdleTime connectionTimeout")
+_BOT = section(dict(_BOT_PLATFORMS), text=["executionType"])
+_POOL = section(integer=["maxConnections", "minConnections"], text=["maxIdleTime", "connectionTimeout"])
 _SETTINGS = section(
     {
         "apiServer": shapes.API_SERVER,
@@ -33,12 +33,12 @@ _SETTINGS = section(
         "agentSettings": present(shapes.AGENT_SETTINGS),
         "session": shapes.SESSION,
         "sqlConnections": MapOf(section({"pool": _POOL})),
-        "input": section({"bot": _BOT, "file": section(text="path")}, texts="sources"),
-        "llm": section(text="executionType prompt sessionId"),
-        "webApp": section(text="title description template styles scripts"),
+        "input": section({"bot": _BOT, "file": section(text=["path"])}, texts=["sources"]),
+        "llm": section(text=["executionType", "prompt", "sessionId"]),
+        "webApp": section(text=["title", "description", "template", "styles", "scripts"]),
         "letsEncrypt": shapes.LETS_ENCRYPT,
     },
-    text="certFile keyFile",
+    text=["certFile", "keyFile"],
 )
 _SETTINGS_SCHEMA = map_with(
     {

@@ -24,11 +24,13 @@ LISTENERS = ("fifo", "file", "poll", "webhook", "websocket", "listener")
 
 # Resources
 
-_RESPONSE_META = section(text="model backend")
+_RESPONSE_META = section(text=["model", "backend"])
 _ACTIONS: dict[str, Shape] = {
     **{key: each.shape for key, each in TYPES.items() if each.last_edition == "v3"},
     "chat": v3_chat.SHAPE,
-    "apiResponse": section({"meta": _RESPONSE_META}, free="success response", integer="statusCode", text_map="headers"),
+    "apiResponse": section(
+        {"meta": _RESPONSE_META}, free=["success", "response"], integer=["statusCode"], text_map=["headers"]
+    ),
 }
 _MOVED_IN_RESOURCE = {
     **{key: Moved(f"resource.{key} moved to resource.flow.{key}", "put it under `flow:`") for key in shapes.FLOW.keys},
@@ -51,9 +53,9 @@ _RESOURCE_FILE_SCHEMA = schema_step.resource_file(_RESOURCE).where(
 
 # The manifest
 
-_LIMITS = section(text="timeout", integer="concurrency")
-_SCALE = section(optional_integer="min max", text="idle engine")
-_REPL = section(text="prompt sessionId")
+_LIMITS = section(text=["timeout"], integer=["concurrency"])
+_SCALE = section(optional_integer=["min", "max"], text=["idle", "engine"])
+_REPL = section(text=["prompt", "sessionId"])
 # Keys of v2's `settings`, which are left behind when that is merely renamed.
 _MOVED_OUT_OF_DEPLOY = {
     "agentSettings": Moved("unknown key deploy.agentSettings", "rename it to `runtime`"),
@@ -66,7 +68,7 @@ _DEPLOY = section(
         "apiServer": shapes.API_SERVER,
         "webServer": shapes.WEB_SERVER,
         "letsEncrypt": shapes.LETS_ENCRYPT,
-        "input": section({"file": section(text="path")}, texts="sources", free_list="listen"),
+        "input": section({"file": section(text=["path"])}, texts=["sources"], free_list=["listen"]),
         "runtime": shapes.AGENT_SETTINGS._replace(
             keys={key: shape for key, shape in shapes.AGENT_SETTINGS.keys.items() if key != "replicas"},
             moved={"replicas": Moved("deploy.runtime.replicas is not allowed", "use `deploy.scale.min` and `max`")},
@@ -74,7 +76,7 @@ _DEPLOY = section(
         "limits": _LIMITS,
         "scale": _SCALE,
     },
-    text="certFile keyFile",
+    text=["certFile", "keyFile"],
 )._replace(moved=_MOVED_OUT_OF_DEPLOY)
 _INPUT_SCHEMA = replace(schema_step.INPUT, closed=True).where(
     {"sources": Demand("array", filled=True, unique=True, each=one_of("api", "file", "interactive")), "listen": LIST}

@@ -15,27 +15,43 @@ from kdeps_test.workflow.model.judges import GRADER_KINDS
 from kdeps_test.workflow.model.shapes import AUTO, Moved, Section, Shape
 
 
-def _under(group: str, names: str) -> dict[str, str]:
-    return {name: f"{group}.{name}" for name in names.split()}
+def _under(group: str, *names: str) -> dict[str, str]:
+    return {name: f"{group}.{name}" for name in names}
 
 
 # Where each flat field is written under `chat:`. The first key of a group is the one that a bare value was meant for.
 PATHS = {
     "model": "model.name",
-    **_under("model", "backend timeout streaming retries thinking contextSize promptCaching useCache"),
-    **_under("model", "temperature maxTokens topP topK seed stopWords candidateCount n minLength maxLength"),
-    **_under("model", "frequencyPenalty presencePenalty repetitionPenalty"),
-    **_under("model", "googleCachedContent googleHarmThreshold googleCloudProject googleCloudLocation"),
-    **_under("model", "googleCredentialsJSON googleCredentialsFile anthropicExtendedOutput anthropicBetaHeaders"),
-    **_under("model", "openAILegacyMaxTokens openAIWebSearch"),
-    **_under("model", "ollamaThink ollamaKeepAlive ollamaPullModel ollamaPullTimeout ollamaNumCtx"),
-    **_under("context", "prompt role messages scenario promptVars goTemplate files contextLength"),
+    **_under(
+        "model", "backend", "timeout", "streaming", "retries", "thinking", "contextSize", "promptCaching", "useCache"
+    ),
+    **_under(
+        "model",
+        "temperature",
+        "maxTokens",
+        "topP",
+        "topK",
+        "seed",
+        "stopWords",
+        "candidateCount",
+        "n",
+        "minLength",
+        "maxLength",
+    ),
+    **_under("model", "frequencyPenalty", "presencePenalty", "repetitionPenalty"),
+    **_under("model", "googleCachedContent", "googleHarmThreshold", "googleCloudProject", "googleCloudLocation"),
+    **_under(
+        "model", "googleCredentialsJSON", "googleCredentialsFile", "anthropicExtendedOutput", "anthropicBetaHeaders"
+    ),
+    **_under("model", "openAILegacyMaxTokens", "openAIWebSearch"),
+    **_under("model", "ollamaThink", "ollamaKeepAlive", "ollamaPullModel", "ollamaPullTimeout", "ollamaNumCtx"),
+    **_under("context", "prompt", "role", "messages", "scenario", "promptVars", "goTemplate", "files", "contextLength"),
     "fewShot": "context.fewShot.examples",
     "fewShotSelectK": "context.fewShot.selectK",
     "fewShotMaxTokens": "context.fewShot.maxTokens",
     "fewShotEmbeddingModel": "context.fewShot.embeddingModel",
     "fewShotEmbeddingBackend": "context.fewShot.embeddingBackend",
-    **_under("harness", "sections chainOfThought promptMode refine"),
+    **_under("harness", "sections", "chainOfThought", "promptMode", "refine"),
     "jsonResponse": "harness.output.json",
     "jsonResponseKeys": "harness.output.keys",
     "jsonSchema": "harness.output.schema",
@@ -52,7 +68,7 @@ PATHS = {
     "chunkSize": "rag.chunk.size",
     "chunkOverlap": "rag.chunk.overlap",
     "chunkSplitter": "rag.chunk.splitter",
-    **_under("guardrails", "judges judgePreset"),
+    **_under("guardrails", "judges", "judgePreset"),
     "loop": "loop",
 }
 _MAY_BE_AUTO = ("retries", "contextLength", "tools", "maxToolRounds", "judges")

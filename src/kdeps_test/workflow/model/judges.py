@@ -10,8 +10,8 @@ from kdeps_test.workflow.model.shapes import ListOf, section
 from kdeps_test.workflow.model.text import Text
 
 GRADER_KINDS = ("exact", "contains", "not_contains", "regex", "json", "expr")
-GRADER = section(text="kind pattern")
-JUDGE = section({"graders": ListOf(GRADER)}, text="name criteria", texts="allowedTools", integer="maxRounds")
+GRADER = section(text=["kind", "pattern"])
+JUDGE = section({"graders": ListOf(GRADER)}, text=["name", "criteria"], texts=["allowedTools"], integer=["maxRounds"])
 
 
 class Grader(NamedTuple):

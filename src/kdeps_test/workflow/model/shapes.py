@@ -62,9 +62,9 @@ _GROUPS: dict[str, Shape] = {
 }
 
 
-def section(nested: dict[str, Shape] | None = None, /, **names_by_group: str) -> Section:
-    """A section with its simple keys grouped by type: `section({"retry": ...}, text="url method")`."""
-    simple = {name: _GROUPS[group] for group, names in names_by_group.items() for name in names.split()}
+def section(nested: dict[str, Shape] | None = None, /, **names_by_group: list[str]) -> Section:
+    """A section with its simple keys grouped by type: `section({"retry": ...}, text=["url", "method"])`."""
+    simple = {name: _GROUPS[group] for group, names in names_by_group.items() for name in names}
     return Section(simple | (nested or {}))
 
 

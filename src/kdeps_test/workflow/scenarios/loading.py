@@ -13,7 +13,7 @@ from kdeps_test.secrets.known import Secrets
 from kdeps_test.typos import suggest
 from kdeps_test.workflow.cases.script import Script
 from kdeps_test.workflow.scenarios.placeholders import Values, check_names, fill_text, names_in, written_value
-from kdeps_test.workflow.scenarios.schema import checked
+from kdeps_test.workflow.scenarios.schema import require_valid
 from kdeps_test.workflow.scenarios.steps import WrittenScenario, WrittenStep, build_stubs, check_steps, run_through
 
 MAX_STEPS = 20_000  # in all the scenarios of one workflow, with each row and each use of shared steps counted
@@ -33,7 +33,7 @@ def _read(file: Path) -> Node:
     if document.ignored:
         message = "a second YAML document starts here, and its scenarios would never run"
         raise InputError(message, document.ignored, "remove the `---`, or move the rest to a file of its own")
-    root = checked(document.root)
+    root = require_valid(document.root)
     if not (root.get("scenarios") or root.get("shared")):
         raise InputError("this file holds no scenario", root.location, "add `scenarios:`, or remove the file")
     return root

@@ -7,7 +7,7 @@ from kdeps_test.documents.schema import faults
 from kdeps_test.workflow.scenarios.placeholders import Values, fill, names_in
 
 
-def checked(node: Node, definition: str = "") -> Node:
+def require_valid(node: Node, definition: str = "") -> Node:
     """Gives the node back, or raises `InputError`. `definition` names the schema's entry for a part of a file."""
     for fault in faults("scenarios", node, definition=definition):
         raise fault.error()
@@ -17,4 +17,4 @@ def checked(node: Node, definition: str = "") -> Node:
 def fill_checked(node: Node, values: Values, definition: str) -> Node:
     """Fill in a part of a checked file. The schema let its placeholders pass, so what they give is checked now."""
     filled = fill(node, values)
-    return checked(filled, definition) if any(names_in(node)) else filled
+    return require_valid(filled, definition) if any(names_in(node)) else filled

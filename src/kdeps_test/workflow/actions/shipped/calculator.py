@@ -27,10 +27,11 @@ _OPERATORS: dict[type, Callable[..., Any]] = {
     ast.UAdd: operator.pos,
 }
 _MATH = (
-    "ceil floor fabs copysign pow exp sqrt log hypot sin cos tan asin acos atan atan2 sinh cosh tanh degrees radians"
-)
+    "ceil", "floor", "fabs", "copysign", "pow", "exp", "sqrt", "log", "hypot", "sin", "cos", "tan", "asin", "acos",
+    "atan", "atan2", "sinh", "cosh", "tanh", "degrees", "radians",
+)  # fmt: skip
 _FUNCTIONS: dict[str, Callable[..., Any]] = {
-    **{name: getattr(math, name) for name in _MATH.split()},
+    **{name: getattr(math, name) for name in _MATH},
     "abs": abs,
     "int": int,
     "float": float,

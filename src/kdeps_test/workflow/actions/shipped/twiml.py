@@ -11,7 +11,10 @@ from kdeps_test.workflow.actions.layouts import layout_of
 from kdeps_test.workflow.model import Action
 
 _HEADER = '<?xml version="1.0" encoding="UTF-8"?>'
-_ELEMENTS = "say play gather dial number sip client record hangup reject redirect pause message"
+_ELEMENTS = (
+    "say", "play", "gather", "dial", "number", "sip", "client", "record", "hangup", "reject", "redirect", "pause",
+    "message",
+)  # fmt: skip
 _CONTENT_KEYS = ("text", "url")
 _ESCAPES = str.maketrans(
     {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&#34;", "'": "&#39;", "\n": "&#xA;", "\r": "&#xD;", "\t": "&#x9;"}
@@ -29,7 +32,7 @@ def run(action: Action[Verbs], context: ActionContext) -> dict[str, str]:
 
 
 def _verb(entry: Any) -> Iterator[str]:
-    if not (isinstance(entry, dict) and len(entry) == 1 and next(iter(entry)).lower() in _ELEMENTS.split()):
+    if not (isinstance(entry, dict) and len(entry) == 1 and next(iter(entry)).lower() in _ELEMENTS):
         raise not_built(f"the twiml verb {plain_print(entry)}, which is no map with one verb as its key", None)
     [(name, settings)] = entry.items()
     if not isinstance(settings, dict):
@@ -46,7 +49,7 @@ def _element(name: str, settings: dict[str, Any]) -> Iterator[str]:
             text = plain_print(value).translate(_ESCAPES)
         elif key == "verbs" and isinstance(value, list):
             inner += (line for entry in value for line in _verb(entry))
-        elif key in _ELEMENTS.split():
+        elif key in _ELEMENTS:
             inner += _verb({key: value})
         else:
             attributes += f' {key}="{plain_print(value).translate(_ESCAPES)}"'

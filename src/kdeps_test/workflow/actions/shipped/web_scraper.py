@@ -16,10 +16,12 @@ from kdeps_test.workflow.outbound.calls import USER_AGENT, Call, TransportError
 
 TIMEOUT_SECONDS = 60
 _UNSEEN = ("head", "script", "style", "noscript", "template", "svg")
-_BLOCKS = "p div section article main header footer nav aside ul ol table form figure"
+_BLOCKS = (
+    "p", "div", "section", "article", "main", "header", "footer", "nav", "aside", "ul", "ol", "table", "form", "figure",
+)  # fmt: skip
 # What stands before and after the text of an element.
 _MARKS = {
-    **dict.fromkeys(_BLOCKS.split(), ("\n\n", "\n\n")),
+    **dict.fromkeys(_BLOCKS, ("\n\n", "\n\n")),
     **{f"h{level}": (f"\n\n{'#' * level} ", "\n\n") for level in range(1, 7)},
     **dict.fromkeys(["b", "strong"], ("**", "**")),
     **dict.fromkeys(["i", "em"], ("*", "*")),

@@ -15,7 +15,7 @@ from pymysql.cursors import SSCursor
 from kdeps_test.errors import ResourceError
 from kdeps_test.golang.times import Time
 from kdeps_test.golang.values import to_bytes, to_text
-from kdeps_test.workflow.actions.fields import explained, not_built
+from kdeps_test.workflow.actions.fields import error_with_detail, not_built
 from kdeps_test.workflow.actions.sql import placeholders
 from kdeps_test.workflow.actions.sql.driver import (
     CONNECT_TIMEOUT_SECONDS,
@@ -100,7 +100,9 @@ class Connection:
         """
         wanted = len(placeholders.find(text, "mysql", r"\?"))
         if wanted != len(parameters):
-            raise explained(f"sql: expected {wanted} arguments, got {len(parameters)}", "MySQL's placeholder is ?")
+            raise error_with_detail(
+                f"sql: expected {wanted} arguments, got {len(parameters)}", "MySQL's placeholder is ?"
+            )
         values = iter(parameters)
 
         def literal(placeholder: re.Match[str]) -> str:

@@ -17,7 +17,7 @@ from kdeps_test.errors import ResourceError
 from kdeps_test.golang.printing import plain_print, quote
 from kdeps_test.golang.times import UTC, Time, Zone, fixed_zone
 from kdeps_test.golang.values import to_text
-from kdeps_test.workflow.actions.fields import explained, not_built
+from kdeps_test.workflow.actions.fields import error_with_detail, not_built
 from kdeps_test.workflow.actions.sql import placeholders
 from kdeps_test.workflow.actions.sql.driver import (
     CONNECT_TIMEOUT_SECONDS,
@@ -94,7 +94,7 @@ class Connection:
         wanted = max((int(found[0][1:]) for found in placeholders.find(text, "postgres", r"\$\d{1,9}")), default=0)
         if parameters and wanted != len(parameters):
             message = f"pq: got {len(parameters)} parameters but the statement requires {wanted}"
-            raise explained(message, "PostgreSQL's placeholders are $1, $2 and so on")
+            raise error_with_detail(message, "PostgreSQL's placeholders are $1, $2 and so on")
         try:
             cursor = psycopg.RawCursor(self._connection).execute(text, [*map(_parameter, parameters)] or None)
         except psycopg.Error as error:

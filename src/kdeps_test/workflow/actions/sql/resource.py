@@ -14,7 +14,7 @@ from kdeps_test.golang.printing import quote
 from kdeps_test.golang.values import Int64, MapList, NilList, NilMapList
 from kdeps_test.results import Location
 from kdeps_test.workflow.actions.context import ActionContext, ShippedComponent
-from kdeps_test.workflow.actions.fields import duration, evaluate_templates, explained, limit_from, prefixed
+from kdeps_test.workflow.actions.fields import duration, error_with_detail, evaluate_templates, limit_from, prefixed
 from kdeps_test.workflow.actions.layouts import EVALUATED_PARAMETER, Evaluated, Scanned, Template, layout_of
 from kdeps_test.workflow.actions.resource_type import ResourceType, require, require_choice
 from kdeps_test.workflow.actions.sql import formats, pool
@@ -141,7 +141,7 @@ def _perform(action: Action[_Settings], context: ActionContext, statements: Iter
 def _unknown_connection(message: str, action: Action[_Settings]) -> ResourceError:
     name = action.spec.connection_name
     advice = f"KDEPS_SQL_CONNECTIONS_{name.upper()}_CONNECTION would define the connection {quote(name.lower())}"
-    return explained(message, advice, action.locate("connectionName"))
+    return error_with_detail(message, advice, action.locate("connectionName"))
 
 
 def _given_statement(entry: QueryInputs) -> Statement:
@@ -156,7 +156,7 @@ def _given_list(given: Any, name: str) -> list[Any]:
             given = json.decode(given.strip() or "null")
     if given is not None and not isinstance(given, list):
         advice = "write the list out, or pass its JSON text: a list that is one whole block arrives as plain text"
-        raise explained(f"sql: {name} must be a list or a JSON array", advice)
+        raise error_with_detail(f"sql: {name} must be a list or a JSON array", advice)
     return given or []
 
 

@@ -110,7 +110,7 @@ def _check_take(name: str, arguments: Sequence[Type], _: Sequence[int]) -> Type:
 def _concat(frame: Frame, *values: Any) -> Any:
     lists = [_elements(value, "cannot concat {type}") for value in values]
     frame.spend(sum(map(len, lists)))
-    return frame.checked([element for elements in lists for element in elements] or NilList())
+    return frame.check_size([element for elements in lists for element in elements] or NilList())
 
 
 def _check_concat(name: str, arguments: Sequence[Type], _: Sequence[int]) -> Type:

@@ -111,7 +111,7 @@ def _check_aggregate(name: str, arguments: Sequence[Type], _: Sequence[int]) -> 
 
 def _aggregate(function: Callable[..., Any]) -> Builtin:
     def call(frame: Frame, *arguments: Any) -> Any:
-        return function(*frame.checked(list(arguments)))
+        return function(*frame.check_size(list(arguments)))
 
     return Builtin(call, _check_aggregate, ANY_COUNT, wants_frame=True)
 
