@@ -8,7 +8,7 @@ inputs:
   paths:
     description: "Files or folders to search; one a line in the action. Default: ."
   policy:
-    description: "A policy to test; nothing else is sought unless paths are given."
+    description: "Test this policy, and nothing else unless paths are given."
   cases:
     description: "The cases file for that policy."
   only:
@@ -20,7 +20,7 @@ inputs:
   strict:
     description: "Fail on warnings. Default: false"
   edition:
-    description: "The kdeps edition to answer as (v2.15, v2 or v3). Default: guessed"
+    description: "The version of kdeps to imitate (v2.15, v2 or v3). Default: guessed"
   engine:
     description: "What runs the workflows: the built-in engine, your own kdeps, or both, which must then agree (builtin, kdeps or both). Default: builtin"
   kdeps-path:
@@ -44,21 +44,21 @@ inputs:
   base:
     description: "Compare with this git revision, and fail on a loosening; none turns this off. Default: on GitHub, the base of the pull request"
   allow-loosening:
-    description: "Show a loosening, but pass, as the label of this name does. Default: false"
+    description: "Report loosenings without failing, like the pull request label of this name. Default: false"
   audit-log:
     description: "With base: count the calls in this CyberBoar log that change."
   min-coverage:
-    description: "Fail if the cases reach less of any policy or workflow."
+    description: "Fail if the cases reach less than this share of any policy or workflow."
   mutate:
-    description: "Fail if a policy rule can go without any case noticing. Default: false"
+    description: "Fail if a policy rule could be removed without any case noticing. Default: false"
   jobs:
     description: "How many suites run side by side. Default: the number of CPUs"
   shard:
-    description: "Run one stable share of the suites. Default: 1/1"
+    description: "Split the suites into N shards, and run shard I. Default: 1/1"
   verbose:
     description: "Show every case, with its requests, outputs, outgoing calls and answers. Default: false"
   debug:
-    description: "Show the traceback of a crash, and what workers print. Default: false"
+    description: "Show the traceback of a crash, and each suite's standard error. Default: false"
   api-auth-token:
     description: "The value of KDEPS_API_AUTH_TOKEN; pass it from secrets. Default: a throwaway token"
   working-directory:

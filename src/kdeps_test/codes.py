@@ -28,9 +28,9 @@ _ERRORS = {
     "invalid-base": "A file of the base revision is invalid, so nothing could be compared",
     "loosened": "A policy decides an action less strictly, or a workflow accepts a request that it refused",
     "low-coverage": "The cases reach less than min-coverage asks for",
-    "lowered-gate": "The settings ask less of a run than those of the base revision",
+    "lowered-gate": "The settings turn off or lower a check that the base revision had",
     "made-public": "A route that needed a token no longer does",
-    "may-loosen": "A change could not be shown to loosen nothing",
+    "may-loosen": "A change may be a loosening: no example was found, but no proof that it is harmless either",
     "no-base": "The base revision cannot be read",
     "removed-assertion": "An assertion that would now fail was removed or weakened",
     "uncompared-submodule": "A submodule has changed, and its files in the base revision cannot be read",
@@ -38,13 +38,13 @@ _ERRORS = {
     "removed-policy": "A policy that the base revision tested is gone or no longer tested",
     "unguarded": "A policy rule can be removed without any case noticing",
     # Stubs and recordings
-    "unused-stub": "A stub was not called as often as it demands",
+    "unused-stub": "A stub answered no request, or not as many as its `times` says",
 }
 
 _WARNINGS = {
     # Suites
-    "memory-lost": "A worker was replaced, so later cases ran without the memory of earlier ones",
-    "untested": "A policy or workflow has no cases",
+    "memory-lost": "A suite's process had to be replaced, so later cases ran without the memory of earlier ones",
+    "untested": "A policy or workflow has no cases. It is still validated",
     # init
     "commented-out": "A starter case cannot run yet",
     "fails-today": "A starter case is refused or gets a server error, and so fails",
@@ -61,7 +61,7 @@ _WARNINGS = {
     # Stubs, recordings and models
     "not-intercepted": "In a replay, a command or script may have made a call that went live",
     "not-recorded": "The recordings were not written",
-    "stubs-ignored": "Stubs have no effect on a live server",
+    "stubs-ignored": "Stubs have no effect on the server at `base-url`",
     "tool-not-run": "A model asked for a tool that was not run",
     "unused-recording": "No call matched a recorded exchange",
     # A workflow's dependencies
@@ -86,7 +86,7 @@ _WARNINGS = {
     "success-key": "A result with a `success` key is taken for the envelope",
     # A workflow's strings and expressions
     "call-as-text": "A call is passed on as text, and not evaluated",
-    "empty-block": "A block always gives nothing",
+    "empty-block": "A `{{ }}` block is always empty",
     "empty-step": "A step is neither an expression nor an action",
     "invalid-expression": "An expression fails when a request reaches it",
     "map-order": "A result depends on the random order of a map",
@@ -105,15 +105,15 @@ _WARNINGS = {
     "body-equals-envelope": "`body.equals` is compared with an envelope, which changes on each request",
     "equals-never-matches": "An `equals` value has a type that no answer can have",
     "grader-always-passes": "A grader passes on any answer",
-    "grader-never-passes": "A grader can pass on no answer",
+    "grader-never-passes": "A grader fails on every answer",
     "retries-outlast-timeout": "A chat's retries take longer than any case waits",
-    "threshold-rounded-up": "A threshold is just above the share of runs that it seems to mean",
+    "threshold-rounded-up": "A threshold such as 0.67 needs one more passing run than it seems to",
     "filter-with-state": "A filter leaves out cases whose state the others may need",
     # Editions
     "edition-guessed": "No edition is pinned, and the editions differ on this line",
     "action-ignored": "A resource type that this edition no longer has is never run",
     "other-edition-key": "A key belongs to another edition, and this one ignores it",
-    "native-action": "A built-in resource type that later kdeps refuses decides the edition",
+    "native-action": "A workflow runs as v2.15, because it uses a resource type that later kdeps refuses",
 }
 
 _NOTICES = {
@@ -127,20 +127,20 @@ _NOTICES = {
     # Gates
     "changed": "A workflow differs from the base revision in a way that loosens nothing",
     "impact": "How many logged calls or everyday actions a change of a policy decides differently",
-    "mutated": "How many of a policy's rules its cases guard",
-    "needs-fixture": "Only a case with a file-system fixture can guard a rule",
+    "mutated": "How many of a policy's rules are tested well enough that a case would notice their loss",
+    "needs-fixture": "A rule can be tested only with a fixture",
     "new-policy": "A policy was not tested in the base revision, so nothing was compared",
-    "newly-allowed": "A change allows real work; an error if that work is in the audit log",
-    "newly-asked": "A change makes real work wait for approval; an error if the audit log shows that work denied",
-    "newly-denied": "A change denies real work",
+    "newly-allowed": "A change allows everyday or logged actions. For logged ones this is an error",
+    "newly-asked": "A change makes everyday or logged actions ask. For logged ones that were denied, this is an error",
+    "newly-denied": "A change denies everyday or logged actions",
     "not-compared": "A workflow that changed, or some of its cases, could not be compared",
     "option-after-dashes": "A wider command rule does not match its option after `--`",
     "option-as-glob": "A change of a policy affects an option only when it is written as a file-name glob",
     "other-case-asks": "A new ask rule also covers other letter cases, links or outer folders",
     "policy-edited": "A policy was edited, and no action was found that it decides differently",
-    "shadowed": "Other rules decide all that a rule does",
+    "shadowed": "A rule is redundant: other rules decide everything that it matches",
     "tightened": "A policy decides an action more strictly than before",
-    "unproven-rule": "Mutation reached no verdict on a rule",
+    "unproven-rule": "No case notices the loss of a rule, and no case that would could be found",
 }
 
 # Warnings of earlier releases. Users' files may still silence them, which does no harm.

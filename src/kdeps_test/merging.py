@@ -56,7 +56,7 @@ def _load(file: str) -> Run:
         raise InputError(f"the report is not JSON: {getattr(error, 'msg', error)}", where, _ADVICE) from None
     for fault in validator("report").iter_errors(report):
         message = (
-            f"this is no report of kdeps-test: {dotted(fault.absolute_path) or 'the file'} fails `{fault.validator}`"
+            f"this is not a kdeps-test report: {dotted(fault.absolute_path) or 'the file'} fails `{fault.validator}`"
         )
         raise InputError(message, Location(file), _ADVICE)
     run = json_report.read(report)

@@ -124,7 +124,7 @@ def test_a_call_of_another_agent_has_no_effects(project, v3):
         "data.csv": "a,b",
     }
     done = project.write(files).command("init")
-    assert "DELETE /t is untried, because it would run `exec`" in done.stdout
+    assert "DELETE /t was not tried, because it would run `exec`" in done.stdout
     assert (project.root / "data.csv").exists()
     assert project.run()[0].returncode == 0
     assert not (project.root / "data.csv").exists()

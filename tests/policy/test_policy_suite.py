@@ -74,9 +74,9 @@ def test_a_mismatch_points_at_both_lines_and_says_what_met_the_rule(tmp_path):
         ("deny", {"command": "cat a/b.pem"}, "only the top level of the workspace, not /work/repo/a/b.pem", 8),
         ("deny", {"read": "b.pem", "cwd": "/else"}, "relative to the workspace, and /else/b.pem is outside it", 8),
         ("ask", {"list": "vault"}, "cannot both match nothing; `vault*` would match", 10),
-        ("deny", {"command": "rm -rf a"}, "`-rf` serves only one of `-r -f`", 14),
+        ("deny", {"command": "rm -rf a"}, "the rule `-r -f` does not match `-rf`", 14),
         ("allow", {"mcp": "docs/search"}, "mcp.allow is not empty, which restricts all of `mcp`", 16),
-        ("allow", {"mcp": "Hub/search"}, "differs in case", 17),
+        ("allow", {"mcp": "Hub/search"}, "differs in letter case", 17),
     ],
 )
 def test_known_traps_are_named(tmp_path, expect, action, note, line):

@@ -140,7 +140,7 @@ def test_the_summary_is_cut_between_cases_to_the_room_that_is_left(tmp_path):
     cases = [Case(f"é{n}", Location("c.yaml", n + 1), "failed", message="```" + "é" * 2000) for n in range(400)]
     text = summary.render(Run([Suite("policy", "p", "c.yaml", cases=cases)]), Path())
     assert summary.MOST_BYTES - 5000 < len(text.encode()) <= summary.MOST_BYTES
-    assert re.search(r"Left out for want of room:\*\* \d+ failures, 1 suite\.", text)
+    assert re.search(r"Left out for lack of space:\*\* \d+ failures, 1 suite\.", text)
     crowded = write(tmp_path, {**FAILING_POLICY, "summary": "x" * (summary.MOST_BYTES - 500)}) / "summary"
     kdeps_test(tmp_path, "run", GITHUB_ACTIONS="true", GITHUB_STEP_SUMMARY=str(crowded))
     assert crowded.stat().st_size <= summary.MOST_BYTES

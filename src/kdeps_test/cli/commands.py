@@ -19,14 +19,14 @@ Main = Callable[[list[str], Console], int]
 _ALIASES = {"kdeps": "workflow", "cyberboar": "policy"}
 _KDEPS_GLOBAL_FLAGS = ("--debug", "--verbose")
 _SUMMARIES = {
-    "run": "Find every suite, run it and report: the main job",
+    "run": "Find every suite, run it and report the results",
     "workflow test": "Run one workflow's cases, as `kdeps test` does",
     "workflow validate": "Check a workflow, and warn about known traps",
     "workflow serve": "Serve a workflow on loopback, for curl",
     "policy test": "Run one policy's cases, as `cyberboar test` does",
     "policy check": "Check and lint policies",
     "policy explain": "Say how a policy decides one action",
-    "policy diff": "List the actions that two policies decide differently",
+    "policy diff": "Say what each edit of a policy loosens or tightens",
     "policy mutate": "List the rules whose loss no case notices",
     "init": "Write starter cases and a GitHub workflow",
     "schema": "Print a JSON Schema, for an editor",

@@ -23,7 +23,7 @@ class Flag(NamedTuple):
         return f"{short}--{self.name} {self.value}".rstrip()
 
 
-DEBUG = Flag("debug", "", "Show the traceback of a crash, and what workers print")
+DEBUG = Flag("debug", "", "Show the traceback of a crash, and each suite's standard error")
 
 
 class Command(NamedTuple):

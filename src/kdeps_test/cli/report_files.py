@@ -87,7 +87,7 @@ def _why_not_ours(path: Path, inputs: Iterable[str | Path]) -> str | None:
         return "which this command reads"
     if _is_report(path) or path.stat().st_size == 0:
         return None
-    return "which is no report of kdeps-test"
+    return "which is not a kdeps-test report"
 
 
 def _is_report(path: Path) -> bool:
@@ -120,4 +120,4 @@ def _append(run: Run, variable: str, render: Callable[[int], str]) -> None:
 
 def _unwritable(name: str, path: Path, error: OSError) -> Finding:
     message = f"cannot write {name} to {path}: {(error.strerror or str(error)).lower()}"
-    return Finding("error", "unwritable-report", message, help="name a file that may be written")
+    return Finding("error", "unwritable-report", message, help="name a file in a folder that you can write to")

@@ -13,7 +13,7 @@ from kdeps_test.report.console import RunView
 from kdeps_test.report.terminal import Console
 from kdeps_test.session import Session
 
-_WATCH = Flag("watch", "", "Keep running, and run again the suites whose files change")
+_WATCH = Flag("watch", "", "Keep running, and rerun each suite whose files change")
 COMMAND = Command(
     "kdeps-test run [PATH...] [FLAGS]",
     "Find every workflow and policy suite under the paths (default: .), lint it, run it and report.",

@@ -13,7 +13,13 @@ NAMES = (*KDEPS_FILES, "policy", "cases", "scenarios", "settings", "recordings",
 COMMAND = Command(
     f"kdeps-test schema {'|'.join(NAMES)} [--edition E]",
     "Print the JSON Schema of a file, for an editor.",
-    [Flag("edition", "|".join(EDITIONS), "For kdeps' files: this edition alone, and not the one that the keys show")],
+    [
+        Flag(
+            "edition",
+            "|".join(EDITIONS),
+            "For kdeps' files: the schema of this edition only, in place of guessing it from the keys",
+        )
+    ],
 )
 
 

@@ -154,7 +154,7 @@ def _report_option(report: Format) -> Option:
 
 _TABLE = (
     Option("paths", PATHS, "Files or folders to search; one a line in the action", "."),
-    Option("policy", FILE, "A policy to test; nothing else is sought unless paths are given", tests=("policy",)),
+    Option("policy", FILE, "Test this policy, and nothing else unless paths are given", tests=("policy",)),
     Option("cases", FILE, "The cases file for that policy", tests=("policy",)),
     Option("only", _choice(*BOTH), "Run one kind of suite", "both", in_settings=False),
     Option(
@@ -167,7 +167,7 @@ _TABLE = (
     ),
     Option("fail-fast", SWITCH, "Stop each suite at its first failure", "false", tests=BOTH),
     Option("strict", SWITCH, "Fail on warnings", "false", tests=BOTH),
-    Option("edition", _choice(*EDITIONS), "The kdeps edition to answer as", "guessed", tests=("workflow",)),
+    Option("edition", _choice(*EDITIONS), "The version of kdeps to imitate", "guessed", tests=("workflow",)),
     Option(
         "engine",
         _choice("builtin", "kdeps", "both"),
@@ -197,15 +197,19 @@ _TABLE = (
     Option(
         "allow-loosening",
         SWITCH,
-        "Show a loosening, but pass, as the label of this name does",
+        "Report loosenings without failing, like the pull request label of this name",
         "false",
         in_settings=False,
     ),
     Option("audit-log", FILE, "With base: count the calls in this CyberBoar log that change", in_settings=False),
-    Option("min-coverage", PERCENT, "Fail if the cases reach less of any policy or workflow", tests=BOTH),
-    Option("mutate", SWITCH, "Fail if a policy rule can go without any case noticing", "false", tests=("policy",)),
+    Option(
+        "min-coverage", PERCENT, "Fail if the cases reach less than this share of any policy or workflow", tests=BOTH
+    ),
+    Option(
+        "mutate", SWITCH, "Fail if a policy rule could be removed without any case noticing", "false", tests=("policy",)
+    ),
     Option("jobs", COUNT, "How many suites run side by side", "the number of CPUs"),
-    Option("shard", SHARD, "Run one stable share of the suites", "1/1"),
+    Option("shard", SHARD, "Split the suites into N shards, and run shard I", "1/1"),
     Option(
         "verbose",
         SWITCH,
@@ -214,7 +218,9 @@ _TABLE = (
         short="v",
         in_settings=False,
     ),
-    Option("debug", SWITCH, "Show the traceback of a crash, and what workers print", "false", in_settings=False),
+    Option(
+        "debug", SWITCH, "Show the traceback of a crash, and each suite's standard error", "false", in_settings=False
+    ),
     Option(
         "api-auth-token",
         _text("TOKEN"),

@@ -42,7 +42,11 @@ class RawFile:
             with open(self.file, "rb", buffering=0) as stream:
                 data = stream.read(min(os.fstat(stream.fileno()).st_size, reader.KDEPS.max_bytes))
         except OSError as error:
-            advice = "check where the link leads" if os.path.islink(self.file) else "check its permissions"
+            advice = (
+                "make the link lead to a file that exists, or remove it"
+                if os.path.islink(self.file)
+                else "check its permissions"
+            )
             return InputError(f"open {self.file}: {(error.strerror or '').lower()}", Location(self.file), advice)
         # Without its NULs, a UTF-16 file is found, and then refused for what it is.
         text = data.replace(b"\0", b"").decode("utf-8-sig", "ignore")

@@ -42,7 +42,7 @@ def _resolve(repository: Path, revision: str, event: Event) -> str:
         return revision
     advice = f"if the checkout is shallow, give actions/checkout `fetch-depth: 0`, or run `git fetch origin {revision}`"
     if event.proposes_change:
-        advice = "remove `base`, so that it is found by itself, or give actions/checkout `fetch-depth: 0`"
+        advice = "remove `base`, so that kdeps-test finds the base itself, or give actions/checkout `fetch-depth: 0`"
     raise InputError(f'the base revision "{revision}" is not in this checkout', help=advice)
 
 
@@ -65,7 +65,10 @@ def _require_head(repository: Path) -> None:
 
 def _require_change(repository: Path, event: Event) -> None:
     if event.head and not _holds(repository, event.head):
-        message = f"the checkout lacks the change ({event.head[:7]}), so under {event.name} it would be judged unseen"
+        message = (
+            f"the checkout lacks the change ({event.head[:7]}), "
+            f"so under {event.name} the change would pass without being tested"
+        )
         raise InputError(message, help=f"{_HOW_TO_CHECK_OUT[event.name]}; {OR_OPT_OUT}")
     if not event.head and not event.is_merge_queue:
         message = f"the {event.name} event names no commit, so the checkout is not known to hold the change"

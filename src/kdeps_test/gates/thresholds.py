@@ -19,7 +19,7 @@ def _why_coverage_is_unknown(suite: Suite) -> str:
     if suite.kind == "workflow" and not suite.cases:
         return "no case ran"
     if "live" in suite.upstreams:
-        return "what a live server ran cannot be seen"
+        return "kdeps-test cannot see inside the server at `base-url`"
     return "kdeps sent no events" if suite.engine in ("kdeps", "both") and not suite.coverage else ""
 
 

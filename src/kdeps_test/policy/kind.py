@@ -56,7 +56,7 @@ class PolicyKind:
         names = [stem + slip + extension for slip in _SLIPS_OF_SUFFIX for extension in (".yaml", ".yml")]
         for file in map(RawFile, filter(os.path.isfile, names)):
             if file.tool is None and _holds_cases(file):
-                message = f"under this name the file does not pair with {policy.name}, so its cases would never run"
+                message = f"this file's name does not match {policy.name}, so its cases would never run"
                 advice = f"rename it to {policy.stem}.tests.yaml, or name the pair under `policies:` in kdeps-test.yaml"
                 yield Candidate(self, file.path, error=InputError(message, Location(file.file), advice))
 

@@ -51,7 +51,7 @@ def _what(change: Change) -> str:
 def _examples(edit: Edit) -> str:
     examples = [_example(change) for change in (edit.change, edit.also_tightens) if change]
     if edit.is_unproven:
-        examples.insert(0, "Could not be shown to loosen nothing")
+        examples.insert(0, "No proof was found that this is harmless")
     return "<br>".join(filter(None, examples))
 
 

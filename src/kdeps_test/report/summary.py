@@ -51,7 +51,7 @@ def render(run: Run, root: Path, budget: int = MOST_BYTES) -> str:
             left_out[section.noun] += len(section.items) - len(fitting)
     if left_out:
         counts = ", ".join(wording.plural(count, noun) for noun, count in left_out.items())
-        parts.append(f"**Left out for want of room:** {counts}. The JSON report has them all.\n")
+        parts.append(f"**Left out for lack of space:** {counts}. The JSON report has them all.\n")
     return "".join(parts)
 
 

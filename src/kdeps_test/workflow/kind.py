@@ -51,7 +51,7 @@ class WorkflowKind:
         if is_scenarios_file(file):
             return Candidate(self, file.path, is_part=True)
         if file.tool is None and reads_like_scenarios(file):
-            message = "under this name the file is not taken for scenarios, so they would never run"
+            message = "this file holds scenarios, but its name does not end in .scenarios.yaml, so they would never run"
             return Candidate(self, file.path, error=InputError(message, Location(file.file), _SCENARIOS_ADVICE))
         if file.error:
             return Candidate(self, file.path, error=file.error) if file.name in _MANIFESTS else None
@@ -100,7 +100,7 @@ class WorkflowKind:
     def check_entry(self, path: Path, name: str, entry: Node) -> None:
         if path.is_dir() and not manifest_in(path, "workflow"):
             message = f"workflows names {name}, which holds no workflow.yaml"
-            raise InputError(message, entry.entry_location, "name a manifest, or the folder that it stands in")
+            raise InputError(message, entry.entry_location, "name a manifest, or the folder that holds it")
 
     def preload(self) -> None:
         from kdeps_test.workflow import suite  # noqa: PLC0415 - a run without workflows does not pay for the engine

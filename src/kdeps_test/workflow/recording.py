@@ -31,7 +31,7 @@ RunCases = Callable[[Job, Runtime], list[Case]]
 _SECONDS_LATER = 400 * 86_400 + 3_600 + 60 + 1
 _NEEDS_NO_SECRET = (
     "a replay gives the workflow `_REDACTED_` for each credential and runs at a later date; "
-    "stub a call whose reply the case needs as it was, and let the suite be run twice"
+    "stub any call whose exact reply the case needs, and make sure that the suite can run twice"
 )
 
 

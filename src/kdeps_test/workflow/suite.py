@@ -148,7 +148,7 @@ def _load(job: Job, runtime: Runtime) -> tuple[Workflow, InputError | None]:
 
 def _find_traps(job: Job, workflow: Workflow, refusal: InputError | None) -> Sequence[Finding]:
     if refusal:
-        message = f"only the cases and the resources' lines were read, because our loader says: {refusal.message}"
+        message = f"kdeps alone checked this workflow, because the built-in engine cannot load it: {refusal.message}"
         return [Finding("notice", "outline-only", message, refusal.location)]
     irrelevant = _ABOUT_OUR_EDITION if job.engine == "kdeps" else ()
     return [trap for trap in find_traps(workflow) if trap.code not in irrelevant]

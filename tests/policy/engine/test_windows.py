@@ -51,7 +51,11 @@ def test_verdict(group, text, expected):
         ("read", "conf", r"in the folder C:\Users\kim\app\conf, C:\Users\kim\app\conf\.env matches"),
         ("list", "junction/a", r"C:\Users\kim\app\junction\a resolves to D:\vault\a, which matches files.deny[2]"),
         ("read", "holder", r"in the folder C:\Users\kim\app\holder, C:\Users\kim\app\holder\out resolves to D:\vault"),
-        ("read", "a/b:c", r"a\b:c has a colon, which names a stream of a file; no policy can lift builtin.windowsPath"),
+        (
+            "read",
+            "a/b:c",
+            r"a\b:c has a colon, which names a stream of a file; no policy can override builtin.windowsPath",
+        ),
         ("command", "cat /d/va*", r"the command names `/d/va*`: D:\vault matches"),
         ("command", "cat /opt/x", "the command names `/opt/x`: /opt/x is under a mount of Git Bash whose folder is"),
     ],

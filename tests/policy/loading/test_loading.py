@@ -135,7 +135,7 @@ INVALID_CASES = [
     (one_case({"cwd": "x"}, expect="Deny"), 'tests[0]: expect is "Deny"'),
     (one_case({"read": ""}), "tests[0]: the action has nothing to do"),
     (one_case({"read": "a", "list": "b"}), "tests[0]: the action has read and list"),
-    (one_case({"read": "a", "shell": "bash"}), "tests[0]: shell stands beside read"),
+    (one_case({"read": "a", "shell": "bash"}), "tests[0]: `shell` is only for a command"),
     (one_case({"command": "a", "shell": "zsh"}), 'tests[0]: shell is "zsh"'),
     (one_case({"mcp": "a/b/c", "cwd": "x"}), 'tests[0]: mcp is "a/b/c"'),
     (one_case({"mcp": "a/b", "home": "~"}), 'tests[0]: home is "~"'),

@@ -43,7 +43,7 @@ REFUSED = [
     ("{path: /echo, method: PUT}", "/echo takes GET, POST, and the request's method is PUT", "path: /echo"),
     ("{path: /echo, headers: {X-API-Key: wrong}}", "X-Api-Key is not KDEPS_API_AUTH_TOKEN", ""),
     ("{path: /echo, headers: {Authorization: Basic a}}", "has neither", ""),
-    ("{path: /echo, headers: {Content-Type: multipart/form-data}}", "always sent as JSON", ""),
+    ("{path: /echo, headers: {Content-Type: multipart/form-data}}", "always sends JSON", ""),
     (f"{{path: /echo, body: {'x' * 200}}}", "cut at the limit of 200 bytes", "maxBodyBytes"),
 ]
 IMPOSSIBLE = ["{path: /a b}", "{path: /100%}", "{path: /_kdeps/schema, headers: {Authorization: Bearer keeper-token}}"]

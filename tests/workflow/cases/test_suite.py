@@ -258,7 +258,7 @@ def test_common_slips_are_named_and_a_guessed_edition_is_not_blamed(tmp_path):
     """
     said = workflow_test(write(tmp_path, {"workflow.yaml": manifest(resources, tests=tests)}), ".").stdout
     assert "note: kdeps wraps the result in an envelope: write $.data.value" in said
-    assert said.count("the case's body is no map") == said.count("this request stored it here") == 1
+    assert said.count("the case's body is not a map") == said.count("this request stored it here") == 1
     line = line_of(tmp_path / "workflow.yaml", "success:")
     assert f'cause: workflow.yaml:{line}: the output of "out" has a `success` key' in said
     assert "edition-guessed" not in said

@@ -209,7 +209,7 @@ def test_what_is_not_built_is_an_error_that_on_error_cannot_swallow(tmp_path):
         ask = {"chat": {"model": "m", "prompt": "Hi", **chat}, "onError": {"action": "continue"}}
         write(tmp_path / name, suite(ask, [case(name)], stubs=[{"call": {"tool": "t"}}], **settings))
     assert verdicts(run_report(tmp_path)[1]) == {
-        "backend": ("error", "kdeps-test does not speak to the bedrock backend"),
+        "backend": ("error", "kdeps-test does not support the bedrock backend"),
         "router": ("error", "kdeps-test does not run the model router"),
         "option": ("error", "kdeps-test does not run `chat.outputParser`"),
         "mcp": ("error", 'kdeps-test does not run MCP tools, such as "t"'),

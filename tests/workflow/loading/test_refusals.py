@@ -31,7 +31,7 @@ def responding(*lines):
         ),
         (responding("labels: {200: a} # here"), SCHEMA + "the key `200` is not text"),
         (responding("labels: {2024-01-01: a} # here"), SCHEMA + "the key `2024-01-01` is not text"),
-        (responding("labels: [.inf] # here"), SCHEMA + "`.inf` is no number that JSON can hold"),
+        (responding("labels: [.inf] # here"), SCHEMA + "`.inf` is not a number that JSON can hold"),
         (responding("labels: {{ x }} # here"), PARSE + "[5] failed to parse YAML: a key must be text"),
         (responding("validations:", "  check: a # here"), TYPES + "resources[0].validations.check is text, but must"),
         (responding("validations:", "  fields: # here"), TYPES + "resources[0].validations.fields is empty, but must"),

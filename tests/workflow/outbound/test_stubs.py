@@ -125,7 +125,7 @@ def test_settings_that_match_nothing_are_red(tmp_path):
     assert [one["message"] for one in cases_of(report) if one["status"] != "passed"] == [
         'the workflow has no case "aks"',
         "`refused` and `reply` exclude each other",
-        "this stub does not say what it answers",
+        "this stub does not say which requests it answers",
     ]
     assert [(one["code"], one["file"]) for one in findings_of(report) if one["level"] == "error"] == [
         ("unused-stub", "spare/kdeps-test.yaml")

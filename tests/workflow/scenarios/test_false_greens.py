@@ -67,4 +67,4 @@ def test_a_near_miss_of_the_file_name_hides_no_scenario(project):
     done, _ = project.write(files).run()
     assert done.returncode == 1
     assert "PASS  shouted" in done.stdout
-    assert "not taken for scenarios" in done.stdout
+    assert "does not end in .scenarios.yaml" in done.stdout

@@ -15,7 +15,7 @@ _KEEPS_BLANK_LINES = r"[|>]\d?\+"  # a block text that would take in a blank lin
 def with_cases(text: str, root: Node, key: str, block: Sequence[str]) -> str:
     """The manifest with the block at the end of its first document, or in place of an empty list under `key`."""
     if root.style == "flow" or root.column != 1:
-        message = "cases can be added only to a manifest whose keys start at the margin"
+        message = "cases can be added only to a manifest whose top-level keys are not indented"
         raise InputError(message, Location(root.file), f"add `{key}:` by hand")
     empty = root.get(key)
     if empty is None:

@@ -53,7 +53,7 @@ class Tried:
         name = self.starter.name
         if self.is_untried:
             advice = "read the case before `kdeps-test run`, which does that for real; a stub can stand in for it"
-            yield Finding("warning", "untried", f"{name} is untried, because {self.why}", manifest, advice)
+            yield Finding("warning", "untried", f"{name} was not tried, because {self.why}", manifest, advice)
         elif self.status is None:
             message = f"a case cannot run yet: {self.result.message}"
             yield Finding("warning", "commented-out", message, manifest, self.result.help)

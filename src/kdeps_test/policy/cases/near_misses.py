@@ -119,14 +119,14 @@ def _command_miss(stage: Stage, commands: Sequence[Command], expected: Decision)
     if find((stage,), commands, guessing=False):
         if any(covers(stage, layer, expected != "allow") for command in commands for layer in command.layers):
             return None
-        return "covers a command only when its words come first, exactly so, with no option among them"
+        return "allows only a command that starts with exactly these words, with no option between them"
     if not find((stage[:1],), commands, guessing=False):
         return None
     if any((word.literal or "").startswith("~") for word in stage):
-        return "has a literal `~`, but that of a command is expanded before it is matched"
+        return "has a `~`, which never matches: in a command, `~` is replaced by the home folder first"
     if expected != "allow" and len(stage) > 2 and find((stage[:2],), commands, guessing=False):
         options = sum((word.literal or "").startswith("-") for word in stage)
-        clusters = ", and `-rf` serves only one of `-r -f`" if options > 1 else ""
+        clusters = ", so the rule `-r -f` does not match `-rf`" if options > 1 else ""
         return f"starts alike, but its other words must follow in order{clusters}"
     return None
 
@@ -136,5 +136,7 @@ def _calls(policy: Policy, call: str, expected: Decision) -> Iterator[Note]:
         return
     for rule in policy.mcp.allow:
         if matches_loosely(rule.pattern, call):
-            yield Note(f"nearest miss: {rule} differs in case, which only deny and ask rules ignore", rule.location)
+            yield Note(
+                f"nearest miss: {rule} differs in letter case, which only deny and ask rules ignore", rule.location
+            )
             return

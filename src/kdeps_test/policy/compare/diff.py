@@ -23,7 +23,7 @@ Code = Literal[
 ]
 _CODE_OF_EFFECT: dict[Effect, Code] = {"loosens": "loosened", "tightens": "tightened", "informs": "policy-edited"}
 
-_NO_WITNESS = "no action was found that this loosens, but no rule that still covers it either"
+_NO_WITNESS = "this edit may loosen the policy: no example was found, but no other single rule covers what it gave up"
 _OTHER_CASE = "unlike an allow rule, an ask rule covers any letter case, link or outer folder"
 _OPTION_AS_GLOB = "other rules cover the option when it is written out, but not as a file-name glob"
 _AFTER_DASHES = "other rules cover the option, but not after `--`, where a program takes it for an operand"

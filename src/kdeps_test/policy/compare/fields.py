@@ -26,7 +26,9 @@ class FieldChange:
 def field_changes(old: Policy, new: Policy) -> Iterator[FieldChange]:
     fields = _Fields(old, new)
     yield from fields.fixed("metadata.name", "endpoints pull a policy by its name, so they get other rules or none")
-    yield from fields.fixed("spec.audit.sink", "the audit log no longer goes where it went", shown=_without_credentials)
+    yield from fields.fixed(
+        "spec.audit.sink", "the audit log no longer goes to its earlier address", shown=_without_credentials
+    )
     if _minimum_version(old) != _minimum_version(new):
         yield from fields.fixed("spec.minimumVersion", "it changes which versions of the hook may enforce the policy")
     yield from _tripwire_changes(fields)

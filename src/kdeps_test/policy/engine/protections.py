@@ -50,4 +50,4 @@ def protection_of_pieces(subject: str, pieces: Sequence[str]) -> Verdict | None:
 
 def _denial(subject: str, reached: str, rule: str) -> Verdict:
     what = subject if subject == reached else f"{subject} reaches {reached}, which"
-    return Verdict("deny", rule, f"{what} exposes {EXPOSED[rule]}; no policy can lift {rule}", "built-in")
+    return Verdict("deny", rule, f"{what} exposes {EXPOSED[rule]}; no policy can override {rule}", "built-in")

@@ -86,9 +86,9 @@ def _check_segments(text: str) -> None:
         raise InvalidGlob("it ends in `/`; end it in `/**` to cover a folder and all in it")
     for segment in text.removeprefix("/").split("/"):
         if not segment:
-            raise InvalidGlob("it has an empty segment, which no cleaned path has")
+            raise InvalidGlob("it has an empty segment, so it can never match a path")
         if segment in (".", ".."):
-            raise InvalidGlob(f"it has a `{segment}` segment, which no cleaned path has")
+            raise InvalidGlob(f"it has a `{segment}` segment, so it can never match a path")
 
 
 def _check_opening_braces(text: str, tokens: list[Token]) -> None:
@@ -102,7 +102,10 @@ def _check_opening_braces(text: str, tokens: list[Token]) -> None:
             continue
         beginning = "".join(map(_outline, tokens[start : start + 2]))
         if beginning.startswith(("~", "/", "**/")) or starts_with_drive_letter(beginning):
-            raise InvalidGlob("it opens with braces that hold an anchor such as `~/` or `**/`; list each pattern apart")
+            raise InvalidGlob(
+                "it opens with braces that hold an anchor such as `~/` or `**/`; "
+                "write each alternative as a pattern of its own"
+            )
 
 
 def _outline(token: Token) -> str:

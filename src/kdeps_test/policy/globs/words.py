@@ -64,6 +64,6 @@ def _character_class(piece: str) -> Characters:
     for escaped_low, plain_low, escaped_high, plain_high in re.findall(_MEMBER, members):
         low = escaped_low or plain_low
         if not low:
-            raise InvalidGlob("it has a `-` in brackets that is no part of a range; write `\\-`")
+            raise InvalidGlob("it has a `-` in brackets that is not part of a range; write `\\-`")
         ranges.append((low, escaped_high or plain_high or low))
     return Characters(ranges, negated)

@@ -157,7 +157,7 @@ class _CaseReader:
         if not written:
             return "bash"
         if kind != "command":
-            raise self._invalid("shell", f"shell stands beside {kind}, but is only for a command", "remove it")
+            raise self._invalid("shell", f"`shell` is only for a command, but this action is a {kind}", "remove it")
         for shell in SHELLS:
             if shell == written:
                 return shell

@@ -81,8 +81,10 @@ def _read_fixture(files: Node) -> tuple[MemoryTree, DriveTree]:
             else:
                 tree.add(path, node.value)
         except OSError:
-            message = f"the fixture cannot hold {written}: a file or link is, or has to be, a folder as well"
-            raise InputError(message, node.entry_location, "declare each entry once, at its real place") from None
+            message = f"the fixture cannot hold {written}: one path would have to be both a folder and a file or link"
+            raise InputError(
+                message, node.entry_location, "declare each entry once, and none below a file or a link"
+            ) from None
     return posix_tree, drive_tree
 
 

@@ -19,7 +19,7 @@ class RefusedPath(Exception):
     """A path that is denied under any policy, by the rule with this id. The message is the reason."""
 
     def __init__(self, path: str, fault: str, rule: str = WINDOWS_PATH) -> None:
-        super().__init__(f"{path} {fault}; no policy can lift {rule}")
+        super().__init__(f"{path} {fault}; no policy can override {rule}")
         self.fault = fault
         self.rule = rule
 

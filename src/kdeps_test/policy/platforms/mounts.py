@@ -38,7 +38,7 @@ class Mounts:
         names = _lower_names(path)
         points = [point for point in self._folders if names[: len(point)] == point]
         if not points:
-            raise RefusedPath(path, "is on no drive, and under no known mount of Git Bash")
+            raise RefusedPath(path, "has no drive, and is not under any entry of `mounts` in the settings")
         longest = max(points, key=len)
         if not self._folders[longest]:
             raise RefusedPath(path, "is under a mount of Git Bash whose folder is not known")

@@ -101,7 +101,10 @@ class Disk:
 
 def check_size(size: int, path: str) -> None:
     if size > MAX_FILE_BYTES:
-        raise CannotRun(f"{path} is over the limit of {MAX_FILE_BYTES // 2**20} MiB for what a resource reads")
+        raise CannotRun(
+            f"{path} is over the limit of {MAX_FILE_BYTES // 2**20} MiB for what a resource reads",
+            help="test with a smaller file",
+        )
 
 
 def join(folder: str, name: str) -> str:

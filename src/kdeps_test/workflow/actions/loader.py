@@ -79,7 +79,10 @@ def _collect(loaded: Documents, source: str) -> list[Record]:
         size += len(content)
         filesystem.check_size(size, source)
         if len(documents) == MAX_DOCUMENTS:
-            raise CannotRun(f"{source} gives more than the limit of {MAX_DOCUMENTS} documents for a loader")
+            raise CannotRun(
+                f"{source} gives more than the limit of {MAX_DOCUMENTS} documents for a loader",
+                help="load fewer files, or make the chunks larger",
+            )
         documents.append(Record("loader.Document", Content=content, Metadata=metadata))
     return documents
 

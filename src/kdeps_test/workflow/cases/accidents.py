@@ -34,7 +34,7 @@ def empty_assertion(empty: Sequence[Location], judges: Sequence[Judge]) -> Accid
                 message = f"this `{grader.kind}` grader has no pattern, so it cannot fail"
                 return Accident(message, grader.location, _GIVE_IT_A_VALUE)
             if grader.kind == "regex" and is_found_in_any_text(grader.pattern):
-                message = "this pattern is found in any text, so it cannot fail"
+                message = "this pattern matches every text, so it cannot fail"
                 return Accident(message, grader.location, ASK_FOR_SOMETHING)
     return None
 

@@ -14,7 +14,7 @@ Line = tuple[str, int]  # a file, and a line in it
 
 # Told only on the very line of a cause, or they would come with every failure.
 _SELDOM_TO_BLAME = ("edition-guessed", "native-action")
-_BODY_IS_NO_MAP = "the case's body is no map, so the workflow sees no fields; write it as YAML, and not as JSON text"
+_BODY_IS_NO_MAP = "the case's body is not a map, so the workflow sees no fields; write it as YAML, and not as JSON text"
 
 
 def add_explanation(

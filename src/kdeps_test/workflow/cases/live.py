@@ -72,7 +72,10 @@ class Wire:
         except (OSError, HTTPError) as error:
             raise ConnectionFailed(error) from None
         if len(body) > MAX_BODY_BYTES:
-            raise CannotRun(f"the answer is over the limit of {MAX_BODY_BYTES // 2**20} MiB for a body")
+            raise CannotRun(
+                f"the answer is over the limit of {MAX_BODY_BYTES // 2**20} MiB for a body",
+                help="ask the server for less",
+            )
         headers = [(name.encode(), value.encode("latin-1")) for name, value in response.raw.headers.iteritems()]
         return Answer.of(response.status_code, headers, body)
 

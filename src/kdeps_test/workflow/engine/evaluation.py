@@ -100,7 +100,10 @@ def guess_without_scope(state: State, source: str) -> Any:
     try:
         return strings.evaluate_guessed(source, _EmptyScope(state), state.shared.workflow.edition.several_blocks)
     except ExpressionError as error:
-        explanation = f"kdeps guesses at the texts under `data` again, and evaluates this one: {error.explanation}"
+        explanation = (
+            "kdeps evaluates the texts under `data` a second time, "
+            f"and takes this one for an expression: {error.explanation}"
+        )
         raise ExpressionError(error.message, source, error.offset, explanation) from None
 
 

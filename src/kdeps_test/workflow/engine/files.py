@@ -82,7 +82,10 @@ def read_paths(base: Path, paths: Sequence[str]) -> list[Any]:
             continue
         content = _read_bytes(base, path, room + 1)
         if (room := room - len(content)) < 0:
-            raise CannotRun(f"reading {path} passes the limit of {MAX_FILE_BYTES >> 20} MiB for one call")
+            raise CannotRun(
+                f"reading {path} passes the limit of {MAX_FILE_BYTES >> 20} MiB for one call",
+                help="test with fewer or smaller files",
+            )
         contents.append(content.decode(errors="surrogateescape"))
     return contents
 

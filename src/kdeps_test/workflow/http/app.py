@@ -78,7 +78,10 @@ class _WorkflowEndpoint:
             with received(exchange, self._runtime.scratch) as (fields, uploads):
                 return await self._run(exchange, fields, uploads)
         except UploadFailed as error:
-            exchange.blame("the body is no multipart form; that of a case never is, as it is always sent as JSON")
+            exchange.blame(
+                "the body is not a multipart form; a manifest's case always sends JSON, "
+                "so write a scenario to upload a file"
+            )
             return refusal(exchange, 400, "BAD_REQUEST", str(error))
 
     async def _run(self, exchange: Exchange, body: dict[str, Any] | None, uploads: tuple[Upload, ...]) -> Response:

@@ -68,7 +68,9 @@ class RateLimit(Layer):
         if tokens >= 1:
             self._buckets[exchange.client] = (tokens - 1, now)
             return None
-        exchange.blame(f"earlier requests used up the burst of {self._depth}, which all cases share", self._location)
+        exchange.blame(
+            f"earlier requests used up the rate limit's burst of {self._depth}, which all cases share", self._location
+        )
         exchange.response_headers["retry-after"] = "60"
         return refusal(exchange, 429, "RATE_LIMITED", "rate limit exceeded — retry after 60 seconds")
 

@@ -74,7 +74,10 @@ class _Wire:
         body = message["body"]
         length = b"%d" % len(body)
         if self._declared_length.isdigit() and self._declared_length.lstrip(b"0") != length.lstrip(b"0"):
-            raise CannotRun(f"the workflow's Content-Length is not {len(body)}, so kdeps sends a broken answer")
+            raise CannotRun(
+                f"the workflow's Content-Length is not {len(body)}, so kdeps sends a broken answer",
+                help="remove that header",
+            )
         headers = [*self._headers, (b"content-length", length)]
         if self.status in (204, 304):
             dropped = b"content-type" if self.status == 304 else b""

@@ -84,7 +84,7 @@ class NoRoute:
         from difflib import get_close_matches  # noqa: PLC0415 - only a 404 needs it
 
         declared = {str(route.declared.path): route.declared for route in self._routes if route.declared}
-        message = f"no route of the apiServer with a method matches {exchange.path}"
+        message = f"no route of the apiServer that has `methods` matches {exchange.path}"
         for path in get_close_matches(exchange.path[:200], declared, n=1):
             exchange.blame(f"{message}; the nearest is {path}", declared[path].location)
         exchange.blame(message, self._location)

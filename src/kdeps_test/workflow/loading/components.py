@@ -88,7 +88,7 @@ def _load_component(path: Path, files: ProjectFiles, written_in: Format) -> tupl
 
 def _refuse_later_interface(interface: Fields, edition: Edition) -> None:
     prefix = f"[3] component schema validation failed: the edition {edition.name} has no"
-    advice = "remove it, or use the edition v2, in which `exec:` and its kin stand only inside components"
+    advice = "remove it, or use the edition v2, in which `exec:` and similar types are allowed only inside components"
     if output := interface.node.get("output"):
         raise InputError(f"{prefix} `interface.output`", output.entry_location, advice)
     for declared in interface.entries("inputs"):

@@ -47,7 +47,11 @@ def export_agent_environment(workflow: Workflow, environ: dict[str, str]) -> Non
     for name, value in workflow.agent_settings.env.items():
         if not name or "=" in name or "\0" in name + value:
             message = f"environment setup failed: {str(name)!r} cannot be set as a variable"
-            raise InputError(message, value.location, "a name holds no `=`, and neither it nor its value a NUL")
+            raise InputError(
+                message,
+                value.location,
+                "remove any `=` from the name, and any NUL character from the name and the value",
+            )
         environ.setdefault(name, value)
 
 
@@ -73,7 +77,7 @@ def read_config(around: Surroundings, findings: list[Finding], expander: Referen
             expander.expand(root)
         return decode(root, CONFIG)
     except InputError as error:
-        message = "kdeps' config file is malformed here, so all of it is passed over"
+        message = "kdeps' config file is malformed here, so none of it applies"
         findings.append(Finding("warning", "config-ignored", message, error.location, error.help))
         return None
 

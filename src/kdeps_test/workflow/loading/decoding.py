@@ -124,7 +124,7 @@ def check_encodable(root: Node) -> None:
         elif isinstance(value, list):
             pending.extend(reversed(value))
         elif isinstance(value, float) and not math.isfinite(value):
-            raise InputError(f"`{node.text}` is no number that JSON can hold", node.location, "quote it", "type")
+            raise InputError(f"`{node.text}` is not a number that JSON can hold", node.location, "quote it", "type")
 
 
 def _check_keys_are_text(entries: dict[str, Node]) -> None:

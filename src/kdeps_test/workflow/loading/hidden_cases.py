@@ -63,7 +63,7 @@ def _misplaced_key(file: RawFile, root: Node) -> InputError | None:
     for path, node in root.walk():
         if path and path[-1] in CASES_KEYS and any(case.get("request") for _, case in node.children()):
             message = f"`{path[-1]}` is indented, so the cases under it would never run"
-            return InputError(message, node.entry_location, "move it to the margin")
+            return InputError(message, node.entry_location, "remove its indentation")
     return None
 
 
@@ -74,5 +74,5 @@ def _slip(key: str, location: Location) -> InputError | None:
     meant = by_stem[0] if by_stem else likely_meant(key, CASES_KEYS)
     if meant is None:
         return None
-    message = f"`{key}` is no key of a workflow, so the cases under it would never run"
+    message = f"`{key}` is not a key of a workflow, so the cases under it would never run"
     return InputError(message, location, f"did you mean `{meant}`?")

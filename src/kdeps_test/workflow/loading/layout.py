@@ -28,7 +28,7 @@ def layout_errors(node: Node, shape: Shape) -> Iterator[InputError]:
 
 def _key_errors(node: Node, shape: Section) -> Iterator[InputError]:
     if shape.group and node.merge_key:
-        advice = "kdeps follows no merge key here; write the keys out, and use an alias for each value"
+        advice = "kdeps does not accept `<<` here; write the keys out, and use an alias for each value"
         yield _error(node.merge_key.location, f"unknown key {shape.group}.<<", advice)
     for key, child in node.value.items():
         if key in shape.moved:
@@ -39,7 +39,7 @@ def _key_errors(node: Node, shape: Section) -> Iterator[InputError]:
 
 def _mapping_advice(node: Node, group: Section) -> str:
     if node.is_alias:
-        return "kdeps follows no alias here; write the keys out, and use an alias for each value"
+        return "kdeps does not accept an alias here; write the keys out, and use an alias for each value"
     if node.value is None:
         return "put keys under it, or remove it"
     return f"in v3 this value goes in `{group.group}.{next(iter(group.keys))}`"

@@ -154,7 +154,7 @@ def _refuse_other_kinds(root: Node) -> None:
     kind = root.get("kind")
     if kind and kind.value in ("Component", "Agency"):
         message = f"[3] workflow schema validation failed: kind is {kind.value}, not Workflow"
-        raise InputError(message, kind.location, "only a workflow has cases: name one that uses this")
+        raise InputError(message, kind.location, "only a workflow has cases, so name a workflow that uses this file")
 
 
 def _parse(project: _Project, scratch: Path) -> _Parsed:

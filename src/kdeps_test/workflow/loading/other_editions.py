@@ -49,7 +49,10 @@ def explaining_v3_chats(files: ProjectFiles, written_in: Format) -> Iterator[Non
     except InputError as error:
         if written_in is V3 or error.location not in set(_places_of_v3_chats(files)):
             raise
-        advice = "this chat has v3's groups, but the workflow runs as a v2: write its fields flat, or move to v3"
+        advice = (
+            "this chat has v3's groups, but the workflow runs as a v2: "
+            "write its fields directly under `chat:`, or move to v3"
+        )
         raise InputError(error.message, error.location, advice, error.code) from None
 
 

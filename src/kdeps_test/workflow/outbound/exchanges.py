@@ -46,12 +46,12 @@ class CannedExchange:
     def _check(self) -> None:
         if self.recorded and (demand := self.node.get("expect") or self.node.get("times")):
             advice = "move this entry to `stubs` in the settings"
-            raise InputError("a recording cannot make demands", demand.entry_location, advice, "schema")
+            raise InputError("a recording cannot have `expect` or `times`", demand.entry_location, advice, "schema")
         if self.written.keys() & _RESOURCE_KEYS:
             self._check_resource_stub()
         elif not self.request:
             advice = "add `request: {url: ...}`, `reply:` for a model, or `resource:`"
-            raise InputError("this stub does not say what it answers", self.node.location, advice, "schema")
+            raise InputError("this stub does not say which requests it answers", self.node.location, advice, "schema")
         outcomes = [key for key in _OUTCOMES if key in self.response] + ["reply"] * self.speaks
         if len(outcomes) > 1:
             where = self.node.nearest(("response", outcomes[0])).entry_location

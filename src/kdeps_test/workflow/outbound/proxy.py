@@ -24,7 +24,7 @@ HOST = "127.0.0.1"
 _TLS_HANDSHAKE = b"\x16"  # the first byte of one
 _SECONDS_TO_CLOSE = 1.0
 _NO_ANSWER = Reply(HTTPStatus.BAD_GATEWAY, "Bad Gateway", {}, b"kdeps-test has no answer to this request\n")
-_PASS_BY = "let it heed the proxy's variables, such as SSL_CERT_FILE, or stub the whole resource"
+_PASS_BY = "make it use the proxy's variables, such as SSL_CERT_FILE, or stub the whole resource"
 _NODE_SCRIPT = Path(__file__).with_name("node_proxy.cjs")
 
 

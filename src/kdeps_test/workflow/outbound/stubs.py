@@ -99,7 +99,7 @@ class Stubs:
         """After a whole run: the suite's stubs that answered too few requests."""
         for stub in _miscounted(self._of_suite):
             if stub.uses < (stub.times or 1) and stub.times != 0:
-                advice = "correct what it answers or its `times`, or remove it"
+                advice = "correct the stub's `request` or `times`, or remove the stub"
                 yield Finding("error", "unused-stub", *_miscount(stub), advice)
 
 

@@ -94,7 +94,7 @@ def _json_path(node: Node) -> Any:
     try:
         return jsonpath_rfc9535.compile(node.text)
     except jsonpath_rfc9535.JSONPathError as error:
-        raise InputError(f"this is no JSONPath: {error}", node.location, "write it like `$.meta.sent_at`") from None
+        raise InputError(f"this is not a JSONPath: {error}", node.location, "write it like `$.meta.sent_at`") from None
 
 
 def _pattern(node: Node) -> Any:
@@ -107,7 +107,7 @@ def _pattern(node: Node) -> Any:
     except re2.error as error:
         reason = error.args[0].decode(errors="replace")
         advice = "write a regular expression as in Go, in single quotes"
-        raise InputError(f"this is no regular expression: {reason}", node.location, advice) from None
+        raise InputError(f"this is not a regular expression: {reason}", node.location, advice) from None
     if pattern.search(""):
         raise InputError("this pattern matches empty text", node.location, "use `+` in place of `*`")
     return pattern

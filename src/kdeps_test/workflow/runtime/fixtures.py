@@ -21,7 +21,7 @@ def export_variables(settings: SuiteSettings, runtime: Runtime) -> None:
     runtime.environ[SCRATCH] = str(scratch)
     for name, value in settings.env.items():
         if not is_valid_variable(name, value.text):
-            advice = "a name cannot be empty or hold `=`, and nothing can hold a NUL"
+            advice = "give it a name without `=`, and remove any NUL character from the name and the value"
             raise InputError(f"`{name}` cannot be an environment variable", value.entry_location, advice)
         runtime.environ[name] = value.text.replace(f"${{{SCRATCH}}}", str(scratch))
 
@@ -49,7 +49,7 @@ def _run(command: Node, runtime: Runtime) -> None:
     said = daemons.last_lines(ended.stdout + ended.stderr)
     if ended.timed_out:
         message = f"the set-up command passed the limit of {COMMAND_SECONDS} s{said}"
-        raise InputError(message, command.location, "a server belongs under `background`")
+        raise InputError(message, command.location, "to start a server, put its command under `background`")
     if ended.failure:
         message = f"the set-up command failed with {ended.failure}{said}"
         raise InputError(message, command.location, "it runs in `sh`, in the workflow's folder")

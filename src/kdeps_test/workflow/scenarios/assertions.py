@@ -190,7 +190,7 @@ def _pattern(node: Node, values: Values) -> Text:
     except regex.RegexError as error:
         raise InputError(str(error), pattern.location, "`matches` takes RE2, which has no lookaround") from None
     if is_found_in_any_text(pattern):
-        raise InputError("this pattern is found in any text, so it checks nothing", pattern.location, ASK_FOR_SOMETHING)
+        raise InputError("this pattern matches every text, so it checks nothing", pattern.location, ASK_FOR_SOMETHING)
     return pattern
 
 
@@ -229,7 +229,9 @@ def _lacks(unwanted: Text, found: Selected) -> Mismatch | None:
 def _matches(pattern: Text, found: Selected) -> Mismatch | None:
     text = as_text(found.value)
     if found.value is None:  # or a missing value would pass for a word
-        return Mismatch(f"null is no text, so it does not match {pattern}", pattern.location, Shown(pattern, "pattern"))
+        return Mismatch(
+            f"null is not a text, so it does not match {pattern}", pattern.location, Shown(pattern, "pattern")
+        )
     if regex.matches(pattern, text):
         return None
     return Mismatch(f"{text} does not match {pattern}", pattern.location, Shown(pattern, "pattern"))

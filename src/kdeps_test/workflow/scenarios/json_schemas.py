@@ -51,7 +51,7 @@ class Schema:
         schema = node.plain()
         if error := _schema_error(json.dumps(schema)):
             where = node.nearest(error.absolute_path).entry_location
-            raise InputError(f"this is no JSON Schema: {error.message}", where, "`schema` takes JSON Schema 2020-12")
+            raise InputError(f"this is not a JSON Schema: {error.message}", where, "`schema` takes JSON Schema 2020-12")
         if not isinstance(schema, dict) or _CHECKING_WORDS.isdisjoint(schema):
             self._refuse_unknown_words(schema)
             raise InputError("this schema demands nothing, so it cannot fail", self._location, "give it a `type`")
@@ -98,7 +98,7 @@ class Schema:
         for word in sorted(part.keys() - _WORDS):
             meant = likely_meant(word, _WORDS)
             advice = f"did you mean `{meant}`?" if meant else "the keys of a map go under `properties`"
-            raise InputError(f"`{word}` is no keyword of JSON Schema, so it checks nothing", self._location, advice)
+            raise InputError(f"`{word}` is not a keyword of JSON Schema, so it checks nothing", self._location, advice)
         if "format" in part and part["format"] not in _FORMATS.checkers:
             advice = f"use `pattern`, or one of: {', '.join(sorted(_FORMATS.checkers))}"
             raise InputError(f'the format "{part["format"]}" is not checked', self._location, advice)

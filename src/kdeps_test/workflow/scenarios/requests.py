@@ -126,7 +126,7 @@ def _body(request: Node, values: Values, headers: Mapping[str, str], files: list
     try:
         return _Body(encode(data).encode(), "application/json", data)
     except JsonError as error:
-        raise InputError(f"the body is no JSON: {error}", body.entry_location, "put the value in quotes") from None
+        raise InputError(f"the body is not JSON: {error}", body.entry_location, "put the value in quotes") from None
 
 
 def _raw_encoder(raw: Node, headers: Mapping[str, str]) -> Encoder:
@@ -156,7 +156,7 @@ def _read_files(node: Node | None, values: Values) -> list[_File]:
 
 def _read_file(field: str, written: Text) -> _File:
     path = Path(written.location.file).parent / written
-    advice = "the path starts at the folder of this scenarios file"
+    advice = "the path is relative to this scenarios file"
     try:
         if not path.is_file():
             raise InputError(f'there is no file "{written}" to upload', written.location, advice)

@@ -97,4 +97,4 @@ def _number(digits: str) -> float | int:
 
 
 def _refuse(word: str) -> NoReturn:
-    raise ValueError(f"{word} is no number that JSON can hold")
+    raise ValueError(f"{word} is not a number that JSON can hold")

@@ -43,7 +43,7 @@ def _find_program(given: str | None, location: Location) -> str:
     """On our own PATH and never the workflow's, which the settings can change. Raises `InputError`."""
     found = shutil.which(given or "kdeps", path=own_environment().get("PATH"))
     if found is None:
-        message = f"kdeps-path is {given}, which is no program" if given else "there is no kdeps on PATH"
+        message = f"kdeps-path is {given}, which is not an executable file" if given else "there is no kdeps on PATH"
         advice = "install kdeps in an earlier step, name it with `kdeps-path`, or use `engine: builtin`"
         raise InputError(message, location, advice)
     return str(Path(found).absolute())

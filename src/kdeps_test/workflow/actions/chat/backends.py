@@ -85,7 +85,7 @@ def find_backend(name: str, location: Location, environ: Mapping[str, str], edit
     if url := override_url(environ, edition):
         return Backend(name, "API", url, "OPENAI_API_KEY", is_override=True)
     if name in _NOT_BUILT:
-        raise NotBuilt(f"kdeps-test does not speak to the {name} backend", location)
+        raise NotBuilt(f"kdeps-test does not support the {name} backend", location)
     if name not in BACKENDS:
         raise ResourceError(f"unknown backend: {name}", location, f"the backend must be one of: {', '.join(BACKENDS)}")
     return BACKENDS[name]

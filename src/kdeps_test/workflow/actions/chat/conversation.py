@@ -49,7 +49,9 @@ def converse(question: Question, action: Action[Chat], context: ActionContext) -
     if runs_tools:
         return _rounds(question, output, rounds, action, context)
     if _calls_in(output, question):
-        message = "the model asked for a tool, which kdeps runs for a step only once a chat resource has run"
+        message = (
+            "the model asked for a tool, but in a step kdeps ignores tool calls until some resource's main chat has run"
+        )
         advice = "make this chat the action of a resource"
         context.runtime.warn_once(Finding("warning", "tool-not-run", message, action.location, advice))
     return output

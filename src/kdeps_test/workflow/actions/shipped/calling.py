@@ -92,7 +92,10 @@ def _fitted(value: Any, shape: Shape, name: str, location: Location) -> Any:
     if kind is int and isinstance(value, float) and value.is_integer():
         return int(value)
     if type(value) is not kind:
-        advice = "an input that is one whole block arrives as text; write a list or map out, with blocks inside it"
+        advice = (
+            "an input that is a single `{{ }}` block arrives as text; "
+            "write the list or map in YAML, with blocks inside it"
+        )
         raise CannotRun(f"{name} is {plain_print(value)}, which is not {words}", location, advice)
     entries: Any = value
     if isinstance(shape, ListOf):

@@ -38,7 +38,8 @@ def collections_passed_as_text(facts: Facts) -> Iterator[Finding]:
             if declared.type in ("array", "object") and _is_one_block(value) and id(value) not in makes_text:
                 printed = "[a b]" if declared.type == "array" else "map[a:1]"
                 message = (
-                    f"a block that is a whole input is printed, so `{declared.name}` arrives as text like `{printed}`"
+                    f"an input that is a single `{{{{ }}}}` block is turned into text, "
+                    f"so `{declared.name}` arrives as text like `{printed}`"
                 )
                 advice = "write the list or map out, with blocks inside it; those keep their types"
                 yield warning("input-as-text", value.location, message, advice)
@@ -52,7 +53,12 @@ def request_data_guessed_again(facts: Facts) -> Iterator[Finding]:
             sign = None if "{{" in text else expression_sign(str(text))
             if sign and "(" not in sign:  # a call that lacks its braces has a warning of its own
                 message = f"because of `{sign}`, http_request takes this text for an expression, and evaluates it"
-                yield warning("text-as-expression", text.location, message, "word it otherwise, or put it in a list")
+                yield warning(
+                    "text-as-expression",
+                    text.location,
+                    message,
+                    "reword the text, or put it in a list, whose entries are not evaluated",
+                )
 
 
 def misspelt_inputs(facts: Facts) -> Iterator[Finding]:

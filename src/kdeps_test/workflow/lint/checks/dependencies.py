@@ -122,7 +122,7 @@ def _races(facts: Facts, subject: str, locations: dict[str, Location], changers:
                     f"`{rival.id}` and `{resource.id}` {subject}, and neither requires the other: "
                     f"kdeps runs them in a random order, while here `{rival.id}` always comes first"
                 )
-                yield warning("order-matters", location, message, "add the one to the other's `requires`")
+                yield warning("order-matters", location, message, "add one of them to the other's `requires`")
 
 
 def _contested(facts: Facts) -> Iterator[tuple[Resource, str, bool, Location]]:

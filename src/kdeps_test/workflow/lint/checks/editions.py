@@ -47,7 +47,7 @@ def _differences(facts: Facts) -> Iterator[tuple[str, Location]]:
             shipped = "whether this component comes with kdeps"
             yield shipped if component.shipped else "how a component gets its inputs", action.location
     for site in filter(has_blocks_at_both_ends, facts.sites):
-        yield "whether a string may open and close with different blocks", site.text.location
+        yield "whether a string may start and end with two separate `{{ }}` blocks", site.text.location
     for expression in facts.expressions:
         if not expression.is_lookup and _depends_on_edition(facts, expression):
             yield "what `input` is and which functions exist", expression.locate()

@@ -40,7 +40,7 @@ def route_parameters(facts: Facts) -> Iterator[Finding]:
     for resource in facts.resources:
         for path in resource.validations.routes:
             if found := _PARAMETER.search(path):
-                message = f"under `validations.routes`, `{found[0]}` matches only itself, and no real value"
+                message = f"under `validations.routes`, `{found[0]}` matches only that literal text, never a real value"
                 yield warning("route-parameter", path.location, message, advice)
 
 
@@ -100,7 +100,10 @@ def input_defaults(facts: Facts) -> Iterator[Finding]:
             match node:
                 case Node("call", _, [Node("name", "input"), _, Node("literal", str(source))]):
                     if source not in _INPUT_SOURCES:
-                        message = f"the second argument of `input()` is a source and no default, and `{source}` is none"
+                        message = (
+                            "the second argument of `input()` names a source, "
+                            f"not a default, and `{source}` is not a source"
+                        )
                         advice = f"for a default, write `input(...) ?? '{source}'`"
                         yield warning("always-nil", expression.locate(node.offset), message, advice)
 
@@ -120,7 +123,7 @@ def empty_comparisons(facts: Facts) -> Iterator[Finding]:
             if not never_missing and (reader.id, name) not in guarded:
                 outcome = "true" if node.value == "!=" else "false"
                 message = f"a missing `{name}` is nil and not empty text, so `{node.value} ''` is {outcome} without it"
-                advice = "compare `default(..., '')` of it, or list the field under `validations.required`"
+                advice = "wrap the value in `default(..., '')`, or list the field under `validations.required`"
                 yield warning("empty-comparison", expression.locate(node.offset), message, advice)
 
 

@@ -57,7 +57,9 @@ def success_keys(facts: Facts) -> Iterator[Finding]:
     lost = [key for key in data if key not in _ENVELOPE] if looks_like_envelope else []
     if lost:
         message = f"kdeps takes a response with a `success` key for the envelope, and drops its `{'`, `'.join(lost)}`"
-        yield warning("success-key", response.locate("response", "success"), message, "rename the key, to `ok` say")
+        yield warning(
+            "success-key", response.locate("response", "success"), message, "rename the key, for example to `ok`"
+        )
     for read in facts.reads:
         expression, other = read.expression, facts.workflow.resources.get(read.name)
         if expression.site.text is data and other and _has_success_key(facts, other) and _is_whole(read):

@@ -43,7 +43,7 @@ def _correction(facts: Facts, source: str, offset: int) -> str:
     field = _INPUT_FIELD.search(source)
     if field and facts.workflow.edition.input_is_function:
         return f"in kdeps {facts.workflow.edition.name}, `input` is a function: write `input('{field[1]}')`"
-    return "correct it; it fails whenever it is reached"
+    return "correct the expression; every request that reaches it fails"
 
 
 def _is_data(tree: Node | None) -> bool:

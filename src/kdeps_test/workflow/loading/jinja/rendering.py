@@ -46,7 +46,7 @@ def render(source: Source, around: Surroundings, findings: list[Finding]) -> Sou
         advice = "look for a macro or an include that calls itself without end"
         raise InputError(excess, source.at_line(tracer.line), advice, "tooLarge") from None
     except TemplateNotFound as error:
-        advice = "the path starts at the working directory"
+        advice = "the path is relative to the working directory"
         raise InputError(f"there is no file {error.name} to include", source.at_line(tracer.line), advice) from None
     except Exception as error:  # a template can make Python's operators and methods raise anything
         line = error.lineno if isinstance(error, TemplateSyntaxError) else tracer.line
