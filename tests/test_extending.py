@@ -81,8 +81,8 @@ def test_a_warning(tmp_path):
 
 def test_a_report_format(tmp_path):
     product = ExtendedProduct(tmp_path / "source", "report/names.py", REPORT)
-    entry = r'Format("names-file", "List the cases here", names.render, r"\Akdeps-test cases"),'
-    product.register("report/formats.py", "FORMATS = (", entry, "from kdeps_test.report import names")
+    entry = r'Format("names-file", "List the cases here", "names", r"\Akdeps-test cases"),'
+    product.register("report/formats.py", "FORMATS = (", entry)
     root = write(tmp_path / "project", {"workflow.yaml": WORKFLOW, "names.txt": "kdeps-test cases\nfailed old\n"})
 
     product.run(root, "--names-file", "names.txt")

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from kdeps_test.cli.github import under_github
 from kdeps_test.config.options import STANDARD_OUTPUT
-from kdeps_test.report import outputs, summary
+from kdeps_test.report import outputs
 from kdeps_test.report.formats import FORMATS, Format
 from kdeps_test.report.terminal import Terminal
 from kdeps_test.results import Finding, Run
@@ -50,6 +50,8 @@ class ReportFiles:
         finding_count = len(run.findings)
         written = {report: path for report, path in self._paths.items() if self._write(run, report, path)}
         if under_github():
+            from kdeps_test.report import summary  # noqa: PLC0415 - slow to import, and most runs at a desk write none
+
             shown = {report.option: shown_path(str(path)) for report, path in written.items()}
             _append(run, "GITHUB_STEP_SUMMARY", lambda size: summary.render(run, self._root, summary.MOST_BYTES - size))
             _append(run, "GITHUB_OUTPUT", lambda _: outputs.render(run, shown))
