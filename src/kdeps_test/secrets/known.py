@@ -29,10 +29,11 @@ _ENCODING_LAYERS = 2
 _MOST_REMEMBERED = 20_000
 _LONGEST_REMEMBERED = 2000
 # Passwords that protect nothing and are common as data. They are followed only if a workflow reads them.
-_STOCK_PASSWORDS = frozenset(
-    """admin changeme default demo dev dummy example fake guest key local localhost mariadb minio mongo mysql ollama
-    pass password postgres rabbitmq redis root secret test testing token unused user""".split()  # noqa: SIM905
-)
+_STOCK_PASSWORDS = {
+    "admin", "changeme", "default", "demo", "dev", "dummy", "example", "fake", "guest", "key", "local", "localhost",
+    "mariadb", "minio", "mongo", "mysql", "ollama", "pass", "password", "postgres", "rabbitmq", "redis", "root",
+    "secret", "test", "testing", "token", "unused", "user",
+}  # fmt: skip
 # A database address may lack a scheme, and its password may hold any character.
 _PASSWORD_IN_ADDRESS = lazy_pattern(r"(?:[\w+]+://)?[^\s:/@]*:(?!//|\d+/)(\S+)@[^@\s]*")
 _PATH_OF_WEBHOOK = lazy_pattern(r"https?://(?:hooks?\.[^/]+|\S+/webhooks?(?=/\d+/))/(\S{8,})")

@@ -24,7 +24,10 @@ from kdeps_test.workflow.runtime.runtime import Runtime
 
 
 class Engine:
-    """Requests may overlap in threads: they share memory and sessions, and nothing else."""
+    """Answers the requests of one workflow.
+
+    Requests may overlap in threads: they share memory and sessions, and nothing else.
+    """
 
     def __init__(self, workflow: Workflow, runtime: Runtime, kdeps_home: Path | None = None) -> None:
         """`kdeps_home` is a private folder for the sessions. With it, no value outlives the run."""

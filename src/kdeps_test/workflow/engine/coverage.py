@@ -39,7 +39,10 @@ class Coverage:
             self._checks.update((identity, position, passed) for position, passed in visit.checks)
 
     def targets(self) -> list[Target]:
-        """Components and agents count only if the workflow calls them, and a check only where kdeps evaluates it."""
+        """List all that the cases could reach.
+
+        Components and agents count only if the workflow calls them, and a check only where kdeps evaluates it.
+        """
         return [target for part in self._parts for target in self._targets_of(part)]
 
     def graph(self) -> list[GraphNode]:

@@ -78,7 +78,7 @@ _NO_NAMES = {nil_equals_empty: Names({}, nil_equals_empty) for nil_equals_empty 
 
 
 def guess(state: State, source: str, place: Place = ENGINE) -> Any:
-    """Literal text, an expression or an interpolation, whichever kdeps takes it for."""
+    """Evaluate a string as literal text, an expression or an interpolation, whichever kdeps takes it for."""
     scope = _Scope(state, source, place)
     try:
         return strings.evaluate_guessed(str(source), scope, state.shared.workflow.edition.several_blocks)
@@ -117,7 +117,10 @@ def interpolate_or_keep(state: State, source: str) -> Any:
 
 
 def condition(state: State, source: str, place: Place = ENGINE, *, unwrap: bool = True, trim: bool = False) -> bool:
-    """Always an expression. `unwrap` takes off one pair of braces, and `trim` the white space outside them."""
+    """Evaluate a condition, which is always an expression.
+
+    `unwrap` takes off one pair of braces, and `trim` the white space outside them.
+    """
     expression = source.strip(SPACES) if trim else str(source)
     if unwrap and expression.startswith("{{") and expression.endswith("}}"):
         expression = expression[2:-2].strip(SPACES)

@@ -22,7 +22,10 @@ from kdeps_test.workflow.model import Action, Resource, Step
 
 
 def execute(state: State, resource: Resource) -> Any:
-    """While a round or an item is in scope, no other loop or list of items starts, whichever resource has it."""
+    """Run a resource, once or for each of its rounds or items.
+
+    While a round or an item is in scope, no other loop or list of items starts, whichever resource has it.
+    """
     if resource.loop and "loop.index" not in state.iteration:
         return repetition.run_loop(state, resource, resource.loop, execute)
     if resource.items and "item" not in state.iteration:
@@ -99,7 +102,7 @@ def _run_unstubbed(state: State, action: Action[Any], resource: Resource) -> Any
 
 
 def _note_chat(state: State, model: str) -> None:
-    """Later responses name the model and backend of the last chat."""
+    """Remember the model and backend of a chat, which later responses name."""
     with suppress(ResourceError):
         guessed = evaluation.guess(state, model)
         model = guessed if isinstance(guessed, str) else model

@@ -47,7 +47,7 @@ class Prefixed:
 
 
 def chain(error: ResourceError) -> list[ResourceError]:
-    """From the error to its first cause."""
+    """The error and each of its causes, down to the first."""
     errors = [error]
     while isinstance(cause := errors[-1].__cause__, ResourceError):
         errors.append(cause)

@@ -25,7 +25,7 @@ _UPLOAD_POSITION = re.compile(r".+\[\+?([0-9]{1,9})\]", re.DOTALL)
 
 
 class Unreadable(Exception):
-    """Its text is kdeps'."""
+    """A file that a workflow cannot read. The message is kdeps'."""
 
 
 def looks_like_file(name: str) -> bool:
@@ -33,7 +33,7 @@ def looks_like_file(name: str) -> bool:
 
 
 def find_upload(uploads: Sequence[Upload], name: str) -> Upload | None:
-    """By position (`any[1]`), field or file name; the usual field names stand for the first."""
+    """Find an upload by position (`any[1]`), field or file name. The usual field names stand for the first."""
     if not uploads:
         return None
     if (position := _UPLOAD_POSITION.fullmatch(name)) and int(position[1]) < len(uploads):

@@ -46,7 +46,7 @@ def shorthand(state: State, name: str) -> Any:
 
 
 def store(state: State, key: str, value: Any, *options: str) -> bool:
-    """`set()`."""
+    """Evaluate `set()`."""
     if not options and key.startswith(namespaces.PREFIXES):
         return state.namespaces.write(key, value)
     match options[0] if options else "memory":

@@ -91,11 +91,11 @@ class Namespaces:
         return str(getattr(self._workflow, key))
 
     def read(self, path: str) -> Any:
-        """Raises `LookupError`."""
+        """The value at a path. Raises `LookupError`."""
         return _as_go_value(*self._follow(path)[-1])
 
     def write(self, path: str, value: Any) -> bool:
-        """False if there is no such field, or the value does not fit it."""
+        """Set the value at a path. False if there is no such field, or the value does not fit it."""
         name, *steps = path.split(".")
         try:
             trail = self._follow(path, to_write=True)

@@ -70,7 +70,10 @@ def _sorted(resources: Mapping[str, Resource]) -> list[str]:
 
 
 def _cycle(resources: Mapping[str, Resource], free: set[str]) -> list[str]:
-    """Every resource that is held up requires another such, so following them must come round."""
+    """Find a cycle among the resources that could not be sorted.
+
+    Every resource that is held up requires another such, so following them must come round.
+    """
     path: dict[str, int] = {}
     current = next(resource_id for resource_id in resources if resource_id not in free)
     while current not in path:

@@ -11,7 +11,10 @@ from kdeps_test.workflow.engine.trace import Trace
 
 @dataclass(frozen=True)
 class Outcome:
-    """Unless there is a failure, `output` is the target's, less the wrapper of an `apiResponse` that kdeps drops."""
+    """How a request ended.
+
+    Unless there is a failure, `output` is the target's, less the wrapper of an `apiResponse` that kdeps drops.
+    """
 
     output: Any
     failure: Failure | None

@@ -59,7 +59,7 @@ def _run_expressions(state: State, on_error: OnError) -> None:
 
 
 def _fallback(state: State, written: Any) -> Any:
-    """If any part fails, the whole is used as written."""
+    """Evaluate the fallback of `onError`. If any part fails, the whole is used as written."""
     try:
         return map_texts(written, lambda text: evaluation.guess_or_keep_unbalanced(state, text))
     except ResourceError as broken:

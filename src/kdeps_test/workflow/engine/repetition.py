@@ -26,7 +26,7 @@ _ITEM_KEYS = ("item", "current", "index", "count", "prev", "next", "items", "all
 
 
 def run_loop(state: State, resource: Resource, loop: Loop, execute: Execute) -> Any:
-    """One round gives its bare result, and any other number a list."""
+    """Run the rounds of a `loop`. One round gives its bare result, and any other number a list."""
     rounds = range(loop.max_iterations or DEFAULT_MAX_ITERATIONS)
     results: list[Any] = []
     try:
@@ -46,7 +46,7 @@ def run_loop(state: State, resource: Resource, loop: Loop, execute: Execute) -> 
 
 
 def run_items(state: State, resource: Resource, execute: Execute) -> list[Any]:
-    """As in kdeps, an item that fails stays in scope."""
+    """Run a resource once for each of its `items`. As in kdeps, an item that fails stays in scope."""
     items = state.item_values[resource.id] = _evaluate_items(state, resource)
     scope = state.iteration
     scope.update(count=len(items), items=items, all=items)

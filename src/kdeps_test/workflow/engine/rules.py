@@ -29,7 +29,7 @@ class Violation(NamedTuple):
     location: Location
 
     def entry(self) -> dict[str, Any]:
-        """As the answer lists it."""
+        """This fault as the answer lists it."""
         entry = {"field": self.field, "message": self.message, "type": self.kind}
         return entry if self.value is None else entry | {"value": self.value}
 

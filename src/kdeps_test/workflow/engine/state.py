@@ -28,7 +28,10 @@ DEFAULT_SESSION_SECONDS = 30 * 60
 
 
 class Shared:
-    """With `private_home` nothing outlives the run: sessions are kept there, and memory is never saved."""
+    """What all the requests of a workflow share.
+
+    With `private_home` nothing outlives the run: sessions are kept there, and memory is never saved.
+    """
 
     def __init__(self, workflow: Workflow, runtime: Runtime, private_home: Path | None) -> None:
         self.workflow = workflow
@@ -49,7 +52,7 @@ class Shared:
         self._sessions = _session_database(workflow, runtime, private_home)
 
     def forget(self) -> None:
-        """Only for a run with a private home, whose values are all its own."""
+        """Drop all stored values. This is only for a run with a private home, whose values are all its own."""
         self.memory = {}
         self.stored_at.clear()
         self.definitions.clear()
@@ -160,7 +163,10 @@ class State:
             )
 
     def count_response(self, data: Any) -> None:
-        """Outputs that hold earlier outputs can double in each round, though no single expression builds much."""
+        """Charge a response to the request's limit of size.
+
+        Outputs that hold earlier outputs can double in each round, though no single expression builds much.
+        """
         self.response_size += weigh(data, {})
         if self.response_size > MAX_RESPONSE_SIZE:
             raise CannotRun(

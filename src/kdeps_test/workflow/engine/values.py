@@ -25,7 +25,7 @@ def map_texts(written: Any, change: Callable[[str], Any]) -> Any:
 
 
 def is_truthy(flag: Any) -> bool:
-    """As kdeps reads a `success` flag."""
+    """Whether kdeps takes this value of a `success` flag for true."""
     if isinstance(flag, str):
         return flag.strip().lower() in ("true", "yes", "1", "on")
     return type(flag) in (bool, int, float) and flag != 0

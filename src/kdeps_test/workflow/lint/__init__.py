@@ -26,7 +26,7 @@ def find_traps(workflow: Workflow) -> list[Finding]:
 
 
 def filter_warning(workflow: Workflow) -> Finding | None:
-    """For a run that selects only some of the cases."""
+    """The warning, if one is due, for a run that selects only some of the cases."""
     first = next(lasting_state(Facts(workflow)), None)
     if first is None:
         return None

@@ -38,7 +38,10 @@ def _runs_workflow(workflow: Workflow, request: CaseRequest) -> bool:
 
 
 def _may_answer_bare(facts: Facts) -> bool:
-    """Only a response that is written out, and has no `success` or content type of its own, is sure to be wrapped."""
+    """Whether the answer might come without an envelope.
+
+    Only a response that is written out, and has no `success` or content type of its own, is sure to be wrapped.
+    """
     response = facts.target.response if facts.target else None
     if response is None:
         return True

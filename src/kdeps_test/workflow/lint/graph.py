@@ -69,7 +69,7 @@ class Graph:
 
 
 def may_run_together(first: Resource, second: Resource) -> bool:
-    """Two resources that both have a `skip` are taken for alternatives."""
+    """Whether one request can run both resources. Two resources that both have a `skip` are taken for alternatives."""
     one, other = first.validations, second.validations
     if (one.skip and other.skip) or set(one.methods or METHODS).isdisjoint(other.methods or METHODS):
         return False

@@ -62,7 +62,7 @@ def request_data_guessed_again(facts: Facts) -> Iterator[Finding]:
 
 
 def misspelt_inputs(facts: Facts) -> Iterator[Finding]:
-    """Only of shipped components, since any other may read an input that it does not declare."""
+    """Warn of inputs that a shipped component does not know. Any other may read one that it does not declare."""
     for call, component in _scoped_calls(facts):
         given = call.node.get("with")
         if not (component.shipped and given):

@@ -24,7 +24,10 @@ _GUESSES = (V2_15, V2)
 
 
 def guessed_behaviours(facts: Facts) -> Iterator[Finding]:
-    """Only `v2` is a mere guess: the keys of a v3 manifest, and a type that only v2.15 allows, leave no choice."""
+    """Warn where the answer depends on an edition that was only guessed.
+
+    Only `v2` is a mere guess: the keys of a v3 manifest, and a type that only v2.15 allows, leave no choice.
+    """
     if not facts.workflow.edition_guessed or facts.workflow.edition is not V2:
         return
     first_places: dict[str, Location] = {}

@@ -66,7 +66,10 @@ def rounded_thresholds(facts: Facts) -> Iterator[Finding]:
 
 
 def retries_that_outlast_a_case(facts: Facts) -> Iterator[Finding]:
-    """Only where a resource has `onError`, which shows that its author plans for a model that fails."""
+    """Warn where a chat's retries take longer than any case may.
+
+    Only a resource with `onError` counts, since that shows that its author plans for a model that fails.
+    """
     workflow = facts.workflow
     if not (workflow.edition.chat_retries and workflow.cases):
         return

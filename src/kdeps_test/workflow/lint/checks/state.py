@@ -49,7 +49,10 @@ def shadowed_fields(facts: Facts) -> Iterator[Finding]:
 
 
 def _cleans_up_itself(write: Write) -> bool:
-    """As in `set('q', trim(get('q')))`; a counter or a list that grows is meant to last."""
+    """Whether a write only tidies the value that it reads, as `set('q', trim(get('q')))` does.
+
+    A counter or a list that grows is meant to last.
+    """
     nodes = list(write.value.walk())
     grows = any(node.kind in ("binary", "builtin") and node.value in ("+", "-", "*", "concat", "max") for node in nodes)
     return not grows and any(named_read(node) == (write.name, "") for node in nodes)
