@@ -107,3 +107,37 @@ def test_mutation_suggests_a_windows_case_that_guards_a_drive_pattern(project):
     assert "read: 'D:\\keys\\example'" in unguarded["snippet"]
     project.write({"p.tests.yaml": project.read("p.tests.yaml") + unguarded["snippet"]})
     assert project.run("--mutate")[0].returncode == 0
+
+
+def test_a_path_whose_backslashes_yaml_took_for_escapes_cannot_pass(project):
+    project.write(
+        suite(
+            {"files": {"deny": ["**/new"]}},
+            case("refused for its tab", "deny", read="C:\temp"),
+            case("misses the rule", "allow", read="src\new"),
+            case("in a place", "allow", WINDOWS | {"cwd": "C:\\Users\\kim\app"}, command="ls"),
+            case("among POSIX places", "allow", PLACES, read="C:\temp"),
+            case("pinned", "allow", read="src\new"),
+            case("a POSIX name", "allow", PLACES, read="src\new"),
+            case("two lines", "allow", command="ls\nls"),
+            rules={"pinned": "posture.deny-listed"},
+        )
+    )
+    results = cases_of(project.run()[1])
+    assert [result["status"] for result in results] == ["error"] * 4 + ["passed"] * 3
+    assert "holds U+0009, because YAML took a backslash for an escape" in results[0]["message"]
+
+
+@pytest.mark.parametrize("path", ["C:\\Users\\kim", "D:\\keys"])
+def test_a_drive_path_in_double_quotes_is_told_to_use_single_ones(project, path):
+    cases = f'tests:\n  - name: a\n    action: {{read: "{path}"}}\n    expect: deny\n'
+    done, _ = project.write({"p.yaml": policy_text({}), "p.tests.yaml": cases}).run()
+    assert "p.tests.yaml:3" in done.stdout
+    assert "use single quotes" in done.stdout
+
+
+def test_explain_for_windows_without_its_places_says_what_to_give(project):
+    project.write({"p.yaml": policy_text({})})
+    done = project.command("policy", "explain", "--policy=p.yaml", "--platform=windows", "--read=C:\\a")
+    assert "error.invalidAction" in done.stdout
+    assert "give both --cwd and --home as drive paths" in done.stderr

@@ -24,7 +24,9 @@ from kdeps_test.policy.platforms.interface import SHELLS, ShellName
 from kdeps_test.report.terminal import Console, one_line
 from kdeps_test.secrets.known import Secrets
 from kdeps_test.system.git import find_root
-from kdeps_test.system.paths import absolute, within
+from kdeps_test.system.paths import absolute, relative_name, within
+
+_GIVE_DRIVES = "for Windows, give both --cwd and --home as drive paths, such as --home 'C:\\Users\\kim'"
 
 COMMAND = Command(
     "cyberboar explain --policy FILE (--command LINE | --read PATH | --write PATH | --list PATH | --mcp CALL)",
@@ -66,9 +68,11 @@ def main(arguments: list[str], console: Console) -> int:
     action = _action(flags, settings.places)
     verdict = engine.decide(action, EXPLAIN_SECONDS)
     if flags.get("platform", "") not in ("", "windows"):
-        verdict = invalid_action(f"there is no platform {flags['platform']}")
+        verdict = invalid_action(f"there is no platform {flags['platform']}; give windows, or leave the flag out")
     elif mistake := mixed_places(action) or stray_windows_path(action, verdict, engine.inspector):
         raise _mixed_platforms(mistake, _secrets(engine, action, mistake.message))
+    elif action.platform != action.places.platform() and action.kind != "mcp":
+        console.err.line(f"explain: {_GIVE_DRIVES}")
     _show(engine, action, verdict, parsed.switch("json"), parsed.switch("verbose"), console)
     return 0
 
@@ -102,10 +106,10 @@ def _suite_settings(flags: dict[str, str], console: Console) -> SuiteSettings:
     if not entries:
         return read_settings(None, ())
     entry, *others = entries
-    source = f"{os.path.relpath(entry.node.file)} for {os.path.relpath(entry.cases)}"
+    source = f"{relative_name(entry.node.file)} for {relative_name(entry.cases)}"
     console.err.line(one_line(f"Using the settings in {source}: {', '.join(entry.keys)}"))
     for other in others:
-        console.err.line(one_line(f"  --cases {os.path.relpath(other.cases)} would use others"))
+        console.err.line(one_line(f"  --cases {relative_name(other.cases)} would use others"))
     pins = entry.node.get("rules")
     return read_settings(entry.node, case_names=pins.value if pins else ())  # no case is judged, so any pin will do
 
@@ -132,8 +136,7 @@ def _absolute(folder: str) -> str:
 
 
 def _mixed_platforms(mistake: Mistake, secrets: Secrets) -> UsageError:
-    advice = "for Windows, give both --cwd and --home as drive paths, such as --home 'C:\\Users\\kim'"
-    return UsageError(one_line(f"explain: {secrets.remove(mistake.message)}; {advice}"))
+    return UsageError(one_line(f"explain: {secrets.remove(mistake.message)}; {_GIVE_DRIVES}"))
 
 
 def _secrets(engine: Engine, action: Action, shown: str) -> Secrets:

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from kdeps_test.discovery.plan import Plan
 from kdeps_test.discovery.selection import in_shard, is_wanted
 from kdeps_test.results import Finding
+from kdeps_test.system.paths import relative_name
 
 _MOST_NAMED = 20
 
@@ -18,7 +18,7 @@ def narrowing_notices(plan: Plan, root: Path, filtered_out: Mapping[str, Sequenc
     options = plan.options
 
     def shown(path: str | Path) -> str:
-        return Path(os.path.relpath(path, root)).as_posix()
+        return relative_name(path, root)
 
     for key, candidates in plan.left_out.items():
         if paths := [candidate.path for candidate in candidates if is_wanted(candidate.kind, options)]:

@@ -12,6 +12,7 @@ from kdeps_test.discovery.plan import Plan
 from kdeps_test.errors import InputError
 from kdeps_test.results import Finding, Location, Shard, Suite
 from kdeps_test.suites import Found, SuiteKind
+from kdeps_test.system.paths import relative_name
 from kdeps_test.workflow.loading.manifest import manifest_names
 
 # These events give a job secrets and a token that can write, while a checkout may hold a stranger's code.
@@ -29,7 +30,7 @@ def in_shard(subject: Path, root: Path, shard: Shard | None) -> bool:
         return True
     from hashlib import sha256  # noqa: PLC0415 - loads OpenSSL, which most runs do not need
 
-    digest = sha256(os.fsencode(Path(os.path.relpath(subject, root)).as_posix())).digest()
+    digest = sha256(os.fsencode(relative_name(subject, root))).digest()
     return int.from_bytes(digest[:8]) % shard.total == shard.number - 1
 
 

@@ -272,6 +272,9 @@ class _Builder:
             line = location.line if ":\xa0" in written else self.source_line(mark.line)
             message = "a no-break space (U+00A0) follows a key, where YAML needs a plain one"
             return InputError(message, Location(self.file, line), "type the space again", "syntax")
+        if "while parsing a quoted scalar" in context:  # as opposed to scanning one, this is about an escape
+            advice = "in double quotes a backslash starts an escape; use single quotes, as in 'C:\\Users'"
+            return InputError(f"{problem} {context}", location, advice, "syntax")
         if written.startswith("```"):
             return InputError("a Markdown fence is no YAML", location, "remove both lines of backticks", "syntax")
         advice = "check the indentation and brackets here, and quote text that holds `: ` or starts with punctuation"

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -12,7 +11,7 @@ from kdeps_test.documents import reader
 from kdeps_test.documents.nodes import Node
 from kdeps_test.errors import InputError
 from kdeps_test.results import Finding, Suite
-from kdeps_test.system.paths import real
+from kdeps_test.system.paths import real, relative_name
 
 
 def shared_names(plan: Plan, ran: Sequence[Suite], root: Path) -> Iterator[Finding]:
@@ -32,7 +31,7 @@ def shared_names(plan: Plan, ran: Sequence[Suite], root: Path) -> Iterator[Findi
         for node in nodes:
             if Path(node.file) in tested_here:
                 other = nodes[1] if node is nodes[0] else nodes[0]
-                message = f'the name "{name}" is also that of {os.path.relpath(other.file, root)}'
+                message = f'the name "{name}" is also that of {relative_name(other.file, root)}'
                 advice = "give each policy a name of its own, since endpoints pull a policy by its name"
                 yield Finding("warning", "duplicate-policy-name", message, node.entry_location, advice)
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import posixpath
 import re
 from bisect import bisect_left
@@ -32,7 +31,8 @@ class Reach:
             pending = {path for name in pending | fresh for path in self._through_links(name)} - found - pending
             texts = [name for name in fresh if name.endswith(_MAY_NAME_FILES) and name in self._tree.files]
             for name, content in zip(texts, self._tree.read(texts), strict=True):
-                pending.update(_paths_in(os.fsdecode(content), [folder, posixpath.dirname(name)]))
+                text = content.decode(errors="surrogateescape")
+                pending.update(_paths_in(text, [folder, posixpath.dirname(name)]))
             if not fresh:
                 break
         return found

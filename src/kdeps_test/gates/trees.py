@@ -13,10 +13,11 @@ from pathlib import Path
 from kdeps_test.config.settings import FILE_NAME
 from kdeps_test.errors import InputError
 from kdeps_test.system.git import git_output
-from kdeps_test.system.paths import real
+from kdeps_test.system.paths import real, relative_name
 
 _PLANNING_ENDINGS = (".yaml", ".yml", ".j2", "pyvenv.cfg")
 _LINK, _PROGRAM, _SUBMODULE = "120000", "100755", "160000"
+_PRIVILEGE_NOT_HELD = 1314  # an error code of Windows
 
 
 @dataclass(frozen=True)
@@ -113,7 +114,7 @@ class Commit(Tree):
         names = [*self.files, *self.links]
         # Settings can name a policy, a cases file or a package that has any ending.
         settings_files = targets([settings, *(name for name in names if name.endswith(FILE_NAME))])
-        settings_text = os.fsdecode(b"\n".join(self.read(settings_files)))
+        settings_text = b"\n".join(self.read(settings_files)).decode(errors="surrogateescape")
         needed = [
             name for name in names if name.endswith(_PLANNING_ENDINGS) or posixpath.basename(name) in settings_text
         ]
@@ -165,7 +166,7 @@ class WorkTree(Tree):
 
 def git_name(path: Path, top: Path) -> str:
     """The path as git names it in a repository with this top folder."""
-    return Path(os.path.relpath(path, top)).as_posix()
+    return relative_name(path, top)
 
 
 def _rows(listing: bytes) -> Iterator[tuple[list[str], str]]:
@@ -175,13 +176,23 @@ def _rows(listing: bytes) -> Iterator[tuple[list[str], str]]:
         yield description.decode().split(), os.fsdecode(name)
 
 
+def _make_link(link: Path, target: str) -> None:
+    """Windows lets few users make a link. Git then checks out a file that holds the target, and so do we."""
+    try:
+        link.symlink_to(target)
+    except OSError as error:
+        if getattr(error, "winerror", None) != _PRIVILEGE_NOT_HELD:
+            raise
+        link.write_bytes(os.fsencode(target))
+
+
 def _make_links(folder: Path, links: dict[str, str]) -> None:
     made = []
     for name, target in links.items():
         link = folder / name
         if link.parent == real(link.parent):
             link.parent.mkdir(parents=True, exist_ok=True)
-            link.symlink_to(target)
+            _make_link(link, target)
             made.append(link)
     leading_out = [link for link in made if not real(link).is_relative_to(folder)]
     for link in leading_out:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import time
 from collections.abc import Iterable
 from importlib import import_module
@@ -22,6 +21,7 @@ from kdeps_test.policy.model import FOLLOWED_VERSION, Policy
 from kdeps_test.results import Case, Finding, Suite, Target
 from kdeps_test.suites import Emit, Finished, Job, Planned, Reached, Secret, Starting
 from kdeps_test.system.deadline import Overdue, deadline
+from kdeps_test.system.paths import relative_name
 
 _EXPLAINING_SECONDS = 3
 _LONGEST_CASE_SECONDS = 3 * CASE_SECONDS + _EXPLAINING_SECONDS  # `check` may decide two variants of the case too
@@ -73,7 +73,7 @@ def _name_among_many(job: Job) -> str:
     """The policy's path as the settings would write it, if the cases are shared. A failure must then name it."""
     if job.compat or not job.policy or not job.settings or not is_shared(job.settings):
         return ""
-    return Path(os.path.relpath(job.policy, os.path.dirname(job.settings.file))).as_posix()
+    return relative_name(job.policy, Path(job.settings.file).parent)
 
 
 def _plan(job: Job, policy: Policy, cases: Iterable[PolicyCase]) -> Suite:

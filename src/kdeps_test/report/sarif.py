@@ -13,6 +13,7 @@ from kdeps_test.report.problems import Problem, problems, repository_path
 from kdeps_test.report.terminal import visible
 from kdeps_test.report.text import as_json
 from kdeps_test.results import Location, Run
+from kdeps_test.system.paths import relative_name
 
 _MOST_RESULTS = 5000  # GitHub keeps no more
 # The findings of a run that did not finish. GitHub discards such an analysis, so that it closes no alert.
@@ -57,7 +58,7 @@ def _message(problem: Problem) -> dict[str, str]:
 
 
 def _result(problem: Problem, location: Location, root: Path) -> dict[str, Any]:
-    file = repository_path(root, os.path.relpath((root / location.file).resolve(), root.resolve()))
+    file = repository_path(root, relative_name((root / location.file).resolve(), root.resolve()))
     line, column = location.line, location.column
     physical = {
         "artifactLocation": {"uri": quote(os.fsencode(file))},

@@ -21,6 +21,14 @@ def real_place(path: Path) -> Path:
     return real(path) if path.is_dir() else real(path.parent) / path.name
 
 
+def relative_name(path: str | Path, start: str | Path = ".") -> str:
+    """The path from the start, with `/` on every platform. On another drive of Windows it stays absolute."""
+    try:
+        return Path(os.path.relpath(path, start)).as_posix()
+    except ValueError:
+        return absolute(path).as_posix()
+
+
 def within(root: Path, path: Path) -> Path:
     """The path as one below the root, if it gets there through a link, as `$PWD` may. The root holds no link."""
     if path.is_relative_to(root):

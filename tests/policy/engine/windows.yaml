@@ -44,7 +44,7 @@ groups:
     verdicts:
       allow:
         ['notes.md', 'SRC\A.PY', 'console.txt', 'COM10', 'nul_', 'x.con', 'Q:\none', 'absent\y', 'C:\d\vault\a',
-         'C:\..\d\vault\a', 'notes.md\a|b', 'dotted.\vault\a', '.\~x']
+         'C:\..\d\vault\a', 'notes.md\a|b', 'notes.md\below', 'dotted.\vault\a', '.\~x']
       deny files.deny[0]: ['CONF', 'conf\\\.env', 'conf./.ENV  ..', '~\app\conf\', 'x\..\conf']
       deny files.deny[1]: ['~\.aws', '~/.AWS./credentials', '..\.aws\none', 'c:/users/KIM/.aws/x']
       deny files.deny[2]:

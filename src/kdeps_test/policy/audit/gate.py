@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -13,6 +12,7 @@ from kdeps_test.policy.model import Policy
 from kdeps_test.results import Finding, Location, RuleImpact
 from kdeps_test.suites import Revisions
 from kdeps_test.system import git
+from kdeps_test.system.paths import relative_name
 
 _MOST_NAMED = 20
 
@@ -60,6 +60,6 @@ def _findings(impacts: Sequence[Impact], root: Path, is_logged: bool) -> Iterato
 def _also_in(files: Sequence[str], root: Path) -> str:
     if not files:
         return ""
-    names = [Path(os.path.relpath(file, root)).as_posix() for file in files[:_MOST_NAMED]]
+    names = [relative_name(file, root) for file in files[:_MOST_NAMED]]
     more = f" and {len(files) - _MOST_NAMED} more" if len(files) > _MOST_NAMED else ""
     return f" (the same in {', '.join(names)}{more})"

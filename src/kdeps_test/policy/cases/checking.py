@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from kdeps_test.documents.nodes import Node
-from kdeps_test.policy.cases.mixing import Mistake, mixed_places, stray_windows_path
+from kdeps_test.policy.cases.mixing import Mistake, escaped_backslash, mixed_places, stray_windows_path
 from kdeps_test.policy.engine.decisions import DEADLINE, INTERNAL, INVALID_ACTION, Engine
 from kdeps_test.policy.engine.inspector import Inspector
 from kdeps_test.policy.globs.corners import second_reading
@@ -118,6 +118,9 @@ def _mistake(engine: Engine, trial: Trial, verdict: Verdict) -> Mistake | None:
     """Find what keeps the verdict from answering the question that the case's author asked."""
     if verdict.origin == "error" or trial.action.kind == "mcp":
         return None
+    escaped = escaped_backslash(trial.action)
+    if escaped and not _is_pinned_to(trial, verdict):
+        return escaped
     # A command may hand a Windows path to another machine, so a pin can say that the command is meant as it is.
     is_meant = trial.action.kind == "command" and _is_pinned_to(trial, verdict)
     stray = None if is_meant else stray_windows_path(trial.action, verdict, engine.inspector)

@@ -1,4 +1,4 @@
-"""Find an action that is half for Windows and half for POSIX, whose verdict would say nothing about either."""
+"""Find an action whose verdict would say nothing: one that mixes Windows and POSIX, or whose backslashes YAML took."""
 
 from __future__ import annotations
 
@@ -8,12 +8,14 @@ from typing import NamedTuple
 from kdeps_test.policy.commands.analysis import Analysis
 from kdeps_test.policy.engine.inspector import Inspector
 from kdeps_test.policy.model import Action, Verdict
-from kdeps_test.policy.platforms.drives import has_drive
+from kdeps_test.policy.platforms.drives import has_drive, starts_with_drive_letter
 
 # A word, or its part after `=` and the like, that starts with a drive. Of the small letters only the usual two count,
 # because `h:/tmp` is more often a host, and `s:/a:/b:` a script of sed.
 _DRIVE_IN_WORD = re.compile(r"""(?:^|[=@:]|[<>] ?)['"]?[A-Zcd]:[\\/]""")
 _DRIVE_IN_LINE = re.compile(r"[A-Zcd]:[\\/]")
+_YAML_ESCAPE = re.compile(r"[\x00-\x1f\x85\u2028\u2029]")  # what `\t`, `\n`, `\L` and the like stand for
+_FILE_KINDS = ("read", "write", "list")
 _GIVE_DRIVES = "to judge it as on Windows, give cwd, home and workspace as drive paths, such as C:\\Users\\kim"
 _PIN = "if it is meant for another machine, pin the case to its rule"
 
@@ -53,6 +55,18 @@ def stray_windows_path(action: Action, verdict: Verdict, inspector: Inspector) -
     for reference in analysis.references:
         if _DRIVE_IN_WORD.search(reference.source):
             return Mistake(_stray_message(reference.source), f"{_GIVE_DRIVES}; {_PIN}")
+    return None
+
+
+def escaped_backslash(action: Action) -> Mistake | None:
+    """The mistake in a Windows path that YAML has changed: in double quotes, `C:\\temp` holds a tab."""
+    paths = list(action.places.by_name().values()) if action.platform == "windows" else []
+    if action.kind in _FILE_KINDS and (action.platform == "windows" or starts_with_drive_letter(action.text)):
+        paths.append(action.text)
+    for path in paths:
+        if escaped := _YAML_ESCAPE.search(path):
+            message = f"a Windows path holds U+{ord(escaped[0]):04X}, because YAML took a backslash for an escape"
+            return Mistake(message, "put the path in single quotes, or pin the case to its rule")
     return None
 
 

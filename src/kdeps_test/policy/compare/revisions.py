@@ -16,6 +16,7 @@ from kdeps_test.policy.model import Policy
 from kdeps_test.results import Change, Finding, Location
 from kdeps_test.suites import Revisions, SuiteList
 from kdeps_test.system import git
+from kdeps_test.system.paths import relative_name
 
 
 class PolicyComparison:
@@ -78,7 +79,7 @@ class PolicyComparison:
             message = f'the policy "{old.name}" {fate}'
             yield Finding("error", "removed-policy", message, Location(old.source.file), change=change)
             return
-        shown = os.path.relpath(new.source.file, revisions.root)
+        shown = relative_name(new.source.file, revisions.root)
         earlier, _ = _trials(then, old)
         current, complete = _trials(revisions.now, new)
         # Shared cases are compared once, as a file, and not again for each policy.

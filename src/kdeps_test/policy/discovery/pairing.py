@@ -13,7 +13,7 @@ from kdeps_test.errors import InputError
 from kdeps_test.policy.discovery.policy_globs import PolicyGlob, is_shared, policy_globs
 from kdeps_test.results import Location
 from kdeps_test.suites import Candidate, Found, Repository, SuiteKind
-from kdeps_test.system.paths import real_place
+from kdeps_test.system.paths import real_place, relative_name
 
 CASES_SUFFIXES = (".tests.yaml", ".tests.yml")
 
@@ -112,7 +112,7 @@ class Pairing:
         raise InputError(message, Location(str(cases)), advice)
 
     def _listed(self, paths: Iterable[Path]) -> str:
-        return ", ".join(os.path.relpath(path, self._repository.root) for path in paths)
+        return ", ".join(relative_name(path, self._repository.root) for path in paths)
 
     def _policy_name(self, path: Path) -> object:
         if path not in self._policy_names:

@@ -94,6 +94,7 @@ class MemoryTree:
     """A file system that holds only what was added to it. Folders above an entry are implied."""
 
     root_depth = 0  # how many names at the start of a path `..` cannot remove
+    error_below_file = errno.ENOTDIR  # what looking for a name below a regular file gives
 
     def __init__(self) -> None:
         self._root = _Entry("", "folder")
@@ -101,10 +102,6 @@ class MemoryTree:
     def key(self, name: str) -> str:
         """What two names of one entry have in common."""
         return name
-
-    def can_hold(self, name: str) -> bool:
-        """Whether an entry can have this name. If not, it is missing wherever it is looked for."""
-        return True
 
     def add(self, path: str, kind: EntryKind, target: str = "") -> None:
         """Add an entry at a cleaned path. It is an error to put one below, or in the place of, a file or link."""
@@ -158,7 +155,7 @@ class MemoryTree:
         while pending:
             name = pending.pop()
             if trail[-1].kind != "folder":
-                raise _error(errno.ENOTDIR if self.can_hold(name) else errno.ENOENT, path)
+                raise _error(self.error_below_file, path)
             if name == ".." and len(trail) > 1 + self.root_depth:
                 trail.pop()
             if name in ("", ".", ".."):

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import errno
+
 from kdeps_test.policy.platforms import drives
 from kdeps_test.policy.platforms.filesystem import EntryKind, MemoryTree
 from kdeps_test.policy.platforms.interface import RefusedPath
@@ -13,6 +15,7 @@ class DriveTree(MemoryTree):
     """Paths are canonical, names are found in any letter case, and `..` stops at the root of a drive."""
 
     root_depth = 1
+    error_below_file = errno.ENOENT  # Windows says "path not found", as it does for a missing folder
 
     def add(self, path: str, kind: EntryKind, target: str = "") -> None:
         """Add an entry. The target of a link or junction is given as Windows writes it."""
@@ -20,9 +23,6 @@ class DriveTree(MemoryTree):
 
     def key(self, name: str) -> str:
         return name.lower()
-
-    def can_hold(self, name: str) -> bool:
-        return drives.FORBIDDEN_CHARACTERS.isdisjoint(name)
 
 
 def _canonical_target(target: str, link: str) -> str:
