@@ -60,3 +60,22 @@ def test_a_workflow_says_what_it_needs(tmp_path, line):
     done = on_windows(write(tmp_path, FILES), line)
     assert "use the container or WSL" in done.stdout + done.stderr
     assert done.returncode == 1
+
+
+def test_a_base_with_a_link_and_with_settings_in_utf_16_is_still_compared(tmp_path):
+    write(tmp_path, FILES)
+    (tmp_path / "README").symlink_to("rules/p.yaml")
+    (tmp_path / "docs").mkdir()
+    (tmp_path / "docs/old-kdeps-test.yaml").write_text("# saved by PowerShell 5\n", encoding="utf-16")
+    commit_all(tmp_path)
+    write(tmp_path, {"rules/p.yaml": policy_text(SPEC | {"files": {"ask": ["**/.env"]}})})
+    done = on_windows(tmp_path, "run --only policy --base main")
+    assert "error[loosened] rules/p.yaml" in done.stdout, done.stdout
+
+
+def test_init_writes_cases_that_guard_a_policy(tmp_path):
+    commit_all(write(tmp_path, {"p.yaml": policy_text({"files": {"deny": ["D:\\keys\\**"]}})}))
+    assert on_windows(tmp_path, "init").returncode == 0
+    done = on_windows(tmp_path, "run --only policy --mutate")
+    assert "the cases notice the loss of 1 of 1" in done.stdout
+    assert done.returncode == 0

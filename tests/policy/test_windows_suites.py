@@ -141,3 +141,17 @@ def test_explain_for_windows_without_its_places_says_what_to_give(project):
     done = project.command("policy", "explain", "--policy=p.yaml", "--platform=windows", "--read=C:\\a")
     assert "error.invalidAction" in done.stdout
     assert "give both --cwd and --home as drive paths" in done.stderr
+
+
+@pytest.mark.parametrize("is_named", [True, False])
+def test_explain_searches_around_a_policy_elsewhere_only_if_the_settings_name_it(project, tmp_path_factory, is_named):
+    elsewhere = tmp_path_factory.mktemp("elsewhere")
+    (elsewhere / "q.yaml").write_text(policy_text({"files": {"deny": ["D:\\keys\\**"]}}))
+    (elsewhere / "unrelated").mkdir()
+    if not is_named:  # a search would stumble over this
+        (elsewhere / "unrelated/kdeps-test.yaml").write_text("[")
+    policy = str(elsewhere / "q.yaml")
+    project.write(suite({}, case("a", "allow", read="a"), policy=policy if is_named else "p.yaml", **WINDOWS))
+    done = project.command("policy", "explain", "--policy", policy, "--read=a")
+    assert done.stdout.startswith("ALLOW"), done.stderr
+    assert ("Using the settings" in done.stderr) == is_named

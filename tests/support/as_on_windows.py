@@ -8,7 +8,7 @@ import sys
 
 MISSING = {
     os: (
-        "fork forkpty setsid getsid setpgid getpgid killpg getuid geteuid getgid getegid chown lchown fchown "
+        "fork forkpty setsid getsid setpgid getpgid killpg getuid geteuid getgid getegid chown lchown fchown fchmod "
         "mkfifo uname getloadavg sched_getaffinity register_at_fork O_NONBLOCK O_NOFOLLOW"
     ),
     signal: (
@@ -23,6 +23,23 @@ for module, names in MISSING.items():
         vars(module).pop(name, None)
 for name in ("pwd", "grp", "fcntl", "resource", "termios", "tty", "pty"):
     sys.modules[name] = None
+
+
+def refuse_link(*_):
+    """Only an administrator, or a user in developer mode, may make a link."""
+    error = OSError("A required privilege is not held by the client")
+    error.winerror = 1314
+    raise error
+
+
+def decode_name(name):
+    """Names are Unicode, so bytes that are no UTF-8 are an error."""
+    name = os.fspath(name)
+    return name.decode(errors="surrogatepass") if isinstance(name, bytes) else name
+
+
+os.symlink = refuse_link
+os.fsdecode = decode_name
 
 from kdeps_test.cli import main  # noqa: E402
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 import shutil
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
@@ -98,7 +99,7 @@ class RevisionPair:
         message, where = finding.message, finding.location
         if str(self._scratch) in message:
             for copy, prefix in self._shown_as.items():
-                message = message.replace(os.path.join(copy, ""), prefix)
+                message = _with_prefix(message, copy, prefix)
         if where:
             where = Location(str(self.in_checkout(Path(where.file))), where.line, where.column)
         return finding._replace(message=message, location=where)
@@ -179,6 +180,12 @@ class RevisionPair:
             edition=_edition(plan, suite),
             excluded=frozenset(top / self._git_name(path) for path in _excluded(plan)),
         )
+
+
+def _with_prefix(message: str, folder: Path, prefix: str) -> str:
+    """The message with each path in the folder as the prefix and git's name for it, which has `/` on Windows too."""
+    in_folder = re.escape(os.path.join(folder, "")) + r"([^\s:]*)"
+    return re.sub(in_folder, lambda found: prefix + found[1].replace(os.sep, "/"), message)
 
 
 def _edition(plan: Plan, suite: Found) -> str | None:

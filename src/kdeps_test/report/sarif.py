@@ -13,7 +13,6 @@ from kdeps_test.report.problems import Problem, problems, repository_path
 from kdeps_test.report.terminal import visible
 from kdeps_test.report.text import as_json
 from kdeps_test.results import Location, Run
-from kdeps_test.system.paths import relative_name
 
 _MOST_RESULTS = 5000  # GitHub keeps no more
 # The findings of a run that did not finish. GitHub discards such an analysis, so that it closes no alert.
@@ -58,7 +57,9 @@ def _message(problem: Problem) -> dict[str, str]:
 
 
 def _result(problem: Problem, location: Location, root: Path) -> dict[str, Any]:
-    file = repository_path(root, relative_name((root / location.file).resolve(), root.resolve()))
+    path, top = (root / location.file).resolve(), root.resolve()
+    # No relative path leads from one drive of Windows to another.
+    file = repository_path(root, os.path.relpath(path, top)) if path.drive == top.drive else path.as_posix()
     line, column = location.line, location.column
     physical = {
         "artifactLocation": {"uri": quote(os.fsencode(file))},
