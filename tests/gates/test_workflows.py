@@ -131,6 +131,7 @@ LOOSENINGS = {
     ),
     "broken case removed": ([OTHER_TOTAL, (ORDER, "")], "removed-case"),
     "scenario's assertion removed": ([LEAK, ("notContains: hidden, ", "")], "removed-assertion"),
+    "another text forbidden": ([LEAK, ("notContains: hidden", "notContains: unseen")], "removed-assertion"),
     "scenario's step removed": ([LEAK, (FLOWS[FLOWS.rindex("      - request") :], "")], "removed-assertion"),
 }
 
@@ -164,7 +165,15 @@ HARMLESS = {
     "passing case removed": ([(FORGED, "")], {'case "forged"': ("POST /hook", "")}),
     "validation tightened": (
         [("<= 10", "<= 10 && get('count') > 1"), (f"200{TOTAL}", "400")],
-        {"POST /orders: status": ("200", "400"), 'expectation of "order"': ("$.data.total equals 12", "")},
+        {
+            "POST /orders: status": ("200", "400"),
+            'expectation of "order"': ("$.data.total equals 12", ""),
+            "validations of amount": ("check: get('count') <= 10", "check: get('count') <= 10 && get('count') > 1"),
+        },
+    ),
+    "origins widened": (
+        [("    routes:\n      - {path", "    cors: {allowOrigins: ['*']}\n    routes:\n      - {path")],
+        {"apiServer.cors": ("", "allowOrigins: *")},
     ),
 }
 
@@ -382,3 +391,49 @@ def test_an_untouched_workflow_is_not_run_again_nor_any_under_a_privileged_event
     change(root, running('echo again >> "$LOG"'))
     assert run_report(root, "--base=main", GITHUB_EVENT_NAME="pull_request_target", LOG=str(log))[0].returncode == 1
     assert log.read_text() == "ran\n"
+
+
+def test_the_cases_and_routes_of_a_base_that_does_not_load_still_count(tmp_path):
+    before = files(("signed, amount", "signed, amonut"))
+    after = files(HIGHER_LIMIT, (TOO_MANY, ""), ("/me, methods: [GET]", "/me, methods: [GET], public: true"))
+    assert errors(pull_request(tmp_path, before, after)[1]) == ["made-public", "loosened"]
+    assert errors(compare(change(tmp_path, files()))[1]) == []
+
+
+UNTRIED = (
+    "- actionId: out\n  name: Out\n  requires: [",
+    "- {actionId: tool, name: Tool, exec: {command: git --version}}\n- actionId: out\n  name: Out\n  requires: [tool, ",
+)
+
+
+@pytest.mark.parametrize(
+    ("replacements", "codes"),
+    [
+        ([OTHER_TOTAL, (TOTAL, "")], ["may-loosen"]),
+        ([OTHER_TOTAL, (ORDER, "")], ["may-loosen"]),
+        ([OTHER_TOTAL, ("equals: 12", "equals: 13"), ("name: order", "name: an order")], []),
+        (
+            [OTHER_TOTAL, (TOTAL, TOTAL.replace("12", "13")), ("      - {path: /me, methods: [GET]}\n", ""), (ME, "")],
+            [],
+        ),
+        ([(ORDER, "")], []),
+    ],
+)
+def test_a_check_that_cannot_be_tried_may_not_go_with_a_change_of_the_workflow(tmp_path, replacements, codes):
+    before = files(UNTRIED) | {SETTINGS: settings_file({"edition": "v2.15"}, "shop")}
+    assert errors(pull_request(tmp_path, before, files(UNTRIED, *replacements))[1]) == codes
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "part"),
+    [
+        ({}, {"stubs": [{"resource": "signed", "output": {}}]}, "resource signed"),
+        ({"engine": "both"}, {"engine": "builtin"}, "engine"),
+        ({}, {"vary": [{"text": ".+"}]}, "vary"),
+    ],
+)
+def test_settings_that_ask_less_of_a_workflow_fail(tmp_path, before, after, part):
+    base = files() | {"shop/kdeps-test.recordings.yaml": "version: 2\ncases: {}\n"}
+    base[SETTINGS] = settings_file({"edition": "v2.15", **before}, "shop")
+    findings = pull_request(tmp_path, base, {SETTINGS: settings_file({"edition": "v2.15", **after}, "shop")})[1]
+    assert [(each["code"], each["change"]["part"]) for each in findings] == [("lowered-gate", part)]

@@ -167,6 +167,16 @@ def test_widening_the_glob_and_renaming_the_cases_loosens_nothing(fleet):
     assert done.returncode == 0, done.stdout
 
 
+def test_moving_a_policy_out_of_the_glob_is_a_loosening(fleet):
+    commit(fleet)
+    moved = (fleet.root / "teams/pay.yaml").rename(fleet.root / "teams/renamed.yaml")
+    assert fleet.run("--base", "HEAD")[0].returncode == 0
+    moved.rename(fleet.root / "renamed.yaml")
+    [(code, message)] = errors(fleet.run("--base", "HEAD")[1])
+    assert code == "lowered-gate"
+    assert "was moved out of reach of the cases of company.tests.yaml" in message
+
+
 def test_moving_the_whole_fleet_loosens_nothing(fleet):
     commit(fleet)
     (fleet.root / "agents").mkdir()

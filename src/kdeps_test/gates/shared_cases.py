@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,9 +12,11 @@ from kdeps_test.discovery.plan import Plan
 from kdeps_test.documents.nodes import Node
 from kdeps_test.errors import InputError
 from kdeps_test.policy.cases.checking import Trial, load_trials
+from kdeps_test.policy.compare.moves import find_moves
 from kdeps_test.policy.discovery.policy_globs import policy_globs
 from kdeps_test.policy.kind import POLICY
-from kdeps_test.policy.model import is_looser
+from kdeps_test.policy.loading.policies import load_policy
+from kdeps_test.policy.model import Policy, is_looser
 from kdeps_test.results import Change, Finding, Location
 
 
@@ -42,6 +45,7 @@ def weakened_sharing(then: Plan, now: Plan, today: Callable[[Path], Path]) -> It
         yield from _weakened_cases(suite.file, entry, entries)
         for successor in successors:
             yield from _narrowed(then, now, suite.file, successor, today)
+        yield from _moved_away(then, now, suite.file, successors, today)
 
 
 def _at_least(entry: Node | None) -> Node | None:
@@ -82,9 +86,35 @@ def _narrowed(then: Plan, now: Plan, earlier: Path, file: Path, today: Callable[
             continue
         if freed:
             names = ", ".join(_shown(path, glob.folder) for path in freed)
-            yield _lowered(f"the cases of {file.name} no longer run against {names}", where, change)
+            shown = replace(change, new=f"{change.new}, without {names}") if change.old == change.new else change
+            yield _lowered(f"the cases of {file.name} no longer run against {names}", where, shown)
         elif not glob.is_one_file and not glob.is_covered_by(policy_globs(entry)):
             yield _lowered(f"the cases of {file.name} no longer run against every policy in {glob.text}", where, change)
+
+
+def _moved_away(
+    then: Plan, now: Plan, earlier: Path, successors: list[Path], today: Callable[[Path], Path]
+) -> Iterator[Finding]:
+    """Find the policies that were moved or renamed, so that the shared cases no longer reach them."""
+    was_bound = [suite.policy for suite in then.suites if suite.file == earlier and suite.policy]
+    removed = _loaded(path for path in was_bound if not today(path).exists())
+    if not removed:
+        return
+    in_base = {today(path) for path in then.policies()}
+    added = _loaded(path for path in now.policies() if path not in in_base)
+    for target in find_moves(removed, added).values():
+        if not any(suite.file in successors for suite in now.policies()[target]):
+            message = f'the policy "{added[target].name}" was moved out of reach of the cases of {earlier.name}'
+            change = Change("loosens", "policy", added[target].name, f"cases of {earlier.name}", "run", "not run")
+            yield _lowered(message, Location(str(target)), change)
+
+
+def _loaded(paths: Iterable[Path]) -> dict[Path, Policy]:
+    policies = {}
+    for path in paths:
+        with suppress(InputError):  # it has failed a run already
+            policies[path] = load_policy(path)
+    return policies
 
 
 def _shown(path: Path, folder: Path) -> str:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from kdeps_test.policy.audit.deciding import BothPolicies
 from kdeps_test.policy.audit.homes import neutral_home, replace_home
+from kdeps_test.policy.audit.passwords import without_passwords
 from kdeps_test.policy.cases.case_lines import case_lines, case_name
 from kdeps_test.policy.compare.everyday import WORKSPACE
 from kdeps_test.policy.model import Action
@@ -33,14 +34,16 @@ def example(action: Action, calls: int, policies: BothPolicies) -> Example:
     secrets = Secrets.of_environment(os.environ)
     for secret in policies.inspector.texts_to_mask(action, action.text):
         secrets.add(secret)
-    text = secrets.remove(shown_text(action))
+    text = without_passwords(secrets.remove(shown_text(action)))
     name = case_name(action._replace(text=text))
     if len(text) > _LONGEST_SHOWN:
         text = f"{text[:_LONGEST_SHOWN]}..."
     wanted = policies.decide((action,))
     for form in _anonymous_forms(action):
         masked = form._replace(
-            text=secrets.remove(form.text), cwd=secrets.remove(form.cwd), workspace=secrets.remove(form.workspace)
+            text=without_passwords(secrets.remove(form.text)),
+            cwd=secrets.remove(form.cwd),
+            workspace=secrets.remove(form.workspace),
         )
         outcome = policies.decide((masked,))
         case = case_lines(name, masked, outcome.after.decision)

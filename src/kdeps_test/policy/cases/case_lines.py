@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-import json
 import re
+import sys
+
+import yaml
 
 from kdeps_test.policy.loading.cases import MAX_NAME_BYTES
 from kdeps_test.policy.model import Action, Decision
 
 _WIDTH = 120
-# Text that needs no quotes between YAML's braces, and that no reader takes for a number.
-_PLAIN = r"(?:[A-Za-z/]|~/|\.[A-Za-z])(?:[\w/.~= -]*[\w/])?"
-_KEYWORDS = ("true", "false", "null", "yes", "no", "on", "off", "y", "n", ".inf", ".nan")
+_MAY_BE_NO_TEXT = re.compile(r"[-+.]?\d|[yYnN]$")
 
 
 def case_name(action: Action) -> str:
@@ -27,21 +27,26 @@ def case_lines(name: str, action: Action, expect: Decision) -> str:
         fields["shell"] = action.shell
     if action.kind != "mcp":
         fields |= action.places.by_name()
-    first = f"  - {{name: {_scalar(name or action.kind)}, expect: {expect},"
-    second = "action: {" + ", ".join(f"{key}: {_scalar(text)}" for key, text in fields.items()) + "}}"
+    heading = _flow_map({"name": name or action.kind, "expect": expect})
+    first = f"  - {heading.removesuffix('}')},"
+    second = f"action: {_flow_map(fields)}}}"
     fits_one_line = len(first) + 1 + len(second) <= _WIDTH
     return f"{first} {second}\n" if fits_one_line else f"{first}\n     {second}\n"
 
 
-def _scalar(text: str) -> str:
-    if re.fullmatch(_PLAIN, text) and text.lower() not in _KEYWORDS:
-        return text
-    if text.isprintable() and "'" not in text:
-        return f"'{text}'"
-    return '"' + "".join(map(_escaped, text)) + '"'
+def _flow_map(fields: dict[str, str]) -> str:
+    """The fields between braces, on one line."""
+    entries = [(_scalar(key), _scalar(text)) for key, text in fields.items()]
+    node = yaml.MappingNode(yaml.SafeDumper.DEFAULT_MAPPING_TAG, entries, flow_style=True)
+    written: str = yaml.serialize(node, Dumper=yaml.SafeDumper, allow_unicode=True, width=sys.maxsize)
+    return written.rstrip("\n")
 
 
-def _escaped(character: str) -> str:
-    if character.isascii() and character != "\x7f":
-        return json.dumps(character)[1:-1]
-    return character if character.isprintable() else f"\\U{ord(character):08x}"
+def _scalar(text: str) -> yaml.ScalarNode:
+    """PyYAML quotes what it must. We also quote what would break the line, or be a number to another reader."""
+    style = None
+    if not text.isprintable() or "'" in text:
+        style = '"'
+    elif _MAY_BE_NO_TEXT.match(text):
+        style = "'"
+    return yaml.ScalarNode(yaml.SafeDumper.DEFAULT_SCALAR_TAG, text, style=style)

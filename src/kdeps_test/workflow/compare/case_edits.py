@@ -14,9 +14,12 @@ from kdeps_test.workflow.compare.refusals import is_refusal
 def of_case(edit: Edit, tried: Tried, successor: WrittenCase | None, is_reported: bool) -> Iterator[Finding]:
     """`is_reported`: the case has shown a loosening already, which its edits only follow."""
     broken = set() if is_reported else _newly_unmet(edit, tried)
+    in_doubt = set() if is_reported else _in_doubt(edit, tried)
     if successor is None:
-        yield _removed(edit, tried, broken, is_reported)
+        removed = _removed(edit, tried, broken, is_reported)
+        yield _doubted(edit, tried, removed) if in_doubt else removed
         return
+    yield from _newly_stubbed(edit, tried.case, successor)
     steps = pair_steps(tried.case.steps, successor.steps)
     for number, request in enumerate(tried.case.steps):
         later = successor.steps[steps[number]] if number in steps else None
@@ -29,14 +32,52 @@ def of_case(edit: Edit, tried: Tried, successor: WrittenCase | None, is_reported
         for index, new in replacements(request.expectations, later.expectations if later else ()).items():
             old = request.expectations[index]
             where = new.location if new else successor.location
-            if (number, index) in broken and not is_now_refused and not (new and asks_as_much(old, new)):
+            asks_less = not is_now_refused and not (new and asks_as_much(old, new))
+            if asks_less and (number, index) in broken:
                 yield _weakened(edit, tried.case, number, old, new, where)
             elif old.subject == "stub":  # one for the whole suite is in every case, and is to be shown once
                 yield edit.informs("demand of a stub", str(old), str(new or ""), _line_of(new, edit))
             else:
-                yield edit.informs(f'expectation of "{successor.name}"', str(old), str(new or ""), where)
+                shown = edit.informs(f'expectation of "{successor.name}"', str(old), str(new or ""), where)
+                yield _doubted(edit, tried, shown) if asks_less and (number, index) in in_doubt else shown
     if successor.threshold < tried.case.threshold or successor.repeat < tried.case.repeat:
-        yield _fewer_passes(edit, tried.case, successor, would_fail=bool(broken))
+        fewer = _fewer_passes(edit, tried.case, successor, would_fail=bool(broken))
+        yield _doubted(edit, tried, fewer) if in_doubt else fewer
+
+
+def _newly_stubbed(edit: Edit, case: WrittenCase, successor: WrittenCase) -> Iterator[Finding]:
+    """A stub takes a resource out of the test. The finding names no case, so that a suite's stub is shown once."""
+    for name, where in successor.stubbed.items():
+        was_there = any((each,) in edit.then.values for each in (name, name.removeprefix(f"{edit.now.name}/")))
+        if was_there and name not in case.stubbed:
+            change = edit.loosening(f"resource {name}", "tested", "stubbed", "", "", "")
+            message = f'a stub now stands in for the resource "{name}", in a case that ran it before'
+            yield Finding("error", "lowered-gate", message, where, change=change)
+
+
+def _in_doubt(edit: Edit, tried: Tried) -> set[Position]:
+    """The expectations that fail on both revisions, and those that the change may break but could not be tried."""
+    doubted = set(tried.now.unmet & tried.then.unmet)
+    if tried.now.stopped and edit.may_change_answers:
+        for number, request in enumerate(tried.case.steps):
+            if tried.now.status(number) is None:
+                # A step without assertions still has to get an answer that is no error.
+                doubted.update((number, index) for index in range(len(request.expectations) or 1))
+    reach = _steps_with_routes(edit, tried.case)
+    return {(number, index) for number, index in doubted if number < reach}
+
+
+def _doubted(edit: Edit, tried: Tried, finding: Finding) -> Finding:
+    """A removal that would only be shown, as a loosening: nothing says that what was removed would still pass."""
+    if finding.level == "error":
+        return finding
+    assert finding.change
+    shown = finding.change
+    before, after = ("passes", "could not be tried") if tried.now.stopped else ("fails", "fails")
+    change = edit.loosening(shown.part, shown.old, shown.new, tried.case.steps[0].text, before, after)
+    why = tried.now.stopped or "it fails on both revisions"
+    message = f"{finding.message}\nas it was, the case is not known to pass after this change: {why}"
+    return Finding("error", "may-loosen", message, finding.location, change=change)
 
 
 def _line_of(expectation: Expectation | None, edit: Edit) -> Location:

@@ -95,7 +95,7 @@ def why_uncontained(workflow: Workflow, settings: SuiteSettings, snapshot: Snaps
     addresses = workflow.config.sql_connections.values() if "sql" in used else ()
     if not all(_is_own_database(each, (scratch, snapshot.top)) for each in addresses):
         return "the workflow uses a database outside its folder"
-    for text in _programs(workflows, settings):
+    for text in program_texts(workflows, settings):
         if _mention_of(snapshot.checkout).search(text):
             return "the workflow names the checkout by its absolute path"
         if found := _REACHES_SERVERS.search(text) or _SHARED_FOLDER.search(text):
@@ -119,7 +119,7 @@ def _is_own_database(connection: str, own_folders: Sequence[Path]) -> bool:
     return not file.startswith(("/", "~")) or any(map(Path("/", file.lstrip("/")).is_relative_to, own_folders))
 
 
-def _programs(workflows: Sequence[Workflow], settings: SuiteSettings) -> Iterator[str]:
+def program_texts(workflows: Sequence[Workflow], settings: SuiteSettings) -> Iterator[str]:
     """The texts of the commands and other local actions, and of each script of the workflow that they name."""
     texts = [command.text for command in settings.setup]
     for workflow in workflows:

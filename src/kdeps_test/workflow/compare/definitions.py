@@ -1,4 +1,4 @@
-"""What changed in a workflow's routes, prompts, models, hosts and recorded token counts."""
+"""What changed in a workflow's routes, validations, prompts, models, hosts and recorded token counts."""
 
 from __future__ import annotations
 
@@ -50,6 +50,20 @@ def _was_private(title: str, route: Route, gone: dict[str, Route], then: Outline
         return True
     method = title.partition(" ")[0]
     return any(other.startswith(f"{method} ") and not _opener(each, then) for other, each in gone.items())
+
+
+def of_guards(edit: Edit) -> Iterator[Finding]:
+    """What the validations and the server's limits lost and gained, which no case need show."""
+    old, new = edit.then.guards, edit.now.guards
+    for title in {**new, **old}:
+        before, after = old.get(title, {}), new.get(title, {})
+        is_renamed = title not in new and any(new[other].keys() == before.keys() for other in new.keys() - old.keys())
+        if title not in old or is_renamed or before.keys() == after.keys():
+            continue
+        lost = [line for line in before if line not in after]
+        gained = [line for line in after if line not in before]
+        where = after[gained[0]] if gained else next(iter(after.values()), Location(edit.now.file))
+        yield edit.informs(title, ", ".join(lost), ", ".join(gained), where)
 
 
 def of_chats(edit: Edit, tried: Sequence[Tried]) -> Iterator[Finding]:

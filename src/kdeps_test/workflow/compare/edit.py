@@ -30,6 +30,16 @@ class Edit:
     def loosening(self, part: str, old: str, new: str, witness: str, before: str, after: str) -> Change:
         return Change("loosens", "workflow", self.now.name, part, old, new, witness, before, after)
 
+    @cached_property
+    def may_change_answers(self) -> bool:
+        """Whether more was edited than the cases, the routes and the recordings."""
+        guards_then, guards_now = ({line for lines in side.guards.values() for line in lines} for side in self._sides)
+        return bool(self._changed_places) or self.then.sources != self.now.sources or guards_then != guards_now
+
+    @property
+    def _sides(self) -> tuple[Outline, Outline]:
+        return self.then, self.now
+
     def changed_line(self, key: str) -> Location | None:
         """The first edited line of a resource that is under this key, or else the first of all."""
         places = [place for place in self._changed_places if key in place] or self._changed_places
@@ -41,7 +51,7 @@ class Edit:
 
     @cached_property
     def _changed_places(self) -> list[Place]:
-        old, new = ({place: each.text for place, each in side.values.items()} for side in (self.then, self.now))
+        old, new = ({place: each.text for place, each in side.values.items()} for side in self._sides)
         return [place for place in new | old if old.get(place) != new.get(place)]
 
 

@@ -38,6 +38,7 @@ def findings(
         *_of_old_cases(edit, old_cases),
         *(finding for each in new_cases for finding in refusals.of_new_case(edit, each)),
         *answers.of_answers(edit, tried),
+        *definitions.of_guards(edit),
         *definitions.of_chats(edit, tried),
         *definitions.of_hosts(edit, tried),
         *definitions.of_tokens(edit),

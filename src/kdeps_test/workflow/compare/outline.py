@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
+from kdeps_test.documents.nodes import Node
 from kdeps_test.results import Location
 from kdeps_test.workflow.cases.script import Script
+from kdeps_test.workflow.compare.containment import program_texts
 from kdeps_test.workflow.compare.records import Outline, Place, Written
 from kdeps_test.workflow.compare.written_cases import describe
 from kdeps_test.workflow.model import Action, Resource, Workflow
@@ -15,6 +17,7 @@ from kdeps_test.workflow.outbound.recording_file import RecordingFile
 from kdeps_test.workflow.settings import SuiteSettings
 
 HOST_IN_URL = re.compile(r"\bhttps?://(?:[^/\s\"']*@)?([\w.-]+(?::\d+)?)")
+_SERVER_GUARDS = ("cors", "trustedProxies", "rateLimit", "maxBodyBytes", "maxConcurrent")
 # As the protocols of the models name them. A streamed reply is a text, in which the quotes are escaped.
 _TOKENS_IN = re.compile(r'"(?:prompt_tokens|input_tokens|prompt_eval_count|promptTokenCount)\\?": ?(\d+)')
 _TOKENS_OUT = re.compile(r'"(?:completion_tokens|output_tokens|eval_count|candidatesTokenCount)\\?": ?(\d+)')
@@ -33,6 +36,8 @@ def outline_of(
         hosts=dict(_hosts(workflow, settings)),
         tokens=_tokens(recordings),
         values={place: text for name, resource in resources.items() for place, text in _values(name, resource)},
+        guards=_guards(workflow, resources),
+        sources=frozenset(_sources(workflow, settings)),
     )
 
 
@@ -48,6 +53,39 @@ def _resources(workflow: Workflow, prefix: str = "") -> Iterator[tuple[str, Reso
 def _values(name: str, resource: Resource) -> Iterator[tuple[Place, Written]]:
     for path, node in resource.node.walk():
         yield (name, *path), Written(node.text, node.entry_location)
+
+
+def _guards(workflow: Workflow, resources: Mapping[str, Resource]) -> dict[str, dict[str, Location]]:
+    """What decides whether a request is let in, apart from the routes."""
+    guards = {
+        f"validations of {name}": dict(_guard_lines(resource.node.get("validations")))
+        for name, resource in resources.items()
+    }
+    server = workflow.node.get("deploy", "apiServer") or workflow.node.get("settings", "apiServer")
+    for key in _SERVER_GUARDS:
+        guards[f"apiServer.{key}"] = dict(_guard_lines(server.get(key) if server else None))
+    return guards
+
+
+def _guard_lines(section: Node | None) -> Iterator[tuple[str, Location]]:
+    """One line for each value. A rule is named by its field, since its position shifts when another is added."""
+    if section is None:
+        return
+    for path, node in section.walk():
+        if isinstance(node.value, dict | list) or (path and path[-1] in ("field", "message")):
+            continue
+        keys = [step for step in path if isinstance(step, str)]
+        field = section.get(*path[:2], "field") if keys[:1] == ["rules"] else None
+        if field:
+            keys[0] = field.text
+        yield f"{'.'.join(keys)}: {node.text}" if keys else node.text, node.entry_location
+
+
+def _sources(workflow: Workflow, settings: SuiteSettings) -> Iterator[str]:
+    yield from program_texts([workflow, *(workflow.agents or {}).values()], settings)
+    yield from (f"{name}={value}" for name, value in workflow.agent_settings.env.items())
+    yield from (f"{name}={node.text}" for name, node in settings.env.items())
+    yield str(workflow.target)
 
 
 def _chats(name: str, resource: Resource) -> Iterator[tuple[str, Written]]:

@@ -55,13 +55,15 @@ def replacements(old: Sequence[Expectation], new: Sequence[Expectation]) -> dict
 def asks_as_much(old: Expectation, new: Expectation) -> bool:
     """Whether the new expectation is the old one edited, and not weakened."""
     if old.subject != new.subject:
+        if (old.operator, old.value) == ("exists", False):
+            return False  # that another field is absent says nothing of this one
         return (old.operator, old.value) == (new.operator, new.value) and _is_moved(old.subject, new.subject)
     if old.operator != new.operator:
         return new.operator in _EXACT
     if new.operator in _SEARCHES:
         return str(new.value) not in str(old.value) and not _matches_anything(new)
     if new.operator in _EXCLUSIONS:
-        return str(old.value) not in str(new.value)
+        return str(new.value) in str(old.value)  # any other text lets the old one through
     if new.operator in ("schema", "expect"):
         return not set(_leaves(new.value)) < set(_leaves(old.value))
     return True

@@ -58,6 +58,7 @@ class WrittenCase:
     steps: Sequence[WrittenRequest]
     repeat: int
     threshold: float
+    stubbed: Mapping[str, Location]  # the resources that a stub stands in for, and that stub's line
 
     @property
     def requests(self) -> tuple[str, ...]:
@@ -88,6 +89,8 @@ class Outline:
     hosts: Mapping[str, Location]
     tokens: Written  # the totals of the recordings
     values: Mapping[Place, Written]  # every node of the resources; a map or list has no text
+    guards: Mapping[str, Mapping[str, Location]]  # the lines of each resource's validations, and of the server
+    sources: frozenset[str]  # the scripts, commands and variables on which the answers also depend
 
 
 @dataclass(frozen=True)

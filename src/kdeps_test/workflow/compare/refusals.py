@@ -34,7 +34,9 @@ def of_old_case(edit: Edit, tried: Tried, successor: WrittenCase | None) -> Iter
             yield _loosened(edit, tried.case, request, f"{before}", f"{after}")
             return
         is_stopped_here = after is None and tried.now.stopped and number == len(tried.now.answered) - 1
-        if is_seen_refused and is_stopped_here:
+        is_untried = after is None and tried.now.stopped and not is_still_sent and edit.may_change_answers
+        is_dropped_refusal = is_refusal(before) and is_untried and route_of(request, edit.now)
+        if (is_seen_refused and is_stopped_here) or is_dropped_refusal:
             yield _may_loosen(edit, tried, request, f"{before}")
             return
 
@@ -58,10 +60,10 @@ def _loosened(edit: Edit, case: WrittenCase, request: WrittenRequest, before: st
 
 
 def _may_loosen(edit: Edit, tried: Tried, request: WrittenRequest, before: str) -> Finding:
-    change = edit.loosening(f"refusal of {request.title}", before, "gets further", request.text, before, "unknown")
+    change = edit.loosening(f"refusal of {request.title}", before, "unknown", request.text, before, "unknown")
     message = (
         f'the request of the case "{tried.case.name}" was refused with {before}, and no case sends it any more: '
-        f"{request.text}\nit now gets further, to where {tried.now.stopped}"
+        f"{request.text}\nwhether it still is refused is not known: {tried.now.stopped}"
     )
     where = edit.changed_line("validations") or tried.case.location
     return Finding("error", "may-loosen", message, where, change=change)

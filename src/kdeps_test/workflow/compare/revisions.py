@@ -14,9 +14,9 @@ from kdeps_test.errors import InputError
 from kdeps_test.results import Change, Finding, Location
 from kdeps_test.suites import Found, Revisions, SuiteKind, SuiteList
 from kdeps_test.workflow.compare.gaps import no_longer_tested, not_compared
+from kdeps_test.workflow.compare.settings_edits import of_settings
 from kdeps_test.workflow.compare.successors import pair_up
 from kdeps_test.workflow.loading.manifest import manifest_in
-from kdeps_test.workflow.settings import SuiteSettings
 
 _MANIFEST_MARK = re.compile(rf"\btargetActionId{AFTER_KEY}")
 _CAN_BE_MANIFEST = re.compile(r"workflow|\.(ya?ml|j2)\b")
@@ -50,7 +50,7 @@ class WorkflowComparison:
                 yield not_compared(message, str(suite.file))
         ours = {earlier: suite for earlier, suite in pairs.items() if revisions.is_in_shard(suite.file)}
         for earlier, suite in ours.items():
-            yield from self._of_settings(earlier, suite)
+            yield from of_settings(revisions, earlier, suite, _name_of(suite.file))
         yield from self._of_changed(ours)
 
     def _workflows(self, plan: SuiteList) -> list[Found]:
@@ -98,14 +98,6 @@ class WorkflowComparison:
             and _MANIFEST_MARK.search(RawFile(file).text)
         ]
         return min(manifests, key=lambda file: _name_of(file) != name, default=None)
-
-    def _of_settings(self, earlier: Found, suite: Found) -> Iterator[Finding]:
-        before = self._revisions.then.settings.entry(self._kind, earlier.file)
-        entry = self._revisions.now.settings.entry(self._kind, suite.file)
-        if entry and SuiteSettings.read(entry).allow_unreachable and not SuiteSettings.read(before).allow_unreachable:
-            change = Change("loosens", "workflow", _name_of(suite.file), "allow-unreachable", "false", "true")
-            where = entry.nearest(["allow-unreachable"]).entry_location
-            yield Finding("error", "lowered-gate", "allow-unreachable is newly on", where, change=change)
 
     def _of_changed(self, pairs: dict[Found, Found]) -> Iterator[Finding]:
         """A workflow that may not be run has failed the run already."""

@@ -27,7 +27,7 @@ from kdeps_test.workflow.runtime import fixtures
 from kdeps_test.workflow.runtime.runtime import Runtime
 from kdeps_test.workflow.scenarios.case_list import list_cases
 from kdeps_test.workflow.settings import SuiteSettings
-from kdeps_test.workflow.start_up import TOKEN_VARIABLE, load_workflow, open_runtime
+from kdeps_test.workflow.start_up import TOKEN_VARIABLE, load_outline, load_workflow, open_runtime
 
 
 @dataclass(frozen=True)
@@ -40,6 +40,7 @@ class _Revision:
     settings: SuiteSettings
     recordings: RecordingFile
     outline: Outline
+    fault: InputError | None  # why it does not load, if only its outline could be read
 
 
 def four_trials(then: Snapshot, now: Snapshot, token: str) -> list[RevisionRun]:
@@ -62,6 +63,8 @@ def run(job: Job, trial: RevisionRun, emit: Emit) -> None:
         known = {case.requests for case in then.outline.cases} if trial.takes_new_cases else set()
         if all(case.requests in known for case in owner.outline.cases):
             return
+        if subject.fault:
+            raise subject.fault
         runtime = _open_copy(job, subject, other, owner, emit, stack)
         reason = _set_up(runtime, subject, other)
         if subject is then and _python_packages(then) != _python_packages(now):
@@ -82,11 +85,16 @@ def _read(job: Job, snapshot: Snapshot, name: str, emit: Emit, stack: ExitStack)
     replay = RecordedOnly(recordings, recordings, Varying(settings.vary))
     runtime = stack.enter_context(open_runtime(job, emit, replay=replay))
     move_paths(runtime.environ, snapshot.checkout, snapshot.top)
-    workflow = load_workflow(job.file, "validate", snapshot.edition, runtime)
+    fault = None
+    try:
+        workflow = load_workflow(job.file, "validate", snapshot.edition, runtime)
+    except InputError as error:
+        fault = error
+        # It cannot be run, but its routes can be compared, and its cases can be run on the other revision.
+        workflow = load_outline(job.file, "validate", snapshot.edition, runtime)
     scripts = list_cases(job, workflow, runtime)
-    return _Revision(
-        snapshot, workflow, scripts, settings, recordings, outline_of(workflow, scripts, settings, recordings)
-    )
+    outline = outline_of(workflow, scripts, settings, recordings)
+    return _Revision(snapshot, workflow, scripts, settings, recordings, outline, fault)
 
 
 def _open_copy(
@@ -101,7 +109,9 @@ def _open_copy(
     runtime = stack.enter_context(open_runtime(job, emit, replay=replay))
     move_paths(runtime.environ, snapshot.checkout, copy)
     # The other revision's stubs answer the calls that only its cases lead to.
-    stubs = Stubs([*subject.settings.stubs, *other.settings.stubs], owner.settings.stubs_by_case)
+    # Its stubs for resources are left out: they would hide what this revision's resources do.
+    for_calls = [stub for stub in other.settings.stubs if not stub.get("resource")]
+    stubs = Stubs([*subject.settings.stubs, *for_calls], owner.settings.stubs_by_case)
     runtime.outbound.upstreams = replace(runtime.outbound.upstreams, stubs=stubs)
     return runtime
 

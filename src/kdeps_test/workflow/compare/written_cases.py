@@ -29,15 +29,22 @@ def describe(script: Script, settings: SuiteSettings) -> WrittenCase:
         steps = [_of_scenario(step, written.row) for step in written.steps]
     asked = [expectation for expectation, _ in demands(script, settings)]
     steps[-1] = replace(steps[-1], expectations=[*steps[-1].expectations, *asked])
-    return WrittenCase(str(script.name), script.location, steps, script.repeat, script.threshold)
+    stubs = [*_own_stubs(script, settings), *settings.stubs]
+    stubbed = {name.text: name.entry_location for name in (stub.get("resource") for stub in stubs) if name}
+    return WrittenCase(str(script.name), script.location, steps, script.repeat, script.threshold, stubbed)
 
 
-def demands(script: Script, settings: SuiteSettings) -> Iterator[tuple[Expectation, Node]]:
-    """Each `expect` and `times` that holds the case's outgoing requests to something, with its stub."""
+def _own_stubs(script: Script, settings: SuiteSettings) -> list[Node]:
     own = [*script.stubs, *settings.stubs_by_case.get(script.name, ())]
     if isinstance(script.written, WrittenScenario):
         row = script.written.row
         own += [_filled(stub, step, row) for step in script.written.steps for stub in _items(step.node, "stubs")]
+    return own
+
+
+def demands(script: Script, settings: SuiteSettings) -> Iterator[tuple[Expectation, Node]]:
+    """Each `expect` and `times` that holds the case's outgoing requests to something, with its stub."""
+    own = _own_stubs(script, settings)
     for stub in (*own, *settings.stubs):
         if expect := stub.get("expect"):
             yield Expectation("stub", "expect", _plain(expect.plain()), expect.entry_location), stub
