@@ -49,7 +49,7 @@ def of_settings(revisions: Revisions, earlier: Found, suite: Found, name: str) -
 
 
 def _keeps_its_recordings(revisions: Revisions, suite: Found) -> bool:
-    from kdeps_test.workflow.outbound.recording_file import RECORDINGS
+    from kdeps_test.workflow.outbound.recording_file import RECORDINGS  # noqa: PLC0415 - slow to import
 
     recordings = suite.file.with_name(RECORDINGS)
     return recordings.is_file() and recordings not in revisions.touched_files()
