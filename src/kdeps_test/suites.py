@@ -102,9 +102,6 @@ class Repository(Protocol):
     def entry(self, kind: SuiteKind, file: Path) -> Node | None:
         """The file's entry in the settings."""
 
-    def pinned(self, option: str, kind: SuiteKind, file: Path) -> str | None:
-        """The value that the file's entry gives an option, or else the main settings."""
-
     def listed_for(self, kind: SuiteKind, files: Iterable[Path]) -> list[Path]:
         """The paths that have an entry in the settings which apply to any of these files."""
 

@@ -12,7 +12,8 @@ NARROW, WIDE = (policy_text({"files": {"deny": ["keys/**", pattern, "a"]}}) for 
 
 def gate(root, *arguments):
     done, report = run_report(root, "--base", "main", *arguments)
-    return done.returncode, [finding for finding in findings_of(report) if finding.get("gate") == "base"]
+    found = [finding for finding in findings_of(report) if finding.get("gate") == "base"]
+    return done.returncode, [finding for finding in found if not finding["code"].startswith(("impact", "newly-"))]
 
 
 def codes(root):

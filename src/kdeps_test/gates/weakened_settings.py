@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from pathlib import Path
 from typing import Any
 
 from kdeps_test.config.settings import FILE_NAME
 from kdeps_test.discovery.plan import Plan
 from kdeps_test.kinds import KINDS
 from kdeps_test.name_filter import filter_texts, is_selected
-from kdeps_test.results import Change, Finding
+from kdeps_test.results import Change, Finding, Location
 
 # For each option, whether going from one value to another asks less.
 _LOWERS: dict[str, Callable[[Any, Any], bool]] = {
@@ -39,6 +40,30 @@ def weakened_settings(then: Plan, now: Plan) -> Iterator[Finding]:
     codes = ", ".join(sorted(_silenced(now) - _silenced(then)))
     if now.options.strict and codes:
         yield lowered("ignore", f"the settings newly silence {codes}, which strict would fail on", "", codes)
+
+
+def dropped_engines(then: Plan, now: Plan, today: Callable[[Path], Path]) -> Iterator[Finding]:
+    """An error for each workflow that the user's own kdeps no longer runs. `today` maps paths to the checkout."""
+    old = {today(file): engine for file, engine in _engines(then).items()}
+    new = _engines(now)
+    of_moved = [engine for file, engine in old.items() if file not in new and engine != "builtin"]
+    for suite in now.suites:
+        engine = old.get(suite.file) or next(iter(of_moved), "builtin")
+        if engine == "builtin" or new.get(suite.file) != "builtin":
+            continue
+        holder = now.settings.entry(suite.kind, suite.file) or (now.settings.main and now.settings.main.root)
+        where = holder.nearest(["engine"]).entry_location if holder else Location(str(suite.file))
+        change = Change("loosens", suite.kind.name, suite.file.parent.name, "engine", engine, "builtin")
+        message = f"engine went from {engine} to builtin, so your own kdeps no longer runs the cases"
+        yield Finding("error", "lowered-gate", message, where, change=change)
+
+
+def _engines(plan: Plan) -> dict[Path, str]:
+    return {
+        suite.file: plan.options.engine or plan.settings.pinned("engine", suite.kind, suite.file) or "builtin"
+        for suite in plan.suites
+        if suite.kind.name == "workflow"
+    }
 
 
 def _silenced(plan: Plan) -> set[str]:

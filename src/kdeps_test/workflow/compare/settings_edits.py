@@ -29,12 +29,6 @@ def of_settings(revisions: Revisions, earlier: Found, suite: Found, name: str) -
             "allow-unreachable", "false", "true", "allow-unreachable is newly on", line_of("allow-unreachable")
         )
 
-    old_engine = revisions.then.settings.pinned("engine", earlier.kind, earlier.file) or "builtin"
-    new_engine = revisions.now.settings.pinned("engine", suite.kind, suite.file) or "builtin"
-    if old_engine != "builtin" and new_engine == "builtin":
-        message = f"engine went from {old_engine} to builtin, so your own kdeps no longer runs the cases"
-        yield lowered("engine", old_engine, new_engine, message, line_of("engine"))
-
     known = set(map(_as_text, old.vary))
     for part in new.vary:
         text = _as_text(part)
