@@ -144,7 +144,7 @@ def test_explain_for_windows_without_its_places_says_what_to_give(project):
 
 
 @pytest.mark.parametrize("is_named", [True, False])
-def test_explain_searches_around_a_policy_elsewhere_only_if_the_settings_name_it(project, tmp_path_factory, is_named):
+def test_explain_of_a_policy_elsewhere_uses_only_settings_that_name_it(project, tmp_path_factory, is_named):
     elsewhere = tmp_path_factory.mktemp("elsewhere")
     (elsewhere / "q.yaml").write_text(policy_text({"files": {"deny": ["D:\\keys\\**"]}}))
     (elsewhere / "unrelated").mkdir()

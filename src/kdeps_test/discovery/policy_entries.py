@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -28,22 +27,17 @@ class Entry:
 
 def entries_for(policy: Path, cases: Path | None, settings: Settings, root: Path) -> list[Entry]:
     """The entries that bear on decisions: that of `cases`, or else those of all the policy's cases files."""
-    if cases:
-        files = [cases]
-    elif any(_may_be_about(policy, file.entries[POLICY], root) for file in settings.above(policy)):
-        files = [suite.file for suite in Search(root, settings).suites(policy)]
-    else:
-        files = []
+    files = [cases] if cases else _cases_files(policy, settings, root)
     nodes = {file: settings.entry(POLICY, file) for file in sorted(files)}
     entries = [Entry(file, node) for file, node in nodes.items() if node]
     return [entry for entry in entries if entry.keys]
 
 
-def _may_be_about(policy: Path, entries: Mapping[Path, Node], root: Path) -> bool:
-    """Whether to search for the policy's cases. Around a policy elsewhere, that could walk a whole drive."""
-    for cases, entry in entries.items():
-        if policy.is_relative_to(root) or policy.is_relative_to(cases.parent):
-            return True
-        if any(policy in glob.files() for glob in policy_globs(entry)):
-            return True
-    return False
+def _cases_files(policy: Path, settings: Settings, root: Path) -> list[Path]:
+    """The policy's cases files, as far as the settings may say something about them."""
+    entries = {cases: entry for file in settings.above(policy) for cases, entry in file.entries[POLICY].items()}
+    is_near = policy.is_relative_to(root) or any(policy.is_relative_to(cases.parent) for cases in entries)
+    if entries and is_near:
+        return [suite.file for suite in Search(root, settings).suites(policy)]
+    # A search around a policy elsewhere could walk a whole drive, and only an entry that names it can apply.
+    return [cases for cases, entry in entries.items() if any(policy in glob.files() for glob in policy_globs(entry))]
