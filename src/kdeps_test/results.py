@@ -198,7 +198,7 @@ class Suite:
     engine: Keyword | None = None  # an `EngineName`; None for a policy, and under base-url
     kdeps_version: Name | None = None  # of the user's own kdeps, if that ran and told it
     follows: Keyword | None = None  # the CyberBoar version whose decisions a policy suite gives
-    upstreams: tuple[Keyword, ...] = ()  # any of recorded, replayed, stubbed; or live, under base-url
+    upstreams: tuple[Keyword, ...] = ()  # of recorded, replayed, stubbed, direct-calls-unchecked; or live (base-url)
     cases: list[Case] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
     coverage: list[Target] = field(default_factory=list)

@@ -24,7 +24,6 @@ from kdeps_test.workflow.expr.parser import parse
 from kdeps_test.workflow.lint import filter_warning, find_traps
 from kdeps_test.workflow.loading.loader import Purpose
 from kdeps_test.workflow.model import Workflow
-from kdeps_test.workflow.outbound.client import Upstreams
 from kdeps_test.workflow.outbound.recording_file import RECORDINGS, RecordingFile
 from kdeps_test.workflow.outbound.replay import Replay
 from kdeps_test.workflow.outbound.varying import Varying
@@ -39,6 +38,7 @@ from kdeps_test.workflow.start_up import (
     require_token,
     supply_token,
 )
+from kdeps_test.workflow.upstream_labels import upstream_labels
 
 if TYPE_CHECKING:
     from kdeps_test.workflow.user_kdeps.both_engines import Settle
@@ -178,17 +178,6 @@ def _report_unused(job: Job, cases: Sequence[Case], runtime: Runtime) -> None:
         runtime.emit(finding)
 
 
-def _upstream_labels(job: Job, upstreams: Upstreams) -> tuple[str, ...]:
-    """The words with which reports say who answered the suite's calls."""
-    applies = {
-        "live": job.base_url,
-        "recorded": upstreams.recorder,
-        "replayed": upstreams.replay and upstreams.replay.file.exists,
-        "stubbed": upstreams.stubs.has_any,
-    }
-    return tuple(label for label, is_used in applies.items() if is_used)
-
-
 def _warnings(
     job: Job, workflow: Workflow, selected: Sequence[Script], traps: Callable[[], Sequence[Finding]]
 ) -> list[Finding]:
@@ -204,7 +193,7 @@ def _plan(job: Job, workflow: Workflow, selected: Sequence[Script], runtime: Run
         str(job.file),
         edition=workflow.edition.name,
         engine=None if job.base_url else job.engine,
-        upstreams=_upstream_labels(job, runtime.outbound.upstreams),
+        upstreams=upstream_labels(job, workflow, runtime.outbound.upstreams),
         cases=[Case(script.name, script.location) for script in selected],
     )
 

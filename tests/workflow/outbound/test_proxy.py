@@ -108,7 +108,7 @@ def test_each_client_is_recorded_and_replayed_over_https(tmp_path, secure):
     assert [request.path[1:] for request in secure.seen] == list(clients(secure.url))
     secure.seen.clear()
     report = passes(tmp_path)
-    assert (report["suites"][0]["upstreams"], secure.seen) == (["replayed"], [])
+    assert (report["suites"][0]["upstreams"], secure.seen) == (["replayed", "direct-calls-unchecked"], [])
 
 
 def test_a_miss_is_an_error_at_the_resource_though_the_command_ignores_it(tmp_path, server):
@@ -204,6 +204,15 @@ def test_a_replay_says_when_a_program_may_have_gone_live(tmp_path, server):
     script = f"import socket; socket.create_connection(('127.0.0.1', {server.server_port})).close()"
     report = passes(commands(tmp_path, {"raw": python(script)}), "--recordings", "replay")
     assert "not-intercepted" in [finding["code"] for finding in findings_of(report)]
+
+
+def test_a_call_that_nothing_gives_away_is_not_reported_as_plainly_replayed(tmp_path, server):
+    hidden = f"import httpx; httpx.get('{server.url}/direct', **{{'trust_env': False}})"
+    passes(commands(tmp_path, {"mixed": f"curl -sS {server.url}/a && {python(hidden)}"}), *RECORD)
+    server.seen.clear()
+    done, _ = run(tmp_path)
+    assert [request.path for request in server.seen] == ["/direct"]
+    assert "replayed, direct-calls-unchecked)" in done.stdout
 
 
 def test_the_proxy_is_on_loopback_for_one_suite_and_leaves_no_key(tmp_path):

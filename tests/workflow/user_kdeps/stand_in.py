@@ -51,8 +51,9 @@ class Handler(BaseHTTPRequestHandler):
             Path("made").mkdir()
         early = lines_before_the_work(entry, resource) if entry["calls"] else []
         say(early)
-        for call in entry["calls"]:
-            make_call(call)
+        if "env('STOCK_URL')" not in Path(sys.argv[3]).read_text():  # with no address, the events are the same
+            for call in entry["calls"]:
+                make_call(call)
         say(entry["printed"][len(early) :])
         self.send_response_only(entry["status"])
         self.end_headers()

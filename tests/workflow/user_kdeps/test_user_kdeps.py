@@ -22,6 +22,14 @@ from kdeps_test.workflow.user_kdeps.home import PrivateHome
 
 HERE = Path(__file__).parent
 PROBE = (HERE / "probe.yaml").read_text()
+STOCK_CALL = next(line.strip() for line in PROBE.splitlines() if "stock.test" in line)
+UNSET_CALL = """httpClient: {method: GET, url: "{{ env('STOCK_URL') }}/items"}"""
+COMPONENT = f"""apiVersion: kdeps.io/v1
+kind: Component
+metadata: {{name: inner, version: "1.0.0"}}
+resources:
+  - {{actionId: call, name: Call, {UNSET_CALL}}}
+"""
 MODEL_STUB = {"reply": {"colour": "teal"}}
 MODEL_REPLY = {"choices": [{"message": {"role": "assistant", "content": '{"colour":"teal"}'}}]}
 
@@ -69,8 +77,9 @@ def has_ended(project):
 def test_events_give_causes_notes_coverage_and_the_graph(project, run):
     lost = {"name": "lost", "request": {"path": "/other"}, "assert": {"status": 200}}
     project.write(probe(case("plain"), case("broken"), case("guarded"), case("host", 201), lost))
-    done, report = run("kdeps")
+    done, report = run("kdeps", "-v")
     cases, (suite,) = by_name(report), report["suites"]
+    assert 'event: resource "out" ran' in done.stdout
     assert [each["status"] for each in cases.values()] == ["passed", "failed", "failed", "failed", "failed"]
     assert f'workflow.yaml:{line_of(PROBE, "exit 3")}: resource "broken" failed: command failed: exit' in done.stdout
     assert f'workflow.yaml:{line_of(PROBE, "1 > 2")}: resource "guarded" refused the request: too small' in done.stdout
@@ -153,10 +162,37 @@ def test_one_recordings_file_serves_both_engines(project, run, recorder, player)
         done, _ = run(recorder, "--recordings", "record", KDEPS_LLM_BASE_URL=model.url)
     assert (done.returncode, [request.path for request in model.seen]) == (0, ["/v1/chat/completions"]), done.stdout
     project.write(probe(case("ask", contains="teal"), case("stock"), case("pinned")))
-    ask, stock, pinned = cases_of(run(player)[1])
+    _, report = run(player)
+    ask, stock, pinned = cases_of(report)
+    assert report["suites"][0]["upstreams"] == ["replayed", "direct-calls-unchecked"]
     assert ask["status"] == "passed"
     assert "there is no recording of GET http://stock.test/items" in stock["message"]
     assert ("`tls:` section" if player == "kdeps" else "there is no recording") in pinned["message"]
+
+
+@pytest.mark.parametrize("action", [f"{UNSET_CALL}\n    onError: {{action: continue}}", "component: {name: inner}"])
+def test_a_url_without_its_variable_is_an_error_where_no_event_shows_the_call(project, run, action):
+    text = PROBE.replace(STOCK_CALL, f"{action}  # needs env('STOCK_URL')")
+    project.write(probe(case("stock"), text=text) | {"components/inner/component.yaml": COMPONENT})
+    (stock,) = cases_of(run("kdeps")[1])
+    assert (stock["status"], "kdeps sent nothing" in stock["message"]) == ("error", True)
+    assert os.listdir(project.root / "components/inner") == ["component.yaml"]
+
+
+@pytest.mark.parametrize(
+    "action",
+    [
+        """scraper: {url: "{{ env('SHOP_URL') }}/a"}\n    onError: {action: continue}""",
+        "exec: {args: [--noproxy, '*', $SHOP_URL], command: curl}",
+        "exec: {command: curl $SHOP_URL, env: {no_proxy: 127.0.0.1}}",
+    ],
+)
+def test_a_replay_refuses_beforehand_what_kdeps_would_send_directly(project, run, action):
+    project.write(probe(case("stock"), text=PROBE.replace(STOCK_CALL, action)))
+    with stub_server(lambda request: {}) as shop:
+        (stock,) = cases_of(run("kdeps", "--recordings", "replay", SHOP_URL=shop.url)[1])
+    assert (stock["status"], shop.seen) == ("error", [])
+    assert "directly" in stock["message"] or "do not go through the proxy" in stock["message"]
 
 
 def test_cases_share_memory_and_each_scenario_starts_without(project, run):
@@ -239,4 +275,5 @@ def test_the_private_config_keeps_all_but_the_addresses_that_would_pass_the_prox
     home = PrivateHome(tmp_path / "home", Surroundings({"KDEPS_CONFIG_PATH": "config.yaml"}, tmp_path))
     private = yaml.safe_load(Path(home.variables()["KDEPS_CONFIG_PATH"]).read_text())
     assert private["llm"] == {"backend": "ollama", "base_url": "", "ollama_host": ""}
+    assert Path(home.variables()["TMPDIR"]).parent == tmp_path / "home"
     assert private["agents"]["shop"]["llm"]["base_url"] == ""

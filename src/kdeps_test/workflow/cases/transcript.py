@@ -61,7 +61,9 @@ class _Writer:
             if visit.is_for_another_route:
                 continue
             ending = ending_note(visit).message
-            if visit.ending in ("ran", "handled"):
+            if not trace.keeps_outputs:
+                yield Passage("event", ending)
+            elif visit.ending in ("ran", "handled"):
                 yield Passage("output", f"{ending}\n{self._value(visit.output)}")
             else:
                 yield Passage("no output", ending)

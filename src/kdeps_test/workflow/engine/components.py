@@ -150,7 +150,7 @@ def _entered(state: State, component: Component, inputs: dict[str, Any]) -> Iter
     readable = {str(name): _as_read_back(value) for name, value in inputs.items()}
     qualified = {f"{component.name}.{name}": value for name, value in readable.items()}
     state.call = RunningComponent(
-        str(component.name), _variables(component), readable, {**outer.qualified_inputs, **qualified}
+        str(component.name), dotenv_variables(component), readable, {**outer.qualified_inputs, **qualified}
     )
     runtime = state.shared.runtime
     Secrets(announce=runtime.secret).add_variables(state.call.variables)
@@ -225,7 +225,7 @@ def _run_command(state: State, command: Text) -> None:
         raise ResourceError(f"setup command {quote(command)} failed: {cause}", command.location, cause)
 
 
-def _variables(component: Component) -> dict[str, str]:
+def dotenv_variables(component: Component) -> dict[str, str]:
     """The `KEY=value` lines of its `.env`, less one pair of quotes."""
     variables = {}
     with suppress(OSError):

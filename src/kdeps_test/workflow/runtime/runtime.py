@@ -131,7 +131,7 @@ class Runtime:
             return run(env=env)
         environ = {**self.environ, **env}
         text = bypasses.program_text(argv, self.folder / (cwd or ""))
-        if self.outbound.upstreams.replay or self.outbound.upstreams.recorder:
+        if self.uses_recordings:
             bypasses.refuse_bypass(text, location)
         watch = self.proxy.watch(partial(_from_child, location=location, environ=environ))
         ended = run(env={**env, **self.proxy.variables(environ)})
@@ -211,6 +211,11 @@ class Runtime:
                 self._proxy = Proxy(self.outbound, self.environ, self.scratch)
                 self.cleanup.callback(self._proxy.close)
         return self._proxy
+
+    @property
+    def uses_recordings(self) -> bool:
+        upstreams = self.outbound.upstreams
+        return bool(upstreams.replay or upstreams.recorder)
 
     @property
     def has_stand_ins(self) -> bool:

@@ -143,7 +143,8 @@ def _differing(kdeps: Case, builtin: Case, differences: Sequence[Difference]) ->
         notes.append(Note(f"on {engine}, the verdict is {_verdict(case)}"))
         if case.cause:
             notes.append(case.cause)
-    return Case(kdeps.name, kdeps.location, "error", kdeps.seconds, "\n".join(lines), notes=tuple(notes), help=_ADVICE)
+    case = Case(kdeps.name, kdeps.location, "error", kdeps.seconds, "\n".join(lines))
+    return replace(case, notes=tuple(notes), help=_ADVICE, transcript=kdeps.transcript)
 
 
 def _unrunnable(kdeps: Case, error: InputError) -> Case:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,15 +16,17 @@ from kdeps_test.workflow.engine.request import Request
 from kdeps_test.workflow.engine.validations import unserved
 from kdeps_test.workflow.model import Resource, Workflow
 from kdeps_test.workflow.outbound.bypasses import program_text, refuse_bypass
-from kdeps_test.workflow.user_kdeps.events import Running, action_location
+from kdeps_test.workflow.outbound.calls import is_loopback
+from kdeps_test.workflow.user_kdeps.events import action_location
+from kdeps_test.workflow.user_kdeps.unsent import start_of_url
 
 Part = tuple[tuple[str | int, ...], Node]  # a node of a resource, with its path
 
 _ADVICE = "run this workflow with `engine: builtin`, or let it call live, with no stubs for APIs and `recordings: off`"
-_PROGRAM_HOLDERS = ("exec", "python", "with")  # under `with` are the inputs of the components of those names
+_PROGRAM_HOLDERS = ("exec", "python")  # resource types, and the components that later take their place
+_PROGRAM_KEYS = ("command", "script", "scriptFile")
+_HOST = re.compile(r"https?://\[?(::1|[\w.-]+)")
 _NOT_HTTP = ("email", "browser")
-_ALWAYS_CALLING = ("http", "llm", "scraper", "searchWeb")  # in the events' words
-_MAY_SPARE_THE_CALL = ("cache", "useCache", "items", "loop", "onError")
 _HOLDERS_OF_DATA = ("data", "headers", "apiResponse", "validations", "env")  # a key inside these is the user's own
 
 
@@ -36,8 +39,9 @@ class Bypass:
 class Bypasses:
     """Those that can be told from the workflow's files."""
 
-    def __init__(self, workflow: Workflow) -> None:
+    def __init__(self, workflow: Workflow, environ: Mapping[str, str]) -> None:
         self._workflow = workflow
+        self._environ = environ
         ids: Sequence[str] = ()
         with suppress(Cycle):
             ids = execution_order(workflow)
@@ -53,9 +57,9 @@ class Bypasses:
     def refuse_programs(self, request: Request, folder: Path) -> None:
         """The same for a command or script that is written to pass the proxy by."""
         for path, node in self._parts_for(request):
-            if path[-1] in _PROGRAM_HOLDERS:
-                words = [inner.text for _, inner in node.walk()]
-                refuse_bypass(program_text(words, folder), node.entry_location)
+            name = node.get("name") if path[-1] == "component" else None
+            if (name.text if name else path[-1]) in _PROGRAM_HOLDERS:
+                refuse_bypass(program_text(_command_line(node), folder), node.entry_location)
 
     def has_any_in(self, resource: Resource) -> bool:
         return any(self._bypass_at(path, node) for path, node in self._parts.get(resource.id, ()))
@@ -97,19 +101,27 @@ class Bypasses:
             return Bypass("a call with a `tls:` section passes every proxy by", where)
         if key == "connectionName" and self._workflow.config.http_connections.get(node.text, {}).get("proxy"):
             return Bypass(f'the connection "{node.text}" has a proxy of its own', where)
+        if path[-2:] == ("scraper", "url"):
+            host = _HOST.match(start_of_url(node, self._environ))
+            if host and is_loopback(host[1]):
+                return Bypass(f"a `scraper` calls {host[1]} directly", where)
         is_action = len(path) == 1 or (len(path) == 3 and path[0] in ("before", "after"))
         if key in _NOT_HTTP and is_action:
             return Bypass(f"the traffic of `{key}:` cannot be intercepted", where)
         return None
 
 
-def silent_callers(completed: Sequence[Running], callers: set[int]) -> Iterator[Running]:
-    """The resources that must have tried a call, and none of whose calls we saw."""
-    for each in completed:
-        if each.kind in _ALWAYS_CALLING and id(each.resource) not in callers:
-            keys = {path[-1] for path, _ in each.resource.node.walk() if path}
-            if keys.isdisjoint(_MAY_SPARE_THE_CALL):
-                yield each
+def _command_line(holder: Node) -> list[str]:
+    """An `exec` or a `python` as a shell would have it: the program, its arguments, and a line a variable."""
+    program, arguments, variables = [], [], []
+    for path, node in holder.walk():
+        if "args" in path:
+            arguments.append(node.text)
+        elif "env" in path:
+            variables.append(f"\n{path[-1]}={node.text}")
+        elif path and path[-1] in _PROGRAM_KEYS:
+            program.append(node.text)
+    return [*program, *arguments, *variables]
 
 
 def not_replayed(resource: Resource) -> CannotRun:

@@ -41,6 +41,7 @@ class EventReader:
         self._workflow = workflow
         self._request = request
         self._trace = trace
+        trace.keeps_outputs = False  # no event has one
         self._detail = ""  # kdeps' words for why the request failed
         self._previous_line = ""
 

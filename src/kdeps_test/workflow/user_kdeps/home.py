@@ -24,14 +24,17 @@ class PrivateHome:
         self._folder = folder
         self._state = folder / ".kdeps"
         self._programs = folder / "bin"
+        self._temporary = folder / "tmp"  # kdeps keeps sessions and uploads there, and never removes them
         self._around = around
         folder.mkdir(mode=0o700, exist_ok=True)
         self._programs.mkdir(exist_ok=True)
+        self._temporary.mkdir(exist_ok=True)
         self.wipe()
 
     def variables(self) -> dict[str, str]:
         return {
             "HOME": str(self._folder),
+            "TMPDIR": str(self._temporary),
             "PATH": os.pathsep.join([str(self._programs), self._around.environ.get("PATH", os.defpath)]),
             "KDEPS_CONFIG_PATH": str(self._state / "config.yaml"),
             "KDEPS_MEMORY_DB_PATH": str(self._state / "memory.db"),

@@ -22,12 +22,13 @@ from kdeps_test.workflow.model import Resource, Route, Workflow
 from kdeps_test.workflow.outbound.calls import Call, NamedConnection, Tls, address, canonical_name
 from kdeps_test.workflow.runtime.runtime import Runtime
 from kdeps_test.workflow.start_up import TOKEN_VARIABLE
-from kdeps_test.workflow.user_kdeps.bypasses import Bypasses, not_replayed, silent_callers
+from kdeps_test.workflow.user_kdeps.bypasses import Bypasses, not_replayed
 from kdeps_test.workflow.user_kdeps.chats import Chats
 from kdeps_test.workflow.user_kdeps.databases import Databases
 from kdeps_test.workflow.user_kdeps.events import EventReader, action_location
 from kdeps_test.workflow.user_kdeps.home import PrivateHome
 from kdeps_test.workflow.user_kdeps.server import HOST, Server
+from kdeps_test.workflow.user_kdeps.unsent import silent_callers, without_address
 
 _KINDS_WITH_CHILDREN = ("exec", "python")
 _NOTHING_SENT = "a URL starts with http:// or https:// and a host; a variable that gives them may not be set"
@@ -44,7 +45,7 @@ class UserKdeps:
         self.token = token
         self._workflow = workflow
         self._runtime = runtime
-        self._bypasses = Bypasses(workflow)
+        self._bypasses = Bypasses(workflow, runtime.environ)
         self._chats = Chats(workflow, runtime)
         self._databases = Databases(workflow, runtime)
         self._home = PrivateHome(runtime.scratch / "kdeps-home", Surroundings(runtime.environ, runtime.folder))
@@ -110,18 +111,20 @@ class UserKdeps:
 
     def _refuse_unseen_calls(self) -> None:
         """kdeps makes an ordinary output of a call that it cannot send, so a case could pass by accident."""
+        for each in self._listener.completed:
+            if id(each.resource) not in self._callers:
+                for resource in without_address(each.resource, self._workflow, self._runtime.environ):
+                    self._refuse_unsent(resource)
         for each in silent_callers(self._listener.completed, self._callers):
             resource = each.resource
             if each.kind == "http" and not self._bypasses.has_any_in(resource):  # whatever it sends, we see
-                what = f'the URL of resource "{resource.id}"'
-                self._runtime.unreachable(what, "kdeps sent nothing", action_location(resource), help=_NOTHING_SENT)
-            elif self._uses_recordings:
+                self._refuse_unsent(resource)
+            elif self._runtime.uses_recordings:
                 raise not_replayed(resource)
 
-    @property
-    def _uses_recordings(self) -> bool:
-        upstreams = self._runtime.outbound.upstreams
-        return bool(upstreams.replay or upstreams.recorder)
+    def _refuse_unsent(self, resource: Resource) -> None:
+        what = f'the URL of resource "{resource.id}"'
+        self._runtime.unreachable(what, "kdeps sent nothing", action_location(resource), help=_NOTHING_SENT)
 
     def _refuse_what_would_go_live(self, request: Request) -> None:
         """Raise `CannotRun` before kdeps really does what a stub or a recording was to stand in for."""
@@ -130,9 +133,9 @@ class UserKdeps:
             if stub.resource:
                 message = f'a stub cannot stand in for the resource "{stub.resource}" inside kdeps'
                 raise CannotRun(message, stub.node.location, "stub the calls that it makes, or use `engine: builtin`")
-        if self._uses_recordings or not all(stub.is_for_model for stub in stubs):
+        if self._runtime.uses_recordings or not all(stub.is_for_model for stub in stubs):
             self._bypasses.refuse(request)
-        if self._uses_recordings:
+        if self._runtime.uses_recordings:
             self._bypasses.refuse_programs(request, self._runtime.folder)
 
     def _environment(self, token: str) -> dict[str, str]:

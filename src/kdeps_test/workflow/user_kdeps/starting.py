@@ -30,6 +30,7 @@ def start_kdeps(job: Job, workflow: Workflow, refusal: InputError | None, runtim
         supply_token(workflow, runtime, is_outline=refusal is not None)
         agency = needed_agency(workflow, job.file, runtime)
         _announce_outputs(agency.folder if agency else file.parent, runtime)
+        _announce_scaffolding(workflow, runtime)
     if agency:
         file = file_to_run(workflow, agency, runtime)
         if refusal:
@@ -54,3 +55,11 @@ def _announce_outputs(folder: Path, runtime: Runtime) -> None:
     for template in templates_in(folder):
         if not os.path.lexists(template.with_suffix("")):
             runtime.emit(Temporary(template.with_suffix("")))
+
+
+def _announce_scaffolding(workflow: Workflow, runtime: Runtime) -> None:
+    """kdeps writes these files into the folder of a component that lacks them, and would leave them there."""
+    for component in workflow.components.values():
+        for name in (".env", "README.md"):
+            if not (component.shipped or os.path.lexists(component.folder / name)):
+                runtime.emit(Temporary(component.folder / name))
