@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -150,10 +151,16 @@ def _load_agent(file: Path, purpose: Purpose, edition: str | None, runtime: Runt
 def supply_token(workflow: Workflow, runtime: Runtime, *, is_outline: bool = False) -> None:
     """Make up a token if one is needed and none is set. An outline may have a server that we did not recognise."""
     if (workflow.api_server or is_outline) and not api_token(runtime.environ):
-        token = runtime.environ[TOKEN_VARIABLE] = os.urandom(16).hex()
+        token = runtime.environ[TOKEN_VARIABLE] = _throwaway_token(runtime.scratch)
         runtime.secret(token)
         message = f"{TOKEN_VARIABLE} is not set, so the cases use a throwaway token"
         runtime.emit(Finding("notice", "throwaway-token", message))
+
+
+@cache
+def _throwaway_token(scratch: Path) -> str:
+    """One for each scratch folder. The two engines of `both` share that, and a workflow may pass its token on."""
+    return os.urandom(16).hex()
 
 
 def require_token(workflow: Workflow, runtime: Runtime, advice: str) -> str:
