@@ -18,6 +18,7 @@ from kdeps_test.workflow.cases.in_process import InProcess
 from kdeps_test.workflow.cases.observation import Sender
 from kdeps_test.workflow.cases.running import CaseRunner
 from kdeps_test.workflow.cases.script import Script
+from kdeps_test.workflow.cases.upstream_labels import upstream_labels
 from kdeps_test.workflow.engine import stubbing
 from kdeps_test.workflow.engine.core import Engine
 from kdeps_test.workflow.expr.parser import parse
@@ -38,7 +39,6 @@ from kdeps_test.workflow.start_up import (
     require_token,
     supply_token,
 )
-from kdeps_test.workflow.upstream_labels import upstream_labels
 
 if TYPE_CHECKING:
     from kdeps_test.workflow.user_kdeps.both_engines import Settle
