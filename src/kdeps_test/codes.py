@@ -59,7 +59,6 @@ _WARNINGS = {
     "unknown-secret-rule": "A policy switches off a secret rule that does not exist",
     "unused-audit-log": "The audit log has no event of any policy that was compared",
     # Stubs, recordings and models
-    "not-intercepted": "In a replay, a command or script may have made a call that went live",
     "not-recorded": "The recordings were not written",
     "stubs-ignored": "Stubs have no effect on the server at `base-url`",
     "tool-not-run": "A model asked for a tool that was not run",
@@ -119,6 +118,7 @@ _WARNINGS = {
 _NOTICES = {
     # The run
     "left-out": "The settings left suites or cases out of the run",
+    "not-intercepted": "In a replay, a command or script may have made a call that went live",
     "os-packages": "A workflow names system packages, which are not installed for it",
     "resource-stubbed": "A stub stood in for a resource, so its real work was not tested",
     "outline-only": "The built-in loader refuses a workflow, so only kdeps has judged it",

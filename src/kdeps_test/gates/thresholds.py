@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from kdeps_test.plurals import plural
 from kdeps_test.results import Finding, Location, Run, Suite, Target
 
 
@@ -43,8 +44,10 @@ def coverage_shortfalls(run: Run, minimum: float) -> Iterator[Finding]:
 
 def strict_failure(run: Run) -> Iterator[Finding]:
     if count := run.totals().warnings:
-        advice = "mend each, or silence it with the comment `# kdeps-test: ignore[CODE]` on its line"
-        yield Finding("error", "strict", f"{count} warning(s), which fail the run under strict", help=advice)
+        advice = "fix each, or silence it with the comment `# kdeps-test: ignore[CODE]` on its line"
+        yield Finding(
+            "error", "strict", (f"{plural(count, 'warning')}, and under strict any warning fails the run"), help=advice
+        )
 
 
 def unproven(run: Run, name_filter: str = "") -> Iterator[Finding]:
@@ -53,7 +56,7 @@ def unproven(run: Run, name_filter: str = "") -> Iterator[Finding]:
     if run.exit_reasons():
         return
     if totals.skipped:
-        yield Finding("error", "incomplete", f"{totals.skipped} case(s) did not run")
+        yield Finding("error", "incomplete", f"{plural(totals.skipped, 'case')} did not run")
     elif totals.passed == 0 and name_filter:
         yield Finding("error", "no-cases", f'no case has "{name_filter}" in its name', help="check the filter")
     elif totals.passed == 0:

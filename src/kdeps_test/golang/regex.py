@@ -48,7 +48,10 @@ def matches(pattern: str, text: str) -> bool:
     subject = text if text.isascii() else text.translate(_INVALID_BYTES)
     compiled = compile_regex(pattern)
     if compiled.programsize * len(text) > MAX_MATCH_STEPS:
-        raise CannotRun(f"this pattern on a text of this length is past the limit of {MAX_MATCH_STEPS:,} steps")
+        raise CannotRun(
+            (f"this pattern on a text of this length is past the limit of {MAX_MATCH_STEPS:,} steps"),
+            help="shorten the pattern or the text",
+        )
     return compiled.search(to_bytes(subject)) is not None
 
 

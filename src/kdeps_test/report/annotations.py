@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from pathlib import Path
 
+from kdeps_test.plurals import plural
 from kdeps_test.report import text as wording
 from kdeps_test.report.diffs import diff, is_large
 from kdeps_test.report.digest import Breakage, Edit, digest
@@ -65,7 +66,7 @@ def _further_lines(breakage: Breakage) -> list[Location]:
 
 def _of_cause(breakage: Breakage, line: Location) -> Problem:
     cases = [case for case in breakage.cases if case.cause and str(case.cause.location) == str(line)]
-    title = f"{wording.plural(len(cases), 'case')} {wording.fate(cases[0])} here"
+    title = f"{plural(len(cases), 'case')} {wording.fate(cases[0])} here"
     lines = [f"{line}: {wording.shared_cause(cases[0])}"]
     lines += [f"{case.location}: {case.name}: {wording.short_headline(case)}" for case in cases[:_MOST_CASES_NAMED]]
     if len(cases) > _MOST_CASES_NAMED:
@@ -80,7 +81,7 @@ def _of_edit(edit: Edit, finding: Finding) -> Problem:
         lines.append(diff(change.old, change.new))
     count = len(edit.subjects)
     if count > 1:
-        lines.append(f"the same edit is in {wording.plural(count, change.kind)}")
+        lines.append(f"the same edit is in {plural(count, change.kind)}")
     return problem._replace(title=f"{edit.label.capitalize()}: {change.part}", text="\n".join(lines))
 
 

@@ -7,6 +7,7 @@ from collections.abc import Callable, Hashable, Iterable
 from dataclasses import replace
 from functools import partial
 
+from kdeps_test.plurals import plural
 from kdeps_test.report import text as wording
 from kdeps_test.report import verdict
 from kdeps_test.report.diffs import diff, is_large
@@ -153,7 +154,7 @@ class _Listing:
             for case in self._failures:
                 self._print_case(case)
         elif statuses["skipped"]:
-            self._out.line("  ", ("dim", f"SKIP  {wording.plural(statuses['skipped'], 'case')} not run"))
+            self._out.line("  ", ("dim", f"SKIP  {plural(statuses['skipped'], 'case')} not run"))
         findings = list(filter(self._is_worth_telling, suite.findings))
         for finding in findings:
             print_finding(self._out, self._without_repetition(finding))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from kdeps_test.plurals import plural
 from kdeps_test.report import text as wording
 from kdeps_test.report.diffs import diff, is_large
 from kdeps_test.report.digest import Edit
@@ -74,7 +75,7 @@ def _where(edit: Edit) -> str:
     names = [name for name, _ in subjects]
     if len(set(names)) < len(names):
         names = [f"{name} ({location.file})" if location else name for name, location in subjects]
-    count = wording.plural(len(names), edit.change.kind)
+    count = plural(len(names), edit.change.kind)
     # Short lines, or this column would squeeze the others.
     lines = [names[start : start + _NAMES_IN_A_LINE] for start in range(0, len(names), _NAMES_IN_A_LINE)]
     listed = ",<br>".join(", ".join(map(inline, line)) for line in lines)

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from kdeps_test.plurals import plural
 from kdeps_test.report import edit_table, verdict
 from kdeps_test.report import text as wording
 from kdeps_test.report.digest import Breakage, Digest, digest, unique
@@ -50,7 +51,7 @@ def render(run: Run, root: Path, budget: int = MOST_BYTES) -> str:
         if len(fitting) < len(section.items):
             left_out[section.noun] += len(section.items) - len(fitting)
     if left_out:
-        counts = ", ".join(wording.plural(count, noun) for noun, count in left_out.items())
+        counts = ", ".join(plural(count, noun) for noun, count in left_out.items())
         parts.append(f"**Left out for lack of space:** {counts}. The JSON report has them all.\n")
     return "".join(parts)
 
@@ -101,11 +102,11 @@ def _sections(run: Run, sorted_run: Digest) -> Iterator[_Section]:
     yield from _first_few("note", [_finding(run, finding) for finding in sorted_run.caveats])
     yield from _first_few("warning", [_finding(run, finding) for finding in sorted_run.remarks])
     failures = [_failure(case) for breakage in sorted_run.breakages for case in breakage.cases]
-    yield _fold(f"{wording.plural(len(failures), 'failure')} in full", "failure", failures)
+    yield _fold(f"{plural(len(failures), 'failure')} in full", "failure", failures)
     background = [_finding(run, finding) for finding in sorted_run.background]
     yield _fold(_background_title(run, sorted_run.background), "note", background)
     graded = [_graded_pass(case) for case in run.cases() if case.status == "passed" and (case.runs or case.reviews)]
-    yield _fold(f"{wording.plural(len(graded), 'repeated or judged case')} passed", "passed case", graded)
+    yield _fold(f"{plural(len(graded), 'repeated or judged case')} passed", "passed case", graded)
     yield _suites(run)
     subjects = {suite.policy or suite.file: suite for suite in run.suites if suite.coverage}
     targets = [target for suite in subjects.values() for target in suite.coverage]
@@ -120,7 +121,7 @@ def _fold(title: str, noun: str, items: Sequence[str]) -> _Section:
 def _first_few(noun: str, items: Sequence[str], heading: str = "") -> Iterator[_Section]:
     yield _Section(noun, items[:_MOST_IN_SIGHT], heading)
     rest = items[_MOST_IN_SIGHT:]
-    yield _fold(wording.plural(len(rest), f"more {noun}"), noun, rest)
+    yield _fold(plural(len(rest), f"more {noun}"), noun, rest)
 
 
 def _edit_sections(sorted_run: Digest) -> Iterator[_Section]:
@@ -130,7 +131,7 @@ def _edit_sections(sorted_run: Digest) -> Iterator[_Section]:
     rows = list(map(edit_table.row, edits))
     in_sight = len(loosenings) + _MOST_HARMLESS_ROWS
     yield _Section("edit", rows[:in_sight], edit_table.HEADER, "\n")
-    title = wording.plural(len(rows[in_sight:]), "more edit") + ", with nothing loosened"
+    title = plural(len(rows[in_sight:]), "more edit") + ", with nothing loosened"
     yield _Section("edit", rows[in_sight:], fold_start(title) + edit_table.HEADER, f"\n{FOLD_END}")
     advice = unique(finding.help for edit in loosenings for finding in edit.findings if finding.help)
     yield from _first_few("hint", [f"{prose(wording.sentence(text))}\n\n" for text in advice])
@@ -149,7 +150,7 @@ def _breakage(breakage: Breakage) -> str:
         if lines:
             title += f", at {code(str(lines[0]))}"
         if len(lines) > 1:
-            title += f" and in {wording.plural(len(lines) - 1, 'more policy')}"
+            title += f" and in {plural(len(lines) - 1, 'more policy')}"
     if len(cases) == 1 or first.invalid:
         return f"❌ {title}\n\n{fenced(_wrapped(wording.in_brief(first)))}\n\n"
     named = [_case_line(case) for case in cases[:_MOST_CASES_NAMED]]
@@ -201,16 +202,16 @@ def _background_title(run: Run, findings: Sequence[Finding]) -> str:
     warnings = sum(finding.level == "warning" for finding in findings)
     counts = []
     if warnings:
-        counts.append(wording.plural(warnings, "warning") + ("" if run.touched is None else " on untouched files"))
+        counts.append(plural(warnings, "warning") + ("" if run.touched is None else " on untouched files"))
     if len(findings) > warnings:
-        counts.append(wording.plural(len(findings) - warnings, "note"))
+        counts.append(plural(len(findings) - warnings, "note"))
     return ", ".join(counts)
 
 
 def _suites(run: Run) -> _Section:
     header = "| | Suite | Judged as | Passed | Failed | Errors | Skipped | Coverage |\n|-|-|-|-:|-:|-:|-:|-:|\n"
     limit = f"{wording.INTENT_ONLY}\n\n" if any(suite.kind == "policy" for suite in run.suites) else ""
-    opening = fold_start(wording.plural(len(run.suites), "suite")) + header
+    opening = fold_start(plural(len(run.suites), "suite")) + header
     return _Section("suite", list(map(_suite_row, run.suites)), opening, f"\n{limit}{FOLD_END}")
 
 

@@ -9,18 +9,13 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
+from kdeps_test.plurals import plural
 from kdeps_test.report.diffs import LARGE, is_large
 from kdeps_test.results import Case, Finding, Location, Note, Review, Run, Status, Suite
 
 BODY_BYTES = 400
 THROWAWAY_TOKEN = "throwaway-token"
 INTENT_ONLY = "Policy results show what a policy intends, not that a hook enforces it."
-
-
-def plural(count: int, noun: str) -> str:
-    if count == 1:
-        return f"1 {noun}"
-    return f"{count} {noun[:-1]}ies" if noun.endswith("cy") else f"{count} {noun}s"
 
 
 def sentence(advice: str) -> str:

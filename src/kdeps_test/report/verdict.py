@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections import Counter
 
 from kdeps_test.codes import SUMMARIES
+from kdeps_test.plurals import plural
 from kdeps_test.report.digest import NOT_COMPARED, Digest
-from kdeps_test.report.text import plural
 from kdeps_test.results import Run
 
 _MOST_REASONS = 4

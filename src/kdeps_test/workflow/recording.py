@@ -115,7 +115,7 @@ class _Recording:
         message = f"nothing was saved to {RECORDINGS}, because the suite did not pass"
         if saves_others:
             message = "the calls of the cases that did not pass were not recorded; any earlier recordings of them stay"
-        advice = "mend those cases and record again"
+        advice = "fix those cases and record again"
         self._emit(Finding("warning", "not-recorded", message, Location(str(self._job.file)), advice))
 
     def _replayable_file(self, old: RecordingFile, new: Mapping[str, Recorded], is_whole: bool) -> bytes:

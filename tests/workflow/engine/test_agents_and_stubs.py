@@ -109,7 +109,7 @@ def test_a_stub_stands_in_for_what_is_not_built_and_the_report_says_so(tmp_path)
     }
     wanted = {"all": ["Tea", "Tea"], "in turn": ["Tea", "Mate"], "fails": ["none"], "miscounted": ["Tea", "Tea"]}
     verdicts, findings = browse(tmp_path, wanted, stubs=[tea], cases=by_case)
-    assert verdicts == [*[("passed", "")] * 3, ("failed", 'stub: expected 1 run(s) of "page", got 2')]
+    assert verdicts == [*[("passed", "")] * 3, ("failed", 'stub: expected 1 run of "page", got 2')]
     assert {finding["file"] for finding in findings if finding["code"] == "resource-stubbed"} == {"kdeps-test.yaml"}
 
 

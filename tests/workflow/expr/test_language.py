@@ -62,7 +62,7 @@ def test_a_map_is_no_condition():
         ("1 + uper('a')", "uper('a')", "`uper` is not a name here; did you mean upper?"),
         ("price * 2", "price * 2", "is read with get('price')"),
         ("get('n') % 2", "% 2", "numbers from JSON are floats, so convert with int()"),
-        ("get('nul').city", "city", "cannot read `city` of nil (a missing value); `?.` passes over nil"),
+        ("get('nul').city", "city", "cannot read `city` of nil (a missing value); write `?.` if it may be missing"),
         ("'total: ' + 5", "+ 5", "convert one side with string(), int() or float()"),
         ("map([1], {a: #})", ": #})", "to give a map, write ({key: value})"),
         ("contains('a', 'b')", "contains('a', 'b')", "`contains` is an operator, as in `a contains b`"),

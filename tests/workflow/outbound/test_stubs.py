@@ -58,8 +58,8 @@ def test_demands_fail_the_case_at_the_stubs_line(tmp_path):
     assert verdicts(report) == {
         "met": ("passed", ""),
         "phrase": ("failed", 'stub: the prompt lacks "coffee": it is "Sort tea"'),
-        "count": ("failed", "stub: expected 2 request(s), got 1"),
-        "forbidden": ("failed", "stub: expected 0 request(s), got 1"),
+        "count": ("failed", "stub: expected 2 requests, got 1"),
+        "forbidden": ("failed", "stub: expected 0 requests, got 1"),
         "unused": ("failed", "stub: no request matched it"),
     }
     count, unused = cases_of(report)[2], cases_of(report)[4]

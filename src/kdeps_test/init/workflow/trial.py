@@ -59,7 +59,7 @@ class Tried:
             yield Finding("warning", "commented-out", message, manifest, self.result.help)
         elif self.status >= HTTPStatus.BAD_REQUEST:
             message = f"{name} answers {self.status}, so its case fails: {self.why}"
-            yield Finding("warning", "fails-today", message, manifest, "mend the workflow, or the case's request")
+            yield Finding("warning", "fails-today", message, manifest, "fix the workflow, or the case's request")
 
 
 def _comment(text: str) -> str:

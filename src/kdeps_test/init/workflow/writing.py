@@ -14,6 +14,7 @@ from kdeps_test.init import COMMENT
 from kdeps_test.init.workflow import editing, needs, settings
 from kdeps_test.init.workflow.requests import starters
 from kdeps_test.init.workflow.trial import CANNOT_RUN, Tried
+from kdeps_test.plurals import plural
 from kdeps_test.redaction import Presenter
 from kdeps_test.results import Finding, Location, Suite
 from kdeps_test.suites import Event, Found, Secret
@@ -64,7 +65,9 @@ class WorkflowStarter:
         text = self._manifest_with([line for each in tried for line in each.lines()])
         yield from self._write_settings(needs_stub)
         files.replace_if_unchanged(self._suite.file, text.encode(), self._as_read)
-        yield Finding("notice", "written", f"{len(tried)} case(s) under `{self._workflow.keys.cases}:`", self._where)
+        yield Finding(
+            "notice", "written", (f"{plural(len(tried), 'case')} under `{self._workflow.keys.cases}:`"), self._where
+        )
         yield from dict.fromkeys(warning for each in tried for warning in each.warnings(self._where))
         yield from needs.missing_connections(self._workflow, set(SuiteSettings.read(self._entry).env))
 

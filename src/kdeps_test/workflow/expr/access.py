@@ -50,7 +50,9 @@ def fetch(owner: Any, key: Any) -> Any:
         if method := bound_method(owner, key):
             return method
     shown = plain_print(key)
-    explanation = f"cannot read `{shown}` of {describe(owner)}" + ("; `?.` passes over nil" if owner is None else "")
+    explanation = (f"cannot read `{shown}` of {describe(owner)}") + (
+        "; write `?.` if it may be missing" if owner is None else ""
+    )
     raise Fault(f"cannot fetch {shown} from {type_name(owner)}", explanation)
 
 

@@ -97,7 +97,9 @@ class _Parser:
             raise Fault("compilation failed: expression exceeds maximum allowed nodes", offset=self.token.offset)
         node = Node(kind, value, children, token.offset)
         if node.size > limits.MAX_EXPANDED_NODES:
-            raise limits.past_limit("an expression with its `?:` written out", limits.MAX_EXPANDED_NODES, "parts")
+            raise limits.past_limit(
+                ("an expression, with the `a` of each `a ?: b` counted twice,"), limits.MAX_EXPANDED_NODES, "parts"
+            )
         return node
 
     def sequence(self) -> Node:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from kdeps_test.documents.nodes import Node
+from kdeps_test.plurals import plural
 from kdeps_test.results import Finding, Location, Note
 from kdeps_test.workflow.outbound.calls import Call
 from kdeps_test.workflow.outbound.exchanges import CannedExchange, choose, take_turn
@@ -115,8 +116,11 @@ def _miscount(stub: CannedExchange) -> tuple[str, Location]:
     if stub.resource and stub.times is None:
         return f'stub: the resource "{stub.resource}" never ran', stub.node.location
     if stub.resource:
-        message = f'stub: expected {stub.times} run(s) of "{stub.resource}", got {stub.uses}'
+        runs = plural(stub.times, "run")
+        message = f'stub: expected {runs} of "{stub.resource}", got {stub.uses}'
         return message, stub.node.nearest(["times"]).entry_location
     if stub.times is None:
         return "stub: no request matched it", stub.node.location
-    return f"stub: expected {stub.times} request(s), got {stub.uses}", stub.node.nearest(["times"]).entry_location
+    return (f"stub: expected {plural(stub.times, 'request')}, got {stub.uses}"), stub.node.nearest(
+        ["times"]
+    ).entry_location

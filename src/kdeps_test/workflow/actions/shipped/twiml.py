@@ -33,7 +33,7 @@ def run(action: Action[Verbs], context: ActionContext) -> dict[str, str]:
 
 def _verb(entry: Any) -> Iterator[str]:
     if not (isinstance(entry, dict) and len(entry) == 1 and next(iter(entry)).lower() in _ELEMENTS):
-        raise not_built(f"the twiml verb {plain_print(entry)}, which is no map with one verb as its key", None)
+        raise not_built(f"the twiml verb {plain_print(entry)}, which is not a map with one verb as its key", None)
     [(name, settings)] = entry.items()
     if not isinstance(settings, dict):
         settings = {} if settings in (None, True) else {"text": settings}

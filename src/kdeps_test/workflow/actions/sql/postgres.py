@@ -124,7 +124,8 @@ def _settings(address: str, portable: bool, environ: Mapping[str, str]) -> dict[
     except psycopg.Error as error:
         cause = f'missing "=" after {quote(address)} in connection info string' if "=" not in address else str(error)
         help = (
-            "kdeps takes what it does not know for PostgreSQL: a SQLite file is written sqlite://PATH, "
+            "kdeps treats any connection string that it does not recognise as PostgreSQL: "
+            "a SQLite file is written sqlite://PATH, "
             "and the name of a MySQL user must start with mysql or mariadb"
         )
         raise Unreachable(cause.strip(), help=help) from error

@@ -155,7 +155,9 @@ def _given_list(given: Any, name: str) -> list[Any]:
         with suppress(ValueError):
             given = json.decode(given.strip() or "null")
     if given is not None and not isinstance(given, list):
-        advice = "write the list out, or pass its JSON text: a list that is one whole block arrives as plain text"
+        advice = (
+            "write the list out, or pass its JSON text: a list that is a single `{{ }}` block arrives as plain text"
+        )
         raise error_with_detail(f"sql: {name} must be a list or a JSON array", advice)
     return given or []
 
