@@ -58,7 +58,7 @@ def test_a_case_with_effects_is_written_untried(project, action):
         done = project.write(files).command("init", KDEPS_SQL_CONNECTIONS_SHOP_CONNECTION="sqlite://shop.db", **env)
     assert done.returncode == 0, done.stdout
     assert (files_in(project.root), api.seen) == ({*files, ".github/workflows/kdeps-test.yml"}, [])
-    assert re.findall(r"(\w+) /t is untried", done.stdout) == ["DELETE"]
+    assert re.findall(r"(\w+) /t was not tried", done.stdout) == ["DELETE"]
     assert project.read("workflow.yaml").count("# Untried, because it would") == 1
     assert [case["assert"] for case in yaml.safe_load(project.read("workflow.yaml"))["tests"]] == [{"status": 200}] * 2
 

@@ -21,7 +21,7 @@ def scalar_text(node: Node, tag: str | None, in_flow: bool) -> str:
     """The text of a scalar from marked input. Raises what yaml.v3 refuses."""
     text = node.text
     if in_flow and not node.style and "?" in text:
-        message = "kdeps cannot read an unquoted `?` inside `[ ]` or `{ }`"
+        message = "kdeps' YAML reader cannot read an unquoted `?` inside `[ ]` or `{ }`"
         raise InputError(message, node.location, "put the text in quotes", "syntax")
     if _MARK in text:
         if f"\a{_MARK}/" in text:

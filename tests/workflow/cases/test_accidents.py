@@ -160,7 +160,7 @@ def test_graders_that_pass_by_accident(project):
 
 @pytest.mark.parametrize(
     ("path", "check", "words"),
-    [("/typo", "notContains: timestamp", "no assertion expects an error"), ("/t/a", "matches: '.*'", "any text")],
+    [("/typo", "notContains: timestamp", "no assertion expects an error"), ("/t/a", "matches: '.*'", "every text")],
 )
 def test_a_scenario_that_would_pass_by_accident(project, path, check, words):
     step = f"{{request: {{path: {path}}}, assert: {{body: {{{check}}}}}}}"

@@ -46,7 +46,7 @@ REFUSALS = [
     (at("schema: {}"), "at least 1 key", ""),
     (at("schema: {title: a}"), "demands nothing", "type"),
     (at("schema: {type: text}"), "not a JSON Schema", ""),
-    (at("schema: {items: {minLenght: 1}}"), "no keyword", "did you mean `minLength`?"),
+    (at("schema: {items: {minLenght: 1}}"), "not a keyword", "did you mean `minLength`?"),
     (at("schema: {format: colour}"), "is not checked", "uuid"),
     (at("schema: {type: array, minLength: 1}"), "is for the type string", "minItems"),
     (at("notContains: '${id'"), "never closed", "`}`"),

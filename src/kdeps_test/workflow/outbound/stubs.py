@@ -113,14 +113,11 @@ def _miscounted(stubs: Sequence[CannedExchange]) -> Iterable[CannedExchange]:
 
 
 def _miscount(stub: CannedExchange) -> tuple[str, Location]:
-    if stub.resource and stub.times is None:
-        return f'stub: the resource "{stub.resource}" never ran', stub.node.location
-    if stub.resource:
-        runs = plural(stub.times, "run")
-        message = f'stub: expected {runs} of "{stub.resource}", got {stub.uses}'
-        return message, stub.node.nearest(["times"]).entry_location
     if stub.times is None:
-        return "stub: no request matched it", stub.node.location
-    return (f"stub: expected {plural(stub.times, 'request')}, got {stub.uses}"), stub.node.nearest(
-        ["times"]
-    ).entry_location
+        unused = f'the resource "{stub.resource}" never ran' if stub.resource else "no request matched it"
+        return f"stub: {unused}", stub.node.location
+    if stub.resource:
+        expected = f'{plural(stub.times, "run")} of "{stub.resource}"'
+    else:
+        expected = plural(stub.times, "request")
+    return f"stub: expected {expected}, got {stub.uses}", stub.node.nearest(["times"]).entry_location
