@@ -90,7 +90,11 @@ def _load(path: Path) -> Node:
 
     document = reader.load(path, reader.OUR_FILES)
     if document.ignored:
-        raise InputError("a second YAML document starts here", document.ignored, "keep all the settings in one")
+        raise InputError(
+            "a second YAML document starts here",
+            document.ignored,
+            ("remove the `---`, so that all the settings are in one document"),
+        )
     root = document.root
     if root.value is None:
         root.value = {}

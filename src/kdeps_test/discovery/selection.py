@@ -57,7 +57,9 @@ def paths_without_cases(plan: Plan, ran: list[Suite]) -> Iterator[Finding]:
         if not os.path.exists(path):
             yield Finding("error", "missing-path", "no such file or folder", Location(str(path)), "check the path")
         elif not any(map(has_cases, found)):
-            yield Finding("error", "no-cases", "this path yields no case", Location(str(path)), _what_to_name(path))
+            yield Finding(
+                "error", "no-cases", ("no case was found at this path"), Location(str(path)), _what_to_name(path)
+            )
 
 
 def _what_to_name(path: Path) -> str:

@@ -110,7 +110,7 @@ class _Builder:
         """The next document; the strict dialect does not count empty ones."""
         while isinstance(start := self.next_event(), yaml.DocumentStartEvent):
             if self.dialect.go_yaml and start.version not in (None, (1, 1)):
-                message = "kdeps' YAML reader takes no `%YAML` version but 1.1"
+                message = "kdeps reads only `%YAML` version 1.1"
                 raise InputError(message, self.at(start.start_mark), "remove the line", "syntax")
             root = self.node(self.next_event(), 0)
             self.next_event()
@@ -232,7 +232,9 @@ class _Builder:
         self.aliased_bytes += size
         if self.aliased_values > MAX_ALIASED_VALUES or self.aliased_bytes > MAX_ALIASED_BYTES:
             message = f"aliases expand past the limit of {MAX_ALIASED_VALUES:,} values or {MAX_ALIASED_BYTES:,} bytes"
-            raise InputError(message, node.location, "use fewer aliases of aliases", "tooLarge")
+            raise InputError(
+                message, node.location, ("write out some of the values that hold aliases themselves"), "tooLarge"
+            )
         self.descend(depth + height, node)
         node.value, node.text, node.style = anchored.value, anchored.text, anchored.style
         node.is_alias = True
@@ -276,7 +278,7 @@ class _Builder:
             advice = "in double quotes a backslash starts an escape; use single quotes, as in 'C:\\Users'"
             return InputError(f"{problem} {context}", location, advice, "syntax")
         if written.startswith("```"):
-            return InputError("a Markdown fence is no YAML", location, "remove both lines of backticks", "syntax")
+            return InputError("a Markdown code fence is not YAML", location, "remove both lines of backticks", "syntax")
         advice = "check the indentation and brackets here, and quote text that holds `: ` or starts with punctuation"
         return InputError(f"{problem} {context}".strip(), location, advice, "syntax")
 

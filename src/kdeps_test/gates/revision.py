@@ -62,7 +62,7 @@ def _repository(now: Plan, event: Event) -> Path:
     advice = "check the repository out with git"
     if event.name:
         advice = f"install git before actions/checkout, which otherwise unpacks an archive; {OR_OPT_OUT}"
-    raise InputError("base needs a git repository, and this is none", help=advice)
+    raise InputError("`base` needs a git repository, but this folder is not in one", help=advice)
 
 
 def _findings(pair: RevisionPair, unread: list[UnreadSubmodule]) -> Iterator[Finding]:

@@ -95,7 +95,10 @@ class Commit(Tree):
         for name in names:
             size = stream.readline().split()[-1]
             if not size.isdigit():
-                raise InputError(f"git lacks the base's {name}", help="check out without a `filter`")
+                raise InputError(
+                    f"the checkout lacks the base revision's copy of {name}",
+                    help=("remove `filter` and `sparse-checkout` from actions/checkout"),
+                )
             yield stream.read(int(size) + 1)[:-1]
 
     def is_program(self, name: str) -> bool:

@@ -18,7 +18,7 @@ _MOST_RESULTS = 5000  # GitHub keeps no more
 # The findings of a run that did not finish. GitHub discards such an analysis, so that it closes no alert.
 _UNFINISHED = frozenset({"usage", "cancelled", "crash", "missing-shard", "mixed-shards"})
 _CASE_RULES = {
-    "mismatch": "A case got another answer than it expects",
+    "mismatch": "A case got an answer that it does not expect",
     "error": "A case could not run",
     "invalid": "A file could not be loaded",
 }

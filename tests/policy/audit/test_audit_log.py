@@ -210,7 +210,7 @@ def test_a_loosened_call_is_told_under_the_rule_that_held_it_and_fails(change):
     change.write({"log": event(shell("git commit"), decision="deny")})
     done = change.command("policy", "diff", "new.yaml", "old.yaml", "--audit-log", "log")
     assert done.returncode == 1
-    assert "1 logged call newly allowed and no longer held by commands.deny[0] `git commit`" in done.stdout
+    assert "1 logged call newly allowed and no longer stopped by commands.deny[0] `git commit`" in done.stdout
 
 
 def test_a_log_needs_a_base(change):
@@ -245,7 +245,7 @@ def test_base_gives_each_event_to_the_policy_that_decided_it(tightened_fleet):
     validator("report").validate(report)
     logged = [found for found in report["findings"] if "impact" in found and "logged" in found["message"]]
     assert [(found["file"], found["impact"]["calls"]) for found in logged] == [("b.yaml", 1), ("c.yaml", 2)]
-    assert '1 event of other policies, passed over: "elsewhere"' in done.stdout
+    assert '1 event of other policies, left out: "elsewhere"' in done.stdout
 
 
 def test_without_a_log_a_tightening_says_once_what_it_would_block(tightened_fleet):

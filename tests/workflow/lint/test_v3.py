@@ -74,10 +74,7 @@ WARNINGS = [
         "input.q",
         'input("q")',
     ),
-    ("always-nil", out(""(
-"apiResponse: "
-"{response: "
-){{ input('q', 'x') }}"} # here"""), "not a default", "'x'", "'body'"),
+    ("always-nil", out("""apiResponse: {response: "{{ input('q', 'x') }}"} # here"""), "a source,", "'x'", "'body'"),
     (
         "input-not-read",
         responding() | {"components/greet/component.yaml": GREET.replace("input(", "get(").rstrip() + " # here"},

@@ -16,7 +16,7 @@ def rule_finding(rule: RuleImpact, is_logged: bool, also_in: str = "") -> Findin
     """Blocked work never fails a run. A logged call that is let through does, as any other loosening."""
     outcome = _OUTCOMES[rule.decision]
     responsible = f"{rule.rule} `{rule.pattern}`" if rule.pattern else rule.rule
-    why = f"by {responsible}" if rule.side == "new" else f"and no longer held by {responsible}"
+    why = f"by {responsible}" if rule.side == "new" else f"and no longer stopped by {responsible}"
     lines = [f"{_counted(rule.calls, _noun(is_logged))} newly {outcome} {why}{also_in}"]
     for example in rule.examples:
         action = " ".join(example.action.splitlines())
@@ -64,7 +64,7 @@ def log_finding(file: str, log: LogImpact) -> Finding:
     lines = [f"the audit log has {'; '.join(facts)}"]
     if log.other_policies:
         names = ", ".join(f'"{name[:80]}"' for name, _ in log.other_policies.most_common(_MOST_NAMES))
-        lines.append(f"{_counted(log.other_policies.total(), 'event')} of other policies, passed over: {names}")
+        lines.append(f"{_counted(log.other_policies.total(), 'event')} of other policies, left out: {names}")
     if counts.events > log.other_policies.total():
         return Finding("notice", "impact", "\n".join(lines), Location(file))
     advice = (

@@ -96,7 +96,7 @@ def check(engine: Engine, trial: Trial) -> Judgement:
     if mistake:
         return Judgement(verdict, "error", mistake.message, help=mistake.help)
     if verdict.origin == "error" and (verdict.rule in _OUR_FAILURES or not _is_pinned_to(trial, verdict)):
-        message = f"denied as {verdict.rule}, so the policy was not put to the test"
+        message = f"denied as {verdict.rule}, so none of the policy's rules was tested"
         return Judgement(verdict, "error", message, help=_error_help(verdict.rule))
     if trial.pin and not _is_pinned_to(trial, verdict) and not passes_as_stricter:
         message = f"expected {expected} by {trial.pin.text}, got {verdict.decision} by another rule"
@@ -153,7 +153,9 @@ def _forgotten_place(engine: Engine, trial: Trial, verdict: Verdict) -> Mistake 
     if other.decision == verdict.decision or other.rule == INVALID_ACTION:
         return None
     message = f"{given} is set but {missing} is not, and with the same {missing} the decision is {other.decision}"
-    return Mistake(message, f"add `{missing}:` beside `{given}:`; its default is wherever the tests are started")
+    return Mistake(
+        message, (f"add `{missing}:` beside `{given}:`; its default is the folder where the tests are started")
+    )
 
 
 def _doubtful_pattern(engine: Engine, trial: Trial, verdict: Verdict) -> Mistake | None:

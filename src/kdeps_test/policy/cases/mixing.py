@@ -35,7 +35,7 @@ def mixed_places(action: Action) -> Mistake | None:
     if not on_drives or not others:
         return None
     message = (
-        f"the places mix Windows and POSIX: {on_drives[0]} is {places[on_drives[0]]}, "
+        f"the case mixes Windows and POSIX paths: {on_drives[0]} is {places[on_drives[0]]}, "
         f"but {others[0]} is {places[others[0]] or 'not set'}"
     )
     return Mistake(message, "give all of cwd, home and workspace as drive paths for Windows, or none of them")
@@ -76,4 +76,7 @@ def _is_denied_whatever_its_paths(verdict: Verdict) -> bool:
 
 
 def _stray_message(path: str) -> str:
-    return f"{path} is a Windows path, but among POSIX places it is only an odd file name"
+    return (
+        f"{path} is a Windows path, but the case's cwd, "
+        "home and workspace are POSIX paths, so it is read as a file name"
+    )

@@ -74,7 +74,7 @@ class PolicyComparison:
             return
         if new is None:
             exists = revisions.in_checkout(Path(old.source.file)).exists()
-            fate = "is no longer tested: it is excluded, hidden or no policy any more" if exists else "is gone"
+            fate = "is no longer tested: it is excluded, ignored by git, or no longer a policy" if exists else "is gone"
             change = Change("loosens", "policy", old.name, "policy", "tested", "not tested" if exists else "")
             message = f'the policy "{old.name}" {fate}'
             yield Finding("error", "removed-policy", message, Location(old.source.file), change=change)

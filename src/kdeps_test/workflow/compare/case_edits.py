@@ -106,7 +106,11 @@ def _removed(edit: Edit, tried: Tried, broken: set[Position], is_reported: bool)
         return edit.informs(part, case.steps[0].title, "", where)
     number, index = min(broken, default=(len(tried.now.answered) - 1, None))
     request = case.steps[number]
-    unmet = "it no longer runs to its end" if index is None else f"`{request.expectations[index]}` does not hold"
+    unmet = (
+        "it can no longer be run to its last step"
+        if index is None
+        else (f"`{request.expectations[index]}` does not hold")
+    )
     change = edit.loosening(part, request.title, "", request.text, "passes", "fails")
     message = f'the case "{case.name}" ({case.location}) was removed, and would now fail: {unmet}'
     return Finding("error", "removed-case", message, where, change=change)
@@ -135,5 +139,5 @@ def _fewer_passes(edit: Edit, case: WrittenCase, successor: WrittenCase, would_f
     if not would_fail:
         return edit.informs(part, old, new, successor.location)
     change = edit.loosening(part, old, new, case.steps[0].text, "passes", "fails")
-    message = f"the {part} went from {old} to {new}, and as it was the case would now fail"
+    message = f"the {part} went from {old} to {new}, and with the old value the case would now fail"
     return Finding("error", "removed-assertion", message, successor.location, change=change)

@@ -76,9 +76,9 @@ class WorkflowComparison:
         """A workflow that is still in the checkout has to be tested. One that was deleted is only shown."""
         place, name = self._revisions.in_checkout(suite.file), _name_of(suite.file)
         if place.exists() or manifest_in(place.parent, "workflow"):
-            why = "it is excluded, hidden or no workflow any more"
+            why = "it is excluded, ignored by git, or no longer a workflow"
         elif moved := self._untested_manifest(name, tested):
-            place, why = moved, "it was moved to where it is not sought"
+            place, why = moved, "it was moved out of the paths that are searched"
         else:
             change = Change("informs", "workflow", name, "workflow", "tested", "")
             yield Finding("notice", "changed", f'the workflow "{name}" is gone', Location(str(place)), change=change)

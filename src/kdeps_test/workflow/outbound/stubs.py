@@ -116,8 +116,5 @@ def _miscount(stub: CannedExchange) -> tuple[str, Location]:
     if stub.times is None:
         unused = f'the resource "{stub.resource}" never ran' if stub.resource else "no request matched it"
         return f"stub: {unused}", stub.node.location
-    if stub.resource:
-        expected = f'{plural(stub.times, "run")} of "{stub.resource}"'
-    else:
-        expected = plural(stub.times, "request")
+    expected = f'{plural(stub.times, "run")} of "{stub.resource}"' if stub.resource else plural(stub.times, "request")
     return f"stub: expected {expected}, got {stub.uses}", stub.node.nearest(["times"]).entry_location
