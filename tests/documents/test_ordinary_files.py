@@ -27,7 +27,7 @@ REFUSED = {
     "Latin-1": lambda text: f"# café\n{text}".encode("latin-1"),
     "a tab": lambda text: text.replace("\n  ", "\n\t").encode(),
     "no-break space": lambda text: text.replace(": ", ":\xa0", 1).encode(),
-    "Markdown fence": lambda text: f"```yaml\n{text}```\n".encode(),
+    "Markdown code fence": lambda text: f"```yaml\n{text}```\n".encode(),
 }
 
 

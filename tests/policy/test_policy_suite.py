@@ -136,7 +136,7 @@ def test_a_denial_for_the_wrong_reason_fails_its_pin(tmp_path):
             ("the case mixes Windows and POSIX paths: home is C:/x, but cwd is"),
         ),
         ("allow", {"mcp": "hub/a", "cwd": "C:\\x"}, "passed", ""),
-        ("allow", {"read": "C:\\x\\.env"}, "error", "C:\\x\\.env is a Windows path, but among POSIX places"),
+        ("allow", {"read": "C:\\x\\.env"}, "error", "C:\\x\\.env is a Windows path, but the case's cwd"),
         ("deny", {"write": "c:/x/.env"}, "error", "c:/x/.env is a Windows path"),
         ("allow", {"list": "\\\\host\\share"}, "error", "\\\\host\\share is a Windows path"),
         ("deny", {"read": "C:\\x\\.env"}, "failed", "expected deny, got allow"),

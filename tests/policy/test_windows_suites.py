@@ -116,7 +116,7 @@ def test_a_path_whose_backslashes_yaml_took_for_escapes_cannot_pass(project):
             case("refused for its tab", "deny", read="C:\temp"),
             case("misses the rule", "allow", read="src\new"),
             case("in a place", "allow", WINDOWS | {"cwd": "C:\\Users\\kim\app"}, command="ls"),
-            case("among POSIX places", "allow", PLACES, read="C:\temp"),
+            case("are POSIX paths", "allow", PLACES, read="C:\temp"),
             case("pinned", "allow", read="src\new"),
             case("a POSIX name", "allow", PLACES, read="src\new"),
             case("two lines", "allow", command="ls\nls"),
