@@ -29,7 +29,9 @@ _OVERDUE = f"the evaluation ran over the limit of {CASE_SECONDS} s ({DEADLINE})"
 
 
 def preload() -> None:
-    import_module("kdeps_test.policy.bash.analyser")
+    """Import what most suites would each load for themselves."""
+    for name in ("bash.analyser", "engine.credentials"):
+        import_module(f"kdeps_test.policy.{name}")
 
 
 def run(job: Job, emit: Emit) -> None:

@@ -11,6 +11,7 @@ import re
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Mapping
+from functools import lru_cache
 from typing import Any
 
 from kdeps_test.secrets import names
@@ -75,17 +76,8 @@ class Secrets:
     def add_variables(self, variables: Mapping[str, str]) -> None:
         """Know the secrets among environment variables, or among settings that are named like them."""
         for name, value in variables.items():
-            hint = names.hint_of_variable(name)
-            if names.is_switch_or_path(value) or names.is_symbol_of_coin(name, value):
-                continue
-            if names.is_named_secret(name, value):
-                self.add(value)
-            for start, end in spans_in_value(name, value, hint):
-                self.add(value[start:end])
-                self._add_guess(value[start:end])
-            if not hint and names.is_unnamed_secret(name, value):
-                self.add(value)
-            self.add_address(value)
+            for secret in self._in_variable(name, value):
+                self.add(secret)
 
     def add_stock_passwords(self, variables: Mapping[str, str]) -> None:
         """Know the stock passwords in variables that a workflow reads. Any other `admin` is ordinary data."""
@@ -164,6 +156,24 @@ class Secrets:
         """As `remove`, but words stay: a password `orders` must not rename every case that has that word."""
         self.learn(name)
         return self._replace(name, [], MASK, words=False)
+
+    @staticmethod
+    @lru_cache(maxsize=1024)  # every suite reads the environment several times, and inherits these answers
+    def _in_variable(name: str, value: str) -> tuple[str, ...]:
+        hint = names.hint_of_variable(name)
+        if names.is_switch_or_path(value) or names.is_symbol_of_coin(name, value):
+            return ()
+        found: list[str] = []
+        secrets = Secrets(announce=found.append)
+        if names.is_named_secret(name, value):
+            secrets.add(value)
+        for start, end in spans_in_value(name, value, hint):
+            secrets.add(value[start:end])
+            secrets._add_guess(value[start:end])
+        if not hint and names.is_unnamed_secret(name, value):
+            secrets.add(value)
+        secrets.add_address(value)
+        return tuple(found)
 
     def _learn_header(self, name: str, value: str) -> None:
         for start, end in spans_in_value(name, value, names.hint_of_header(name)):
