@@ -8,9 +8,11 @@ from functools import cache, partial
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from kdeps_test.documents.scalars import kdeps_scalar
 from kdeps_test.errors import InputError
 from kdeps_test.name_filter import is_selected
 from kdeps_test.results import Case, Finding, Suite
+from kdeps_test.secrets.known import Secrets
 from kdeps_test.suites import Emit, Finished, Job, Planned
 from kdeps_test.workflow.actions import registry
 from kdeps_test.workflow.cases.coverage import SuiteCoverage
@@ -66,6 +68,8 @@ def preload() -> None:
     codecs.lookup("utf-8-sig")
     parse("get('text') + 1.5")
     email_fault("kim@example.com")
+    kdeps_scalar("200")
+    Secrets().learn_exchange("/path", {"Authorization": "Bearer " + "0a1b" * 8})  # as any case's token would
 
 
 def run(job: Job, emit: Emit) -> None:
