@@ -14,7 +14,7 @@ from kdeps_test.suites import Revisions
 from kdeps_test.system import git
 from kdeps_test.system.paths import relative_name
 
-_MOST_NAMED = 20
+_MOST_NAMED = 3
 
 
 def impact_findings(compared: Iterable[tuple[Policy, Policy]], revisions: Revisions) -> Iterator[Finding]:
