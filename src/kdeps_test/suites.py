@@ -123,6 +123,10 @@ class SuiteList(Protocol):
     @property
     def settings(self) -> Entries: ...
 
+    @property
+    def left_out(self) -> Mapping[str, Sequence[Candidate]]:
+        """The files that make no suite, by the key of the settings that hides them."""
+
     def policies(self) -> dict[Path, list[Found]]:
         """Each policy, with the suites that test it."""
 

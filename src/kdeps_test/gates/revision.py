@@ -14,12 +14,10 @@ from kdeps_test.gates.base_commit import OR_OPT_OUT, choose_base
 from kdeps_test.gates.event import LABEL, Event, is_commit_id
 from kdeps_test.gates.fetching import repository_with
 from kdeps_test.gates.pair import RevisionPair
-from kdeps_test.gates.shared_cases import weakened_sharing
 from kdeps_test.gates.submodules import UnreadSubmodule, include_submodules, uncompared_submodules
 from kdeps_test.gates.trees import Commit, WorkTree
 from kdeps_test.gates.weakened_settings import dropped_engines, weakened_settings
 from kdeps_test.kinds import KINDS
-from kdeps_test.policy.kind import POLICY
 from kdeps_test.results import Finding, Run
 from kdeps_test.secrets.known import Secrets
 from kdeps_test.system import git
@@ -74,8 +72,6 @@ def _findings(pair: RevisionPair, unread: list[UnreadSubmodule]) -> Iterator[Fin
     yield from uncompared_submodules(unread, pair)
     yield from weakened_settings(then, pair.now)
     yield from dropped_engines(then, pair.now, pair.in_checkout)
-    if is_wanted(POLICY, pair.now.options):
-        yield from weakened_sharing(then, pair.now, pair.in_checkout)
     # In the kinds' order, so that what only reads files is judged before any code from the checkout runs.
     for kind in KINDS:
         if is_wanted(kind, pair.now.options):

@@ -85,8 +85,10 @@ class PolicyKind:
     def compare(self, revisions: Revisions) -> Iterable[Finding]:
         # Most runs compare nothing.
         from kdeps_test.policy.audit.gate import impact_findings  # noqa: PLC0415
-        from kdeps_test.policy.compare.revisions import PolicyComparison  # noqa: PLC0415 - most runs compare nothing
+        from kdeps_test.policy.compare.revisions import PolicyComparison  # noqa: PLC0415
+        from kdeps_test.policy.compare.sharing import weakened_sharing  # noqa: PLC0415
 
+        yield from weakened_sharing(self, revisions.then, revisions.now, revisions.in_checkout)
         comparison = PolicyComparison(revisions)
         yield from comparison.findings()
         yield from impact_findings(comparison.paired, revisions)

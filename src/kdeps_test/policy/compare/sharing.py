@@ -8,30 +8,31 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from kdeps_test.discovery.plan import Plan
 from kdeps_test.documents.nodes import Node
 from kdeps_test.errors import InputError
 from kdeps_test.policy.cases.checking import Trial, load_trials
 from kdeps_test.policy.compare.moves import find_moves
 from kdeps_test.policy.discovery.policy_globs import policy_globs
-from kdeps_test.policy.kind import POLICY
 from kdeps_test.policy.loading.policies import load_policy
 from kdeps_test.policy.model import Policy, is_looser
 from kdeps_test.results import Change, Finding, Location
+from kdeps_test.suites import SuiteKind, SuiteList
 
 
-def weakened_sharing(then: Plan, now: Plan, today: Callable[[Path], Path]) -> Iterator[Finding]:
+def weakened_sharing(
+    kind: SuiteKind, then: SuiteList, now: SuiteList, today: Callable[[Path], Path]
+) -> Iterator[Finding]:
     """An error for each way in which a cases file binds less than in the base. `today` maps paths to the checkout."""
-    earlier = {today(suite.file): suite for suite in then.suites if suite.kind is POLICY}
-    current = {suite.file: suite for suite in now.suites if suite.kind is POLICY}
+    earlier = {today(suite.file): suite for suite in then.suites if suite.kind is kind}
+    current = {suite.file: suite for suite in now.suites if suite.kind is kind}
     # A shared file that is gone may have been renamed or split, so the new ones take over its duties.
     newcomers = [file for file, suite in current.items() if suite.is_shared and file not in earlier]
     for file, suite in earlier.items():
         if file not in current and not suite.is_shared:
             continue
         successors = [file] if file in current else newcomers
-        entry = then.settings.entry(POLICY, suite.file)
-        entries = {successor: now.settings.entry(POLICY, successor) for successor in successors}
+        entry = then.settings.entry(kind, suite.file)
+        entries = {successor: now.settings.entry(kind, successor) for successor in successors}
         if not _at_least(entry):
             for switch in filter(None, map(_at_least, entries.values())):
                 message = "at-least is newly on, so a stricter decision passes too"
@@ -44,7 +45,7 @@ def weakened_sharing(then: Plan, now: Plan, today: Callable[[Path], Path]) -> It
             continue
         yield from _weakened_cases(suite.file, entry, entries)
         for successor in successors:
-            yield from _narrowed(then, now, suite.file, successor, today)
+            yield from _narrowed(kind, then, now, suite.file, successor, today)
         yield from _moved_away(then, now, suite.file, successors, today)
 
 
@@ -66,11 +67,13 @@ def _lowered(message: str, location: Location, change: Change) -> Finding:
     return Finding("error", "lowered-gate", message, location, change=change)
 
 
-def _narrowed(then: Plan, now: Plan, earlier: Path, file: Path, today: Callable[[Path], Path]) -> Iterator[Finding]:
+def _narrowed(
+    kind: SuiteKind, then: SuiteList, now: SuiteList, earlier: Path, file: Path, today: Callable[[Path], Path]
+) -> Iterator[Finding]:
     """Find the policies that the cases no longer reach, and globs that will reach fewer of the policies to come."""
-    entry = now.settings.entry(POLICY, file)
+    entry = now.settings.entry(kind, file)
     where = entry.nearest(["policy"]).entry_location if entry else Location(str(file))
-    old_entry = then.settings.entry(POLICY, earlier)
+    old_entry = then.settings.entry(kind, earlier)
     old_globs = [replace(glob, folder=today(glob.folder)) for glob in policy_globs(old_entry)]
     change = _change(file, "policy", _written(old_entry), _written(entry))
     bound = {suite.policy for suite in now.suites if suite.file == file}
@@ -93,7 +96,7 @@ def _narrowed(then: Plan, now: Plan, earlier: Path, file: Path, today: Callable[
 
 
 def _moved_away(
-    then: Plan, now: Plan, earlier: Path, successors: list[Path], today: Callable[[Path], Path]
+    then: SuiteList, now: SuiteList, earlier: Path, successors: list[Path], today: Callable[[Path], Path]
 ) -> Iterator[Finding]:
     """Find the policies that were moved or renamed, so that the shared cases no longer reach them."""
     was_bound = [suite.policy for suite in then.suites if suite.file == earlier and suite.policy]
