@@ -110,7 +110,8 @@ class WorkflowComparison:
         changed = {suite: pair for suite, pair in snapshots.items() if pair}
         if not changed:
             return
-        from kdeps_test.workflow.compare import findings, trial  # the engine is loaded once, before workers are forked
+        # The engine is loaded once, before workers are forked.
+        from kdeps_test.workflow.compare import findings, trial  # noqa: PLC0415
 
         token = os.urandom(16).hex()
         trials = [each for then, now in changed.values() for each in trial.four_trials(then, now, token)]

@@ -116,7 +116,10 @@ def _save_input(state: State, name: str, value: Any, owners: list[str]) -> None:
 
 
 def _typed_inputs(state: State, component: Component, written: dict[str, Any]) -> dict[str, Any]:
-    """Lists and maps keep their shape. A scalar becomes text, and then its declared type if it can."""
+    """Convert a call's inputs to their declared types.
+
+    Lists and maps keep their shape. A scalar becomes text, and then its declared type if it can.
+    """
     types: dict[str, str] = {declared.name: declared.type for declared in component.inputs}
     inputs = {}
     for name, value in written.items():
@@ -137,7 +140,10 @@ def _converted(text: str, declared: str) -> Any:
 
 
 def _as_read_back(value: Any) -> Any:
-    """kdeps keeps an input as JSON, so its numbers are floats when they are read."""
+    """An input as the component reads it.
+
+    kdeps keeps an input as JSON, so its numbers are floats when they are read.
+    """
     with suppress(ValueError):
         return json.decode(json.encode(value))
     return value
@@ -168,7 +174,7 @@ def _entered(state: State, component: Component, inputs: dict[str, Any]) -> Iter
 
 
 def _run_scoped(state: State, component: Component, execute: Execute) -> Any:
-    """The call reads the outputs before it, and its own end with it."""
+    """Run a component in a scope of its own. It can read earlier outputs, but its own are dropped when it ends."""
     outer, state.outputs = state.outputs, state.outputs.copy()
     try:
         last = _run_resources(state, component, partial(_execute_validated, execute))
@@ -198,7 +204,7 @@ def _execute_validated(execute: Execute, state: State, resource: Resource) -> An
 
 
 def _set_up(state: State, component: Component) -> None:
-    """Only the first call tries, even if it fails."""
+    """Run a component's set-up. Only the first call tries, even if it fails."""
     if not component.setup_commands:
         return
     with state.shared.set_up_lock, Prefixed(f"component {quote(component.name)} setup failed"):

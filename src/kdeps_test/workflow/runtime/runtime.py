@@ -193,7 +193,7 @@ class Runtime:
     def models(self) -> LocalModels:
         """The servers of local models. Made on first use, when a package's folder is known."""
         if self._models is None:
-            from kdeps_test.workflow.llm import files, local
+            from kdeps_test.workflow.llm import files, local  # noqa: PLC0415 - ???
 
             host = files.Host(Surroundings(self.environ, self.folder), self.shared, self.emit)
             self._models = local.LocalModels(
@@ -206,7 +206,8 @@ class Runtime:
         """The way in for the requests of other processes. It starts on first use, and ends with the suite."""
         if self._proxy is None:
             with self.off_the_clock():
-                from kdeps_test.workflow.outbound.proxy import Proxy  # its certificates need a heavy package
+                # Its certificates need a heavy package.
+                from kdeps_test.workflow.outbound.proxy import Proxy  # noqa: PLC0415
 
                 self._proxy = Proxy(self.outbound, self.environ, self.scratch)
                 self.cleanup.callback(self._proxy.close)
