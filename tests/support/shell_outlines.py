@@ -171,7 +171,7 @@ class Theirs:
         ]
 
     def CaseClause(self, node):
-        return ["Case", self.Word(node["Word"]), [self.arm(each) for each in node.get("Items", [])]]
+        return ["CaseClause", self.Word(node["Word"]), [self.arm(each) for each in node.get("Items", [])]]
 
     def arm(self, node):
         terminator = self.text_at(node["OpPos"], "(;;&|;;|;&)") if "OpPos" in node else ";;"
