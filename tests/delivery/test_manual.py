@@ -84,3 +84,9 @@ def test_links_lead_to_files_and_headings(page):
         if anchor:
             headings = re.findall(r"(?m)^#+ (.*)", file.read_text())
             assert anchor in [re.sub(r"[^\w -]", "", text.lower()).replace(" ", "-") for text in headings], target
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_each_code_block_is_closed(page):
+    fences = re.findall(r"(?m)^ *```(.*)", page.read_text())
+    assert fences[1::2] == [""] * len(fences[::2])

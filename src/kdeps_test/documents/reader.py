@@ -110,7 +110,7 @@ class _Builder:
         """The next document; the strict dialect does not count empty ones."""
         while isinstance(start := self.next_event(), yaml.DocumentStartEvent):
             if self.dialect.go_yaml and start.version not in (None, (1, 1)):
-                message = "kdeps reads only `%YAML` version 1.1"
+                message = "kdeps' YAML reader accepts only `%YAML` version 1.1"
                 raise InputError(message, self.at(start.start_mark), "remove the line", "syntax")
             root = self.node(self.next_event(), 0)
             self.next_event()

@@ -67,7 +67,7 @@ def refuse_bypass(text: str, location: Location | None) -> None:
     if found := _BYPASS.search(text):
         words = " ".join(found[0].removeprefix("sh -c").lstrip(";&|").split())
         message = f"this cannot be recorded or replayed: with `{words}`, its requests do not go through the proxy"
-        advice = "let it heed HTTP_PROXY and HTTPS_PROXY, stub the whole resource, or run with `--recordings off`"
+        advice = "make it use HTTP_PROXY and HTTPS_PROXY, stub the whole resource, or run with `--recordings off`"
         raise CannotRun(message, location, advice)
 
 

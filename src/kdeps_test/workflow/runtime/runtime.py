@@ -141,9 +141,11 @@ class Runtime:
             self.unreachable(address(call.url), "it had not answered when the program ended", location)
         if self.outbound.upstreams.replay and not watch.requests and bypasses.seems_to_use_network(text):
             message = (
-                "this names an address, but sent nothing through the proxy: any call that it made was not replayed"
+                "this program names an address but sent nothing through the proxy, so it may have made a live call"
             )
-            self.warn_once(Finding("notice", "not-intercepted", message, location, "stub the resource, if it made one"))
+            self.warn_once(
+                Finding("notice", "not-intercepted", message, location, ("if it calls an API, stub the whole resource"))
+            )
         return ended
 
     # Time

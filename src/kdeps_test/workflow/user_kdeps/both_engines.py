@@ -25,7 +25,7 @@ RunOnOne = Callable[[Job, Emit, Settle], None]
 
 _DIFFERENCES_SHOWN = 5
 _ADVICE = (
-    "kdeps is right: pin `edition` if the guess is not your version, and stub what answers differently each time; "
+    "trust kdeps' answer. Pin `edition` if the guess is not your version, and stub what answers differently each time; "
     "otherwise use `engine: kdeps` for this workflow"
 )
 

@@ -98,7 +98,7 @@ class Bypasses:
     def _bypass_at(self, path: tuple[str | int, ...], node: Node) -> Bypass | None:
         key, where = path[-1], node.entry_location
         if key == "tls" and isinstance(node.value, dict):
-            return Bypass("a call with a `tls:` section passes every proxy by", where)
+            return Bypass("a call with a `tls:` section never uses a proxy", where)
         if key == "connectionName" and self._workflow.config.http_connections.get(node.text, {}).get("proxy"):
             return Bypass(f'the connection "{node.text}" has a proxy of its own', where)
         if path[-2:] == ("scraper", "url"):

@@ -72,7 +72,7 @@ class UserKdeps:
         try:
             self._server.start()
         except daemons.NotReady as error:
-            advice = "the words are kdeps' own; `kdeps run` in this folder shows all of them"
+            advice = "this message is from kdeps; run `kdeps run` in this folder to see its whole output"
             raise InputError(f"kdeps {error}", suspect or Location(str(workflow.manifest)), advice) from None
 
     def turn(self) -> nullcontext[None]:
