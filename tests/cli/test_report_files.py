@@ -56,11 +56,13 @@ def test_a_tracked_report_and_an_empty_file_are_replaced(project):
 def test_a_killed_run_leaves_no_older_report(project):
     flags = [word for flag in FORMATS for word in (flag, f"out/{flag}")]
     assert project.write({"workflow.yaml": manifest(tests=[CASE])}).command("run", *flags).returncode == 0
-    project.write({"kdeps-test.yaml": settings_file({"setup": ["touch started; sleep 1"]})})
+    waits = "touch started; until [ -e killed ]; do sleep 0.02; done"
+    project.write({"kdeps-test.yaml": settings_file({"setup": [waits]})})
     with subprocess.Popen([*COMMAND, "run", *flags], cwd=project.root, env=environment(project.root)) as run:
         while not (project.root / "started").exists() and run.poll() is None:
             time.sleep(0.01)
         run.send_signal(signal.SIGKILL)
+    (project.root / "killed").touch()
     assert list((project.root / "out").iterdir()) == []
 
 

@@ -21,6 +21,7 @@ MISSING = {
 for module, names in MISSING.items():
     for name in names.split():
         vars(module).pop(name, None)
+os.supports_dir_fd.clear()  # shutil asks this before it uses flags that Windows lacks
 for name in ("pwd", "grp", "fcntl", "resource", "termios", "tty", "pty"):
     sys.modules[name] = None
 

@@ -32,6 +32,7 @@ def environment(root, **extra):
     home = root.parent / f"{root.name}-home"
     home.mkdir(exist_ok=True)
     foreign = ("KDEPS_", "GITHUB_", "INPUT_", "RUNNER_", "CYBERBOAR_", "OLLAMA_", "DEBUG", "NO_COLOR", "FORCE_COLOR")
+    foreign += ("PYTHONDONTWRITEBYTECODE", "PYTHONUNBUFFERED")  # images set these, and most users do not
     inherited = {name: value for name, value in os.environ.items() if not name.startswith(foreign)}
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     merged = inherited | {"HOME": str(home), "PATH": path, "UV_PYTHON_DOWNLOADS": "never"} | extra

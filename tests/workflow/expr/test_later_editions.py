@@ -2,8 +2,8 @@
 
 import json
 
-import pyrage
 import pytest
+from support.vaults import YAML_VAULT
 from support.workflows import manifest
 
 PAGE = '<ul><li class="a b"> One </li><li><a href="/two" text="attribute">T<b>wo</b></a></li></ul>'
@@ -75,7 +75,7 @@ def test_secret_came_with_v3_and_telephony_went(project, v3, unknown):
 
 def test_secrets_come_from_the_vault_and_are_masked(project):
     value = "correct-horse-battery"
-    (project.root / "secrets.age").write_bytes(pyrage.passphrase.encrypt(f"KEY: {value}\n".encode(), "open"))
+    (project.root / "secrets.age").write_bytes(YAML_VAULT)
     expressions = {"len(secret('KEY'))": len(value), "secret('KEY')": "another", "secret('GONE')": ""}
     cases, done = answers(project, expressions, KDEPS_VAULT_PASSWORD="open")
     assert list(failures(cases)) == ["secret('KEY')", "secret('GONE')"]

@@ -10,7 +10,7 @@ import pytest
 from support.chats import case, in_own_network, suite, verdicts
 from support.command import COMMAND, TOKEN, write
 
-SERVER = f"{sys.executable} {Path(__file__).with_name('model_server.py')}"
+SERVER = f"{sys.executable} -I -S {Path(__file__).with_name('model_server.py')}"
 PROGRAM = f'#!/bin/sh\nexec {SERVER} "$@"\n'
 PARIS = {"message": {"content": "Paris", "role": "assistant"}}
 PASSED = ("passed", "")

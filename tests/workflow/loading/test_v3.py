@@ -1,8 +1,8 @@
 """v3's files: how the edition is told, what loads into the model, and what is refused at the line marked `# here`."""
 
-import pyrage
 import pytest
 from support.project import line_at
+from support.vaults import JSON_VAULT
 from support.workflows import ANSWER_OK, COMPONENT, manifest
 
 from kdeps_test.suites import Secret
@@ -260,7 +260,7 @@ def configured(project, monkeypatch):
 
 
 def test_v3_expands_the_config_from_the_environment_and_the_vault(configured, monkeypatch):
-    (configured.root / "secrets.age").write_bytes(pyrage.passphrase.encrypt(b'{"TOKEN": "from-the-vault"}', "open"))
+    (configured.root / "secrets.age").write_bytes(JSON_VAULT)
     configured.write({"passphrase": "open\r\n"})
     monkeypatch.setenv("KDEPS_VAULT_PASSWORD_FILE", str(configured.root / "passphrase"))
     environ = configured.load(V3).environ

@@ -3,13 +3,15 @@
 import pytest
 from support.chats import case, suite, verdicts
 from support.servers import stub_server
+from support.workflows import manifest
 
-API = {"httpClient": {"method": "GET", "url": "{{ env('API') }}/a", "timeout": "300ms"}}
+API = {"httpClient": {"method": "GET", "url": "{{ env('API') }}/a"}}
+IMPATIENT_API = {"httpClient": API["httpClient"] | {"timeout": "300ms"}}
 CHAT = {"chat": {"model": "m", "prompt": "Hi"}}
 FAILURES = {
     "dropped": (API, lambda request: None, ": EOF"),
     "cut short": (API, lambda request: (200, {"Content-Length": 9}, "cut"), ": unexpected EOF"),
-    "silent": (API, lambda request: request.rfile.read(1) or None, "context deadline exceeded"),
+    "silent": (IMPATIENT_API, lambda request: request.rfile.read(1) or None, "context deadline exceeded"),
     "401": (CHAT, lambda request: (401, {}, "Incorrect\nkey"), 'the model "m" answered 401: Incorrect key'),
     "429": (CHAT, lambda request: (429, {}, ""), 'the model "m" answered 429'),
     "no message": (CHAT, lambda request: {"error": {"code": 402}}, "holds no message"),
@@ -51,12 +53,19 @@ def test_an_apis_own_error_status_is_an_ordinary_answer(project):
         assert run(project, API, server) == ("passed", "")
 
 
-def test_a_refusal_is_an_error_when_there_is_no_time_to_try_again(project):
-    ask = {"chat": {"model": "m", "prompt": "Hi", "timeout": "2s"}}
+@pytest.mark.parametrize(
+    ("deploy", "tries"),
+    [({}, 2), ({"limits": {"timeout": "2s"}}, 1)],
+    ids=["no retry is left", "no time is left"],
+)
+def test_a_refusal_is_an_error_when_there_will_be_no_further_try(project, deploy, tries):
+    chat = {"model": {"name": "m", "retries": 1}, "context": {"prompt": "Hi"}}
+    resources = [{"actionId": "out", "name": "out", "chat": chat}]
+    project.write(manifest(resources, [{"name": "asks", "request": {"path": "/t/a"}}], deploy, v3=True))
     with stub_server(lambda _: (429, {}, "")) as server:
-        project.write(suite(ask, [case("asks")], edition="v3"))
         _, report = project.run(
             KDEPS_LLM_OVERRIDE_URL=server.url, KDEPS_LLM_BASE_URL=server.url, OLLAMA_HOST=server.url
         )
     status, message = verdicts(report)["asks"]
     assert (status, "429" in message) == ("error", True), message
+    assert [request.command for request in server.seen].count("POST") == tries
