@@ -143,6 +143,9 @@ _NOTICES = {
     "unproven-rule": "No case notices the loss of a rule, and no case that would could be found",
 }
 
+# These come from our guess at the user's edition of kdeps, and not from a trap in the workflow.
+ABOUT_THE_EDITION = ("edition-guessed", "native-action")
+
 # Warnings of earlier releases. Users' files may still silence them, which does no harm.
 RETIRED: frozenset[str] = frozenset(
     {"stale-template-output", "status-unchecked", "cwd-without-workspace", "model-refused", "expects-failure"}

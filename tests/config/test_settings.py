@@ -31,6 +31,7 @@ def test_a_flag_beats_the_settings_which_beat_the_default(tmp_path):
         ("shard: 3/2", "like 2/4"),
         ("workflows: {gone: {}}", "gone, which does not exist"),
         ("workflows: {.: {}}", "holds no workflow.yaml"),
+        ("workflows: {.: {stubs: [1]}}", 'workflows.".".stubs[0] is 1'),
         ("policy: baseline.yaml", "give both or neither"),
     ],
 )

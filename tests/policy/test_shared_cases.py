@@ -1,11 +1,11 @@
 """One cases file for many policies."""
 
 import json
-import subprocess
 from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
+from support.command import commit_all
 from support.policies import cases_text, policy_text
 
 from kdeps_test.policy.discovery.policy_globs import PolicyGlob
@@ -45,12 +45,6 @@ def failures(report):
 
 def errors(report):
     return [(found["code"], found["message"]) for found in report["findings"] if found["level"] == "error"]
-
-
-def commit(project):
-    identity = ["-c", "user.name=dev", "-c", "user.email=dev@example.com"]
-    for arguments in (["init", "-q"], ["add", "."], [*identity, "commit", "-qm", "base"]):
-        subprocess.run(["git", *arguments], cwd=project.root, check=True)
 
 
 @pytest.mark.parametrize("policy", ["teams/*.yaml", "**/*.yaml", "teams/{web,pay}.yaml", ["teams/web.yaml", "teams/*"]])
@@ -143,7 +137,7 @@ def test_shards_merge_into_the_whole_run_with_the_same_unique_names(fleet):
     ],
 )
 def test_asking_less_of_the_fleet_is_one_loosening(fleet, change, code, words):
-    commit(fleet)
+    commit_all(fleet.root)
     done, report = fleet.write(change).run("--base", "HEAD")
     assert done.returncode == 1
     [(found, message)] = errors(report)
@@ -153,13 +147,13 @@ def test_asking_less_of_the_fleet_is_one_loosening(fleet, change, code, words):
 
 
 def test_turning_at_least_on_is_a_loosening(fleet):
-    commit(fleet.write({"kdeps-test.yaml": settings(at_least=False)}))
+    commit_all(fleet.write({"kdeps-test.yaml": settings(at_least=False)}).root)
     _, report = fleet.write({"kdeps-test.yaml": settings()}).run("--base", "HEAD")
     assert errors(report) == [("lowered-gate", "at-least is newly on, so a stricter decision passes too")]
 
 
 def test_widening_the_glob_and_renaming_the_cases_loosens_nothing(fleet):
-    commit(fleet)
+    commit_all(fleet.root)
     (fleet.root / "company.tests.yaml").rename(fleet.root / "all.tests.yaml")
     done, _ = fleet.write({"kdeps-test.yaml": settings("**/*.{yaml,yml}", cases="all.tests.yaml")}).run(
         "--base", "HEAD"
@@ -168,7 +162,7 @@ def test_widening_the_glob_and_renaming_the_cases_loosens_nothing(fleet):
 
 
 def test_moving_a_policy_out_of_the_glob_is_a_loosening(fleet):
-    commit(fleet)
+    commit_all(fleet.root)
     moved = (fleet.root / "teams/pay.yaml").rename(fleet.root / "teams/renamed.yaml")
     assert fleet.run("--base", "HEAD")[0].returncode == 0
     moved.rename(fleet.root / "renamed.yaml")
@@ -178,7 +172,7 @@ def test_moving_a_policy_out_of_the_glob_is_a_loosening(fleet):
 
 
 def test_moving_the_whole_fleet_loosens_nothing(fleet):
-    commit(fleet)
+    commit_all(fleet.root)
     (fleet.root / "agents").mkdir()
     for name in ("teams", "kdeps-test.yaml", "company.tests.yaml"):
         (fleet.root / name).rename(fleet.root / "agents" / name)

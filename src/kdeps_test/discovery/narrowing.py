@@ -7,6 +7,7 @@ from pathlib import Path
 
 from kdeps_test.discovery.plan import Plan
 from kdeps_test.discovery.selection import in_shard, is_wanted
+from kdeps_test.plurals import plural
 from kdeps_test.results import Finding
 from kdeps_test.system.paths import relative_name
 
@@ -35,6 +36,5 @@ def narrowing_notices(plan: Plan, root: Path, filtered_out: Mapping[str, Sequenc
 
 def _notice(plan: Plan, key: str, noun: str, names: Sequence[str], example: Path | None = None) -> Finding:
     more = f", and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
-    count = f"{len(names)} {noun}{'' if len(names) == 1 else 's'}"
-    message = f"`{key}` in the settings left out {count}: {', '.join(names[:_MOST_NAMED])}{more}"
+    message = f"`{key}` in the settings left out {plural(len(names), noun)}: {', '.join(names[:_MOST_NAMED])}{more}"
     return Finding("notice", "left-out", message, plan.settings.location_of(key, example))

@@ -8,14 +8,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from kdeps_test.config.settings import FILE_NAMES
-from kdeps_test.documents.sniffing import RawFile
+from kdeps_test.documents.sniffing import ENVIRONMENT_MARKS, FOLDERS_PASSED_OVER, RawFile
 from kdeps_test.kinds import KINDS
 from kdeps_test.suites import Candidate
 from kdeps_test.system import git
 
 _SUFFIXES = (".yaml", ".yml", ".j2")
-_PASSED_OVER = frozenset((".git", "node_modules"))
-_ENVIRONMENT_MARKS = frozenset(("pyvenv.cfg", "conda-meta"))
 _TELLING_ENDS = (*_SUFFIXES, "pyvenv.cfg")
 
 
@@ -53,12 +51,12 @@ def _folders(start: Path) -> Iterator[list[RawFile]]:
     while pending:
         folder = pending.pop()
         entries = _telling_entries(folder)
-        if folder != top and not _ENVIRONMENT_MARKS.isdisjoint([entry.name for entry in entries]):
+        if folder != top and not ENVIRONMENT_MARKS.isdisjoint([entry.name for entry in entries]):
             continue
         files = []
         for entry in entries:
             if entry.is_dir(follow_symlinks=False):
-                if entry.name not in _PASSED_OVER:
+                if entry.name not in FOLDERS_PASSED_OVER:
                     pending.append(entry.path)
             elif entry.name.endswith(_SUFFIXES) and _is_file(entry):
                 files.append(RawFile(entry.path))

@@ -13,6 +13,8 @@ from kdeps_test.typos import likely_meant, suggest
 
 KeyPath = tuple[str | int, ...]
 
+WHOLE_FILE = "the file"  # what a message calls the empty path, unless only a part of a file is checked
+
 _TYPE_NAMES = {
     "array": "a list",
     "boolean": "true or false",
@@ -48,25 +50,32 @@ class Fault(NamedTuple):
 def unknown_key(holder: Node, path: KeyPath, key: str, known: Collection[str]) -> Fault:
     """The error for a key that has no meaning here. `holder` is the map at `path`."""
     where = holder.nearest([key]).entry_location
-    return Fault((*path, key), where, f"unknown key `{dotted((*path, key))}`", suggest(key, known))
+    return Fault((*path, key), where, f"unknown key `{_named((*path, key))}`", suggest(key, known))
 
 
-def missing_key(holder: Node, path: KeyPath, key: str, known: Collection[str]) -> Fault:
+def missing_key(holder: Node, path: KeyPath, key: str, known: Collection[str], whole: str = WHOLE_FILE) -> Fault:
     """The error for a required key that is absent.
 
     It points at a misspelling of the key if there is one, and otherwise at the map.
     """
     slip = likely_meant(key, (str(written) for written, _ in holder.children() if written not in known))
     where = holder.nearest([slip] if slip else []).entry_location
-    advice = f"is `{slip}` meant to be `{key}`?" if slip else f"add `{key}:` to {dotted(path) or 'the file'}"
-    return Fault((*path, key), where, f"`{dotted((*path, key))}` is missing", advice)
+    advice = f"is `{slip}` meant to be `{key}`?" if slip else f"add `{key}:` to {_named(path) or whole}"
+    return Fault((*path, key), where, f"`{_named((*path, key))}` is missing", advice)
 
 
-def wrong_value(node: Node, path: KeyPath, value: Any, keyword: str, wanted: Any, usual_advice: str) -> Fault:
+def wrong_value(
+    node: Node, path: KeyPath, value: Any, keyword: str, wanted: Any, usual_advice: str, whole: str = WHOLE_FILE
+) -> Fault:
     """The error for a value that breaks this JSON Schema keyword, which asks for `wanted`."""
     demand, advice = _demand(keyword, wanted, value)
-    message = f"{dotted(path) or 'the file'} is {_shown(value)}, but must {demand}"
+    message = f"{_named(path) or whole} is {_shown(value)}, but must {demand}"
     return Fault(path, node.entry_location, message, advice or usual_advice or "correct or remove it")
+
+
+def _named(path: KeyPath) -> str:
+    """A path as a message shows it. A key that starts with a dot, such as the folder `.`, gets quotes."""
+    return dotted(f'"{step}"' if str(step).startswith(".") else step for step in path)
 
 
 def _demand(keyword: str, wanted: Any, instance: Any) -> tuple[str, str]:

@@ -73,6 +73,11 @@ class Node:
             return self.value.items()
         return enumerate(self.value) if isinstance(self.value, list) else ()
 
+    def entries(self, *path: str) -> list[tuple[str, Node]]:
+        """The children of the node at the path, each with its key as text; none if the path leads nowhere."""
+        section = self.get(*path)
+        return [(str(key), child) for key, child in section.children()] if section else []
+
     def texts(self) -> Iterator[str]:
         """The values at any depth that are text, in no set order."""
         pending = [self]

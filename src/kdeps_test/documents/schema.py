@@ -12,8 +12,8 @@ from functools import cache
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
+from kdeps_test.documents.faults import WHOLE_FILE, missing_key, unknown_key, wrong_value
 from kdeps_test.documents.faults import Fault as Fault
-from kdeps_test.documents.faults import missing_key, unknown_key, wrong_value
 from kdeps_test.documents.nodes import Node
 from kdeps_test.documents.quick_check import Schema, has_repeats, is_surely_valid
 
@@ -84,11 +84,16 @@ def faults(name: str, root: Node, data: Any = ..., definition: str = "") -> list
         return []
     checker = validator(name).evolve(schema=schema) if definition else validator(name)
     errors = checker.iter_errors(value)
-    found = {fault: None for error in errors for fault in _explain(error, root)}
+    whole = _name_of_part(root) if definition else WHOLE_FILE
+    found = {fault: None for error in errors for fault in _explain(error, root, whole)}
     return sorted(found, key=lambda fault: fault.location)
 
 
-def _explain(error: ValidationError, root: Node) -> Iterator[Fault]:
+def _name_of_part(part: Node) -> str:
+    return part.key.text if part.key else "this entry"
+
+
+def _explain(error: ValidationError, root: Node, whole: str) -> Iterator[Fault]:
     path = tuple(error.absolute_path)
     schema = error.schema if isinstance(error.schema, dict) else {}
     known = schema.get("properties", {})
@@ -102,6 +107,6 @@ def _explain(error: ValidationError, root: Node) -> Iterator[Fault]:
     elif error.validator == "required":
         for key in wanted:
             if key not in instance:
-                yield missing_key(node, path, key, known)
+                yield missing_key(node, path, key, known, whole)
     else:
-        yield wrong_value(node, path, instance, str(error.validator), wanted, schema.get("description", ""))
+        yield wrong_value(node, path, instance, str(error.validator), wanted, schema.get("description", ""), whole)

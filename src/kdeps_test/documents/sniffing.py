@@ -12,6 +12,10 @@ from kdeps_test.documents.nodes import Node
 from kdeps_test.errors import InputError
 from kdeps_test.results import Location
 
+# A search for files enters no folder with one of these names, and none that holds a mark of a Python environment.
+FOLDERS_PASSED_OVER = frozenset((".git", "node_modules"))
+ENVIRONMENT_MARKS = frozenset(("pyvenv.cfg", "conda-meta"))
+
 # What stands between a key and its value. Any file may be searched with these, so none may backtrack far.
 AFTER_KEY = r"""["']?[ \t]*+:[ \t]*+["']?"""
 _API_VERSION = rf"apiVersion{AFTER_KEY}(?:\n[ \t]++)?[^\s,]{{0,40}}?(kdeps|cyberboar)"

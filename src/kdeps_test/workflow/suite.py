@@ -8,6 +8,7 @@ from functools import cache, partial
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from kdeps_test.codes import ABOUT_THE_EDITION
 from kdeps_test.documents.scalars import kdeps_scalar
 from kdeps_test.errors import InputError
 from kdeps_test.name_filter import is_selected
@@ -48,7 +49,6 @@ if TYPE_CHECKING:
 
 _NO_TOKEN = f"set {TOKEN_VARIABLE} to any text (in the action, `api-auth-token`), or let `kdeps-test run` make one"
 _NO_LIVE_TOKEN = f"set {TOKEN_VARIABLE} (in the action, `api-auth-token`) to the token of the server at `base-url`"
-_ABOUT_OUR_EDITION = ("edition-guessed", "native-action")
 _COMMON_MODULES = (
     "engine.rules",
     "llm.local",
@@ -154,7 +154,7 @@ def _find_traps(job: Job, workflow: Workflow, refusal: InputError | None) -> Seq
     if refusal:
         message = f"kdeps alone checked this workflow, because the built-in engine cannot load it: {refusal.message}"
         return [Finding("notice", "outline-only", message, refusal.location)]
-    irrelevant = _ABOUT_OUR_EDITION if job.engine == "kdeps" else ()
+    irrelevant = ABOUT_THE_EDITION if job.engine == "kdeps" else ()
     return [trap for trap in find_traps(workflow) if trap.code not in irrelevant]
 
 

@@ -3,9 +3,9 @@
 import gzip
 import hashlib
 import json
-import subprocess
 
 import pytest
+from support.command import commit_all
 from support.policies import cases_text, policy_text
 
 from kdeps_test.documents.schema import validator
@@ -47,12 +47,6 @@ def measure(project, *lines, data=None):
 
 def summary(impact):
     return [(rule.decision, rule.pattern, rule.calls) for rule in impact.rules]
-
-
-def commit_all(project):
-    identity = ["-c", "user.name=dev", "-c", "user.email=dev@example.com"]
-    for arguments in (["init", "-q"], ["add", "."], [*identity, "commit", "-qm", "base"]):
-        subprocess.run(["git", *arguments], cwd=project.root, check=True)
 
 
 def test_calls_are_counted_by_rule_with_the_commonest_first(change):
@@ -221,7 +215,7 @@ def test_a_log_needs_a_base(change):
 def test_a_missing_log_is_an_error(change):
     missing = change.command("policy", "diff", "old.yaml", "new.yaml", "--audit-log", "none")
     assert (missing.returncode, "cannot be read" in missing.stderr) == (1, True)
-    commit_all(change.write({"old.tests.yaml": cases_text(("read", ".env", "deny"))}))
+    commit_all(change.write({"old.tests.yaml": cases_text(("read", ".env", "deny"))}).root)
     assert change.command("run", "--base", "HEAD", "--audit-log", "none", "--allow-loosening").returncode == 1
 
 
@@ -231,7 +225,7 @@ def tightened_fleet(project):
     names = {"a": "copy", "b": "copy", "c": "own"}
     project.write({f"{file}.yaml": f"# {file}\n" + policy_text(OLD, name) for file, name in names.items()})
     project.write({f"{file}.tests.yaml": cases_text(("read", ".env", "deny")) for file in names})
-    commit_all(project.write({"app/site.config.js": ""}))
+    commit_all(project.write({"app/site.config.js": ""}).root)
     digest = hashlib.sha256((project.root / "b.yaml").read_bytes()).hexdigest()
     lines = [event(shell("git commit"), policyName="copy", policySha256=digest)]
     lines += [event(shell("git commit"), policyName=name) for name in ("own", "own", "elsewhere")]

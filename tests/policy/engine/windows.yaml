@@ -126,7 +126,7 @@ groups:
          'robocopy Src out /MIR']
       deny builtin.procfs: ['cat /proc/self/maps']
       deny builtin.devfd: ['cat /dev/stdout']
-  devices need no allow rule, and both spellings do:
+  devices need no allow rule, and both forms do:
     kind: command
     spec: {files: {allow: [notes.md]}}
     verdicts:

@@ -35,6 +35,7 @@ REFUSALS = [
     (with_step(GET, "asert: {status: 200}"), "unknown key", "did you mean `assert`?"),
     (asserting("{body: {notContain: a}}"), "unknown key", "did you mean `notContains`?"),
     (asserting("{body: {length: 1}}"), "unknown key", "use one of"),
+    (asserting("{status: '${s}'}") + "    each: [{s: null}]\n", "status is empty", "give it a value"),
     (asserting("{status: 0}"), "at least 100", ""),
     (asserting("{status: '200'}"), "a whole number", ""),
     (asserting("{headers: {X-A: }}"), "is empty", "give it a value"),

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from http import HTTPStatus
 
+from kdeps_test.codes import ABOUT_THE_EDITION
 from kdeps_test.config.settings import Settings
 from kdeps_test.discovery.plan import Plan
 from kdeps_test.documents.watching import watched
@@ -24,8 +25,6 @@ from kdeps_test.workflow.kind import WORKFLOW
 from kdeps_test.workflow.scenarios.files import scenario_files
 from kdeps_test.workflow.settings import SuiteSettings
 from kdeps_test.workflow.validate import validate
-
-_ABOUT_A_GUESS = ("edition-guessed", "native-action")
 
 
 class WorkflowStarter:
@@ -105,7 +104,7 @@ class WorkflowStarter:
         return [Tried(starter, result) for starter, result in zip(self._starters, results, strict=False)]
 
     def _write_settings(self, needs_stub: bool) -> Iterator[Finding]:
-        guesses = [finding for finding in self._lint if finding.code in _ABOUT_A_GUESS]
+        guesses = [finding for finding in self._lint if finding.code in ABOUT_THE_EDITION]
         keys, said = [], []
         if guesses:
             keys += settings.pin(self._workflow)

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from kdeps_test.plurals import first_few
 from kdeps_test.policy.audit import wording
 from kdeps_test.policy.audit.impact import Impact, PolicyPair, impact_on_everyday_work, impact_on_log
 from kdeps_test.policy.model import Policy
@@ -13,8 +14,6 @@ from kdeps_test.results import Finding, Location, RuleImpact
 from kdeps_test.suites import Revisions
 from kdeps_test.system import git
 from kdeps_test.system.paths import relative_name
-
-_MOST_NAMED = 3
 
 
 def impact_findings(compared: Iterable[tuple[Policy, Policy]], revisions: Revisions) -> Iterator[Finding]:
@@ -60,6 +59,5 @@ def _findings(impacts: Sequence[Impact], root: Path, is_logged: bool) -> Iterato
 def _also_in(files: Sequence[str], root: Path) -> str:
     if not files:
         return ""
-    names = [relative_name(file, root) for file in files[:_MOST_NAMED]]
-    more = f" and {len(files) - _MOST_NAMED} more" if len(files) > _MOST_NAMED else ""
-    return f" (the same in {', '.join(names)}{more})"
+    names = [relative_name(file, root) for file in files]
+    return f" (the same in {first_few(names)})"

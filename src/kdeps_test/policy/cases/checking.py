@@ -46,6 +46,13 @@ class Trial:
         """The credentials in its action and its name."""
         return self.inspector.texts_to_mask(self.action, self.case.name)
 
+    def masked_name(self) -> str:
+        """Its name without its credentials, for a case of the base. The run masks only those of today's cases."""
+        name = self.case.name
+        for secret in sorted(self.secrets(), key=len, reverse=True):
+            name = name.replace(secret, "***")
+        return name
+
 
 @dataclass(frozen=True)
 class Judgement:

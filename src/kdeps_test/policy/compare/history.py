@@ -116,7 +116,7 @@ class _CaseHistory:
         yield Finding("error", "removed-case", message, self._cases_file, change=self._case_change(trial, ""))
 
     def _case_change(self, trial: Trial, new_text: str) -> Change:
-        part = f'case "{_masked_name(trial)}"'
+        part = f'case "{trial.masked_name()}"'
         return Change("loosens", "policy", self._new.name, part, f"expect: {trial.case.expect}", new_text)
 
 
@@ -128,12 +128,4 @@ def _with_only_deleted_rules(old: Policy, changes: dict[Entry, TextChange]) -> P
 
 
 def _describe(trial: Trial) -> str:
-    return f'the case "{_masked_name(trial)}" ({trial.case.expect_location})'
-
-
-def _masked_name(trial: Trial) -> str:
-    """The name of a case of the base, without its credentials. The run masks only those of today's cases."""
-    name = trial.case.name
-    for secret in sorted(trial.secrets(), key=len, reverse=True):
-        name = name.replace(secret, "***")
-    return name
+    return f'the case "{trial.masked_name()}" ({trial.case.expect_location})'

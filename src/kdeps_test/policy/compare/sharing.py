@@ -139,26 +139,18 @@ def _weakened_cases(earlier: Path, entry: Node | None, successors: dict[Path, No
         if not kept:
             message = f"{_told(trial)} is gone: no shared case has its action"
             file = next(iter(successors))
-            change = _change(file, "case", _masked_name(trial), "")
+            change = _change(file, "case", trial.masked_name(), "")
             yield Finding("error", "removed-case", message, Location(str(file)), change=change)
             continue
         where = kept[0].case.expect_location
         if all(is_looser(other.case.expect, trial.case.expect) for other in kept):
             message = f"{_told(trial)} expected {trial.case.expect}, and now expects {kept[0].case.expect}"
-            change = _change(earlier, f"case {_masked_name(trial)}", trial.case.expect, kept[0].case.expect)
+            change = _change(earlier, f"case {trial.masked_name()}", trial.case.expect, kept[0].case.expect)
             yield Finding("error", "loosened", message, where, change=change)
         elif trial.pin and not any(other.pin for other in kept):
-            change = _change(earlier, f"rule of the case {_masked_name(trial)}", trial.pin.text, "")
+            change = _change(earlier, f"rule of the case {trial.masked_name()}", trial.pin.text, "")
             yield _lowered(f"{_told(trial)} is no longer pinned to a rule", where, change)
 
 
 def _told(trial: Trial) -> str:
-    return f'the shared case "{_masked_name(trial)}" ({trial.case.expect_location})'
-
-
-def _masked_name(trial: Trial) -> str:
-    """The run masks only the credentials of today's cases, so one of the base is named without its own."""
-    name = trial.case.name
-    for secret in sorted(trial.secrets(), key=len, reverse=True):
-        name = name.replace(secret, "***")
-    return name
+    return f'the shared case "{trial.masked_name()}" ({trial.case.expect_location})'

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from kdeps_test.codes import ABOUT_THE_EDITION
 from kdeps_test.results import Case, Finding, Location, Note
 from kdeps_test.workflow.cases.observation import Inside, Observation
 from kdeps_test.workflow.cases.script import CaseStep
@@ -12,8 +13,6 @@ from kdeps_test.workflow.engine.explain import explain
 
 Line = tuple[str, int]  # a file, and a line in it
 
-# Told only on the very line of a cause, or they would come with every failure.
-_SELDOM_TO_BLAME = ("edition-guessed", "native-action")
 _BODY_IS_NO_MAP = "the case's body is not a map, so the workflow sees no fields; write it as YAML, and not as JSON text"
 
 
@@ -32,7 +31,8 @@ def add_explanation(
     culprits = {_line(each.location) for each in causes if each.location}
     suspects = {_line(case.location)} | _suspect_lines(inside, culprits)
     for trap in traps:
-        lines = culprits if trap.code in _SELDOM_TO_BLAME else suspects
+        # A warning about the edition is told only on the very line of a cause, or it would come with every failure.
+        lines = culprits if trap.code in ABOUT_THE_EDITION else suspects
         if trap.location and _line(trap.location) in lines:
             case.notes += (_as_note(trap),)
     case.notes = tuple(note for note in dict.fromkeys(case.notes) if note != case.cause)

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from kdeps_test.errors import InputError
+from kdeps_test.plurals import first_few
 from kdeps_test.results import Finding, Location
 from kdeps_test.workflow.compare import answers, case_edits, definitions, refusals
 from kdeps_test.workflow.compare.edit import Edit
@@ -14,7 +15,6 @@ from kdeps_test.workflow.compare.pairing import pair_cases
 from kdeps_test.workflow.compare.records import ObservedCase, Outlines, Tried, WrittenCase
 
 Observed = Sequence[Any]  # all that one trial sent
-_MOST_NAMED = 3
 
 
 def findings(
@@ -93,6 +93,5 @@ def _of_gaps(edit: Edit, tried: Sequence[Tried], manifest: str) -> Iterator[Find
         if reason:
             by_reason.setdefault(reason, []).append(f'"{each.case.name}"')
     for reason, names in by_reason.items():
-        more = f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
-        cases = ", ".join(names[:_MOST_NAMED]) + more
+        cases = first_few(names)
         yield not_compared(f'in the workflow "{edit.now.name}", not compared for {cases}: {reason}', manifest)

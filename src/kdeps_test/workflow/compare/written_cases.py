@@ -95,13 +95,13 @@ def _of_scenario(step: WrittenStep, row: Mapping[str, Any]) -> WrittenRequest:
 def _step_assertions(step: Node) -> Iterator[Expectation]:
     if status := step.get("assert", "status"):
         yield _expectation("status", "equals", status)
-    for name, wanted in _entries(step, "assert", "headers"):
+    for name, wanted in step.entries("assert", "headers"):
         yield _expectation(f"header {name.lower()}", "contains", wanted)
-    for operator, wanted in _entries(step, "assert", "body"):
+    for operator, wanted in step.entries("assert", "body"):
         if operator != "jsonPath":
             yield _expectation("body", operator, wanted)
     for entry in _items(step, "assert", "body", "jsonPath"):
-        for operator, wanted in _entries(entry):
+        for operator, wanted in entry.entries():
             if operator != "path":
                 yield _expectation(str(entry.value["path"].value), operator, wanted)
 
@@ -131,13 +131,8 @@ def _with_values(node: Node, values: Mapping[str, Any]) -> Node:
     return fill(node, Values({**placeholders, **values}))
 
 
-def _entries(node: Node, *path: str) -> list[tuple[str, Node]]:
-    section = node.get(*path)
-    return [(str(key), child) for key, child in section.children()] if section else []
-
-
 def _items(node: Node, *path: str) -> Sequence[Node]:
-    return [child for _, child in _entries(node, *path)]
+    return [child for _, child in node.entries(*path)]
 
 
 def _as_text(details: Mapping[str, Any]) -> str:

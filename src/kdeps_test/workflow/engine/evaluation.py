@@ -16,9 +16,9 @@ from kdeps_test.workflow.engine.state import State
 from kdeps_test.workflow.expr import program, stateless, strings
 from kdeps_test.workflow.expr.errors import ExpressionError
 from kdeps_test.workflow.expr.scope import MAP, STRING, Function, Names, Signature
+from kdeps_test.workflow.loading.namespaces import NAMESPACES
 from kdeps_test.workflow.model import Text
 
-_NAMESPACES = ("config", "workflow", "resource", "component")
 _INPUT_TEXTS = ("inputTranscript", "inputMedia", "inputFileContent", "inputFilePath")
 
 
@@ -183,7 +183,7 @@ class _Scope:
             return bind(scope_values.ITEM, state) | (fields if type(fields) is dict else {})
         if name == "loop":
             return bind(scope_values.LOOP, state)
-        return state.namespaces.in_scope(name) if name in _NAMESPACES else self.local(name)
+        return state.namespaces.in_scope(name) if name in NAMESPACES else self.local(name)
 
     def local(self, name: str) -> Any:
         if name == "input" and self._state.shared.workflow.edition.input_is_function:
@@ -205,7 +205,7 @@ class _Scope:
 def names_in(place: Place, edition: Edition, input_is_map: bool, has_components: bool) -> Names:
     """The names that an expression may use in this kind of place."""
     types: dict[str, Signature | str] = {name: STRING if name in _INPUT_TEXTS else MAP for name in place.makers}
-    types |= dict.fromkeys(("item", "loop", *_NAMESPACES), MAP)
+    types |= dict.fromkeys(("item", "loop", *NAMESPACES), MAP)
     bound, free = dict(scope_values.FUNCTIONS), dict(stateless.FUNCTIONS)
     if edition.later_functions:
         bound |= scope_values.LATER_FUNCTIONS

@@ -13,18 +13,23 @@ from kdeps_test.golang.values import NilMap, NilStringMap, Record, StringMap
 from kdeps_test.workflow.engine.values import as_scalar, map_texts
 from kdeps_test.workflow.loading import shapes
 from kdeps_test.workflow.loading.config_keys import VARIABLES
-from kdeps_test.workflow.loading.namespaces import UNSETTLED, bears_on_the_run, namespace, namespace_shape
+from kdeps_test.workflow.loading.namespaces import (
+    NAMESPACES,
+    UNSETTLED,
+    ZEROS,
+    bears_on_the_run,
+    namespace,
+    namespace_shape,
+)
 from kdeps_test.workflow.model import Workflow
 from kdeps_test.workflow.model.shapes import ListOf, MapOf, Section, Shape
 
-_NAMES = ("config", "workflow", "resource", "component")
 PREFIXES = ("config.", "workflow.", "resource.", "component.", "agency.")
 # The structs that we know: the shape, Go's name for the type, and its names for the fields, in the shape's order.
 _KNOWN_STRUCTS = (
     (shapes.METADATA, "domain.WorkflowMetadata", ("Name", "Description", "Version", "TargetActionID")),
     (shapes.API_ROUTE, "domain.Route", ("Path", "Methods", "Public")),
 )
-_ZEROS = {"text": "", "integer": 0, "number": 0.0, "boolean": False}
 
 
 class _Untagged(Record):
@@ -124,7 +129,7 @@ class Namespaces:
     def _follow(self, path: str, to_write: bool = False) -> list[tuple[Any, Shape]]:
         """Each value on the way, with its shape. A write may add a key to a map."""
         name, _, rest = path.partition(".")
-        if not rest or name not in _NAMES:
+        if not rest or name not in NAMESPACES:
             raise LookupError(path)
         trail: list[tuple[Any, Shape]] = [(self._version(name).data, self._version(name).shape)]
         steps = (rest if to_write else rest.removesuffix(".")).split(".")
@@ -187,7 +192,7 @@ def _replaced(holder: Any, step: str, value: Any) -> Any:
 def _fitted(value: Any, shape: str) -> Any:
     """As Go converts it, for which an integer in a text field is the character of that number."""
     if value is None or shape == "any":
-        return _ZEROS.get(shape) if value is None else value
+        return ZEROS.get(shape) if value is None else value
     shape = shape.removeprefix("optional ")
     if shape == "text":
         if type(value) is int:

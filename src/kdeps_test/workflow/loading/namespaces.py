@@ -13,12 +13,14 @@ from kdeps_test.workflow.loading.edition_choice import FORMATS
 from kdeps_test.workflow.model import Resource, Workflow
 from kdeps_test.workflow.model.shapes import ListOf, MapOf, Section, Shape, present
 
+NAMESPACES = ("config", "workflow", "resource", "component")
+
 # Stands for a key that v3 has moved or added. Whether an expression reads it by its old or its new name is not known.
 UNSETTLED = present(Section({}))
 _UNSETTLED_IN_MANIFEST = ("settings", "tests", "deploy", "evals", "session", "repl")
 _UNSETTLED_IN_RESOURCE = ("requires", "items", "loop", "onError", "flow", "chat", "apiResponse")
 
-_ZEROS = {"text": "", "integer": 0, "number": 0.0, "boolean": False}
+ZEROS = {"text": "", "integer": 0, "number": 0.0, "boolean": False}
 # The fields whose change only shows when they are read again. Any other would alter how the workflow runs.
 _INERT = (
     r"config\.(?!\w+_connections\.).*|(workflow|component\.[^.]+)\.metadata\.(name|version|description)"
@@ -91,4 +93,4 @@ def _filled(value: Any, shape: Shape) -> Any:
         return NilMap() if value is None else {key: _filled(item, shape.value) for key, item in value.items()}
     if isinstance(shape, Section):
         return _section(value or {}, shape) if value is not None or shape.always_present else None
-    return _ZEROS.get(shape) if value is None else value
+    return ZEROS.get(shape) if value is None else value

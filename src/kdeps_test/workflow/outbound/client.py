@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from kdeps_test.workflow.outbound.recorder import Recorder
 
 OR_ALLOW = "to let the workflow see this failure, set `allow-unreachable` in the settings"
-_NO_ADDRESS = "a URL starts with http:// or https:// and a host; a variable that gives them may not be set"
+NO_ADDRESS_HELP = "a URL starts with http:// or https:// and a host; a variable that gives them may not be set"
 _RECORDED_FAILURE = f"this failure is in the recordings: record again, or stub it; {OR_ALLOW}"
 _IN_ACTION_CONTAINER = (
     "in the container action, localhost is the container itself: "
@@ -105,7 +105,7 @@ class Client:
             calls.check(call)
         except NoAddress as error:
             shown = self.scrub(calls.without_user_info(call.url))
-            self.unreachable(f'"{shown}"', error.cause, call.location, help=_NO_ADDRESS)
+            self.unreachable(f'"{shown}"', error.cause, call.location, help=NO_ADDRESS_HELP)
             raise
         with self._lock:
             # A chat's key is declared, and a word that stands in for one must not be taken for a secret.

@@ -36,22 +36,17 @@ def check_builders(expected: Node | None) -> Iterator[CheckBuilder]:
         return
     if status := expected.get("status"):
         yield partial(_status_check, status)
-    for name, wanted in _entries(expected, "headers"):
+    for name, wanted in expected.entries("headers"):
         yield partial(_header_check, name, wanted)
-    for word, wanted in _entries(expected, "body"):
+    for word, wanted in expected.entries("body"):
         if word != "jsonPath":
             yield partial(_body_check, word, wanted)
-    for _, entry in _entries(expected, "body", "jsonPath"):
+    for _, entry in expected.entries("body", "jsonPath"):
         words = [word for word in entry.value if word != "path"]
         if not words:
             advice = "add one of: equals, contains, notContains, matches, schema, exists"
             raise InputError("this jsonPath entry checks nothing", entry.location, advice)
         yield from (partial(_path_check, entry, word) for word in words)
-
-
-def _entries(node: Node, *path: str) -> list[tuple[str, Node]]:
-    section = node.get(*path)
-    return [(str(key), child) for key, child in section.children()] if section else []
 
 
 def _status_check(node: Node, values: Values) -> Check:

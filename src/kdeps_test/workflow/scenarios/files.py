@@ -6,15 +6,13 @@ import os
 import re
 from pathlib import Path
 
-from kdeps_test.documents.sniffing import AFTER_KEY, RawFile
+from kdeps_test.documents.sniffing import AFTER_KEY, ENVIRONMENT_MARKS, FOLDERS_PASSED_OVER, RawFile
 from kdeps_test.workflow.loading.manifest import manifest_names
 
 SUFFIXES = (".scenarios.yaml", ".scenarios.yml")
 
 _NEAR_SUFFIXES = (".scenario.yaml", ".scenario.yml")
 _MANIFESTS = frozenset(manifest_names("workflow"))
-_PASSED_OVER = frozenset((".git", "node_modules"))
-_ENVIRONMENT_MARKS = frozenset(("pyvenv.cfg", "conda-meta"))
 
 
 def scenario_files(manifest: Path) -> list[Path]:
@@ -23,11 +21,11 @@ def scenario_files(manifest: Path) -> list[Path]:
     for folder, subfolders, names in os.walk(manifest.parent):
         is_top = Path(folder) == manifest.parent
         is_own = is_top and manifest.name in _MANIFESTS
-        is_environment = not is_top and not _ENVIRONMENT_MARKS.isdisjoint([*names, *subfolders])
+        is_environment = not is_top and not ENVIRONMENT_MARKS.isdisjoint([*names, *subfolders])
         if is_environment or (not is_own and _holds_workflow(folder, names)):
             subfolders.clear()
             continue
-        subfolders[:] = [name for name in subfolders if name not in _PASSED_OVER]
+        subfolders[:] = [name for name in subfolders if name not in FOLDERS_PASSED_OVER]
         found += [Path(folder, name) for name in names if name.lower().endswith(SUFFIXES)]
     return sorted(found)
 

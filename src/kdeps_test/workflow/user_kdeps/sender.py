@@ -20,6 +20,7 @@ from kdeps_test.workflow.http.encodings import unescape
 from kdeps_test.workflow.http.routing import PathPattern
 from kdeps_test.workflow.model import Resource, Route, Workflow
 from kdeps_test.workflow.outbound.calls import Call, NamedConnection, Tls, address, canonical_name
+from kdeps_test.workflow.outbound.client import NO_ADDRESS_HELP
 from kdeps_test.workflow.runtime.runtime import Runtime
 from kdeps_test.workflow.start_up import TOKEN_VARIABLE
 from kdeps_test.workflow.user_kdeps.bypasses import Bypasses, not_replayed
@@ -31,7 +32,6 @@ from kdeps_test.workflow.user_kdeps.server import HOST, Server
 from kdeps_test.workflow.user_kdeps.unsent import silent_callers, without_address
 
 _KINDS_WITH_CHILDREN = ("exec", "python")
-_NOTHING_SENT = "a URL starts with http:// or https:// and a host; a variable that gives them may not be set"
 _HEADERS_OF_EVERY_CALL = {"User-Agent", "Content-Type"}
 
 
@@ -124,7 +124,7 @@ class UserKdeps:
 
     def _refuse_unsent(self, resource: Resource) -> None:
         what = f'the URL of resource "{resource.id}"'
-        self._runtime.unreachable(what, "kdeps sent nothing", action_location(resource), help=_NOTHING_SENT)
+        self._runtime.unreachable(what, "kdeps sent nothing", action_location(resource), help=NO_ADDRESS_HELP)
 
     def _refuse_what_would_go_live(self, request: Request) -> None:
         """Raise `CannotRun` before kdeps really does what a stub or a recording was to stand in for."""

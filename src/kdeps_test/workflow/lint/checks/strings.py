@@ -12,6 +12,7 @@ from kdeps_test.workflow.expr.syntax import Node
 from kdeps_test.workflow.lint.expressions import Expression, compiled
 from kdeps_test.workflow.lint.facts import Facts, warning
 from kdeps_test.workflow.lint.sites import Site
+from kdeps_test.workflow.loading.namespaces import NAMESPACES
 
 _LOOKS_LIKE_CODE = re.compile(
     r"""\b(?:get|set|file|info|len|env|output)\((?:['"]|\w+[(.])|^(?:request|input|item|loop)\."""
@@ -21,7 +22,6 @@ _FILE_EXTENSIONS = ("txt", "json", "yaml", "yml", "csv", "md", "html", "xml", "p
 _VALUE_TEMPLATES = ("with", "prompt", "url", "params", "headers")  # where a lone call can hardly be meant as text
 _PARAMETER_ADVICE = "a parameter is evaluated only if it holds `get(`: write it with `get('name')`"
 _STEPS = ("before", "after", "onError")
-_NAMESPACES = ("config", "workflow", "resource", "component", "loop")
 
 
 def faulty_expressions(facts: Facts) -> Iterator[Finding]:
@@ -143,7 +143,7 @@ def _working_form(facts: Facts, expression: Expression) -> str | None:
     if expression.source in ("true", "false") or expression.source.isdigit():
         return f"({expression.source})"
     other = facts.workflow.resources.get(root)
-    is_reserved = root in expression.site.place.makers or root in (*_NAMESPACES, *facts.workflow.components)
+    is_reserved = root in expression.site.place.makers or root in (*NAMESPACES, "loop", *facts.workflow.components)
     if other and keys and not is_reserved and not (other.action and other.action.kind == "component"):
         return ".".join([f"output('{root}')", *keys])
     return None
