@@ -55,10 +55,10 @@ def write_policies(folder: Path) -> None:
         (folder / f"{team}.tests.yaml").write_text(cases)
 
 
-def summary_of(folder: Path, event: str = '{"pull_request": {"labels": []}}') -> str:
+def summary_of(folder: Path) -> str:
     """The summary of the last commit, as that of a pull request."""
     event_file = folder / ".git/event.json"
-    event_file.write_text(event)
+    event_file.write_text('{"pull_request": {"labels": []}}')
     job = {"GITHUB_ACTIONS": "true", "GITHUB_EVENT_NAME": "pull_request", "GITHUB_EVENT_PATH": str(event_file)}
     base = git(folder, "rev-parse", "HEAD^")
     command = [sys.executable, "-m", "kdeps_test", "run", f"--base={base}", "--summary-file=.git/summary.md"]

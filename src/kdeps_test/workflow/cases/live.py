@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import fcntl
 import string
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,6 +14,7 @@ from urllib3.util import SKIP_HEADER
 
 from kdeps_test.errors import CannotRun
 from kdeps_test.golang.values import to_bytes
+from kdeps_test.system import daemons
 from kdeps_test.workflow.cases.messages import Answer, HttpRequest
 from kdeps_test.workflow.cases.observation import Inside
 from kdeps_test.workflow.http.listener import GAP_HEADER
@@ -105,8 +105,7 @@ class Live:
     @contextmanager
     def turn(self) -> Iterator[None]:
         """One request at a time, across suites too, since kdeps mixes up those that overlap."""
-        with (self._runtime.shared / "live.lock").open("w") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
+        with daemons.exclusive(self._runtime.shared / "live.lock"):
             yield
 
     def forget(self) -> None:

@@ -155,7 +155,6 @@ def _timeout_message(nanoseconds: int) -> str:
 
 def _variables_read(workflow: Workflow, environ: Mapping[str, str]) -> dict[str, str]:
     """The variables that the workflow's resources name, in an expression, a command or a script."""
-    inside = [resource for component in workflow.components.values() for resource in component.resources]
-    texts = [text for resource in (*workflow.resources.values(), *inside) for text in resource.node.texts()]
+    texts = [text for resource in workflow.all_resources() for text in resource.node.texts()]
     words = set(re.findall(r"\w+", " ".join(texts)))
     return {name: value for name, value in environ.items() if name in words}

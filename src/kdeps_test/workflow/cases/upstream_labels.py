@@ -25,12 +25,8 @@ def upstream_labels(job: Job, workflow: Workflow, upstreams: Upstreams) -> tuple
 
 def _may_run_programs(workflow: Workflow) -> bool:
     """Told from its files, since the console names the suite before any case runs."""
-    resources: list[Resource] = []
-    for agent in (workflow, *(workflow.agents or {}).values()):
-        resources += agent.resources.values()
-        for component in agent.components.values():
-            resources += component.resources
-    return any(map(_names_a_program, resources))
+    agents = (workflow, *(workflow.agents or {}).values())
+    return any(_names_a_program(resource) for agent in agents for resource in agent.all_resources())
 
 
 def _names_a_program(resource: Resource) -> bool:

@@ -42,8 +42,7 @@ def outline_of(
 
 
 def _resources(workflow: Workflow, prefix: str = "") -> Iterator[tuple[str, Resource]]:
-    inside = [resource for component in workflow.components.values() for resource in component.resources]
-    for resource in (*workflow.resources.values(), *inside):
+    for resource in workflow.all_resources():
         yield f"{prefix}{resource.qualified_id}", resource
     if not prefix:
         for name, agent in (workflow.agents or {}).items():

@@ -50,8 +50,7 @@ def output_of(state: State, stub: CannedExchange) -> Any:
 
 
 def _names(workflow: Workflow) -> list[str]:
-    inside = [resource for component in workflow.components.values() for resource in component.resources]
-    names = [resource.qualified_id for resource in (*workflow.resources.values(), *inside)]
+    names = [resource.qualified_id for resource in workflow.all_resources()]
     for agent in (workflow.agents or {}).values():
         names += [f"{agent.name}/{name}" for name in _names(agent)]
     return list(dict.fromkeys(names))

@@ -13,7 +13,7 @@ from kdeps_test.golang.urls import query_escape
 from kdeps_test.golang.values import Struct, to_bytes
 from kdeps_test.workflow.expr.html_selection import select, selected_text
 from kdeps_test.workflow.expr.scope import ANY, MAP, STRING, Function, Signature
-from kdeps_test.workflow.expr.values import wrong_type
+from kdeps_test.workflow.expr.values import as_text
 
 _LIST = "[]interface {}"
 _NUMBERS = ("int", "int64", "float64")
@@ -69,18 +69,12 @@ def _hmac_sha256(key: Any, data: Any) -> str:
 
 
 def _html_text(page: Any, selector: Any) -> str:
-    return selected_text(_text(page), _text(selector))
+    # Unlike a parameter that is declared as text, `as_text` does not take nil for empty text.
+    return selected_text(as_text(page), as_text(selector))
 
 
 def _html_find(page: Any, selector: Any) -> list[dict[str, str]]:
-    return [element.attributes | {"text": element.text.strip()} for element in select(_text(page), _text(selector))]
-
-
-def _text(value: Any) -> str:
-    """Unlike a parameter that is declared as text, this does not take nil for empty text."""
-    if not isinstance(value, str):
-        raise wrong_type(value, STRING)
-    return value
+    return [element.attributes | {"text": element.text.strip()} for element in select(as_text(page), as_text(selector))]
 
 
 def _function(call: Callable[..., Any], *parameters: str) -> Function:

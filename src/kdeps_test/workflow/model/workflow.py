@@ -65,8 +65,12 @@ class Workflow(NamedTuple):
     def routes(self) -> tuple[Route, ...]:
         return self.api_server.routes if self.api_server else ()
 
+    def all_resources(self) -> list[Resource]:
+        """Those in `resources` and then those inside each component, so that a component's may come twice."""
+        inside = [resource for component in self.components.values() for resource in component.resources]
+        return [*self.resources.values(), *inside]
+
     def actions(self) -> list[Action]:
         """Every action that a request could reach, those inside components too."""
-        inside = [resource for component in self.components.values() for resource in component.resources]
-        distinct = {id(resource): resource for resource in (*self.resources.values(), *inside)}
+        distinct = {id(resource): resource for resource in self.all_resources()}
         return [action for resource in distinct.values() for action in resource.actions()]

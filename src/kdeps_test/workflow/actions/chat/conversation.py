@@ -6,7 +6,6 @@ import re
 from collections import Counter
 from contextlib import suppress
 from dataclasses import replace
-from itertools import chain
 from typing import Any
 from weakref import WeakSet
 
@@ -139,8 +138,6 @@ def _calls_in_text(output: Any, question: Question, number: int) -> list[ToolCal
 def _runs_tools(action: Action[Chat], context: ActionContext) -> bool:
     """kdeps connects tools to its engine when a resource's own chat first runs, which a step's chat does not do."""
     workflow, runtime = context.workflow, context.runtime
-    if runtime not in _WITH_TOOLS:
-        owners = chain(workflow.resources.values(), *(each.resources for each in workflow.components.values()))
-        if any(resource.action is action for resource in owners):
-            _WITH_TOOLS.add(runtime)
+    if runtime not in _WITH_TOOLS and any(resource.action is action for resource in workflow.all_resources()):
+        _WITH_TOOLS.add(runtime)
     return runtime in _WITH_TOOLS
