@@ -195,7 +195,7 @@ class Runtime:
     def models(self) -> LocalModels:
         """The servers of local models. Made on first use, when a package's folder is known."""
         if self._models is None:
-            from kdeps_test.workflow.llm import files, local  # noqa: PLC0415 - ???
+            from kdeps_test.workflow.llm import files, local  # noqa: PLC0415 - most workflows have no local model
 
             host = files.Host(Surroundings(self.environ, self.folder), self.shared, self.emit)
             self._models = local.LocalModels(
