@@ -6,7 +6,7 @@ branding:
 # generated: interface (scripts/generate.py)
 inputs:
   paths:
-    description: "Files or folders to search; one a line in the action. Default: ."
+    description: "Files or folders to search. In the action, write one on each line. Default: ."
   policy:
     description: "Test this policy, and nothing else unless paths are given."
   cases:
@@ -14,7 +14,7 @@ inputs:
   only:
     description: "Run one kind of suite (policy or workflow). Default: both"
   filter:
-    description: "Run the cases whose name holds this text; repeat it, or give one text a line, for more. Default: all"
+    description: "Run the cases whose name holds this text. For several texts, repeat the flag or write one on each line. Default: all"
   fail-fast:
     description: "Stop each suite at its first failure. Default: false"
   strict:

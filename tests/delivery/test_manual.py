@@ -65,7 +65,6 @@ def test_the_readme_shows_the_github_workflow_that_init_writes(project):
     project.write(manifest([{"actionId": "out", "name": "Out", "apiResponse": {"response": "hello"}}])).command("init")
     shown = re.search(r"(?ms)^```yaml\n(.*?)^```", PAGES[0].read_text())[1]
     written = yaml.safe_load(project.read(".github/workflows/kdeps-test.yml"))
-    written["jobs"]["kdeps-test"]["steps"][-1].pop("with")  # the README gives no input
     assert yaml.safe_load(shown) == written
 
 

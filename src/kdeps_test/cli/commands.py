@@ -152,14 +152,21 @@ def _call(name: str, arguments: list[str], console: Console) -> int:
 
 
 def _unknown(name: str) -> str:
-    meant = likely_meant(name, [*_SUMMARIES, *_ALIASES.values()])
-    advice = f"; did you mean `{meant}`?" if meant and meant != name else ""
+    meant = [command for command in _SUMMARIES if command.endswith(f" {name}")]  # its first word was left out
+    slip = likely_meant(name, [*_SUMMARIES, *_ALIASES.values()])
+    if not meant and slip and slip != name:
+        meant = [slip]
+    choices = " or ".join(f"`{command}`" for command in meant)
+    advice = f"; did you mean {choices}?" if choices else ""
     return f'unknown command "{name}"{advice}\n'
 
 
 def _usage(group: str) -> str:
     rows = [f"  {name:18} {summary}" for name, summary in _SUMMARIES.items() if name.startswith(group)]
-    ending = "`kdeps` and `cyberboar` stand for `workflow` and `policy`. Every command takes --help and --debug."
+    ending = (
+        "Every command takes --help and --debug. `kdeps-test --version` prints the version.\n"
+        "You may write `kdeps` for `workflow`, and `cyberboar` for `policy`."
+    )
     return "\n".join(["usage: kdeps-test COMMAND [ARGUMENTS]", "", *rows, "", ending])
 
 

@@ -9,7 +9,7 @@ from kdeps_test.cli import flags
 from kdeps_test.cli.flags import Command, UsageError
 from kdeps_test.errors import InputError, crash
 from kdeps_test.init import REVIEW
-from kdeps_test.init.command import initialise
+from kdeps_test.init.command import GITHUB_WORKFLOW_FILE, initialise
 from kdeps_test.redaction import Presenter
 from kdeps_test.report.console import print_finding
 from kdeps_test.report.terminal import Console
@@ -47,7 +47,8 @@ def main(arguments: list[str], console: Console) -> int:
             restore_ownership(root, started)
             for finding in presenter.run(run).findings:
                 print_finding(console.out, finding, indent="")
-    if any(finding.code == "written" for finding in run.findings):
+    written = [finding.location.file for finding in run.findings if finding.code == "written" and finding.location]
+    if any(not Path(file).match(GITHUB_WORKFLOW_FILE) for file in written):
         console.out.line(("bold", REVIEW), " Then: kdeps-test run")
     elif not run.findings:
         console.out.line("Nothing to write: every policy and workflow has cases.")

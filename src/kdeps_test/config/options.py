@@ -153,14 +153,14 @@ def _report_option(report: Format) -> Option:
 
 
 _TABLE = (
-    Option("paths", PATHS, "Files or folders to search; one a line in the action", "."),
+    Option("paths", PATHS, "Files or folders to search. In the action, write one on each line", "."),
     Option("policy", FILE, "Test this policy, and nothing else unless paths are given", tests=("policy",)),
     Option("cases", FILE, "The cases file for that policy", tests=("policy",)),
     Option("only", _choice(*BOTH), "Run one kind of suite", "both", in_settings=False),
     Option(
         "filter",
         TEXTS,
-        "Run the cases whose name holds this text; repeat it, or give one text a line, for more",
+        "Run the cases whose name holds this text. For several texts, repeat the flag or write one on each line",
         "all",
         short="k",
         tests=BOTH,

@@ -40,10 +40,18 @@ def _resolve(repository: Path, revision: str, event: Event) -> str:
         return commit
     if event.name and is_commit_id(revision):
         return revision
-    advice = f"if the checkout is shallow, give actions/checkout `fetch-depth: 0`, or run `git fetch origin {revision}`"
-    if event.proposes_change:
-        advice = "remove `base`, so that kdeps-test finds the base itself, or give actions/checkout `fetch-depth: 0`"
+    advice = _missing_base_advice(repository, revision, event)
     raise InputError(f'the base revision "{revision}" is not in this checkout', help=advice)
+
+
+def _missing_base_advice(repository: Path, revision: str, event: Event) -> str:
+    if event.proposes_change:
+        return "remove `base`, so that kdeps-test finds the base itself, or give actions/checkout `fetch-depth: 0`"
+    if not _commit(repository, "HEAD"):
+        return "nothing is committed yet, so commit first"
+    if git(repository, "rev-parse", "--is-shallow-repository").stdout.strip() == b"true":
+        return f"the checkout is shallow: give actions/checkout `fetch-depth: 0`, or run `git fetch origin {revision}`"
+    return f"check the name with `git branch --all`, or run `git fetch origin {revision}`"
 
 
 def _trial_merge(repository: Path, event: Event) -> str:

@@ -57,7 +57,7 @@ def _repository(now: Plan, event: Event) -> Path:
     for path in (Path.cwd(), *(suite.file.parent for suite in now.suites)):
         if repository := git.repository_of(path):
             return repository.resolve()
-    advice = "check the repository out with git"
+    advice = "run it in a git checkout, or leave out --base"
     if event.name:
         advice = f"install git before actions/checkout, which otherwise unpacks an archive; {OR_OPT_OUT}"
     raise InputError("`base` needs a git repository, but this folder is not in one", help=advice)
@@ -91,4 +91,6 @@ def _with_gate_level(finding: Finding, is_allowed: bool, event: Event) -> Findin
         return finding._replace(level="notice", help="allowed by allow-loosening")
     if event.name.startswith("pull_request"):
         return finding._replace(help=f"if this is meant, add the label `{LABEL}`")
-    return finding._replace(help="if this is meant, run with allow-loosening")
+    if event.name:
+        return finding._replace(help="if this is meant, give the action `allow-loosening: true`")
+    return finding._replace(help="if this is meant, run again with --allow-loosening")

@@ -21,6 +21,7 @@ from kdeps_test.workers.pool import Workers
 from kdeps_test.workers.process import require_fork
 from kdeps_test.workflow.kind import WORKFLOW
 
+GITHUB_WORKFLOW_FILE = ".github/workflows/kdeps-test.yml"
 _GITHUB_WORKFLOW = """\
 name: kdeps-test
 on:
@@ -35,6 +36,8 @@ jobs:
     steps:
       - uses: actions/checkout@v7
       - uses: OWNER/kdeps-test-action@v0
+"""
+_MUTATE_INPUT = """\
         with:
           mutate: true
 """
@@ -44,8 +47,8 @@ def initialise(start: Path, root: Path, debug: bool, workers: Workers, presenter
     """A notice for each file written, and an error for each that could not be."""
     plan = plan_run(Options().with_flags({"paths": (str(start),), "debug": debug}), root, root)
     if not plan.suites:
-        advice = "init writes cases for a kdeps workflow.yaml or a CyberBoar policy that exists"
-        raise InputError("no workflow or policy was found here", Location(str(start)), advice)
+        advice = "init writes only cases: write a kdeps workflow.yaml or a CyberBoar policy first, or name its folder"
+        raise InputError(f"no workflow or policy was found in {start}", help=advice)
     without_own_cases = {
         policy
         for policy, suites in plan.policies().items()
@@ -62,7 +65,7 @@ def initialise(start: Path, root: Path, debug: bool, workers: Workers, presenter
                 yield _start_policy(suite.subject)
         except InputError as error:
             yield Finding("error", "invalid", error.message, error.location or Location(str(suite.file)), error.help)
-    yield from _start_github(root)
+    yield from _start_github(root, has_policies=bool(plan.policies()))
 
 
 def _start_policy(policy: Path) -> Finding:
@@ -79,10 +82,10 @@ def _start_workflow(suite: Found, plan: Plan, workers: Workers, presenter: Prese
     return WorkflowStarter(suite, plan, workers, presenter).write()
 
 
-def _start_github(root: Path) -> Iterator[Finding]:
-    file = root / ".github/workflows/kdeps-test.yml"
+def _start_github(root: Path, has_policies: bool) -> Iterator[Finding]:
+    file = root / GITHUB_WORKFLOW_FILE
     if not file.exists() and not any("kdeps-test" in RawFile(other).text for other in file.parent.glob("*.y*ml")):
-        _create(file, _GITHUB_WORKFLOW)
+        _create(file, _GITHUB_WORKFLOW + _MUTATE_INPUT if has_policies else _GITHUB_WORKFLOW)
         advice = "replace OWNER with the account that hosts kdeps-test-action"
         yield Finding("notice", "written", "a GitHub workflow", Location(str(file)), advice)
 

@@ -23,7 +23,8 @@ def rule_finding(rule: RuleImpact, is_logged: bool, also_in: str = "") -> Findin
         lines.append(f"{example.calls:,} x {action}" if is_logged else action)
     level: Level = "error" if is_logged and rule.effect == "loosens" else "notice"
     cases = "".join(example.case for example in rule.examples)
-    return Finding(level, f"newly-{outcome}", "\n".join(lines), rule.location, snippet=cases, impact=rule)
+    advice = "if this is meant, these cases expect the new decision; they go under `tests:`" if cases else ""
+    return Finding(level, f"newly-{outcome}", "\n".join(lines), rule.location, advice, snippet=cases, impact=rule)
 
 
 def totals(impact: Impact, is_logged: bool) -> str:

@@ -8,6 +8,7 @@ from typing import Any
 from kdeps_test.documents.nodes import Node, dotted
 from kdeps_test.errors import ResourceError
 from kdeps_test.results import Location, Note
+from kdeps_test.typos import likely_meant
 from kdeps_test.workflow.engine.excerpts import excerpt
 from kdeps_test.workflow.engine.failures import Rejection, RunStopped, chain, rejection_behind
 from kdeps_test.workflow.engine.request import Request
@@ -149,7 +150,7 @@ def _history(trace: Trace, cause: Note | None) -> Iterator[Note]:
         is_bystander = trace.error is not None and visit.ending == "ran"
         reads = [read for read in visit.reads if not (is_bystander and _is_as_expected(read, visit.request))]
         reads = [read for read in reads if not (read.name in unrelated and read.origin.startswith("nothing"))]
-        yield from _read_notes(reads, visit.request, focus)
+        yield from _read_notes(reads, visit, trace, focus)
 
 
 def _of_other_routes(trace: Trace, focus: Location | None) -> set[str]:
@@ -192,15 +193,27 @@ def ending_note(visit: Visit) -> Note:
     return Note(f"{name} {endings.get(visit.ending, 'did not finish')}", location)
 
 
-def _read_notes(reads: list[TracedRead], request: Request | None, focus: Location | None) -> Iterator[Note]:
+def _read_notes(reads: list[TracedRead], visit: Visit, trace: Trace, focus: Location | None) -> Iterator[Note]:
     """A note for each read. Those at the cause come first, so that the limit never hides them."""
     reads = sorted(reads, key=lambda read: not _is_at(read, focus))
     for read in reads[:MAX_READS_SHOWN]:
-        yield Note(f"  {_as_written(read)} found {_finding(read, request)}", read.location)
+        message = f"  {_as_written(read)} found {_finding(read, visit.request)}"
+        meant = _name_meant(read, visit, trace) if _is_at(read, focus) else None
+        yield Note(f"{message}; did you mean `{meant}`?" if meant else message, read.location)
         if read.stored_at and (read.is_left_over or _is_at(read, focus)):
             yield Note(f"    {'an earlier' if read.is_left_over else 'this'} request stored it here", read.stored_at)
     if len(reads) > MAX_READS_SHOWN:
         yield Note("  further get() calls are not shown")
+
+
+def _name_meant(read: TracedRead, reader: Visit, trace: Trace) -> str | None:
+    """The resource, or the field of the request, whose name a read that found nothing seems to misspell."""
+    if read.origin != "nothing" or read.source:
+        return None
+    names = [str(visit.resource.id) for visit in trace.visits.values() if visit is not reader]
+    if reader.request:
+        names += [*reader.request.query, *(reader.request.body or ())]
+    return None if read.name in names else likely_meant(read.name, names)
 
 
 def _is_as_expected(read: TracedRead, request: Request | None) -> bool:
