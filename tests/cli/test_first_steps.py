@@ -63,3 +63,14 @@ def test_init_asks_for_no_review_when_it_wrote_no_case(tmp_path):
     done = kdeps_test(write(tmp_path, {"workflow.yaml": READER.replace("name: Draft,", "name: [")}), "init")
     assert done.returncode == 1
     assert "review" not in done.stdout
+
+
+def test_a_workflow_that_does_not_load_is_not_said_to_lose_its_prompt(tmp_path):
+    chat = "chat: {model: {name: small}, context: {prompt: Hello}}"
+    loading = READER.replace('before: ["1"]', chat).replace("NAME", "complaint")
+    commit_all(write(tmp_path, {"workflow.yaml": loading, "kdeps-test.yaml": "workflows: {.: {stubs: [{reply: Hi}]}}"}))
+    write(tmp_path, {"workflow.yaml": loading.replace("name: Answer", "name: ")})
+    done = kdeps_test(tmp_path, "run", "--base", "HEAD")
+    assert done.returncode == 1
+    assert "notice[not-compared]" in done.stdout
+    assert "notice[changed]" not in done.stdout

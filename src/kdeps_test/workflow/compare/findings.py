@@ -39,11 +39,12 @@ def findings(
         *(finding for each in new_cases for finding in refusals.of_new_case(edit, each)),
         *answers.of_answers(edit, tried),
         *definitions.of_guards(edit),
-        *definitions.of_chats(edit, tried),
-        *definitions.of_hosts(edit, tried),
-        *definitions.of_tokens(edit),
-        *_of_gaps(edit, tried, manifest),
     ]
+    if not outlines.only_one_loads:
+        found += definitions.of_chats(edit, tried)
+        found += definitions.of_hosts(edit, tried)
+    found += definitions.of_tokens(edit)
+    found += _of_gaps(edit, tried, manifest)
     return sorted(dict.fromkeys(found), key=lambda finding: finding.level != "error")
 
 

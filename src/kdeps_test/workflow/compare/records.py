@@ -97,6 +97,7 @@ class Outline:
 class Outlines:
     then: Outline
     now: Outline
+    only_one_loads: bool  # then the other's outline lacks its actions, which must not look like an edit
 
 
 @dataclass(frozen=True)

@@ -57,7 +57,7 @@ def run(job: Job, trial: RevisionRun, emit: Emit) -> None:
     with ExitStack() as stack:
         then = _read(job, trial.then, "then", emit, stack)
         now = _read(job, trial.now, "now", emit, stack)
-        emit(Observed(Outlines(then.outline, now.outline)))
+        emit(Observed(Outlines(then.outline, now.outline, only_one_loads=bool(then.fault) != bool(now.fault))))
         owner = now if trial.takes_new_cases else then
         subject, other = (now, then) if trial.runs_new_subject else (then, now)
         known = {case.requests for case in then.outline.cases} if trial.takes_new_cases else set()
