@@ -50,6 +50,7 @@ def test_the_examples_pass_and_all_that_is_left_belongs_to_the_owner(image, tmp_
     shutil.copytree(REPOSITORY / "examples", tmp_path / "examples")
     case = "- {name: python, request: {path: /api}, assert: {body: {contains: 3.12 it is}}}"
     write(tmp_path, {"python/workflow.yaml": workflow(PYTHON_RESOURCE, case)})
+    write(tmp_path, {"kdeps-test.yaml": "version: 1\nworkflows: {python: {edition: v2}}\n"})
     done = in_image(
         image,
         tmp_path,
