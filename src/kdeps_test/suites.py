@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from pathlib import Path
 from types import MappingProxyType
 from typing import Any, Literal, NamedTuple, Protocol
@@ -11,6 +11,7 @@ from typing import Any, Literal, NamedTuple, Protocol
 from kdeps_test.documents.nodes import Node
 from kdeps_test.documents.sniffing import RawFile
 from kdeps_test.errors import InputError
+from kdeps_test.frozen import frozen
 from kdeps_test.name_filter import is_selected
 from kdeps_test.results import Case, Finding, GraphNode, Kind, Suite, Target
 
@@ -59,7 +60,7 @@ class SuiteKind(Protocol):
         """What could be taken from the subjects of these suites without any case noticing."""
 
 
-@dataclass(frozen=True)
+@frozen
 class Candidate:
     """A file that a kind has recognised as its own."""
 
@@ -71,7 +72,7 @@ class Candidate:
     template: Path | None = None  # the `.j2` file that this one was rendered from
 
 
-@dataclass(frozen=True)
+@frozen
 class Found:
     """A suite that can be run, or that has an `error` to report instead."""
 
@@ -131,7 +132,7 @@ class SuiteList(Protocol):
         """Each policy, with the suites that test it."""
 
 
-@dataclass(frozen=True)
+@frozen
 class Snapshot:
     """One revision of a suite, copied out of the checkout or the base with all the files that it may read."""
 
@@ -144,7 +145,7 @@ class Snapshot:
     excluded: frozenset[Path]
 
 
-@dataclass(frozen=True)
+@frozen
 class RevisionRun:
     """One of the four runs that compare two revisions of a suite: the cases of one, against one."""
 
@@ -266,7 +267,7 @@ class Inputs(NamedTuple):
     paths: tuple[Path, ...]
 
 
-@dataclass(frozen=True)
+@frozen
 class Secret:
     """A value to mask. Send it before anything that may hold it."""
 
@@ -279,7 +280,7 @@ class Temporary(NamedTuple):
     path: Path
 
 
-@dataclass(frozen=True)
+@frozen
 class Observed:
     """Something that a trial saw. Only the suite's own kind reads it."""
 

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 
 from kdeps_test.cli import flags
 from kdeps_test.cli.flags import Command, Flag, UsageError
 from kdeps_test.config.options import STANDARD_OUTPUT, TEXTS, Option, Options, read_options, secrets_among
+from kdeps_test.frozen import frozen
 from kdeps_test.report.terminal import Console
 
 
-@dataclass(frozen=True)
+@frozen
 class Invocation:
     flags: Options  # those that could be read, so that even a refused command writes its reports
     words: Sequence[str]  # the arguments that are no flags

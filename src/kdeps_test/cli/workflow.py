@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 
 from kdeps_test.cli import flags
@@ -15,6 +14,7 @@ from kdeps_test.config.options import OPTIONS
 from kdeps_test.config.settings import Settings
 from kdeps_test.documents.watching import watched
 from kdeps_test.errors import InputError, crash
+from kdeps_test.frozen import frozen
 from kdeps_test.redaction import Presenter
 from kdeps_test.report.compat import print_refusal
 from kdeps_test.report.console import print_finding
@@ -45,7 +45,7 @@ _SERVE = Command(
 )
 
 
-@dataclass(frozen=True)
+@frozen
 class _Request:
     path: Path
     edition: str | None

@@ -6,7 +6,6 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from functools import cache
 from itertools import islice
 from pathlib import Path
@@ -14,6 +13,7 @@ from pathlib import Path
 from kdeps_test import codes
 from kdeps_test.config.settings import Settings
 from kdeps_test.documents.sniffing import RawFile
+from kdeps_test.frozen import frozen
 from kdeps_test.results import Finding, Location
 from kdeps_test.typos import closest, likely_meant
 
@@ -22,7 +22,7 @@ _BLOCK_START = r"\s[|>][-+0-9]*\s+#"
 _MOST_UNKNOWN = 20
 
 
-@dataclass(frozen=True)
+@frozen
 class _Comment:
     codes: list[str]
     lines: range  # its own, and those of the `|` or `>` block that starts on it, inside which no comment can stand

@@ -3,10 +3,11 @@
 import os
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from typing import Any, Literal, NamedTuple, Self
 from urllib.parse import unquote
 
+from kdeps_test.frozen import frozen
 from kdeps_test.report.formats import FORMATS, Format
 from kdeps_test.results import EngineName, Kind, Shard
 from kdeps_test.workflow.editions import EDITIONS
@@ -17,7 +18,7 @@ _SELECTORS = frozenset(("paths", "policy", "cases"))
 OF_EACH_WORKFLOW = ("edition", "engine")  # a workflow's entry in the settings can hold these too
 
 
-@dataclass(frozen=True)
+@frozen
 class Options:
     """What a run is asked to do. Each field but the last three has a row in the table below."""
 

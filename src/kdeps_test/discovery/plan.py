@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import field
 from pathlib import Path
 
 from kdeps_test.config.options import Options
 from kdeps_test.config.settings import Settings
 from kdeps_test.discovery.search import Search
+from kdeps_test.frozen import frozen
 from kdeps_test.kinds import KINDS
 from kdeps_test.policy.discovery.policy_globs import is_shared
 from kdeps_test.policy.kind import POLICY
@@ -16,7 +17,7 @@ from kdeps_test.suites import Candidate, Found
 from kdeps_test.system.paths import absolute, within
 
 
-@dataclass(frozen=True)
+@frozen
 class Plan:
     flags: Options  # what flags or action inputs gave
     options: Options  # the same over those of the settings

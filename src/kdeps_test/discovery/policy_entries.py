@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from pathlib import Path
 
 from kdeps_test.config.settings import Settings
 from kdeps_test.discovery.search import Search
 from kdeps_test.documents.nodes import Node
+from kdeps_test.frozen import frozen
 from kdeps_test.policy.discovery.policy_globs import policy_globs
 from kdeps_test.policy.kind import POLICY
 
 _KEYS_THAT_DECIDE = ("cwd", "home", "workspace", "files", "mounts")
 
 
-@dataclass(frozen=True)
+@frozen
 class Entry:
     cases: Path
     node: Node

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import field
 from pathlib import Path
 
 from kdeps_test.config.settings import FILE_NAMES
 from kdeps_test.documents.sniffing import ENVIRONMENT_MARKS, FOLDERS_PASSED_OVER, RawFile
+from kdeps_test.frozen import frozen
 from kdeps_test.kinds import KINDS
 from kdeps_test.suites import Candidate
 from kdeps_test.system import git
@@ -17,7 +18,7 @@ _SUFFIXES = (".yaml", ".yml", ".j2")
 _TELLING_ENDS = (*_SUFFIXES, "pyvenv.cfg")
 
 
-@dataclass(frozen=True)
+@frozen
 class Scan:
     candidates: list[Candidate] = field(default_factory=list)
     settings_files: list[Path] = field(default_factory=list)

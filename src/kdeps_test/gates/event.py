@@ -5,15 +5,16 @@ from __future__ import annotations
 import json
 import os
 import re
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+
+from kdeps_test.frozen import frozen
 
 LABEL = "allow-loosening"
 _COMMIT_ID = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
 
 
-@dataclass(frozen=True)
+@frozen
 class Event:
     name: str  # empty outside GitHub
     payload: Any = None

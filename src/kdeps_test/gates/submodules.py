@@ -5,10 +5,10 @@ from __future__ import annotations
 import os
 import tempfile
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 
 from kdeps_test.errors import InputError
+from kdeps_test.frozen import frozen
 from kdeps_test.gates.fetching import repository_with
 from kdeps_test.gates.pair import RevisionPair
 from kdeps_test.gates.trees import Commit, WorkTree
@@ -16,7 +16,7 @@ from kdeps_test.results import Finding, Location
 from kdeps_test.secrets.known import Secrets
 
 
-@dataclass(frozen=True)
+@frozen
 class UnreadSubmodule:
     """A submodule that has changed, and whose files in the base cannot be read."""
 

@@ -7,11 +7,11 @@ import os
 import posixpath
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass
 from pathlib import Path
 
 from kdeps_test.config.settings import FILE_NAME
 from kdeps_test.errors import InputError
+from kdeps_test.frozen import frozen
 from kdeps_test.system.git import git_output
 from kdeps_test.system.paths import real, relative_name
 
@@ -20,7 +20,7 @@ _LINK, _PROGRAM, _SUBMODULE = "120000", "100755", "160000"
 _PRIVILEGE_NOT_HELD = 1314  # an error code of Windows
 
 
-@dataclass(frozen=True)
+@frozen
 class Entry:
     """What git holds for one path."""
 

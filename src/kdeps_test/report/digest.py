@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from functools import cached_property
 from typing import TypeVar
 
 from kdeps_test.codes import LEVELS
+from kdeps_test.frozen import frozen
 from kdeps_test.report import text as wording
 from kdeps_test.results import Case, Change, Finding, Location, Note, Run, Suite
 
@@ -18,7 +19,7 @@ NOT_COMPARED = ("invalid-base", "no-base")
 _ABOUT_REAL_WORK = ("impact", "newly-allowed", "newly-asked", "newly-denied")
 
 
-@dataclass(frozen=True)
+@frozen
 class Edit:
     """One change since the base, and its finding in each policy or workflow in which it was made."""
 
@@ -55,7 +56,7 @@ class Edit:
         return list(found.values())
 
 
-@dataclass(frozen=True)
+@frozen
 class Breakage:
     """The cases that one cause broke."""
 
@@ -77,7 +78,7 @@ class Breakage:
         return list({(place.file, place.line): place for place in places}.values())
 
 
-@dataclass(frozen=True)
+@frozen
 class Digest:
     edits: list[Edit]  # loosenings first, and among them the rarest, since an accident is seldom made twice
     breakages: list[Breakage]  # files that cannot load first, then the widest

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
 
+from kdeps_test.frozen import frozen
 from kdeps_test.results import Run
 
 
-@dataclass(frozen=True)
+@frozen
 class Format:
     option: str  # the flag, and the action's input, that names the file
     description: str

@@ -5,9 +5,9 @@ from __future__ import annotations
 import textwrap
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
+from kdeps_test.frozen import frozen
 from kdeps_test.plurals import plural
 from kdeps_test.report import edit_table, verdict
 from kdeps_test.report import text as wording
@@ -26,7 +26,7 @@ _WIDTH = 110  # characters
 _MARKS = {"error": "❌", "warning": "⚠️", "notice": "💡"}
 
 
-@dataclass(frozen=True)
+@frozen
 class _Section:
     """Blocks of Markdown. A section without items is left out, and the summary is cut only between items."""
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass
 from pathlib import Path
 
 from watchfiles import DefaultFilter
@@ -14,6 +13,7 @@ from kdeps_test.config.settings import FILE_NAMES
 from kdeps_test.discovery.plan import plan_run
 from kdeps_test.discovery.selection import in_shard, is_wanted
 from kdeps_test.errors import InputError
+from kdeps_test.frozen import frozen
 from kdeps_test.system.paths import absolute, real
 from kdeps_test.workflow.outbound.recording_file import RECORDINGS
 from kdeps_test.workflow.scenarios.files import SUFFIXES as SCENARIO_SUFFIXES
@@ -22,7 +22,7 @@ _YAML_SUFFIXES = (".yaml", ".yml")
 _SCRIPT_SUFFIXES = (".j2", ".py", ".sh")
 
 
-@dataclass(frozen=True)
+@frozen
 class Outline:
     """What a run would take up if it started now. Two that differ tell of a suite that came, went or broke."""
 

@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 from kdeps_test.documents.watching import watched
 from kdeps_test.errors import InputError, crash
+from kdeps_test.frozen import frozen
 from kdeps_test.suites import Emit, Inputs, Job, SuiteKind
 from kdeps_test.system.signals import Cancelled
 
 
-@dataclass(frozen=True)
+@frozen
 class Ended:
     """A worker's last word, unless it is killed."""
 

@@ -5,10 +5,12 @@ What an edition accepts when it loads a workflow is in `loading/formats.py`.
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
+
+from kdeps_test.frozen import frozen_unique
 
 
-@dataclass(frozen=True, eq=False)
+@frozen_unique
 class Edition:
     """Each behaviour defaults to that of v2.15. A later edition names what it changes in the one before it."""
 

@@ -8,10 +8,10 @@ import tempfile
 import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 
 from kdeps_test.errors import InputError
+from kdeps_test.frozen import frozen
 from kdeps_test.results import Case, Finding, Location
 from kdeps_test.suites import Emit, Event, Job, Progress, Secret, Starting, Temporary
 from kdeps_test.system.files import read_if_present, replace_if_unchanged
@@ -41,7 +41,7 @@ def record(job: Job, emit: Emit, run_cases: RunCases) -> None:
     _Recording(job, emit, run_cases).run()
 
 
-@dataclass(frozen=True)
+@frozen
 class _Failure:
     """A case that passed live, and not from its recordings."""
 

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 
 from kdeps_test.documents.nodes import Node
 from kdeps_test.errors import InputError
+from kdeps_test.frozen import frozen
 from kdeps_test.typos import suggest
 
 
-@dataclass(frozen=True)
+@frozen
 class Background:
     """A server that runs beside the cases."""
 
@@ -18,7 +19,7 @@ class Background:
     port: Node
 
 
-@dataclass(frozen=True)
+@frozen
 class SuiteSettings:
     """Values stay nodes where a message may have to point at their line."""
 

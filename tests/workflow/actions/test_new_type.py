@@ -11,16 +11,17 @@ from support.workflows import manifest
 from kdeps_test.workflow.actions import registry
 
 SHOUT = """
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Annotated
 
+from kdeps_test.frozen import frozen
 from kdeps_test.workflow.actions.context import ShippedComponent
 from kdeps_test.workflow.actions.fields import evaluate_templates
 from kdeps_test.workflow.actions.layouts import Scanned, Template, layout_of
 from kdeps_test.workflow.actions.resource_type import ResourceType, require
 
 
-@dataclass(frozen=True)
+@frozen
 class Shout:
     text: Annotated[str, Template("text"), Scanned()] = ""
     extra_marks: int = 0

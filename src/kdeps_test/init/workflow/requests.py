@@ -5,9 +5,10 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any
 
+from kdeps_test.frozen import frozen
 from kdeps_test.init.workflow.fields import FILLER, Demands, Field, Place
 from kdeps_test.workflow.engine.validations import route_matches
 from kdeps_test.workflow.model import Resource, Validations, Workflow
@@ -15,7 +16,7 @@ from kdeps_test.workflow.model import Resource, Validations, Workflow
 _WITHOUT_BODY = ("GET", "DELETE")
 
 
-@dataclass(frozen=True)
+@frozen
 class Starter:
     """The request of a starter case."""
 

@@ -5,12 +5,12 @@ from __future__ import annotations
 import json
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from kdeps_test.config.settings import FILE_NAME, Settings
 from kdeps_test.documents import reader
+from kdeps_test.frozen import frozen
 from kdeps_test.init.workflow import editing
 from kdeps_test.init.workflow.fields import Field
 from kdeps_test.init.workflow.requests import flow, resources_that_run
@@ -22,7 +22,7 @@ _REPLY = "An example reply."
 _DEEPEST_SCHEMA = 10
 
 
-@dataclass(frozen=True)
+@frozen
 class SettingsEdit:
     path: Path
     as_read: bytes | None

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from http import HTTPStatus
 from pathlib import Path
 
+from kdeps_test.frozen import frozen
 from kdeps_test.init.workflow.requests import Starter
 from kdeps_test.results import Case, Finding, Location
 from kdeps_test.workflow.host.effects import NOT_TRIED
@@ -16,7 +16,7 @@ CANNOT_RUN = "Cannot run yet:"
 _LONGEST_REMARK = 300
 
 
-@dataclass(frozen=True)
+@frozen
 class Tried:
     """A starter, and what came of it when it was run with `status: 200`. The result is masked."""
 

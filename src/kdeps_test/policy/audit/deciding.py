@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
+from kdeps_test.frozen import frozen
 from kdeps_test.policy.audit.calls import Call
 from kdeps_test.policy.engine.decisions import UNJUDGED, Engine
 from kdeps_test.policy.engine.inspector import Inspector
@@ -14,7 +13,7 @@ from kdeps_test.policy.platforms.filesystem import MemoryTree
 _TEXT_FOR_ONE_ENGINE = 200_000
 
 
-@dataclass(frozen=True)
+@frozen
 class VerdictPair:
     """The two verdicts on a whole call."""
 

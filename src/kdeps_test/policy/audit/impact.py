@@ -9,6 +9,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from kdeps_test.frozen import frozen
 from kdeps_test.policy.audit.calls import CannotReplay, LoggedCall, logged_call, with_places
 from kdeps_test.policy.audit.deciding import BothPolicies
 from kdeps_test.policy.audit.log import AuditLog, Event, LogCounts
@@ -24,7 +25,7 @@ _REMEMBERED_BYTES = 100_000_000
 _BYTES_FOR_A_CALL = 700
 
 
-@dataclass(frozen=True)
+@frozen
 class PolicyPair:
     """One policy before and after a change."""
 
@@ -50,7 +51,7 @@ class Impact:
     locked_sessions: tuple[int, int] | None = None  # before and after, if either policy has a tripwire
 
 
-@dataclass(frozen=True)
+@frozen
 class LogImpact:
     """What the changes do to one log."""
 

@@ -1,9 +1,9 @@
 """Following the working directory and the flow of data through compound commands. Reachability is ignored."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
 from functools import reduce
 
+from kdeps_test.frozen import frozen
 from kdeps_test.policy.bash.line import Line
 from kdeps_test.policy.bash.redirects import opened_files
 from kdeps_test.policy.bash.shell_state import LASTPIPE
@@ -13,7 +13,7 @@ from kdeps_test.policy.commands.directories import Outcome, merge, staying
 from kdeps_test.policy.platforms.interface import Directory
 
 
-@dataclass(frozen=True)
+@frozen
 class _Substituted:
     """The commands inside one substitution."""
 

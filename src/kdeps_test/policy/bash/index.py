@@ -1,8 +1,8 @@
 """An index of one script, for the checks that look at all of it at once."""
 
-from dataclasses import dataclass
 from typing import Any, TypeVar
 
+from kdeps_test.frozen import frozen
 from kdeps_test.policy.bash.expansion import Expander
 from kdeps_test.policy.bash.syntax import tree
 from kdeps_test.policy.commands.analysis import Layer
@@ -10,7 +10,7 @@ from kdeps_test.policy.commands.analysis import Layer
 Node = TypeVar("Node")
 
 
-@dataclass(frozen=True)
+@frozen
 class ExpandedCall:
     node: tree.Call
     words: Layer

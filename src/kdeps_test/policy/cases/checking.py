@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
 from pathlib import Path
 
 from kdeps_test.documents.nodes import Node
+from kdeps_test.frozen import frozen
 from kdeps_test.policy.cases.mixing import Mistake, escaped_backslash, mixed_places, stray_windows_path
 from kdeps_test.policy.engine.decisions import DEADLINE, INTERNAL, INVALID_ACTION, Engine
 from kdeps_test.policy.engine.inspector import Inspector
@@ -26,7 +26,7 @@ _ERROR_HELP = {
 _OUR_FAILURES = (DEADLINE, INTERNAL)  # CyberBoar may well judge these actions, so no pin can make them pass
 
 
-@dataclass(frozen=True)
+@frozen
 class Trial:
     """A case that is ready to be judged: its places are filled in, and it has its pin and the files that it sees."""
 
@@ -54,7 +54,7 @@ class Trial:
         return name
 
 
-@dataclass(frozen=True)
+@frozen
 class Judgement:
     """A case's verdict and status. The texts say why it did not pass, and what to do."""
 

@@ -7,11 +7,11 @@ other rules still cover it, or by neither, which leaves it in doubt. So every ex
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
 from functools import cache, lru_cache
 from itertools import chain
 from typing import Any
 
+from kdeps_test.frozen import frozen
 from kdeps_test.policy.compare.command_edits import CommandEdit
 from kdeps_test.policy.compare.edits import Edit, RuleEdit, rule_edits
 from kdeps_test.policy.compare.path_edits import FileEdit, McpEdit
@@ -31,7 +31,7 @@ Judge = Callable[[Witness], Verdict]
 _EDIT_KINDS: dict[Category, type[RuleEdit]] = {"files": FileEdit, "commands": CommandEdit, "mcp": McpEdit}
 
 
-@dataclass(frozen=True)
+@frozen
 class EditOutcome:
     """What came of one edit. With neither an example nor covering rules, it is in doubt."""
 
@@ -84,7 +84,7 @@ def actions_matching(rule: Rule[Any], policy: Policy) -> Iterator[Witness]:
     return windows_first(chain(everyday_witnesses().of(edit), edit.quick_witnesses()), named_drives([policy]))
 
 
-@dataclass(frozen=True)
+@frozen
 class Side:
     """One of the two policies that are compared."""
 

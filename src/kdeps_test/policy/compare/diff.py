@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import time
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from typing import Literal, get_args
 
+from kdeps_test.frozen import frozen
 from kdeps_test.policy.compare.comparison import Comparison, Side, indexed_judge
 from kdeps_test.policy.compare.edits import Entry
 from kdeps_test.policy.compare.fields import field_changes
@@ -29,7 +29,7 @@ _OPTION_AS_GLOB = "other rules cover the option when it is written out, but not 
 _AFTER_DASHES = "other rules cover the option, but not after `--`, where a program takes it for an operand"
 
 
-@dataclass(frozen=True)
+@frozen
 class Difference:
     """One effect of one edit. An edit that both loosens and tightens has two."""
 

@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import chain
 from typing import Any
 
+from kdeps_test.frozen import frozen
 from kdeps_test.policy.compare.rule_index import RuleIndex
 from kdeps_test.policy.compare.witnesses import Witness
 from kdeps_test.policy.model import Category, Policy, Rule
 
 
-@dataclass(frozen=True)
+@frozen
 class Entry:
     """Names a place in a policy: a setting, or one item of a list."""
 
@@ -52,7 +53,7 @@ class Edit:
         return ()
 
 
-@dataclass(frozen=True)
+@frozen
 class RuleEdit(Edit):
     """A deny or ask rule that is gone, or an ask or allow rule that is new to a restricted category.
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from typing import Any
 
+from kdeps_test.frozen import frozen
 from kdeps_test.golang.durations import parse_duration
 from kdeps_test.policy.compare.text_changes import Effect, TextChange, changed_line
 from kdeps_test.policy.model import Policy
@@ -16,7 +16,7 @@ _TRIPWIRE = "spec.session.tripwire"
 _DEFAULT_MAX_DENIALS = 3
 
 
-@dataclass(frozen=True)
+@frozen
 class FieldChange:
     effect: Effect
     text: TextChange
@@ -99,7 +99,7 @@ def _without_credentials(url: str | None) -> str:
     return re.sub(r"([?&][^=&]*=)[^&]*", r"\1***", text)
 
 
-@dataclass(frozen=True)
+@frozen
 class _Fields:
     """Each method yields the change of one field, if it has changed."""
 

@@ -7,11 +7,12 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import lru_cache
 from itertools import combinations, islice, takewhile
 from string import ascii_lowercase, digits
 
+from kdeps_test.frozen import frozen
 from kdeps_test.policy.globs.automaton import (
     ANY,
     DOUBLE_STAR,
@@ -36,7 +37,7 @@ class Inconclusive(Exception):
     """The search gave up, so there may or may not be such a text."""
 
 
-@dataclass(frozen=True)
+@frozen
 class Language:
     """The texts that one glob matches."""
 
@@ -94,7 +95,7 @@ def _spell(tokens: Sequence[Token], choice: int, padded: bool) -> str:
     return text
 
 
-@dataclass(frozen=True)
+@frozen
 class SearchResult:
     text: str | None  # None proves that there is no such text
     obstacles: tuple[Language, ...]  # the unwanted languages that got in the way

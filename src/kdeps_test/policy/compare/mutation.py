@@ -9,10 +9,10 @@ import posixpath
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
+from kdeps_test.frozen import frozen
 from kdeps_test.policy.cases.case_lines import case_lines, case_name
 from kdeps_test.policy.cases.checking import Trial, check
 from kdeps_test.policy.compare.comparison import Comparison, Side, everyday_witnesses, judge_on
@@ -35,7 +35,7 @@ _SWITCHES: dict[tuple[str, str], tuple[str, Sequence[Any]]] = {
 }
 
 
-@dataclass(frozen=True)
+@frozen
 class Mutant:
     """A policy without one rule, or with one switch weakened."""
 
@@ -45,7 +45,7 @@ class Mutant:
     policy: Policy
 
 
-@dataclass(frozen=True)
+@frozen
 class _Passed:
     trial: Trial
     verdict: Verdict

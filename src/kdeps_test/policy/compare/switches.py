@@ -5,8 +5,9 @@ from __future__ import annotations
 import posixpath
 import shlex
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
+from kdeps_test.frozen import frozen
 from kdeps_test.policy.compare.command_edits import in_permitted_folders, permitted_lines
 from kdeps_test.policy.compare.edits import Edit, Entry
 from kdeps_test.policy.compare.everyday import WORKSPACE
@@ -23,7 +24,7 @@ _INLINE_CODE = ("python -c pass", "sh -c true", "node -e 0", "perl -e 0", "eval 
 _COMMON_CREDENTIALS = ("github-pat", "aws-access-token", "gitlab-pat", "npm-access-token", "private-key")
 
 
-@dataclass(frozen=True)
+@frozen
 class SwitchEdit(Edit):
     """A switch that was weakened. No rule can stand in for a switch, so there is never a proof."""
 

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from difflib import SequenceMatcher
 from itertools import product
 from typing import Any, Literal
 
 from kdeps_test.documents.nodes import Node
+from kdeps_test.frozen import frozen
 from kdeps_test.policy.compare.edits import Entry, rules_missing_from
 from kdeps_test.policy.model import CATEGORIES, DECISIONS, Category, Policy, Rule
 from kdeps_test.results import Location
@@ -26,7 +26,7 @@ _LEAST_LIKENESS = 0.6  # of an old and a new pattern, for one to count as an edi
 _MOST_PAIRS = 400  # that are measured for their likeness at once
 
 
-@dataclass(frozen=True)
+@frozen
 class TextChange:
     part: str  # `files.deny`, `metadata.name`
     old: str  # empty if the entry is new

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import posixpath
-from dataclasses import dataclass
 
+from kdeps_test.frozen import frozen
 from kdeps_test.policy.compare.everyday import HOME, WORKSPACE, usual_action
 from kdeps_test.policy.model import Action, ActionKind, Verdict
 from kdeps_test.policy.platforms import drives
 
 
-@dataclass(frozen=True)
+@frozen
 class Witness:
     """An action that two policies may decide differently. Only the engine can say that they do."""
 
@@ -22,7 +22,7 @@ class Witness:
         return drives.display(self.file) if self.action.platform == "windows" else self.file
 
 
-@dataclass(frozen=True)
+@frozen
 class Example:
     """A witness that the engine has confirmed, with the verdicts of both policies."""
 

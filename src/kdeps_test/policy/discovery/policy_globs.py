@@ -5,11 +5,11 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 from kdeps_test.documents.nodes import Node
 from kdeps_test.errors import InputError
+from kdeps_test.frozen import frozen
 from kdeps_test.results import Location
 
 _MOST_ALTERNATIVES = 1000
@@ -20,7 +20,7 @@ _WILDCARD = r"\*+|\?|\[!?\]?[^\]/]*\]"
 _ANY_FOLDERS, _ANY_TEXT, _ANY_CHARACTER = "\x01", "\x02", "\x03"
 
 
-@dataclass(frozen=True)
+@frozen
 class PolicyGlob:
     """One item of `policy`. The name of a single file is a glob that matches only that file."""
 

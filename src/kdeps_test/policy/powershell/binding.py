@@ -1,14 +1,13 @@
 """Matches the arguments of a cmdlet call to the cmdlet's parameters."""
 
-from dataclasses import dataclass
-
+from kdeps_test.frozen import frozen
 from kdeps_test.policy.powershell.cmdlets import Cmdlet, CmdletParameter, find_parameter
 from kdeps_test.policy.powershell.syntax import tree
 
 _END_OF_PARAMETERS = CmdletParameter("-", (), is_switch=True)
 
 
-@dataclass(frozen=True)
+@frozen
 class BoundArgument:
     """`value` is None for a switch that is given none, and for `--`."""
 
@@ -17,7 +16,7 @@ class BoundArgument:
     is_named: bool
 
 
-@dataclass(frozen=True)
+@frozen
 class Binding:
     """The arguments of a call, in the order written."""
 

@@ -1,14 +1,13 @@
 """One call of a cmdlet, as the rules for single cmdlets see it."""
 
-from dataclasses import dataclass
-
+from kdeps_test.frozen import frozen
 from kdeps_test.policy.powershell.binding import Binding
 from kdeps_test.policy.powershell.cmdlets import Cmdlet
 from kdeps_test.policy.powershell.scope import Scope
 from kdeps_test.policy.powershell.syntax import tree
 
 
-@dataclass(frozen=True)
+@frozen
 class CmdletCall:
     """`binding` is None if the call is not bound."""
 

@@ -3,11 +3,11 @@
 import re
 import tomllib
 from collections.abc import Iterator
-from dataclasses import dataclass
 from enum import Enum
 from pathlib import Path
 from typing import Any
 
+from kdeps_test.frozen import frozen
 from kdeps_test.policy.commands.analysis import Access
 
 _DATA = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
@@ -31,7 +31,7 @@ class Use(Enum):
         return {Use.PRINT: Access.MENTION, Use.LIST: Access.LIST}.get(self, Access.RECURSIVE)
 
 
-@dataclass(frozen=True)
+@frozen
 class CmdletParameter:
     """`use` is None for a parameter that is no path."""
 
@@ -42,7 +42,7 @@ class CmdletParameter:
     takes_wildcards: bool = False
 
 
-@dataclass(frozen=True)
+@frozen
 class Cmdlet:
     """`parameters` is empty for a cmdlet whose calls are never bound."""
 

@@ -1,9 +1,9 @@
 """Paths as cmdlets, redirections and variables read them: on one of PowerShell's drives, which may hold no files."""
 
 import re
-from dataclasses import dataclass
 from enum import Enum, auto
 
+from kdeps_test.frozen import frozen
 from kdeps_test.policy.commands.analysis import ANY_WORD, Kind, Reference, Word
 from kdeps_test.policy.platforms.drives import starts_with_drive_letter
 from kdeps_test.policy.platforms.interface import RefusedPath
@@ -35,7 +35,7 @@ _NAMED_DRIVES = {
 }
 
 
-@dataclass(frozen=True)
+@frozen
 class DrivePath:
     """`path` is all of a path on `Drive.FILES`, and on any other drive what follows the drive's name."""
 

@@ -1,15 +1,15 @@
 """What the name of a command stands for."""
 
 import re
-from dataclasses import dataclass
 
+from kdeps_test.frozen import frozen
 from kdeps_test.policy.powershell.cmdlets import ALSO_PROGRAMS_ON_WINDOWS, ONLY_PROGRAMS_ON_POSIX, Cmdlet, find_cmdlet
 from kdeps_test.policy.powershell.syntax import tree
 
 _MODULE_PREFIX = re.compile(r"\w[\w.-]*\\")
 
 
-@dataclass(frozen=True)
+@frozen
 class Callee:
     """A cmdlet, a program, or both. `name` is as it was written, without the module of a cmdlet."""
 

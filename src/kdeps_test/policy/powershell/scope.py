@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from kdeps_test.frozen import frozen
 from kdeps_test.policy.bash.analyser import analyse_nested
 from kdeps_test.policy.bash.line import Line
 from kdeps_test.policy.commands.analysis import WILDCARD, HiddenEvaluation, InlineCode, Reference, Word
@@ -35,7 +36,7 @@ class Definitions:
         return self.may_be_alias(name) or name.lower() in self.functions
 
 
-@dataclass(frozen=True)
+@frozen
 class Scope:
     """`directory` is PowerShell's location, or None if it is unknown. `depth` counts the levels of nested code."""
 

@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
 
+from kdeps_test.frozen import frozen
 from kdeps_test.policy.commands.budget import STEPS_PER_PARSED_CHARACTER, Budget
 from kdeps_test.policy.commands.references.globs import UndecidableGlob, join_at_stars
 
@@ -20,7 +20,7 @@ def is_wildcard_pattern(text: str) -> bool:
     return has_wildcard(text) or "`" in text
 
 
-@dataclass(frozen=True)
+@frozen
 class Wildcards:
     """With `like_posix`, case matters and a leading dot must be written out, as for a program's words on Linux."""
 

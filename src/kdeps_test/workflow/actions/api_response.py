@@ -1,14 +1,15 @@
 """`apiResponse`, which may stand beside an action. Its work is in `engine/responses.py`."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Annotated, Any
 
+from kdeps_test.frozen import frozen_unique
 from kdeps_test.workflow.actions.layouts import Evaluated, layout_of
 from kdeps_test.workflow.actions.resource_type import ResourceType
 
 
-@dataclass(frozen=True, eq=False)
+@frozen_unique
 class ApiResponse:
     response: Annotated[Any, Evaluated("guessed")] = None
     success: Annotated[Any, Evaluated("guessed")] = True

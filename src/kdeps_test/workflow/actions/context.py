@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from typing import Any, Generic, Protocol
 
 from kdeps_test.errors import ResourceError
+from kdeps_test.frozen import frozen_unique
 from kdeps_test.workflow.actions.layouts import Layout, Spec
 from kdeps_test.workflow.model import Action, Workflow
 from kdeps_test.workflow.runtime.runtime import Runtime
 
 
-@dataclass(frozen=True, eq=False)
+@frozen_unique
 class Upload:
     """A file that came with the request."""
 
@@ -22,7 +22,7 @@ class Upload:
     path: str  # a file that holds the content until the request ends
 
 
-@dataclass(frozen=True, eq=False)
+@frozen_unique
 class ShippedComponent(Generic[Spec]):
     """A component that comes with later kdeps. `run` gets inputs that are evaluated already."""
 

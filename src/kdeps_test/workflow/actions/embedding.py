@@ -4,10 +4,11 @@ import re
 import sqlite3
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Annotated, Any
 
 from kdeps_test.errors import ResourceError
+from kdeps_test.frozen import frozen
 from kdeps_test.golang.printing import quote
 from kdeps_test.golang.values import StringList
 from kdeps_test.workflow.actions.context import ActionContext, ShippedComponent
@@ -29,7 +30,7 @@ _TABLE = """
 """
 
 
-@dataclass(frozen=True)
+@frozen
 class Embedding:
     operation: str = ""
     text: Annotated[str, Scanned()] = ""

@@ -3,10 +3,11 @@
 import math
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from typing import Annotated, Any
 
 from kdeps_test.errors import ResourceError
+from kdeps_test.frozen import frozen
 from kdeps_test.golang.durations import SECOND
 from kdeps_test.golang.printing import plain_print
 from kdeps_test.results import Location
@@ -27,7 +28,7 @@ DEFAULT_TIMEOUT = 30 * SECOND
 _BLOCK = re.compile(r"\{\{.*?\}\}", re.DOTALL)
 
 
-@dataclass(frozen=True)
+@frozen
 class Exec:
     timeout: Annotated[str, Template("timeout duration")] = ""
     working_dir: Annotated[str, Template("working directory")] = ""

@@ -6,11 +6,11 @@ import re
 import shutil
 import stat
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 from kdeps_test.errors import ResourceError
+from kdeps_test.frozen import frozen
 from kdeps_test.golang.printing import quote
 from kdeps_test.golang.times import LOCAL, Time
 from kdeps_test.golang.values import MapList, StringList, to_bytes, to_text
@@ -25,7 +25,7 @@ from kdeps_test.workflow.model import Action
 Fields = dict[str, Any]
 
 
-@dataclass(frozen=True)
+@frozen
 class File:
     operation: str = ""
     path: str = ""

@@ -1,10 +1,11 @@
 """`git`: the git program, with what it prints read into fields. No field is interpolated."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any
 
 from kdeps_test.errors import CannotRun, ResourceError
+from kdeps_test.frozen import frozen
 from kdeps_test.golang.printing import quote
 from kdeps_test.golang.values import MapList, NilMapList, NilStringList, StringList
 from kdeps_test.workflow.actions.context import ActionContext, ShippedComponent
@@ -18,7 +19,7 @@ DEFAULT_MAX_COUNT = 10
 _COMMIT_FIELDS = {"hash": "%H", "author": "%an", "email": "%ae", "date": "%ai", "message": "%s"}
 
 
-@dataclass(frozen=True)
+@frozen
 class _Settings:
     operation: str = ""
     working_dir: str = ""
@@ -30,14 +31,14 @@ class _Settings:
     dry_run: bool = False
 
 
-@dataclass(frozen=True)
+@frozen
 class Git(_Settings):
     format: str = ""
     paths: Sequence[str] | None = None
     args: Sequence[str] = ()
 
 
-@dataclass(frozen=True)
+@frozen
 class GitInputs(_Settings):
     """The shipped component's, whose lists are text with spaces between the entries."""
 
@@ -45,13 +46,13 @@ class GitInputs(_Settings):
     args: str = ""
 
 
-@dataclass(frozen=True)
+@frozen
 class ReadingCommand:
     options: list[str]
     read: Callable[[str], Fields]
 
 
-@dataclass(frozen=True)
+@frozen
 class WritingCommand:
     options: list[str]
     flag: str  # true in the output, unless it is a dry run

@@ -5,11 +5,11 @@ from __future__ import annotations
 import hashlib
 import os
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Any
 from urllib.parse import urlencode
 
 from kdeps_test.errors import ResourceError
+from kdeps_test.frozen import frozen
 from kdeps_test.golang import json
 from kdeps_test.golang.printing import plain_print
 from kdeps_test.golang.values import to_bytes
@@ -19,7 +19,7 @@ from kdeps_test.workflow.actions.filesystem import Disk
 _FORM = "application/x-www-form-urlencoded"
 
 
-@dataclass(frozen=True)
+@frozen
 class Body:
     content_type: str
     content: bytes

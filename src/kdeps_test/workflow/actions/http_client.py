@@ -5,11 +5,12 @@ import os
 import ssl
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from functools import partial
 from typing import Annotated, Any
 
 from kdeps_test.errors import ResourceError
+from kdeps_test.frozen import frozen
 from kdeps_test.golang import json
 from kdeps_test.golang.durations import SECOND
 from kdeps_test.golang.values import StringMap, to_bytes, to_text
@@ -37,7 +38,7 @@ Fields = dict[str, Any]
 DEFAULT_TIMEOUT = 30 * SECOND
 
 
-@dataclass(frozen=True)
+@frozen
 class TlsOptions:
     insecure_skip_verify: bool = False
     cert_file: Annotated[str, Template("TLS cert file path")] = ""
@@ -45,7 +46,7 @@ class TlsOptions:
     ca_file: Annotated[str, Template("TLS CA file path")] = ""  # kdeps reads it and never uses it
 
 
-@dataclass(frozen=True)
+@frozen
 class Retry:
     max_attempts: int = 1
     backoff: Annotated[str, Template("retry backoff")] = ""
@@ -58,13 +59,13 @@ class Retry:
         return status in self.retry_on
 
 
-@dataclass(frozen=True)
+@frozen
 class Cache:
     ttl: Annotated[str, Template("cache TTL")] = ""
     key: Annotated[str, Template("cache key")] = ""
 
 
-@dataclass(frozen=True)
+@frozen
 class HttpClient:
     method: str = ""
     timeout: Annotated[str, Template("timeout duration")] = ""
@@ -79,7 +80,7 @@ class HttpClient:
     follow_redirects: bool | None = None
 
 
-@dataclass(frozen=True)
+@frozen
 class HttpRequestInputs(HttpClient):
     """The shipped component's."""
 

@@ -10,11 +10,11 @@ from __future__ import annotations
 import dataclasses
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from functools import cache
 from types import NoneType, UnionType
 from typing import Annotated, Any, Generic, Literal, TypeVar, Union, cast, get_args, get_origin
 
+from kdeps_test.frozen import frozen_unique
 from kdeps_test.workflow.model import Fields
 from kdeps_test.workflow.model.shapes import ListOf, MapOf, Scalar, Section, Shape
 
@@ -28,40 +28,40 @@ EVALUATED_PARAMETER = re.compile(r"(get|set|file|info|len)\(")
 _SCALARS: dict[Any, Scalar] = {str: "text", int: "integer", float: "number", bool: "boolean", Any: "any"}
 
 
-@dataclass(frozen=True, eq=False)
+@frozen_unique
 class Key:
     """The field's YAML key, where that is not its name in camel case."""
 
     name: str
 
 
-@dataclass(frozen=True, eq=False)
+@frozen_unique
 class Template:
     """`fields.evaluate_templates` evaluates this field. `what` is kdeps' name for it, and may hold `{key}`."""
 
     what: str
 
 
-@dataclass(frozen=True, eq=False)
+@frozen_unique
 class Evaluated:
     """The type's own `run` evaluates this field, when and as kdeps does."""
 
     reading: Reading = "template"
 
 
-@dataclass(frozen=True, eq=False)
+@frozen_unique
 class Scanned:
     """kdeps searches this field for references to unknown resources when it loads the workflow."""
 
     in_steps: bool = False
 
 
-@dataclass(frozen=True, eq=False)
+@frozen_unique
 class NewInV3:
     """Earlier editions do not know this key, and ignore it."""
 
 
-@dataclass(frozen=True, eq=False)
+@frozen_unique
 class Decoded:
     """The field's entries are sections of a shape that is declared elsewhere."""
 
@@ -69,7 +69,7 @@ class Decoded:
     build: Callable[[Fields], Any]
 
 
-@dataclass(frozen=True, eq=False)
+@frozen_unique
 class Member:
     """One field of a dataclass, as its annotation declares it."""
 
@@ -83,7 +83,7 @@ class Member:
         return next((mark for mark in self.marks if isinstance(mark, kind)), None)
 
 
-@dataclass(frozen=True, eq=False)
+@frozen_unique
 class Layout(Generic[Spec]):
     """What the loader, the warnings and the editor schemas need to know of a type's fields."""
 

@@ -4,10 +4,10 @@ import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from typing import Any
 
 from kdeps_test.errors import CannotRun, ResourceError
+from kdeps_test.frozen import frozen
 from kdeps_test.golang import json
 from kdeps_test.golang.printing import quote
 from kdeps_test.golang.values import NilMapList, Record, to_text
@@ -28,7 +28,7 @@ _SPLITTERS = "recursive markdown token"
 _CSV_FIELD = re.compile(r'(?:"((?:[^"]++|"")*+)"|([^",\n]*+))(,|\n|\Z)')
 
 
-@dataclass(frozen=True)
+@frozen
 class Loader:
     source: str = ""
     type: str = ""

@@ -5,10 +5,11 @@ import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from typing import Annotated, Any
 
 from kdeps_test.errors import CannotRun, InputError, ResourceError
+from kdeps_test.frozen import frozen
 from kdeps_test.golang import json
 from kdeps_test.golang.durations import SECOND
 from kdeps_test.golang.values import NilMap
@@ -27,7 +28,7 @@ DEFAULT_TIMEOUT = 60 * SECOND
 DEFAULT_VERSION = "3.12"
 
 
-@dataclass(frozen=True)
+@frozen
 class Python:
     venv_name: Annotated[str, Template("venv name")] = ""
     timeout: Annotated[str, Template("timeout duration")] = ""
@@ -36,7 +37,7 @@ class Python:
     script: Annotated[str, Evaluated(), Scanned(in_steps=True)] = ""
 
 
-@dataclass(frozen=True)
+@frozen
 class PythonInputs(Python):
     """The shipped component's, which takes its environment from the call."""
 

@@ -7,18 +7,18 @@ uses it, since all of them together would add a quarter to the time of a short r
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
 from functools import cache, cached_property
 from importlib import import_module
 from typing import Any, Literal, cast
 
+from kdeps_test.frozen import frozen
 from kdeps_test.workflow.actions.context import ShippedComponent
 from kdeps_test.workflow.actions.resource_type import ResourceType
 from kdeps_test.workflow.actions.shipped import names
 from kdeps_test.workflow.model.shapes import Section, Shape
 
 
-@dataclass(frozen=True)
+@frozen
 class Entry:
     key: str  # in YAML
     declaration: str  # where its `ResourceType` is, as `module.NAME` below this package

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from typing import Any, Generic, Literal
 
 from kdeps_test.errors import InputError
+from kdeps_test.frozen import frozen_unique
 from kdeps_test.typos import likely_meant
 from kdeps_test.workflow.actions.context import ActionContext, ShippedComponent
 from kdeps_test.workflow.actions.layouts import Layout, Spec
@@ -17,7 +17,7 @@ from kdeps_test.workflow.runtime.runtime import Runtime
 Scope = Literal["script", "command", "chat", "engine"]
 
 
-@dataclass(frozen=True, eq=False)
+@frozen_unique
 class ResourceType(Generic[Spec]):
     layout: Layout[Spec]
     # Gives the output, or raises `ResourceError` or `CannotRun`. None if the engine runs the type, or nothing does.

@@ -1,9 +1,9 @@
 """`scraper`: a page, or the text of the parts that a CSS selector picks. No field is interpolated."""
 
-from dataclasses import dataclass
 from typing import Annotated, Any
 
 from kdeps_test.errors import ResourceError
+from kdeps_test.frozen import frozen
 from kdeps_test.golang.durations import SECOND
 from kdeps_test.golang.values import to_text
 from kdeps_test.workflow.actions import redirects, urls
@@ -18,7 +18,7 @@ from kdeps_test.workflow.outbound.calls import Call, TransportError
 DEFAULT_TIMEOUT = 30 * SECOND
 
 
-@dataclass(frozen=True)
+@frozen
 class Scraper:
     url: Annotated[str, Scanned()] = ""
     selector: str = ""

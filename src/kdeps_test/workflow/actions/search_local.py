@@ -2,11 +2,12 @@
 
 import os
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import islice
 from typing import Annotated, Any
 
 from kdeps_test.errors import ResourceError
+from kdeps_test.frozen import frozen
 from kdeps_test.golang.values import MapList, to_bytes, to_text
 from kdeps_test.workflow.actions import filesystem
 from kdeps_test.workflow.actions.context import ActionContext, ShippedComponent
@@ -39,7 +40,7 @@ _BUILD_FOLDERS = (
 Files = Iterable[tuple[str, os.stat_result]]
 
 
-@dataclass(frozen=True)
+@frozen
 class SearchLocal:
     path: str = ""
     query: Annotated[str, Scanned()] = ""

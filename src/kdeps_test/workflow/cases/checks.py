@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
+from kdeps_test.frozen import frozen
 from kdeps_test.results import Location, Note
 from kdeps_test.workflow.cases.messages import Answer
 from kdeps_test.workflow.cases.values import Shown, Steps
 
 
-@dataclass(frozen=True)
+@frozen
 class Mismatch:
     """One expectation that was not met: an assertion's, a judge's or a stub's."""
 
@@ -23,7 +23,7 @@ class Mismatch:
     cause: Note | None = None  # given by a check that knows better than the trace
 
 
-@dataclass(frozen=True)
+@frozen
 class Accident:
     """A reason why a pass would prove nothing. kdeps passes such a case; here it is an error."""
 

@@ -6,10 +6,10 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import zip_longest
 from typing import Any
 
+from kdeps_test.frozen import frozen
 from kdeps_test.workflow.cases.messages import Answer
 from kdeps_test.workflow.cases.observation import Observation
 from kdeps_test.workflow.outbound.calls import Outgoing
@@ -27,7 +27,7 @@ _UPLOAD = re.compile(r"(?:/[\w.-]{1,255}){1,20}/[0-9a-f]{16}_")  # the temporary
 _TRANSPORT_HEADERS = ("Accept-Encoding", "Connection", "Content-Length", "Host")
 
 
-@dataclass(frozen=True)
+@frozen
 class Difference:
     """One thing that the two runs did differently. Each side is text to show, or `NOTHING`."""
 
@@ -95,7 +95,7 @@ def _shown(value: Any) -> str:
     return NOTHING if value is ABSENT else compact_json(value)
 
 
-@dataclass(frozen=True)
+@frozen
 class _Request:
     title: str
     parts: dict[str, Any]

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
 from functools import partial
 
 from kdeps_test.errors import ResourceError
+from kdeps_test.frozen import frozen
 from kdeps_test.golang.json import encode
 from kdeps_test.results import Review
 from kdeps_test.workflow.cases.checks import Accident, Check, Mismatch
@@ -28,7 +28,7 @@ _ASK_FOR_A_VERDICT = (
 )
 
 
-@dataclass(frozen=True)
+@frozen
 class Ruling:
     """One judge's review, and what it means for the case."""
 

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 from urllib.parse import urlencode
 
 from kdeps_test.errors import CannotRun
+from kdeps_test.frozen import frozen
 from kdeps_test.golang.json import decode, encode
 from kdeps_test.golang.printing import quote
 from kdeps_test.golang.values import to_text
@@ -20,7 +20,7 @@ from kdeps_test.workflow.outbound.calls import canonical_name
 _NOT_IN_A_TARGET = re.compile(r"[\0- \x7f]")
 
 
-@dataclass(frozen=True)
+@frozen
 class HttpRequest:
     method: str
     target: str  # the path and the query, still escaped
@@ -28,7 +28,7 @@ class HttpRequest:
     body: bytes
 
 
-@dataclass(frozen=True)
+@frozen
 class Answer:
     status: int
     headers: Mapping[str, str]  # the first value of each, by lower-case name

@@ -7,6 +7,7 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from typing import Protocol
 
+from kdeps_test.frozen import frozen
 from kdeps_test.results import Note
 from kdeps_test.workflow.cases.messages import Answer, HttpRequest
 from kdeps_test.workflow.engine.trace import Trace
@@ -23,7 +24,7 @@ class Inside:
     cause: Note | None = None  # set when the HTTP layer decided the answer, and not the engine
 
 
-@dataclass(frozen=True)
+@frozen
 class Observation:
     """Checks, explanations and coverage know nothing of a request but this."""
 

@@ -5,11 +5,11 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
 from functools import cache
 
 from kdeps_test.documents.nodes import Node
 from kdeps_test.errors import CannotRun, InputError, TimedOut, crash
+from kdeps_test.frozen import frozen
 from kdeps_test.golang.durations import Duration
 from kdeps_test.results import Case, Finding
 from kdeps_test.suites import Starting
@@ -29,7 +29,7 @@ from kdeps_test.workflow.runtime.runtime import Runtime
 MAX_REPEAT = 1000
 
 
-@dataclass(frozen=True)
+@frozen
 class CaseRun:
     """A case's result, and all that was observed on the way to it."""
 

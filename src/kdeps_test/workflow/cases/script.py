@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 
 from kdeps_test.documents.nodes import Node
+from kdeps_test.frozen import frozen
 from kdeps_test.results import Location
 from kdeps_test.workflow.cases.accidents import empty_assertion
 from kdeps_test.workflow.cases.assertions import checks_of
@@ -15,7 +15,7 @@ from kdeps_test.workflow.model import CaseRequest, WorkflowCase
 from kdeps_test.workflow.model.judges import Judge, JudgeModel
 
 
-@dataclass(frozen=True)
+@frozen
 class CaseStep:
     """One request, and all that is asked of its answer."""
 
@@ -32,7 +32,7 @@ class CaseStep:
     title: str = ""  # tells it from the other steps, if there are any
 
 
-@dataclass(frozen=True)
+@frozen
 class Script:
     name: str
     location: Location

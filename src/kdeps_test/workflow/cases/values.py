@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import json
-from dataclasses import dataclass
 from itertools import zip_longest
 from typing import Any
 
 from kdeps_test.documents.nodes import dotted
+from kdeps_test.frozen import frozen
 from kdeps_test.golang.json import JsonError, decode, encode
 
 Steps = tuple[str | int, ...]
@@ -22,7 +22,7 @@ _ADVICE = {
 }
 
 
-@dataclass(frozen=True)
+@frozen
 class Shown:
     """A value as a report gives it."""
 
@@ -65,7 +65,7 @@ def dead_end(steps: Steps, depth: int, value: Any) -> str:
     return f"{path} is a map with the keys {listed}" if keys else f"{path} is an empty map"
 
 
-@dataclass(frozen=True)
+@frozen
 class UnequalPart:
     steps: Steps
     expected: Any

@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from functools import cached_property
 from urllib.parse import unquote
 
+from kdeps_test.frozen import frozen
 from kdeps_test.results import Change, Finding, Location
 from kdeps_test.workflow.compare.records import Outline, Place, WrittenRequest
 from kdeps_test.workflow.http.routing import PathPattern
 from kdeps_test.workflow.model import Route
 
 
-@dataclass(frozen=True)
+@frozen
 class Edit:
     then: Outline
     now: Outline

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any
 
+from kdeps_test.frozen import frozen
 from kdeps_test.results import Location
 from kdeps_test.workflow.cases.observation import Observation
 from kdeps_test.workflow.model import Route
@@ -15,7 +16,7 @@ Place = tuple[str | int, ...]  # a resource's id, and then the keys that lead to
 Position = tuple[int, int]  # of an expectation: its step, and its place in that step
 
 
-@dataclass(frozen=True)
+@frozen
 class Expectation:
     """One assertion, grader, judge's criteria or stub's demand."""
 
@@ -28,7 +29,7 @@ class Expectation:
         return f"{self.subject} {self.operator} {compact_json(self.value)}"
 
 
-@dataclass(frozen=True)
+@frozen
 class WrittenRequest:
     """One step of a case, as it is written."""
 
@@ -51,7 +52,7 @@ class WrittenRequest:
         return statuses[0] if statuses and isinstance(statuses[0], int) else None
 
 
-@dataclass(frozen=True)
+@frozen
 class WrittenCase:
     name: str
     location: Location
@@ -69,7 +70,7 @@ class WrittenCase:
         return tuple(str(each) for step in self.steps for each in step.expectations)
 
 
-@dataclass(frozen=True)
+@frozen
 class Written:
     """A text and its line."""
 
@@ -77,7 +78,7 @@ class Written:
     location: Location
 
 
-@dataclass(frozen=True)
+@frozen
 class Outline:
     """All that is compared of one revision without running it."""
 
@@ -93,14 +94,14 @@ class Outline:
     sources: frozenset[str]  # the scripts, commands and variables on which the answers also depend
 
 
-@dataclass(frozen=True)
+@frozen
 class Outlines:
     then: Outline
     now: Outline
     only_one_loads: bool  # then the other's outline lacks its actions, which must not look like an edit
 
 
-@dataclass(frozen=True)
+@frozen
 class ObservedCase:
     """What one case did on one revision."""
 
@@ -115,7 +116,7 @@ class ObservedCase:
         return answer.status if answer else None
 
 
-@dataclass(frozen=True)
+@frozen
 class Tried:
     """One case, and what it did on both revisions."""
 

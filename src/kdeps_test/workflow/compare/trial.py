@@ -5,9 +5,10 @@ from __future__ import annotations
 import shutil
 from collections.abc import Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from kdeps_test.errors import InputError
+from kdeps_test.frozen import frozen
 from kdeps_test.results import Case, Suite
 from kdeps_test.suites import Emit, Finished, Job, Observed, Planned, RevisionRun, Snapshot
 from kdeps_test.workflow.cases.in_process import InProcess
@@ -30,7 +31,7 @@ from kdeps_test.workflow.settings import SuiteSettings
 from kdeps_test.workflow.start_up import TOKEN_VARIABLE, load_outline, load_workflow, open_runtime
 
 
-@dataclass(frozen=True)
+@frozen
 class _Revision:
     """A snapshot that has been read, and is never run in place."""
 

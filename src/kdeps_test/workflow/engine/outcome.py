@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from typing import Any
 
+from kdeps_test.frozen import frozen
 from kdeps_test.workflow.engine.request import Failure
 from kdeps_test.workflow.engine.trace import Trace
 
 
-@dataclass(frozen=True)
+@frozen
 class Outcome:
     """How a request ended.
 

@@ -5,11 +5,11 @@ from __future__ import annotations
 import math
 import threading
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from kdeps_test.errors import CannotRun
+from kdeps_test.frozen import frozen
 from kdeps_test.golang.durations import parse_duration
 from kdeps_test.results import Location
 from kdeps_test.workflow.engine.namespaces import Namespaces, Version
@@ -72,7 +72,7 @@ class Shared:
         return SavedStore(self._sessions, session_id, lifetime if lifetime > 0 else math.inf)
 
 
-@dataclass(frozen=True)
+@frozen
 class RunningComponent:
     """The component call that is running."""
 

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 import warnings
-from dataclasses import dataclass
 from typing import Any
 
 from kdeps_test.errors import NotBuilt
+from kdeps_test.frozen import frozen
 from kdeps_test.results import Location
 
 _QUOTED = re.compile(r"""\\.|"[^"]*"|'[^']*'""")
@@ -16,7 +16,7 @@ _ONLY_IN_GO = re.compile(r":(contains|containsOwn|matches|matchesOwn|haschild|in
 _NOT_IN_GO = re.compile(r":(is|where|scope|any-link|required|optional)\b|:has\(\s*[>+~]", re.IGNORECASE)
 
 
-@dataclass(frozen=True)
+@frozen
 class Element:
     attributes: dict[str, str]
     text: str  # of all that is inside it, not trimmed

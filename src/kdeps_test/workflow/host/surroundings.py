@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass
 from pathlib import Path
 
+from kdeps_test.frozen import frozen
 
-@dataclass(frozen=True)
+
+@frozen
 class Surroundings:
     """What a kdeps process would have been started with."""
 

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from typing import Any
 
 from kdeps_test.errors import CannotRun
+from kdeps_test.frozen import frozen
 from kdeps_test.golang import regex
 from kdeps_test.golang.json import JsonError, decode
 from kdeps_test.golang.printing import quote
@@ -90,7 +90,7 @@ def _expression_complaint(source: str, scope: _GraderScope) -> str:
     return f"{source} is false" if value is None or value is False else ""
 
 
-@dataclass(frozen=True)
+@frozen
 class _GraderScope:
     """Plain expr-lang, with the text under both of its names and none of kdeps' functions."""
 

@@ -7,12 +7,12 @@ import os
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from kdeps_test.documents import reader
 from kdeps_test.errors import InputError
+from kdeps_test.frozen import frozen
 from kdeps_test.suites import Emit, Progress, Temporary
 from kdeps_test.workflow.host.surroundings import Surroundings, kdeps_home
 
@@ -37,7 +37,7 @@ _ALIASES = {
 _ALIAS_LISTS = {"file": ("llamafile_versions.yaml", "llamafiles"), "gguf": ("gguf_versions.yaml", "ggufs")}
 
 
-@dataclass(frozen=True)
+@frozen
 class Host:
     """What finding, fetching and serving a model needs of the workflow that wants it."""
 
@@ -50,7 +50,7 @@ class Host:
         return self.around.environ
 
 
-@dataclass(frozen=True)
+@frozen
 class ModelFile:
     path: Path
     url: str  # empty if there is nowhere to get it

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 
 from kdeps_test.documents.nodes import Node
 from kdeps_test.errors import InputError
+from kdeps_test.frozen import frozen
 from kdeps_test.results import Location
 from kdeps_test.workflow.host.surroundings import Surroundings
 from kdeps_test.workflow.loading.decoding import decode
@@ -21,7 +21,7 @@ from kdeps_test.workflow.model.shapes import present, section
 _SHAPE = section({"metadata": present(section(text=["targetAgentId"]))}, texts=["agents"])
 
 
-@dataclass(frozen=True)
+@frozen
 class Agency:
     entry_point: Text  # the name of the agent that serves; if it is empty, the first does
     listed: tuple[Text, ...]  # the paths under `agents`; with none, the agents are those below `agents/`

@@ -7,18 +7,19 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from functools import cached_property
 from typing import Any
 
 from kdeps_test.documents import faults
 from kdeps_test.documents.faults import Fault, KeyPath
 from kdeps_test.documents.nodes import Node
+from kdeps_test.frozen import frozen
 from kdeps_test.typos import likely_meant, suggest
 from kdeps_test.workflow.model.shapes import AUTO, ListOf, MapOf, Section, Shape
 
 
-@dataclass(frozen=True)
+@frozen
 class Demand:
     """With no field set, it allows anything. A limit applies only to a value of the type that it is about."""
 

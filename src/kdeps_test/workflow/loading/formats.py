@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
+from kdeps_test.frozen import frozen
 from kdeps_test.results import Location
 from kdeps_test.workflow.editions import Edition
 from kdeps_test.workflow.loading.demands import Demand
@@ -12,7 +12,7 @@ from kdeps_test.workflow.model import Fields, KeyNames
 from kdeps_test.workflow.model.shapes import Section
 
 
-@dataclass(frozen=True)
+@frozen
 class FileFormat:
     kind: str  # workflow, resource or component
     shape: Section
@@ -20,7 +20,7 @@ class FileFormat:
     has_layout: bool = False  # the shape has groups or moved keys, which kdeps checks in a step of their own
 
 
-@dataclass(frozen=True)
+@frozen
 class SettingsSections:
     """The sections of a manifest's settings, wherever its format keeps them."""
 
@@ -33,7 +33,7 @@ class SettingsSections:
     location: Location
 
 
-@dataclass(frozen=True)
+@frozen
 class Format:
     """The front end for one edition: the keys of its files, and the rules by which it loads them."""
 

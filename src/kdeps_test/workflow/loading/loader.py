@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
 from kdeps_test.documents.nodes import Node
 from kdeps_test.errors import InputError
+from kdeps_test.frozen import frozen
 from kdeps_test.golang.durations import parse_duration
 from kdeps_test.results import Finding, Location
 from kdeps_test.suites import Emit, Secret
@@ -33,7 +34,7 @@ from kdeps_test.workflow.model import Component, Config, Fields, Resource, Workf
 Purpose = Literal["run", "test", "serve", "validate"]
 
 
-@dataclass(frozen=True)
+@frozen
 class _Project:
     """A project whose format is known, and none of whose files is decoded yet."""
 
@@ -44,7 +45,7 @@ class _Project:
     vault_secrets: list[str]  # those that the config file names
 
 
-@dataclass(frozen=True)
+@frozen
 class _Parsed:
     fields: Fields  # of the manifest
     settings: SettingsSections

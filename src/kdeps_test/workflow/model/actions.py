@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Generic
 
 from kdeps_test.documents.nodes import Node
+from kdeps_test.frozen import frozen_unique
 from kdeps_test.results import Location
 
 if TYPE_CHECKING:  # a default needs Python 3.13 at run time
@@ -18,7 +18,7 @@ else:
     Spec = TypeVar("Spec", covariant=True)
 
 
-@dataclass(frozen=True, eq=False)
+@frozen_unique
 class Action(Generic[Spec]):
     """An action or an `apiResponse`.
 

@@ -9,11 +9,12 @@ from pathlib import Path
 
 from kdeps_test.errors import CannotRun
 from kdeps_test.results import Location
+from kdeps_test.secrets.patterns import lazy_pattern
 
 _LONGEST_SCRIPT = 2**20
 _SCRIPT_SUFFIXES = (".py", ".sh", ".js", ".cjs", ".mjs")
 # A script is run if it starts a command, or follows an interpreter and its flags.
-_SCRIPT_THAT_IS_RUN = re.compile(
+_SCRIPT_THAT_IS_RUN = lazy_pattern(
     r"""
     (?: ^ | [;&|(] | \b(?:python[\d.]{0,5}|(?:ba|da|z)?sh|node|run|source|exec)(?:[ ]+-[\w-]{1,30}){0,5}[ ] )
     [ \t]{0,80} ["']? (?=([\w./-]{1,500}))
@@ -21,7 +22,7 @@ _SCRIPT_THAT_IS_RUN = re.compile(
     re.VERBOSE | re.MULTILINE,
 )
 # Comments, docstrings and messages may speak of a bypass without being one.
-_PROSE = re.compile(
+_PROSE = lazy_pattern(
     r"""
       ^[ \t]{0,80} (?:\#|//) .*
     | [ ](?:\#|//)[ ] [^\n"']{0,500} $
@@ -31,7 +32,7 @@ _PROSE = re.compile(
     re.VERBOSE | re.MULTILINE,
 )
 # Each is sure to pass the proxy by. What only may, such as a proxy that a variable names, is let run.
-_BYPASS = re.compile(
+_BYPASS = lazy_pattern(
     r"""
       \bcurl\b (?:[^\n|;&]|\\\n){0,500}? \s (?: --noproxy[ ]["']?[\w*.,]+["']? | (?:-x|--proxy|--socks5)[ ](?!["']?\$) )
     | \bwget\b (?:[^\n|;&]|\\\n){0,500}? \s --no-proxy\b
@@ -48,7 +49,7 @@ _BYPASS = re.compile(
     """,
     re.VERBOSE | re.MULTILINE,
 )
-_NETWORK_USE = re.compile(r"\b(?:https?|wss?|ssh|git|ftp)://|\bcreate_connection\(|\bsocket\.socket\(|/dev/tcp/")
+_NETWORK_USE = lazy_pattern(r"\b(?:https?|wss?|ssh|git|ftp)://|\bcreate_connection\(|\bsocket\.socket\(|/dev/tcp/")
 
 
 def program_text(argv: Sequence[str], folder: Path) -> str:

@@ -5,10 +5,10 @@ from __future__ import annotations
 import base64
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 from urllib.parse import unquote_to_bytes, urlsplit
 
+from kdeps_test.frozen import frozen
 from kdeps_test.results import Location
 
 USER_AGENT = "KDeps/2.15.1"
@@ -93,7 +93,7 @@ class TooSlow(TransportError):
     """The call's timeout passed."""
 
 
-@dataclass(frozen=True)
+@frozen
 class Outgoing:
     """A call that was made, and either its reply or its failure."""
 

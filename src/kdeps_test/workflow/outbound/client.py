@@ -5,13 +5,14 @@ from __future__ import annotations
 import re
 import threading
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from http import HTTPStatus
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
 from kdeps_test.documents.nodes import Node
 from kdeps_test.errors import CannotRun
+from kdeps_test.frozen import frozen
 from kdeps_test.results import Location
 from kdeps_test.secrets.known import Secrets
 from kdeps_test.suites import Emit, Secret
@@ -36,7 +37,7 @@ _IN_ACTION_CONTAINER = (
 )
 
 
-@dataclass(frozen=True)
+@frozen
 class Upstreams:
     """What stands in for a workflow's APIs and models. By default nothing does."""
 

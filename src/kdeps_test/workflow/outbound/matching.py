@@ -7,11 +7,11 @@ import json
 import operator
 import re
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
 from itertools import takewhile
 from typing import Any
 
 from kdeps_test.documents.nodes import dotted
+from kdeps_test.frozen import frozen
 from kdeps_test.secrets.known import REDACTED
 from kdeps_test.secrets.names import is_credential_header
 from kdeps_test.workflow.outbound.calls import canonical_name
@@ -26,7 +26,7 @@ _ANY_WORD_OR_NONE = r"[^\s&]*?"
 _ANY_WORD = r"""(?!<nil>|%3Cnil%3E|["';])[^\s&]+?"""
 
 
-@dataclass(frozen=True)
+@frozen
 class UnmatchedPart:
     """One part of a request that is not as wanted."""
 
@@ -104,7 +104,7 @@ def additions(recorded: Mapping[str, Any], sent: Sent) -> Iterator[UnmatchedPart
         yield UnmatchedPart("the body", ABSENT, sent.body)
 
 
-@dataclass(frozen=True)
+@frozen
 class _Matcher:
     needs_credentials: bool
 

@@ -6,11 +6,12 @@ import base64
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 from urllib.parse import quote, quote_plus
 
 from kdeps_test.errors import InputError
+from kdeps_test.frozen import frozen
 from kdeps_test.secrets.known import REDACTED, Secrets
 from kdeps_test.workflow.outbound import calls, packed
 from kdeps_test.workflow.outbound.calls import Call, Outgoing, Reply
@@ -32,7 +33,7 @@ _MAX_JSON_DEPTH = 100  # deeper data is kept as text, since the YAML reader limi
 _NOT_TEXT = re.compile("[\ud800-\udfff]")
 
 
-@dataclass(frozen=True)
+@frozen
 class Credentials:
     """The secrets of a recorded run, and where they came from."""
 
@@ -41,7 +42,7 @@ class Credentials:
     from_files: Iterable[str]  # values from kdeps' config or vault, for which no variable can stand in
 
 
-@dataclass(frozen=True)
+@frozen
 class Recorded:
     """One case's recordings, and a stand-in for each variable whose credential they need."""
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +15,7 @@ from kdeps_test.documents import reader
 from kdeps_test.documents.nodes import Node
 from kdeps_test.documents.scalars import cyberboar_scalar
 from kdeps_test.errors import InputError
+from kdeps_test.frozen import frozen
 from kdeps_test.results import Location
 from kdeps_test.secrets.known import REDACTED
 from kdeps_test.workflow.host.surroundings import is_valid_variable
@@ -28,7 +29,7 @@ _HEADING = "# Written by `kdeps-test run --recordings record`, with credentials 
 Entry = dict[str, Any]  # one exchange, as plain data
 
 
-@dataclass(frozen=True)
+@frozen
 class RecordingFile:
     """A workflow's recordings. Without a file there are none."""
 

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import islice
 
 from kdeps_test.errors import CannotRun
+from kdeps_test.frozen import frozen
 from kdeps_test.results import Case, Finding, Location
 from kdeps_test.secrets.known import REDACTED, Secrets
 from kdeps_test.workflow.outbound.calls import Call
@@ -23,7 +23,7 @@ _DIFFERENCES_SHOWN = 3
 _COMPARED_FOR_NEAREST = 20  # of each kind of candidate
 
 
-@dataclass(frozen=True)
+@frozen
 class Miss:
     """A request that no recording answers. `diff` holds the lines in which it differs from the nearest."""
 

@@ -7,9 +7,10 @@ import json
 import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
+from kdeps_test.frozen import frozen
 from kdeps_test.secrets.known import REDACTED, Secrets
 from kdeps_test.secrets.names import is_credential_header
 from kdeps_test.workflow.outbound.calls import Call, basic_authorization, canonical_name, without_user_info
@@ -23,7 +24,7 @@ _RANDOM_BOUNDARY = re.compile(r'multipart/.*boundary="?([\w-]*[^\W_]{12}[\w-]*)'
 _STEADY_BOUNDARY = "boundary-of-the-parts"
 
 
-@dataclass(frozen=True)
+@frozen
 class Sent:
     """A request, under the names that a pattern uses."""
 

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 
 from kdeps_test.documents.nodes import Node
+from kdeps_test.frozen import frozen
 from kdeps_test.plurals import plural
 from kdeps_test.results import Finding, Location, Note
 from kdeps_test.workflow.outbound.calls import Call
@@ -14,7 +14,7 @@ from kdeps_test.workflow.outbound.matching import Scrub, differences
 from kdeps_test.workflow.outbound.sent import Sent
 
 
-@dataclass(frozen=True)
+@frozen
 class UnmetDemand:
     """Something that a stub demanded of a case and did not get."""
 

@@ -7,9 +7,9 @@ from __future__ import annotations
 
 import http.client
 import socket
-from dataclasses import dataclass
 from io import BufferedReader
 
+from kdeps_test.frozen import frozen
 from kdeps_test.workflow.outbound.calls import Reply, canonical_name
 from kdeps_test.workflow.outbound.transport import MAX_BODY_BYTES
 
@@ -20,7 +20,7 @@ _OF_CONNECTION = ("Connection", "Keep-Alive", "Proxy-Authorization", "Proxy-Conn
 _MADE_ANEW = ("Accept-Encoding", "Content-Length", "Expect", "Host", "Http2-Settings", "Upgrade")
 
 
-@dataclass(frozen=True)
+@frozen
 class WireRequest:
     method: str
     target: str

@@ -5,11 +5,12 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any
 
 from kdeps_test.documents.nodes import Node
 from kdeps_test.errors import InputError
+from kdeps_test.frozen import frozen
 from kdeps_test.typos import likely_meant
 from kdeps_test.workflow.model import Text
 
@@ -26,7 +27,7 @@ class NotCapturedYet(Exception):
     """A part of a step cannot be built before the scenario runs."""
 
 
-@dataclass(frozen=True)
+@frozen
 class _Number:
     """A number as a row wrote it. Where a text is wanted, `1.10` and `01234` must stay what they are."""
 
@@ -39,7 +40,7 @@ def written_value(node: Node) -> Any:
     return _Number(node.value, node.text) if type(node.value) in (int, float) else node.plain()
 
 
-@dataclass(frozen=True)
+@frozen
 class Values:
     written: Mapping[str, Any]  # a row of `each`
     captured: dict[str, Any] = field(default_factory=dict)

@@ -6,7 +6,6 @@ import html
 import mimetypes
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
 from functools import cache
 from hashlib import sha256
 from pathlib import Path
@@ -18,6 +17,7 @@ from urllib3 import encode_multipart_formdata
 from kdeps_test.documents.nodes import Node
 from kdeps_test.documents.watching import open_input
 from kdeps_test.errors import InputError
+from kdeps_test.frozen import frozen
 from kdeps_test.golang.json import JsonError, encode
 from kdeps_test.golang.values import to_bytes
 from kdeps_test.workflow.cases.messages import HttpRequest, request_headers, request_target
@@ -31,14 +31,14 @@ _BARE_MULTIPART = ("content-type", "multipart/form-data")
 _URL_SYNTAX = "/?&=%:@!$'()*+,;[]"
 
 
-@dataclass(frozen=True)
+@frozen
 class _Body:
     content: bytes = b""
     content_type: str = ""
     described: Any = None  # what a judge is told that it was
 
 
-@dataclass(frozen=True)
+@frozen
 class _File:
     field: str
     name: str

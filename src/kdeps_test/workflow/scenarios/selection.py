@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import json
 import re
-from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, NoReturn
 
 import jsonpath_rfc9535 as jsonpath
 
 from kdeps_test.errors import CannotRun, InputError
+from kdeps_test.frozen import frozen
 from kdeps_test.workflow.cases import values
 from kdeps_test.workflow.cases.messages import Answer
 from kdeps_test.workflow.cases.values import Steps
@@ -25,7 +25,7 @@ class NotJson(Exception):
     """The body of the answer is no JSON. The text says so."""
 
 
-@dataclass(frozen=True)
+@frozen
 class Selected:
     steps: Steps
     value: Any

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from kdeps_test.documents.nodes import Node
 from kdeps_test.errors import CannotRun, InputError
+from kdeps_test.frozen import frozen
 from kdeps_test.golang.durations import parse_duration
 from kdeps_test.secrets.known import Secrets
 from kdeps_test.workflow.cases.accidents import empty_assertion
@@ -38,7 +39,7 @@ from kdeps_test.workflow.scenarios.schema import fill_checked
 _DEFAULT_TIMEOUT = 30 * 10**9
 
 
-@dataclass(frozen=True)
+@frozen
 class WrittenStep:
     """A step of the file, with what it takes from around it."""
 
@@ -49,7 +50,7 @@ class WrittenStep:
     timeout: Node | None
 
 
-@dataclass(frozen=True)
+@frozen
 class WrittenScenario:
     """A scenario of the file, with one of its rows."""
 

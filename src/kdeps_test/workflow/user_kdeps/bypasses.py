@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 
 from kdeps_test.documents.nodes import Node
 from kdeps_test.errors import CannotRun
+from kdeps_test.frozen import frozen
 from kdeps_test.results import Location
 from kdeps_test.workflow.engine.order import Cycle, execution_order
 from kdeps_test.workflow.engine.request import Request
@@ -30,7 +30,7 @@ _NOT_HTTP = ("email", "browser")
 _HOLDERS_OF_DATA = ("data", "headers", "apiResponse", "validations", "env")  # a key inside these is the user's own
 
 
-@dataclass(frozen=True)
+@frozen
 class Bypass:
     reason: str
     location: Location

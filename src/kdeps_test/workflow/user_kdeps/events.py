@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
 from http import HTTPStatus
 
 from kdeps_test.errors import ResourceError
+from kdeps_test.frozen import frozen
 from kdeps_test.results import Location, Note
 from kdeps_test.workflow.cases.messages import Answer
 from kdeps_test.workflow.engine.failures import Rejection
@@ -23,7 +23,7 @@ _LOGGED_CULPRIT = re.compile(r"failed for ([^\s:]+): ")
 _LOGGED_FAILURE = "workflow execution failed"
 
 
-@dataclass(frozen=True)
+@frozen
 class Running:
     """A resource that kdeps has started."""
 

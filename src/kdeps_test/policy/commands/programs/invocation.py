@@ -1,10 +1,10 @@
 """The effects that a program can have, in the terms that the tables of programs use."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from enum import IntEnum
 from typing import NamedTuple, Protocol, TypeVar
 
+from kdeps_test.frozen import frozen
 from kdeps_test.policy.commands.analysis import ANY_WORD, WILDCARD, InlineCode, Kind, Layer, Word
 from kdeps_test.policy.commands.options import Grammar, Reading
 from kdeps_test.policy.platforms.interface import Namespace
@@ -19,7 +19,7 @@ class Origin(IntEnum):
     VARIABLE = 3
 
 
-@dataclass(frozen=True)
+@frozen
 class NestedScript:
     """Bash text to analyse."""
 

@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Protocol
 
+from kdeps_test.frozen import frozen
 from kdeps_test.policy.commands.budget import STEPS_PER_DISK_ACCESS, STEPS_PER_PARSED_CHARACTER, Budget
 from kdeps_test.policy.commands.escapes import to_bytes
 from kdeps_test.policy.platforms.filesystem import FileSystem, exists
@@ -91,7 +91,7 @@ def join_at_stars(runs: list[str]) -> str:
     return f"{runs[0]}{middle}.*{runs[-1]}"
 
 
-@dataclass(frozen=True)
+@frozen
 class BashGlobs:
     """Bash's globs, under the shell options that change what they match."""
 

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+
+from kdeps_test.frozen import frozen_unique
 
 
-@dataclass(frozen=True, eq=False)
+@frozen_unique
 class Syntax:
     """Any node. `source` is the node as it was written."""
 
@@ -23,7 +24,7 @@ class Syntax:
         return found
 
 
-@dataclass(frozen=True, eq=False)
+@frozen_unique
 class Text(Syntax):
     """A string or a word without expansions. It is `bare` if it does not start with a quote."""
 
@@ -31,19 +32,19 @@ class Text(Syntax):
     bare: bool
 
 
-@dataclass(frozen=True, eq=False)
+@frozen_unique
 class Template(Syntax):
     """A string or a word with expansions: its decoded text, between variables and subexpressions."""
 
     parts: tuple[str | Syntax, ...]
 
 
-@dataclass(frozen=True, eq=False)
+@frozen_unique
 class Number(Syntax):
     pass
 
 
-@dataclass(frozen=True, eq=False)
+@frozen_unique
 class Variable(Syntax):
     """`$name`, `${name}` or, if `splatted`, `@name`. The name includes its qualifier, as in `env:PATH`."""
 
@@ -51,48 +52,48 @@ class Variable(Syntax):
     splatted: bool = False
 
 
-@dataclass(frozen=True, eq=False)
+@frozen_unique
 class ScriptBlock(Syntax):
     """`{ ... }` as a value, or a whole script. Its parameters come first among the statements."""
 
     statements: tuple[Syntax, ...]
 
 
-@dataclass(frozen=True, eq=False)
+@frozen_unique
 class Subexpression(Syntax):
     """Statements after `(`, `$(` or `@(`."""
 
     statements: tuple[Syntax, ...]
 
 
-@dataclass(frozen=True, eq=False)
+@frozen_unique
 class TableEntry(Syntax):
     key: Syntax
     value: Syntax
 
 
-@dataclass(frozen=True, eq=False)
+@frozen_unique
 class HashTable(Syntax):
     entries: tuple[TableEntry, ...]
 
 
-@dataclass(frozen=True, eq=False)
+@frozen_unique
 class CommaList(Syntax):
     items: tuple[Syntax, ...]
 
 
-@dataclass(frozen=True, eq=False)
+@frozen_unique
 class TypeName(Syntax):
     name: str
 
 
-@dataclass(frozen=True, eq=False)
+@frozen_unique
 class Cast(Syntax):
     type_name: str
     operand: Syntax
 
 
-@dataclass(frozen=True, eq=False)
+@frozen_unique
 class Member(Syntax):
     """A property or an element: `target.name`, `target::name` or `target[name]`."""
 
@@ -100,7 +101,7 @@ class Member(Syntax):
     name: Syntax
 
 
-@dataclass(frozen=True, eq=False)
+@frozen_unique
 class MethodCall(Syntax):
     target: Syntax
     name: Syntax
@@ -108,14 +109,14 @@ class MethodCall(Syntax):
     static: bool
 
 
-@dataclass(frozen=True, eq=False)
+@frozen_unique
 class Operation(Syntax):
     """Operands that operators join, or the arguments of an attribute."""
 
     operands: tuple[Syntax, ...]
 
 
-@dataclass(frozen=True, eq=False)
+@frozen_unique
 class Assign(Syntax):
     """A write to a target. `value` is None for `++`, `--` and the variable of `foreach`."""
 
@@ -124,7 +125,7 @@ class Assign(Syntax):
     value: Syntax | None
 
 
-@dataclass(frozen=True, eq=False)
+@frozen_unique
 class NamedArgument(Syntax):
     """`-name` or `-name:value`. `dash` is the character that it starts with. The name of `--` is `-`."""
 
@@ -137,14 +138,14 @@ class NamedArgument(Syntax):
         return self.name == "-"
 
 
-@dataclass(frozen=True, eq=False)
+@frozen_unique
 class Redirection(Syntax):
     """The target is None where one stream is merged into another."""
 
     target: Syntax | None
 
 
-@dataclass(frozen=True, eq=False)
+@frozen_unique
 class CommandCall(Syntax):
     """A command as a stage of a pipeline. The operator is `&`, `.` or empty."""
 
@@ -154,7 +155,7 @@ class CommandCall(Syntax):
     redirections: tuple[Redirection, ...]
 
 
-@dataclass(frozen=True, eq=False)
+@frozen_unique
 class ExpressionStage(Syntax):
     """An expression as the first stage of a pipeline."""
 
@@ -162,14 +163,14 @@ class ExpressionStage(Syntax):
     redirections: tuple[Redirection, ...]
 
 
-@dataclass(frozen=True, eq=False)
+@frozen_unique
 class Stages(Syntax):
     """A pipeline of one stage or more."""
 
     stages: tuple[CommandCall | ExpressionStage, ...]
 
 
-@dataclass(frozen=True, eq=False)
+@frozen_unique
 class Compound(Syntax):
     """Any other statement, with its conditions and the statements of its bodies.
 
@@ -180,7 +181,7 @@ class Compound(Syntax):
     parts: tuple[Syntax, ...]
 
 
-@dataclass(frozen=True, eq=False)
+@frozen_unique
 class FunctionDefinition(Syntax):
     name: str
     parts: tuple[Syntax, ...]

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Literal
 
 from kdeps_test.errors import NotBuilt, ResourceError
+from kdeps_test.frozen import frozen
 from kdeps_test.results import Location
 from kdeps_test.workflow.editions import Edition
 
@@ -14,7 +14,7 @@ from kdeps_test.workflow.editions import Edition
 RETIRED_HUGGINGFACE_URL = "https://api-inference.huggingface.co"
 
 
-@dataclass(frozen=True)
+@frozen
 class Backend:
     name: str
     speaker: str  # as its error messages call it

@@ -5,10 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 from kdeps_test.errors import ResourceError
+from kdeps_test.frozen import frozen
 from kdeps_test.golang import json
 from kdeps_test.workflow.actions.chat.messages import Message, fold_system_text, text_of
 from kdeps_test.workflow.actions.chat.question import Question
@@ -26,7 +27,7 @@ _LONGEST_STREAM_LINE = 2**16 - 1  # of Go's line scanner
 _REASONING_MODEL = re.compile(r"(?:.*[/:])?(?:o[0-9]|gpt-(?:[5-9]|[1-2][0-9])).*", re.IGNORECASE)
 
 
-@dataclass(frozen=True)
+@frozen
 class Protocol:
     path: str
     is_versioned: bool  # the backend's prefix comes before the path

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Literal
 
+from kdeps_test.frozen import frozen
 from kdeps_test.results import Location
 from kdeps_test.workflow.actions.chat.backends import Backend
 from kdeps_test.workflow.actions.chat.messages import Message
@@ -15,7 +15,7 @@ from kdeps_test.workflow.model import Workflow
 from kdeps_test.workflow.runtime.runtime import Runtime
 
 
-@dataclass(frozen=True)
+@frozen
 class Question:
     chat: Chat  # for its settings; its texts are evaluated into the fields below
     location: Location

@@ -1,14 +1,15 @@
 """The fields of a chat, under the flat names that v2 gives them. The loader flattens v3's groups into these."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Annotated, Any
 
+from kdeps_test.frozen import frozen_unique
 from kdeps_test.workflow.actions.layouts import Decoded, Evaluated, Key, NewInV3, Scanned
 from kdeps_test.workflow.model.judges import JUDGE, Judge, build_judge
 
 
-@dataclass(frozen=True, eq=False)
+@frozen_unique
 class ScenarioEntry:
     role: Annotated[str, Evaluated()] = ""
     prompt: Annotated[str, Evaluated(), Scanned()] = ""
@@ -16,7 +17,7 @@ class ScenarioEntry:
     cache_control: str = ""
 
 
-@dataclass(frozen=True, eq=False)
+@frozen_unique
 class Example:
     role: str = ""
     prompt: Annotated[str, Evaluated()] = ""
@@ -24,7 +25,7 @@ class Example:
     cache_control: str = ""
 
 
-@dataclass(frozen=True, eq=False)
+@frozen_unique
 class Parameter:
     type: str = ""
     description: str = ""
@@ -34,7 +35,7 @@ class Parameter:
     default: Any = None
 
 
-@dataclass(frozen=True, eq=False)
+@frozen_unique
 class McpServer:
     server: str = ""
     transport: str = ""
@@ -43,7 +44,7 @@ class McpServer:
     env: Mapping[str, str] = field(default_factory=dict)
 
 
-@dataclass(frozen=True, eq=False)
+@frozen_unique
 class Tool:
     name: str = ""
     script: str = ""  # the id of the resource that does the work
@@ -53,7 +54,7 @@ class Tool:
     parameters: Mapping[str, Parameter] = field(default_factory=dict)
 
 
-@dataclass(frozen=True, eq=False)
+@frozen_unique
 class Thinking:
     mode: str = ""
     budget_tokens: int = 0
@@ -62,14 +63,14 @@ class Thinking:
     interleave_thinking: bool = False
 
 
-@dataclass(frozen=True, eq=False)
+@frozen_unique
 class AgentLoop:
     tools: Any = None
     session: Any = None
     max_rounds: int = 0
 
 
-@dataclass(frozen=True, eq=False, repr=False)  # with this many fields, those two methods would slow the start
+@frozen_unique
 class Chat:
     # The model
     model: Annotated[str, Evaluated()] = ""

@@ -1,9 +1,9 @@
 """`twiml`: a telephone provider's XML, from a list of verbs such as `{say: Hello}` or `{dial: {number: "1"}}`."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from typing import Any
 
+from kdeps_test.frozen import frozen
 from kdeps_test.golang.printing import plain_print
 from kdeps_test.workflow.actions.context import ActionContext, ShippedComponent
 from kdeps_test.workflow.actions.fields import not_built
@@ -21,7 +21,7 @@ _ESCAPES = str.maketrans(
 )
 
 
-@dataclass(frozen=True)
+@frozen
 class Verbs:
     verbs: Sequence[Any] = ()
 

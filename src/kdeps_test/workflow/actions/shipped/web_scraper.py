@@ -2,10 +2,10 @@
 
 import re
 import warnings
-from dataclasses import dataclass
 from typing import Any
 
 from kdeps_test.errors import ResourceError
+from kdeps_test.frozen import frozen
 from kdeps_test.golang.values import to_text
 from kdeps_test.workflow.actions import redirects, urls
 from kdeps_test.workflow.actions.context import ActionContext, ShippedComponent
@@ -33,7 +33,7 @@ _MARKS = {
 }
 
 
-@dataclass(frozen=True)
+@frozen
 class Page:
     url: str = ""
 

@@ -5,10 +5,11 @@ import sys
 import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Annotated, Any
 
 from kdeps_test.errors import ResourceError
+from kdeps_test.frozen import frozen
 from kdeps_test.golang import json
 from kdeps_test.golang.printing import quote
 from kdeps_test.golang.values import Int64, MapList, NilList, NilMapList
@@ -30,7 +31,7 @@ _COMPONENT_QUERY = re.compile(
 )
 
 
-@dataclass(frozen=True)
+@frozen
 class Pool:
     max_connections: int = 0
     min_connections: int = 0
@@ -38,7 +39,7 @@ class Pool:
     connection_timeout: str = ""
 
 
-@dataclass(frozen=True)
+@frozen
 class Query:
     """An entry of a transaction."""
 
@@ -48,7 +49,7 @@ class Query:
     params_batch: Annotated[str, Evaluated("guessed")] = ""
 
 
-@dataclass(frozen=True)
+@frozen
 class _Settings:
     connection_name: str = ""
     timeout: Annotated[str, Template("timeout duration")] = ""
@@ -57,7 +58,7 @@ class _Settings:
     transaction: bool = False  # `queries` run in a transaction, and otherwise `query` alone
 
 
-@dataclass(frozen=True)
+@frozen
 class Sql(_Settings):
     query: Annotated[str, Evaluated()] = ""
     params: Annotated[Sequence[Any], Evaluated("parameter")] = ()
@@ -65,14 +66,14 @@ class Sql(_Settings):
     pool: Pool | None = None
 
 
-@dataclass(frozen=True)
+@frozen
 class QueryInputs:
     query: str = ""
     params: Any = None  # a list, or its JSON text
     params_batch: Any = None
 
 
-@dataclass(frozen=True)
+@frozen
 class SqlInputs(_Settings):
     """The inputs of the shipped `sql` component."""
 
@@ -81,7 +82,7 @@ class SqlInputs(_Settings):
     queries: Sequence[QueryInputs] = ()
 
 
-@dataclass(frozen=True)
+@frozen
 class Statement:
     query: str
     parameters: Any  # a list; for a batch, what should be a list of lists
